@@ -1,0 +1,109 @@
+//! The command line: arguments and printing, a file for each command. Nothing else prints or sees signals.
+
+mod arguments;
+mod context;
+mod period;
+mod stats;
+mod table;
+mod verify;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use context::{Context, GlobalOptions};
+
+use crate::error::{Error, Result};
+
+const EXAMPLES: &str = "\
+Games:
+  0.137  4.7  0.3F  0.6[1]  4!.0    take-and-break codes
+  sub:1,3,4  sub:3..14  sub:squares  subtraction sets
+  allbut:2,3,7                       any move but these
+  nim  kayles  officers  grundy      names
+  FILE.grundy                        a table written earlier
+
+Examples:
+  grundy table kayles -n 100 --format grid
+  grundy table 0.161 -n 1e7 -o t.grundy
+  grundy period 0.354
+  grundy solve kayles 12 7 + nim 5
+
+Exit status: 0 done, 1 the answer is no, 2 error, 130 or 143 interrupted with the work saved.";
+
+/// Sprague-Grundy tables, proved periods and winning moves of impartial games
+#[derive(Parser)]
+#[command(name = "grundy", version, after_help = EXAMPLES, max_term_width = 100)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: GlobalOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Table(table::Table),
+    Period(period::FindPeriod),
+    Stats(stats::Stats),
+    Verify(verify::Verify),
+    /// Print a completion script for a shell
+    #[command(after_help = "Examples:\n  grundy completions bash > ~/.local/share/bash-completion/completions/grundy")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command that had no error ends.
+#[derive(Clone, Copy)]
+enum Answer {
+    Yes,
+    No,
+}
+
+impl From<bool> for Answer {
+    fn from(yes: bool) -> Self {
+        if yes { Self::Yes } else { Self::No }
+    }
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Answer> {
+        match self {
+            Self::Table(command) => command.run(context),
+            Self::Period(command) => command.run(context),
+            Self::Stats(command) => command.run(context),
+            Self::Verify(command) => command.run(context),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut CommandLine::command(), "grundy", &mut script);
+                context::print(String::from_utf8_lossy(&script).trim_end()).map(|()| Answer::Yes)
+            }
+        }
+    }
+}
+
+/// Runs the command that this process was started with.
+pub fn run_command_line() -> ExitCode {
+    let CommandLine { command, options } = CommandLine::parse();
+    let mut signal = 0;
+    let outcome =
+        Context::new(options).and_then(|context| command.run(&context).inspect_err(|_| signal = context.signal()));
+    ExitCode::from(match outcome {
+        Ok(Answer::Yes) => 0,
+        Ok(Answer::No) => 1,
+        Err(Error::Interrupted) => 128 + signal,
+        // As if SIGPIPE had ended the process.
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 141,
+        Err(error) => {
+            note(format_args!("error: {error}"));
+            2
+        }
+    })
+}
+
+/// Writes a line on stderr, if anyone is listening.
+fn note(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

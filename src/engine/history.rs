@@ -1,0 +1,221 @@
+//! The values that a computation holds: all of them at first, and later the first ones (the
+//! head), the latest (the tail), and landmarks from which those between can be replayed.
+
+use super::{Config, Window};
+use crate::error::{Error, Result};
+use crate::values::{Slice, Values, width_of};
+
+/// Landmarks lie this fraction of the heaps apart. It bounds both a replay's lead-in and how far
+/// a period search overshoots.
+const LANDMARK_SPACING: u64 = 50;
+/// What the period search spends on a landmark, at most.
+const LANDMARK_OVERHEAD: u64 = 1 << 17;
+const USUAL_LANDMARK_BYTES: u64 = 128 << 20;
+
+/// The values of consecutive heaps.
+#[derive(Clone, Debug, Default)]
+pub struct Stretch {
+    pub start: u64,
+    pub values: Values,
+}
+
+impl Stretch {
+    pub fn end(&self) -> u64 {
+        self.start + self.values.len() as u64
+    }
+
+    fn from(&self, heap: u64) -> Option<Slice<'_>> {
+        (self.start..self.end()).contains(&heap).then(|| self.values.as_slice().skip((heap - self.start) as usize))
+    }
+}
+
+pub struct History {
+    /// Empty while the tail starts at heap 0. As wide as the tail.
+    head: Stretch,
+    landmarks: Vec<Stretch>,
+    tail: Stretch,
+    memory: u64,
+    least_spacing: u64,
+}
+
+impl History {
+    pub fn new(config: &Config) -> Self {
+        let (head, tail) = Default::default();
+        Self { head, landmarks: Vec::new(), tail, memory: config.memory, least_spacing: config.least_window / 4 }
+    }
+
+    /// The history that [`Self::parts`] gave, or `None` if these cannot be its parts.
+    pub fn from_parts(config: &Config, head: Values, landmarks: Vec<Stretch>, tail: Stretch) -> Option<Self> {
+        let ordered = landmarks.is_sorted_by_key(Stretch::end) && landmarks.iter().all(|mark| mark.end() <= tail.end());
+        let head_fits = head.len() as u64 <= tail.start;
+        let mut history = Self { landmarks, ..Self::new(config) };
+        history.replace_ends(head, tail);
+        (ordered && head_fits).then_some(history)
+    }
+
+    pub fn parts(&self) -> (&Values, &[Stretch], &Stretch) {
+        (&self.head.values, &self.landmarks, &self.tail)
+    }
+
+    #[inline]
+    pub fn len(&self) -> u64 {
+        self.tail.end()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.tail.start == 0
+    }
+
+    /// Whether the first `count` and the latest `count` values are held.
+    pub fn holds(&self, count: u64) -> bool {
+        self.is_whole() || self.head.values.len().min(self.tail.values.len()) as u64 >= count
+    }
+
+    pub fn width(&self) -> usize {
+        self.tail.values.width()
+    }
+
+    /// The values held from heap 0 on.
+    #[inline]
+    pub fn head(&self) -> Slice<'_> {
+        if self.is_whole() { self.tail() } else { self.head.values.as_slice() }
+    }
+
+    #[inline]
+    pub fn tail(&self) -> Slice<'_> {
+        self.tail.values.as_slice()
+    }
+
+    pub fn tail_start(&self) -> u64 {
+        self.tail.start
+    }
+
+    /// At most the latest `count` values.
+    pub fn latest(&self, count: u64) -> Slice<'_> {
+        self.tail().skip((self.tail.values.len() as u64).saturating_sub(count) as usize)
+    }
+
+    pub fn landmarks(&self) -> &[Stretch] {
+        &self.landmarks
+    }
+
+    /// The values held from `heap` on, up to the next gap.
+    pub fn from(&self, heap: u64) -> Option<Slice<'_>> {
+        let landmark = || self.landmarks.get(self.landmarks.partition_point(|mark| mark.end() <= heap))?.from(heap);
+        self.tail.from(heap).or_else(|| self.head.from(heap)).or_else(landmark)
+    }
+
+    /// The last stretch of at least `reach` values that ends by `heap`, which must not be held.
+    pub fn replay_start(&self, heap: u64, reach: u64) -> &Stretch {
+        let usable =
+            |mark: &&Stretch| (self.head.end()..=heap).contains(&mark.end()) && mark.values.len() as u64 >= reach;
+        self.landmarks.iter().rev().find(usable).unwrap_or(&self.head)
+    }
+
+    fn allowance(&self) -> u64 {
+        self.memory / 8 * 5
+    }
+
+    /// The largest `keep` that memory allows, with room to slide and to replay.
+    pub fn largest_keep(&self) -> u64 {
+        self.allowance() / 3 / self.width() as u64
+    }
+
+    pub fn too_large(&self, bytes: u64) -> Error {
+        let purpose = format!("going on from heap {}", self.len());
+        Error::Memory { purpose, needed: bytes.saturating_mul(2), allowed: self.memory }
+    }
+
+    pub fn check_room(&self, values: u64) -> Result<()> {
+        let bytes = values.saturating_mul(self.width() as u64);
+        if bytes > self.allowance() { Err(self.too_large(bytes)) } else { Ok(()) }
+    }
+
+    /// Makes room for `count` more values up to `largest`, and lends the tail to append them to.
+    pub fn reserve(&mut self, count: usize, largest: u64) -> Result<&mut Values> {
+        let (needed, width) = (self.tail.values.len() + count, width_of(largest).max(self.width()));
+        if needed > self.tail.values.capacity() || width > self.width() {
+            // While values widen, both copies exist.
+            let bytes_each = if width > self.width() { width + self.width() } else { width } as u64;
+            let room = (self.allowance() / bytes_each).saturating_sub(self.head.values.len() as u64);
+            let shortage = self.too_large((needed + self.head.values.len()) as u64 * bytes_each);
+            if needed as u64 > room {
+                return Err(shortage);
+            }
+            self.head.values.widen(width);
+            self.tail.values.widen(width);
+            if !self.tail.values.try_grow((needed + needed / 2).max(256).min(room as usize)) {
+                return Err(shortage);
+            }
+        }
+        Ok(&mut self.tail.values)
+    }
+
+    pub fn push(&mut self, value: u64) -> Result<()> {
+        self.reserve(1, value).map(|tail| tail.push(value))
+    }
+
+    pub fn extend(&mut self, values: Slice) -> Result<()> {
+        let largest = if values.width() > self.width() { values.max() } else { 0 };
+        self.reserve(values.len(), largest).map(|tail| tail.extend(values))
+    }
+
+    /// Takes back the values from heap `len` on, which proved uncertain.
+    pub fn truncate(&mut self, len: u64) {
+        self.tail.values.truncate((len - self.tail.start) as usize);
+    }
+
+    pub fn replace_ends(&mut self, mut head: Values, mut tail: Stretch) {
+        head.widen(tail.values.width());
+        tail.values.widen(head.width());
+        (self.head.values, self.tail) = (head, tail);
+    }
+
+    /// Drops values outside the window, once there are enough to be worth moving the rest.
+    pub fn trim(&mut self, window: Window) {
+        let slack = (window.keep / 2).max(4 * self.least_spacing);
+        let kept = if self.is_whole() { window.keep.saturating_mul(2) } else { window.keep };
+        if self.tail.values.len() as u64 >= kept.saturating_add(slack) {
+            if self.is_whole() {
+                self.head.values = self.tail().take(window.keep).into();
+            }
+            self.keep_latest(window.keep);
+        }
+    }
+
+    pub fn keep_latest(&mut self, count: u64) {
+        let dropped = (self.tail.values.len() as u64).saturating_sub(count);
+        self.tail.values.drop_first(dropped as usize);
+        self.tail.start += dropped;
+    }
+
+    /// How far a landmark extends beyond the reach: one heap for each window that the period search indexes.
+    pub fn landmark_margin(reach: u64) -> u64 {
+        (reach / 2).clamp(1 << 10, 1 << 12)
+    }
+
+    /// Copies the latest values into a landmark, if one is due.
+    pub fn leave_landmark(&mut self, window: Window) {
+        let len = self.len();
+        let size = window.reach.saturating_add(Self::landmark_margin(window.reach));
+        let spacing = (len / LANDMARK_SPACING).max(self.least_spacing.max(size.saturating_mul(8)).min(len / 8));
+        if len < size.saturating_mul(2).max(self.least_spacing / 4)
+            || self.landmarks.last().is_some_and(|mark| len < mark.end() + spacing)
+        {
+            return;
+        }
+        let cost = size * self.width() as u64 + LANDMARK_OVERHEAD;
+        let room = ((self.memory / 8).min(USUAL_LANDMARK_BYTES.max(8 * cost)) / cost) as usize;
+        self.landmarks.retain(|mark| mark.values.len() as u64 >= window.reach);
+        while !self.landmarks.is_empty() && self.landmarks.len() >= room {
+            // Losing the one between the closest neighbours keeps the spacing geometric.
+            let ratio = |index: usize| self.landmarks[index + 1].end() as f64 / self.landmarks[index - 1].end() as f64;
+            let closest = (1..self.landmarks.len() - 1).min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)));
+            self.landmarks.remove(closest.unwrap_or(0));
+        }
+        if room > 0 {
+            let values = Values::from(self.latest(size));
+            self.landmarks.push(Stretch { start: len - values.len() as u64, values });
+        }
+    }
+}

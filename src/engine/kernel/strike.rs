@@ -1,0 +1,141 @@
+//! One heap's splits, a vector at a time.
+//!
+//! Nearly every split repeats a value that was already seen. So the set of values still missing
+//! is held in registers as a bit table, each vector of splits is looked up in it with byte
+//! shuffles, and only the hits are struck out one by one. Bound by the shuffles, and at first by
+//! the hits, of which there are a few more than there are values.
+//!
+//! In each function `small[i]` is paired with `large[len - 1 - i]`.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::{Platform, load};
+use crate::values::Value;
+
+/// Marks a value that no option has yet. The others are 0.
+pub const MISSING: u8 = u8::MAX;
+
+/// A value type that the vector scans handle.
+pub trait Lane: Value {
+    /// The xors of one byte vector's worth of pairs: their low bytes, and their bits from `SHIFT` up.
+    fn xors<S: Simd, const SHIFT: u32>(simd: S, small: &[Self], large: &[Self]) -> (S::u8s, S::u8s);
+}
+
+impl Lane for u8 {
+    #[inline(always)]
+    fn xors<S: Simd, const SHIFT: u32>(simd: S, small: &[u8], large: &[u8]) -> (S::u8s, S::u8s) {
+        let xors = load::<S, S::u8s>(simd, small, 0) ^ load::<S, S::u8s>(simd, large, 0).reverse();
+        (xors, if SHIFT < 8 { xors >> SHIFT } else { S::u8s::splat(simd, 0) })
+    }
+}
+
+impl Lane for u16 {
+    #[inline(always)]
+    fn xors<S: Simd, const SHIFT: u32>(simd: S, small: &[u16], large: &[u16]) -> (S::u8s, S::u8s) {
+        let half = S::u16s::LEN;
+        let first = load::<S, S::u16s>(simd, small, 0) ^ load::<S, S::u16s>(simd, large, half).reverse();
+        let second = load::<S, S::u16s>(simd, small, half) ^ load::<S, S::u16s>(simd, large, 0).reverse();
+        let upper = match SHIFT {
+            8 => first.to_bytes().unzip_high(second.to_bytes()),
+            _ => (first >> SHIFT).to_bytes().unzip_low((second >> SHIFT).to_bytes()),
+        };
+        (first.to_bytes().unzip_low(second.to_bytes()), upper)
+    }
+}
+
+/// Strikes out the value of every pair. `missing` has a power of two of entries, enough for them all.
+#[inline(always)]
+pub fn strike_each<T: Lane>(small: &[T], large: &[T], missing: &mut [u8]) {
+    let last = missing.len() - 1;
+    let missing = &mut missing[..=last];
+    for (&a, &b) in small.iter().zip(large.iter().rev()) {
+        missing[(a ^ b).into() as usize & last] = 0;
+    }
+}
+
+/// Like [`strike_each`], but may pass over values from `bound` up. `missing` has 256 entries or more.
+pub fn strike<T: Lane>(platform: Platform, small: &[T], large: &[T], missing: &mut [u8], bound: usize) {
+    match bound {
+        _ if small.len() < 64 || !platform.has_shuffles() => strike_each(small, large, missing),
+        ..=256 => dispatch!(platform.0, simd => filter::<_, T, 5>(simd, small, large, missing, 0, bound)),
+        257..=512 => dispatch!(platform.0, simd => filter::<_, T, 6>(simd, small, large, missing, 0, bound)),
+        513..=1024 => dispatch!(platform.0, simd => filter::<_, T, 7>(simd, small, large, missing, 0, bound)),
+        _ => {
+            for page in 0..bound.div_ceil(2048) {
+                dispatch!(platform.0, simd => filter::<_, T, 8>(simd, small, large, missing, page, bound));
+            }
+        }
+    }
+}
+
+/// Looks for the missing values in one page of `8 << SHIFT`. In the bit table, a value's low
+/// `SHIFT` bits choose the byte and its next three the bit.
+#[inline(always)]
+fn filter<S: Simd, T: Lane, const SHIFT: u32>(
+    simd: S,
+    small: &[T],
+    large: &[T],
+    missing: &mut [u8],
+    page: usize,
+    bound: usize,
+) {
+    let (lanes, columns) = (S::u8s::LEN, 1 << SHIFT);
+    let zero = S::u8s::splat(simd, 0);
+    let mut bytes = [0u8; 256];
+    for (row, entries) in missing[8 * columns * page..bound].chunks(columns).take(8).enumerate() {
+        match entries.len() == columns {
+            true => (0..columns).for_each(|column| bytes[column] |= entries[column] & 1 << row),
+            false => bytes.iter_mut().zip(entries).for_each(|(byte, entry)| *byte |= entry & 1 << row),
+        }
+    }
+    let vectors = columns.div_ceil(lanes);
+    let (mut table, mut any) = ([zero; 16], zero);
+    for (vector, part) in table.iter_mut().enumerate().take(vectors) {
+        *part = load(simd, &bytes, lanes * vector);
+        any |= *part;
+    }
+    if any.simd_eq(0).all_true() {
+        return;
+    }
+    let bits = S::u8s::from_fn(simd, |row| if row < 8 { 1 << row } else { 0 });
+    let (len, last) = (small.len(), missing.len() - 1);
+    // The last vector overlaps the one before it.
+    for at in (0..len).step_by(lanes) {
+        let at = at.min(len - lanes);
+        let (small, large) = (&small[at..at + lanes], &large[len - at - lanes..len - at]);
+        let (low, row) = T::xors::<S, SHIFT>(simd, small, large);
+        let mut entry = match vectors {
+            1 => table[0].swizzle_dyn(low & (columns - 1) as u8),
+            _ => table[0].concat_swizzle_dyn(table[1], low & (2 * lanes - 1) as u8),
+        };
+        for pair in 1..vectors / 2 {
+            let chosen = (low & (columns - 2 * lanes) as u8).simd_eq((2 * lanes * pair) as u8);
+            entry = chosen
+                .select(table[2 * pair].concat_swizzle_dyn(table[2 * pair + 1], low & (2 * lanes - 1) as u8), entry);
+        }
+        let bit = bits.swizzle_dyn_precise(if SHIFT == 8 { row ^ (8 * page) as u8 } else { row });
+        let mut hits = (entry & bit).simd_ne(0).to_bitmask();
+        while hits != 0 {
+            let lane = hits.trailing_zeros() as usize % lanes;
+            missing[(small[lane] ^ large[lanes - 1 - lane]).into() as usize & last] = 0;
+            hits &= hits - 1;
+        }
+    }
+}
+
+/// The first `i` whose pair is worth `value`.
+pub fn find_split<T: Lane>(platform: Platform, small: &[T], large: &[T], value: u16) -> Option<usize> {
+    #[inline(always)]
+    fn find<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], value: u16) -> Option<usize> {
+        let (lanes, len, [low_byte, high_byte]) = (S::u8s::LEN, small.len(), value.to_le_bytes());
+        for (index, (small, large)) in small.chunks_exact(lanes).zip(large.rchunks_exact(lanes)).enumerate() {
+            let (low, high) = T::xors::<S, 8>(simd, small, large);
+            let hits = (low.simd_eq(low_byte) & high.simd_eq(high_byte)).to_bitmask();
+            if hits != 0 {
+                return Some(index * lanes + hits.trailing_zeros() as usize);
+            }
+        }
+        (len - len % lanes..len).find(|&i| (small[i] ^ large[len - 1 - i]).into() == u64::from(value))
+    }
+    dispatch!(platform.0, simd => find(simd, small, large, value))
+}

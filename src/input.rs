@@ -1,0 +1,119 @@
+//! Text files as people save them. Every reader of such a file starts here.
+
+use std::fmt::Display;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{At, Error, Result};
+
+/// A decoded file, with the name to blame in messages.
+pub struct Input {
+    pub name: String,
+    text: String,
+}
+
+/// A line that holds something besides a comment and separators.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub number: usize,
+    pub text: &'a str,
+}
+
+impl Input {
+    /// Reads a file, or standard input for `-`.
+    pub fn read(path: &Path) -> Result<Self> {
+        if path != Path::new("-") {
+            return Ok(Self::decode(path.display().to_string(), std::fs::read(path).at(path)?));
+        }
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes).at("standard input")?;
+        Ok(Self::decode("standard input".into(), bytes))
+    }
+
+    /// Takes UTF-8, UTF-16 with a byte-order mark, and failing those Latin-1.
+    pub fn decode(name: String, bytes: Vec<u8>) -> Self {
+        let utf16 = |unit: fn([u8; 2]) -> u16| {
+            String::from_utf16_lossy(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+        };
+        let mut text = match bytes[..] {
+            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+            _ => String::from_utf8(bytes)
+                .unwrap_or_else(|error| error.as_bytes().iter().map(|&b| char::from(b)).collect()),
+        };
+        if memchr::memchr(b'\n', text.trim_end().as_bytes()).is_none() {
+            text = text.replace('\r', "\n");
+        }
+        Self { name, text }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> + Clone {
+        let lines = self.text.split('\n').enumerate().filter_map(|(index, text)| Line::new(index + 1, text));
+        // Excel's "sep=;" names the separator and is no data.
+        lines.filter(|line| !(line.number == 1 && line.text.starts_with("sep=") && line.text.len() <= 5))
+    }
+
+    pub fn error(&self, line: Line, problem: impl Display) -> Error {
+        Error::Invalid(format!("{}, line {}: {problem}", self.name, line.number))
+    }
+}
+
+fn is_separator(c: char) -> bool {
+    c == ',' || c == ';' || c.is_whitespace()
+}
+
+impl<'a> Line<'a> {
+    pub fn new(number: usize, text: &'a str) -> Option<Self> {
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+        let starts_comment = |&at: &usize| text[..at].chars().next_back().is_none_or(is_separator);
+        let comment = unquoted_matches(text, "#").find(starts_comment);
+        let text = text[..comment.unwrap_or(text.len())].trim();
+        text.contains(|c| !is_separator(c) && c != '"').then_some(Self { number, text })
+    }
+
+    /// The non-empty fields between spaces, tabs, commas and semicolons, without their quotes.
+    pub fn fields(self) -> impl Iterator<Item = &'a str> + Clone {
+        let mut rest = self.text;
+        let fields = std::iter::from_fn(move || {
+            rest = rest.trim_start_matches(is_separator);
+            if rest.is_empty() {
+                return None;
+            }
+            let quoted = rest.strip_prefix('"').and_then(|inner| inner.split_once('"'));
+            let (field, after) = quoted.unwrap_or_else(|| rest.split_once(is_separator).unwrap_or((rest, "")));
+            rest = after;
+            Some(field.trim())
+        });
+        fields.filter(|field| !field.is_empty())
+    }
+}
+
+/// Where `pattern` stands outside double quotes.
+pub fn unquoted_matches<'a>(text: &'a str, pattern: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let mut quoted = false;
+    let bytes = text.as_bytes();
+    (0..bytes.len()).filter(move |&at| {
+        quoted ^= bytes[at] == b'"';
+        !quoted && bytes[at] == pattern.as_bytes()[0] && bytes[at..].starts_with(pattern.as_bytes())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(bytes: &[u8]) -> Vec<(usize, String)> {
+        let input = Input::decode(String::new(), bytes.to_vec());
+        input.lines().map(|line| (line.number, line.fields().collect::<Vec<_>>().join("|"))).collect()
+    }
+
+    #[test]
+    fn saved_forms_read_alike() {
+        let text = "\u{feff}a;\"b, # c\"\r\n\r\n,,\r\n# note\r\nC#\t é # why\r\n";
+        let expected = [(1, "a|b, # c".to_string()), (5, "C#|é".to_string())];
+        assert_eq!(rows(text.as_bytes()), expected);
+        assert_eq!(rows(text.replace('\n', "").as_bytes()), expected);
+        assert_eq!(rows(&text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), expected);
+        assert_eq!(rows(&text.chars().skip(1).map(|c| c as u8).collect::<Vec<_>>()), expected);
+    }
+}

@@ -1,0 +1,119 @@
+//! Finding a period and proving it. Each theorem has a file here and a proof in `docs/proofs.md`.
+
+mod all_but;
+mod fingerprints;
+mod guy_smith;
+mod nim_like;
+mod observed;
+pub mod outcomes;
+mod recurrence;
+mod search;
+pub mod single_range;
+mod subtraction;
+mod window;
+
+pub use observed::observe;
+pub use search::Search;
+
+/// The least `period` and the least `preperiod` such that G(n + `period`) = G(n) + `saltus` for
+/// every n from `preperiod` on: either proved, or only observed on the heaps computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Period {
+    /// The first heap of the periodic part.
+    pub preperiod: u64,
+    /// The length of the period.
+    pub period: u64,
+    /// What each period adds to the values.
+    pub saltus: u64,
+    pub(crate) proof: Option<Proof>,
+}
+
+/// The theorems. Their numbers are stored in tables and checkpoints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proof {
+    GuySmith = 1,
+    Subtraction = 2,
+    AllBut = 3,
+    Window = 4,
+    SingleRange = 5,
+    NimLike = 6,
+}
+
+const PROOFS: [(Proof, &str); 6] = [
+    (Proof::GuySmith, "guy-smith"),
+    (Proof::Subtraction, "subtraction"),
+    (Proof::AllBut, "all-but"),
+    (Proof::Window, "window"),
+    (Proof::SingleRange, "single-range"),
+    (Proof::NimLike, "nim-like"),
+];
+
+impl Period {
+    /// The identifier of the theorem that covers every heap, such as `guy-smith`.
+    /// `None` means that the pattern was only observed, and may break at any later heap.
+    pub fn proof(&self) -> Option<&'static str> {
+        PROOFS.iter().find(|&&(proof, _)| Some(proof) == self.proof).map(|&(_, name)| name)
+    }
+
+    /// What a search that ended with `found` reports.
+    pub(crate) fn status(found: Option<Self>) -> &'static str {
+        found.map_or("none", |found| if found.proof.is_some() { "proved" } else { "observed" })
+    }
+
+    pub(crate) fn by(self, proof: Proof) -> Self {
+        Self { proof: Some(proof), ..self }
+    }
+
+    /// The heap after the first period.
+    pub(crate) fn end(self) -> u64 {
+        self.preperiod.saturating_add(self.period)
+    }
+
+    /// The heap before [`Self::end`] that `heap` repeats, and the number of periods between them.
+    pub(crate) fn reduce(self, heap: u64) -> (u64, u64) {
+        let laps = heap.saturating_sub(self.preperiod) / self.period;
+        (heap - laps * self.period, laps)
+    }
+
+    /// `value` after `laps` periods.
+    pub(crate) fn raise(self, value: u64, laps: u64) -> crate::error::Result<u64> {
+        let raised = self.saltus.checked_mul(laps).and_then(|gain| gain.checked_add(value));
+        raised.ok_or_else(|| crate::Error::Limit("a value would exceed 2^64-1; ask for a smaller heap".into()))
+    }
+
+    /// The stored form of a proved period, or of none.
+    pub(crate) fn to_words(period: Option<Self>) -> [u64; 4] {
+        match period {
+            Some(Self { preperiod, period, saltus, proof: Some(proof) }) => [proof as u64, preperiod, period, saltus],
+            _ => [0; 4],
+        }
+    }
+
+    /// A theorem that this release does not know counts as no proof.
+    pub(crate) fn from_words([number, preperiod, period, saltus]: [u64; 4]) -> Option<Self> {
+        let &(proof, _) = PROOFS.iter().find(|&&(proof, _)| proof as u64 == number)?;
+        (period > 0).then_some(Self { preperiod, period, saltus, proof: Some(proof) })
+    }
+}
+
+/// The least period that divides `period`, given a test for its divisors.
+fn least_divisor<E>(mut period: u64, mut is_period: impl FnMut(u64) -> Result<bool, E>) -> Result<u64, E> {
+    let (mut unfactored, mut prime) = (period, 2);
+    while unfactored > 1 {
+        if prime > unfactored / prime {
+            prime = unfactored;
+        }
+        let mut may_divide = true;
+        while unfactored.is_multiple_of(prime) {
+            unfactored /= prime;
+            may_divide = may_divide && is_period(period / prime)?;
+            period /= if may_divide { prime } else { 1 };
+        }
+        prime += 1;
+    }
+    Ok(period)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,25 @@
+//! The period of wins and losses that follows from a period of the values.
+
+use std::convert::Infallible;
+
+use super::{Period, least_divisor};
+
+/// `losing` lists, ascending, the losing heaps before the end of the first period of `values`.
+pub fn from_values(values: Period, losing: &[u64]) -> Period {
+    let recurring = &losing[losing.partition_point(|&heap| heap < values.preperiod)..];
+    if values.saltus > 0 || recurring.is_empty() {
+        return Period { preperiod: losing.last().map_or(0, |last| last + 1), period: 1, saltus: 0, ..values };
+    }
+    let loses = |heap: u64| losing.binary_search(&values.reduce(heap).0).is_ok();
+    let Ok(period) =
+        least_divisor::<Infallible>(values.period, |shift| Ok(recurring.iter().all(|heap| loses(heap + shift))));
+    let suspects = losing.iter().flat_map(|&heap| [Some(heap), heap.checked_sub(period)]).flatten();
+    let preperiod = suspects.filter(|&heap| loses(heap) != loses(heap + period)).max().map_or(0, |last| last + 1);
+    Period { preperiod, period, ..values }
+}
+
+/// The convincing pattern in which every heap after `last_losing` wins, of `len` heaps.
+pub fn always_winning(last_losing: u64, len: u64) -> Option<Period> {
+    Some(Period { preperiod: last_losing + 1, period: 1, saltus: 0, proof: None })
+        .filter(|&pattern| super::observed::is_convincing(pattern, len))
+}

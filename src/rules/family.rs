@@ -1,0 +1,148 @@
+//! Families of games, in a fixed order and with any member at hand by its index.
+
+use std::path::Path;
+
+use super::{Game, MoveSet, Rules, Run};
+use crate::error::{Error, Result, invalid};
+use crate::input::Input;
+use crate::number::to_ascii;
+
+const MAX_UNIVERSE: u64 = 100_000;
+
+pub struct Family {
+    len: u64,
+    kind: Kind,
+}
+
+enum Kind {
+    List(Vec<Game>),
+    /// A code with `?` for any octal digit.
+    Pattern(String),
+    Subsets {
+        universe: Vec<u64>,
+        size: Option<u64>,
+    },
+}
+
+impl Family {
+    /// Reads a game, a pattern, `subsets:SET` (those of `size` moves, if given) or `@FILE`.
+    pub fn parse(typed: &str, size: Option<u64>) -> Result<Self> {
+        let text = to_ascii(typed).trim().to_lowercase();
+        let (len, kind) = if let Some(path) = typed.trim().strip_prefix('@') {
+            let games = read_games(Path::new(path))?;
+            (Some(games.len() as u64), Kind::List(games))
+        } else if let Some(set) = text.strip_prefix("subsets:") {
+            let universe = universe(set)?;
+            (count_subsets(universe.len() as u64, size), Kind::Subsets { universe, size })
+        } else if text.contains('?') {
+            if !matches!(text.replace('?', "7").parse::<Game>()?.rules(), Rules::Code(_)) {
+                invalid!("? stands for a digit of a code, as in 0.???; for sets write subsets:1..10");
+            }
+            (8u64.checked_pow(text.matches('?').count() as u32), Kind::Pattern(text))
+        } else {
+            (Some(1), Kind::List(vec![typed.parse()?]))
+        };
+        match len {
+            Some(0) => invalid!("the family {typed} holds no game"),
+            Some(len) if len < 1 << 56 => Ok(Self { len, kind }),
+            _ => Err(Error::Limit(format!("the family {typed} has 2^56 games or more; narrow it"))),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn is_subsets(&self) -> bool {
+        matches!(self.kind, Kind::Subsets { .. })
+    }
+
+    /// Text that two families share only if they list the same games.
+    pub fn identity(&self) -> String {
+        match &self.kind {
+            Kind::List(games) => format!("{games:?}"),
+            Kind::Pattern(pattern) => pattern.replacen("0.", ".", usize::from(pattern.starts_with('0'))),
+            Kind::Subsets { universe, size } => format!("{universe:?} {}", size.unwrap_or(0)),
+        }
+    }
+
+    pub fn game(&self, index: u64) -> Result<Game> {
+        match &self.kind {
+            Kind::List(games) => Ok(games[index as usize].clone()),
+            Kind::Pattern(pattern) => {
+                let digits = format!("{index:00$o}", pattern.matches('?').count());
+                let mut digits = digits.chars();
+                pattern
+                    .chars()
+                    .filter_map(|c| if c == '?' { digits.next() } else { Some(c) })
+                    .collect::<String>()
+                    .parse()
+            }
+            Kind::Subsets { universe, size } => {
+                Ok(Game::new(Rules::Subtraction(MoveSet::new(nth_subset(universe, *size, index), Vec::new()))))
+            }
+        }
+    }
+}
+
+fn read_games(path: &Path) -> Result<Vec<Game>> {
+    let input = Input::read(path)?;
+    let mut games = Vec::new();
+    for line in input.lines() {
+        let text = line.text.trim_end_matches([',', ';']).trim_matches('"');
+        if !(games.is_empty() && ["game", "games", "code"].contains(&text.to_lowercase().as_str())) {
+            games.push(text.parse().map_err(|problem| input.error(line, problem))?);
+        }
+    }
+    Ok(games)
+}
+
+fn universe(set: &str) -> Result<Vec<u64>> {
+    let game: Game = format!("sub:{set}").parse()?;
+    let Some(largest) = game.longest_move() else {
+        invalid!("subsets are taken from a finite set, as in subsets:1..10")
+    };
+    let runs = game.takes(largest);
+    if runs.iter().map(|run| run.len()).sum::<u64>() > MAX_UNIVERSE {
+        return Err(Error::Limit(format!("subsets are taken from at most {MAX_UNIVERSE} numbers")));
+    }
+    Ok(runs.iter().flat_map(|run| run.first..=run.last).collect())
+}
+
+fn binomial(n: u64, k: u64) -> Option<u64> {
+    let Some(complement) = n.checked_sub(k) else { return Some(0) };
+    (0..k.min(complement))
+        .try_fold(1u64, |ways, i| (u128::from(ways) * u128::from(n - i) / u128::from(i + 1)).try_into().ok())
+}
+
+fn count_subsets(numbers: u64, size: Option<u64>) -> Option<u64> {
+    match size {
+        Some(0) => Some(0),
+        Some(size) => binomial(numbers, size),
+        None => Some(1u64.checked_shl(numbers as u32)? - 1),
+    }
+}
+
+/// Subsets are ordered as lists, a prefix first.
+fn nth_subset(universe: &[u64], size: Option<u64>, mut index: u64) -> Vec<Run> {
+    let mut chosen = Vec::new();
+    for (place, &number) in universe.iter().enumerate() {
+        let later = (universe.len() - place - 1) as u64;
+        let with_number = match size {
+            Some(size) => binomial(later, size - chosen.len() as u64 - 1).unwrap_or(u64::MAX),
+            None => 1 << later,
+        };
+        if index >= with_number {
+            index -= with_number;
+            continue;
+        }
+        chosen.push(Run::single(number));
+        match size {
+            Some(size) if chosen.len() as u64 == size => break,
+            Some(_) => {}
+            None if index == 0 => break,
+            None => index -= 1,
+        }
+    }
+    chosen
+}

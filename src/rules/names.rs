@@ -1,0 +1,34 @@
+//! Games known by name.
+
+const NAMES: [(&str, &str); 10] = [
+    ("nim", "0.[3]"),
+    ("kayles", "0.77"),
+    ("dawsons-kayles", "0.07"),
+    ("dawsons-chess", "0.137"),
+    ("officers", "0.6"),
+    ("guiles", "0.15"),
+    ("lasker", "4.[3]"),
+    ("laskers-nim", "4.[3]"),
+    ("grundy", "4!.0"),
+    ("grundys-game", "4!.0"),
+];
+
+fn letters(name: &str) -> String {
+    name.replace(['\'', '-', '_', ' '], "")
+}
+
+/// The notation of the game with this lower-case name.
+pub fn notation_of(name: &str) -> Option<&'static str> {
+    NAMES.iter().find(|(known, _)| letters(known) == letters(name)).map(|&(_, notation)| notation)
+}
+
+pub fn games() -> impl Iterator<Item = &'static str> {
+    NAMES.iter().map(|&(name, _)| name)
+}
+
+/// The known name that `typed` was most likely meant to be, if any is close.
+pub fn nearest<T: AsRef<str>>(typed: &str, known: impl Iterator<Item = T>) -> Option<T> {
+    let typed = letters(typed.get(..40).unwrap_or(typed));
+    let likeness = |name: &T| strsim::jaro_winkler(&typed, &letters(name.as_ref().trim_start_matches("sub:")));
+    known.filter(|name| likeness(name) > 0.7).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}

@@ -18,8 +18,12 @@ use super::kernel::{self, ABSENT, GROUP, NearTaps, Plane, Tap, Taps};
 
 /// Cycles that a block should take, so that handing work to another thread is lost in it.
 const BLOCK_CYCLES: f64 = 3e5;
+/// Beyond this, the planes of a block leave L2.
+const LONGEST_BLOCK: usize = 1 << 13;
 /// Latest values from which the frequency of high values is judged.
 const SAMPLE: usize = 1 << 13;
+/// The kernels follow no value from this one up.
+pub const MOST_TRACKED: usize = 240;
 
 pub struct Candidates {
     config: Config,
@@ -28,6 +32,8 @@ pub struct Candidates {
     far: Taps,
     block: usize,
     cycles_a_heap: f64,
+    /// Whether untracked values are worked out.
+    walks: bool,
     /// The block in hand, after the values that its near and middle taps read.
     local: Vec<u8>,
     gathered: Vec<Plane>,
@@ -43,8 +49,13 @@ impl Candidates {
         taps.dedup();
         let near_count = taps.partition_point(|tap| tap.offset < GROUP);
         let (pairs, cycles_a_heap) = choose_pairs(near_count, taps.len(), &past[past.len().saturating_sub(SAMPLE)..]);
-        let block = (BLOCK_CYCLES * (config.threads as f64 / 2.0).max(1.0).sqrt() / cycles_a_heap) as usize;
-        let block = block.clamp(4 * GROUP, 1 << 14).next_power_of_two();
+        let mut block = ((BLOCK_CYCLES / cycles_a_heap) as usize).clamp(4 * GROUP, LONGEST_BLOCK).next_power_of_two();
+        // Longer blocks meet less often, for as long as the taps that one thread must gather stay few.
+        let is_shared =
+            |block: usize| 4 * config.threads * taps.partition_point(|tap| tap.offset < 2 * block) < taps.len();
+        while block < LONGEST_BLOCK && is_shared(2 * block) {
+            block *= 2;
+        }
         let far = taps.split_off(taps.partition_point(|tap| tap.offset < 2 * block));
         let middle = taps.split_off(near_count);
         Self {
@@ -54,11 +65,17 @@ impl Candidates {
             far: Taps::new(far, pairs),
             block,
             cycles_a_heap,
+            walks: true,
             local: Vec::new(),
             gathered: Vec::new(),
             ahead: Vec::new(),
             ahead_start: None,
         }
+    }
+
+    /// Lets values from [`MOST_TRACKED`] up come out as [`ABSENT`] too. Every xor must be 0.
+    pub fn leaving_large_values(self) -> Self {
+        Self { walks: 8 * self.far.planes() < MOST_TRACKED, ..self }
     }
 
     /// A rough cost, for sizing batches and comparing methods.
@@ -67,8 +84,8 @@ impl Candidates {
     }
 
     /// Appends the values of `count` heaps to `past`, which ends just before heap `start`.
-    /// A value too large for a byte comes out as [`ABSENT`], and those after it mean nothing.
-    /// The last [`GROUP`] values of `past` must be present.
+    /// A value too large for a byte comes out as [`ABSENT`]. Unless every xor is 0, the values
+    /// after it mean nothing, and none of the last [`GROUP`] of `past` may be absent.
     pub fn append(&mut self, past: &mut Vec<u8>, start: u64, count: usize) {
         for done in (0..count).step_by(self.block) {
             let len = self.block.min(count - done);
@@ -79,7 +96,7 @@ impl Candidates {
 
     /// Returns where the block starts in `local`.
     fn compute_block(&mut self, past: &[u8], start: u64, len: usize) -> usize {
-        let Self { config, near, middle, far, block, local, gathered, ahead, ahead_start, .. } = self;
+        let Self { config, walks, near, middle, far, block, local, gathered, ahead, ahead_start, .. } = self;
         let padded = len.next_multiple_of(GROUP);
         let lead = middle.reach().max(GROUP);
         local.clear();
@@ -90,7 +107,11 @@ impl Candidates {
         let gather_far = |planes: &mut Vec<Plane>, at: usize, heaps: usize| {
             let per_group = far.planes();
             planes.resize(if far.is_empty() { 0 } else { heaps / GROUP * per_group }, Plane::EMPTY);
-            let groups_a_piece = if config.threads > 1 { (heaps / GROUP / (4 * config.threads)).max(2) } else { heaps };
+            let groups_a_piece = if config.threads > 1 {
+                (heaps / GROUP / (4 * config.threads)).max(1).next_multiple_of(4)
+            } else {
+                heaps
+            };
             config.each_piece(planes, groups_a_piece * per_group, |first, piece| {
                 kernel::gather(config.platform, far, past, at + first / per_group * GROUP, piece);
             });
@@ -101,11 +122,14 @@ impl Candidates {
             gather_far(gathered, past.len(), padded);
         }
 
-        let near_taps = near.taps().to_vec();
         let walk_every_tap = |local: &[u8], at: usize| {
+            if !*walks {
+                return ABSENT;
+            }
             let mut seen = [false; 256];
-            let mut mark = |value: u8, tap: &Tap| seen[usize::from(value ^ tap.xor)] |= value != ABSENT;
-            near_taps.iter().chain(middle.list()).for_each(|tap| mark(local[at - tap.offset], tap));
+            let mut mark =
+                |value: u8, tap: &Tap| seen[usize::from(if value == ABSENT { value } else { value ^ tap.xor })] = true;
+            near.taps().iter().chain(middle.list()).for_each(|tap| mark(local[at - tap.offset], tap));
             let at = past.len() + at - lead;
             far.list().iter().take_while(|tap| tap.offset <= at).for_each(|tap| mark(past[at - tap.offset], tap));
             seen.iter().position(|&seen| !seen).map_or(ABSENT, |mex| mex as u8)
@@ -128,8 +152,10 @@ fn choose_pairs(near_taps: usize, taps: usize, sample: &[u8]) -> (usize, f64) {
     sample.iter().filter(|&&value| value != ABSENT).for_each(|&value| counts[usize::from(value / 16)] += 1);
     let cost = |pairs: usize| {
         let untracked = (counts[pairs..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64;
-        let chain = if pairs <= kernel::NARROW_PAIRS { 6.0 } else { 20.0 + near_taps as f64 };
-        chain + (taps - near_taps) as f64 * (8 + 3 * pairs) as f64 / 256.0 + untracked * (200.0 + 3.0 * taps as f64)
+        let (chain, redo) =
+            if pairs <= kernel::NARROW_PAIRS { (6.0, 3000.0) } else { (20.0 + near_taps as f64, 200.0) };
+        let gather = (taps - near_taps) as f64 * (8 + 3 * pairs) as f64 / 160.0;
+        chain + gather + untracked * (redo + 16.0 * taps as f64)
     };
     (1..16)
         .map(|pairs| (pairs, cost(pairs)))

@@ -190,14 +190,14 @@ impl History {
     }
 
     /// How far a landmark extends beyond the reach: one heap for each window that the period search indexes.
-    pub fn landmark_margin(reach: u64) -> u64 {
-        (reach / 2).clamp(1 << 10, 1 << 12)
+    pub fn landmark_margin(reach: u64, heap: u64) -> u64 {
+        (reach / 2).max(heap >> 16).clamp(1 << 10, 1 << 12)
     }
 
     /// Copies the latest values into a landmark, if one is due.
     pub fn leave_landmark(&mut self, window: Window) {
         let len = self.len();
-        let size = window.reach.saturating_add(Self::landmark_margin(window.reach));
+        let size = window.reach.saturating_add(Self::landmark_margin(window.reach, len));
         let spacing = (len / LANDMARK_SPACING).max(self.least_spacing.max(size.saturating_mul(8)).min(len / 8));
         if len < size.saturating_mul(2).max(self.least_spacing / 4)
             || self.landmarks.last().is_some_and(|mark| len < mark.end() + spacing)

@@ -18,7 +18,7 @@ pub use config::Config;
 pub use history::{History, Stretch};
 pub use reference::{Mex, value_by_definition};
 pub use replay::Cursor;
-pub use sparse::{Mask, Snapshot};
+pub use sparse::{Mask, Scout, Snapshot};
 
 use crate::error::Result;
 use crate::rules::{Game, Rules};
@@ -50,6 +50,13 @@ pub trait Engine: Send + Sync {
     fn adopt(&mut self, history: &mut History, values: Slice) -> Result<()> {
         history.extend(values)
     }
+
+    /// Work towards `until` heaps that another thread can do while the engine goes on from `len`.
+    fn lend_scout(&mut self, _len: u64, _until: u64) -> Option<Scout> {
+        None
+    }
+
+    fn take_back(&mut self, _scout: Scout) {}
 
     /// `None` if the engine needs every value.
     fn window(&self) -> Option<Window> {
@@ -119,6 +126,25 @@ impl Computation {
     /// Computes at least one more value, and at most `until` in all. They end the history's tail.
     pub fn advance(&mut self, until: u64) -> Result<()> {
         self.grow(|engine, history| engine.extend(history, until))
+    }
+
+    /// Runs `work` on what holds a computation, while another thread looks ahead towards `until` heaps.
+    pub fn beside_scout<H, R>(
+        holder: &mut H,
+        of: fn(&mut H) -> &mut Self,
+        until: u64,
+        work: impl FnOnce(&mut H) -> R,
+    ) -> R {
+        let Self { history, engine, config } = of(holder);
+        let Some(mut scout) = (config.threads > 1).then(|| engine.lend_scout(history.len(), until)).flatten() else {
+            return work(holder);
+        };
+        let result = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| scout.run());
+            work(holder)
+        });
+        of(holder).engine.take_back(scout);
+        result
     }
 
     /// Takes over the next values from a store.

@@ -37,7 +37,13 @@ fn compute(computation: &mut Computation, len: u64, rng: &mut Rng) -> Vec<u64> {
     while computation.len() < len {
         let start = computation.len();
         let step = [1, 64, 1024, 8192, 65_536, len][rng.usize(..6)] + rng.u64(..3);
-        computation.advance(len.min(start + (step - 1).max(1))).unwrap();
+        Computation::beside_scout(
+            computation,
+            |this| this,
+            len,
+            |this| this.advance(len.min(start + (step - 1).max(1))),
+        )
+        .unwrap();
         values.extend(computation.history.latest(computation.len() - start).iter());
     }
     values

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use crate::engine::{Computation, Stretch};
+use crate::engine::{Computation, History, Stretch};
 use crate::values::{Slice, each_width};
 
 /// Longer windows would cost more to probe than they spare in false leads.
@@ -32,7 +32,7 @@ impl Hasher for Spread {
 pub struct Fingerprints {
     /// The weight of each place in a window.
     weights: Vec<u32>,
-    stride: u64,
+
     /// Where the latest window with each fingerprint starts.
     starts: HashMap<u32, u64, BuildHasherDefault<Spread>>,
     indexed_until: u64,
@@ -50,19 +50,21 @@ impl Fingerprints {
         let (history, len) = (&computation.history, computation.len());
         let (reach, landmarks) = (computation.engine.window()?.reach, history.landmarks());
         let window = reach.min(LONGEST_WINDOW);
-        let has_many_stale = self.starts.len() as u64 > 2 * self.stride * landmarks.len() as u64;
+        let has_many_stale =
+            self.starts.len() as u64 > 2 * History::landmark_margin(reach, len) * landmarks.len() as u64;
         if window != self.weights.len() as u64 || has_many_stale {
             self.starts.clear();
             landmarks.last().filter(|mark| mark.values.len() as u64 >= reach)?;
             let powers = std::iter::successors(Some(1u32), |power| Some(power.wrapping_mul(BASE)));
             self.weights = powers.take(window as usize).collect();
             self.weights.reverse();
-            (self.stride, self.indexed_until) = (crate::engine::History::landmark_margin(reach), 0);
+            self.indexed_until = 0;
         }
-        let first_probe = (self.probed_until + 1).max(history.tail_start() + window).next_multiple_of(self.stride);
+        // The oldest landmarks are too short for this stride, which costs a sixteenth in overshoot.
+        let stride = History::landmark_margin(reach, len / 16);
+        let first_probe = (self.probed_until + 1).max(history.tail_start() + window).next_multiple_of(stride);
         self.probed_until = len;
-        let shift =
-            (first_probe..=len).step_by(self.stride as usize).find_map(|end| self.probe(computation, end - window));
+        let shift = (first_probe..=len).step_by(stride as usize).find_map(|end| self.probe(computation, end - window));
         for landmark in &landmarks[landmarks.partition_point(|mark| mark.end() <= self.indexed_until)..] {
             self.index(computation, landmark);
         }
@@ -79,7 +81,8 @@ impl Fingerprints {
     fn index(&mut self, computation: &Computation, landmark: &Stretch) {
         self.indexed_until = landmark.end();
         let (values, window) = (landmark.values.as_slice(), self.weights.len());
-        let Some(first) = values.len().checked_sub(window + self.stride as usize) else { return };
+        let Some(margin) = values.len().checked_sub(window) else { return };
+        let first = margin.saturating_sub(History::landmark_margin(window as u64, landmark.end()) as usize);
         let mut fingerprint = self.fingerprint(computation, values.skip(first));
         for start in first..values.len() - window {
             let rest = fingerprint.wrapping_sub(self.weights[0].wrapping_mul(values.get(start) as u32));

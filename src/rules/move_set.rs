@@ -84,13 +84,20 @@ impl Named {
 }
 
 fn primes(limit: usize) -> Vec<u64> {
-    let mut composite = bitvec![0; limit + 1];
-    for factor in 2..=limit.isqrt() {
-        if !composite[factor] {
-            (factor * factor..=limit).step_by(factor).for_each(|multiple| composite.set(multiple, true));
+    // Bit i stands for 2i + 1.
+    let mut composite = bitvec![0; limit.div_ceil(2)];
+    for factor in (3..=limit.isqrt()).step_by(2) {
+        if !composite[factor / 2] {
+            (factor * factor / 2..composite.len()).step_by(factor).for_each(|index| composite.set(index, true));
         }
     }
-    composite.iter_zeros().skip(2).map(|prime| prime as u64).collect()
+    // Bit 0 stands for 1, and gives way to the even prime.
+    composite
+        .iter_zeros()
+        .map(|index| (2 * index + 1).max(2))
+        .filter(|&prime| prime <= limit)
+        .map(|prime| prime as u64)
+        .collect()
 }
 
 /// A non-empty set of positive numbers, in canonical form.

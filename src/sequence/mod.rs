@@ -40,11 +40,16 @@ pub trait Source {
     /// Calls `visit` with all the values of `heaps`, in order, and the heap that each batch starts at.
     fn each(&mut self, mut heaps: Range<u64>, visit: &mut dyn FnMut(u64, Slice) -> Result<()>) -> Result<()> {
         while !heaps.is_empty() {
-            let values = self.read(heaps.clone())?;
-            visit(heaps.start, values)?;
-            heaps.start += values.len() as u64;
+            let start = heaps.start;
+            heaps.start += self.visit_next(heaps.clone(), &mut |values| visit(start, values))?;
         }
         Ok(())
+    }
+
+    /// Like `read`, but the source may work ahead during `visit`. Returns how many values there were.
+    fn visit_next(&mut self, heaps: Range<u64>, visit: &mut dyn FnMut(Slice) -> Result<()>) -> Result<u64> {
+        let values = self.read(heaps)?;
+        visit(values).map(|()| values.len() as u64)
     }
 }
 
@@ -172,6 +177,10 @@ impl Sequence {
 
     /// Takes the computation a little further, to `until` heaps at most, and looks for a period.
     pub(crate) fn step(&mut self, until: u64) -> Result<()> {
+        Computation::beside_scout(self, |this| &mut this.computation, until, |this| this.advance_and_search(until))
+    }
+
+    fn advance_and_search(&mut self, until: u64) -> Result<()> {
         let len = self.computation.len();
         self.monitor()(len)?;
         let until = until.min(self.search.next_stop(len));
@@ -266,6 +275,19 @@ impl Sequence {
 }
 
 impl Source for Sequence {
+    fn visit_next(&mut self, heaps: Range<u64>, visit: &mut dyn FnMut(Slice) -> Result<()>) -> Result<u64> {
+        let computes = self.period.is_none() && heaps.start == self.computation.len();
+        Computation::beside_scout(
+            self,
+            |this| &mut this.computation,
+            if computes { heaps.end } else { 0 },
+            |this| {
+                let values = this.read(heaps)?;
+                visit(values).map(|()| values.len() as u64)
+            },
+        )
+    }
+
     fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>> {
         let closed_form =
             self.game.single_range().filter(|_| !self.config().by_definition && heaps.start >= self.stored());

@@ -44,7 +44,7 @@ impl Sequence {
                 writer.make_room_for(self.value(writer.missing().end - 1)?, &monitor)?;
                 knows_width = true;
             }
-            writer.append(self.read(writer.missing())?, period, &monitor)?;
+            self.visit_next(writer.missing(), &mut |values| writer.append(values, period, &monitor))?;
         }
         Ok(())
     }

@@ -47,7 +47,10 @@ fn count(sequence: &mut Sequence, tally: &mut Tally, end: u64, pause: Pause) -> 
             skip_periods(sequence, tally, period, end)?;
         }
         if tally.end < end {
-            tally.add(sequence.read(tally.end..end)?, &config);
+            sequence.visit_next(tally.end..end, &mut |values| {
+                tally.add(values, &config);
+                Ok(())
+            })?;
         }
         pause(sequence, tally)?;
     }

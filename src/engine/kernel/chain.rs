@@ -13,11 +13,11 @@ use super::{GROUP, Plane, Platform, Tap, Taps, load};
 /// Up to this many pairs of planes, a heap's options fit one word.
 pub const NARROW_PAIRS: usize = 2;
 /// Offsets served from scalar registers, enough to hide the round trip through a vector.
-const CLOSE: usize = 6;
-/// Words in a row: 16 of lead-in for the 16 places of a heap in a vector, and five vectors.
-const ROW: usize = 96;
-/// The row that is rebuilt for each untracked value.
-const SPARE: usize = 32;
+const CLOSE: usize = 5;
+/// Heaps between two shifts of the vectors. Each has its own copy of the rows, so loads stay aligned.
+const PHASES: usize = 4;
+/// A row for each tracked value, and one for whatever lies above them.
+const ROWS: usize = 33;
 
 /// Gives the exact value of `values[at]` from the values before it.
 type Exact<'a> = &'a (dyn Fn(&[u8], usize) -> u8 + Sync);
@@ -32,22 +32,22 @@ pub struct NearTaps {
 /// For each value, the values that it leaves free at each offset.
 #[repr(align(64))]
 struct Rows {
-    /// Offset `d > CLOSE` is at `16 + d - CLOSE`.
-    beyond: [[u32; ROW]; SPARE + 1],
-    close: [[u32; SPARE + 1]; CLOSE],
+    /// In phase `j`, offset `d > CLOSE` is at `j + d - CLOSE`.
+    beyond: [[[u32; GROUP]; PHASES]; ROWS],
+    close: [[u32; ROWS]; CLOSE],
 }
 
 impl Rows {
-    fn fill(&mut self, row: usize, value: u8, taps: &[Tap]) {
-        self.beyond[row].fill(u32::MAX);
-        self.close.iter_mut().for_each(|by_value| by_value[row] = u32::MAX);
-        for tap in taps {
-            let free = match tap.offset {
-                ..=CLOSE => &mut self.close[tap.offset - 1][row],
-                offset => &mut self.beyond[row][16 + offset - CLOSE],
-            };
-            *free &= all_but(value ^ tap.xor);
+    fn new(taps: &[Tap]) -> Box<Self> {
+        let mut rows = Box::new(Self { beyond: [[[u32::MAX; GROUP]; PHASES]; ROWS], close: [[u32::MAX; ROWS]; CLOSE] });
+        for (value, tap) in (0..ROWS).flat_map(|value| taps.iter().map(move |tap| (value, tap))) {
+            let free = all_but(value as u8 ^ tap.xor);
+            match tap.offset {
+                ..=CLOSE => rows.close[tap.offset - 1][value] &= free,
+                offset => (0..PHASES).for_each(|phase| rows.beyond[value][phase][phase + offset - CLOSE] &= free),
+            }
         }
+        rows
     }
 }
 
@@ -59,11 +59,7 @@ impl NearTaps {
     pub fn new(mut taps: Vec<Tap>, pairs: usize) -> Self {
         // The nearest tap comes last, so that the others need not wait for it.
         taps.reverse();
-        let rows = (pairs <= NARROW_PAIRS).then(|| {
-            let mut rows = Box::new(Rows { beyond: [[0; ROW]; SPARE + 1], close: [[0; SPARE + 1]; CLOSE] });
-            (0..SPARE).for_each(|value| rows.fill(value, value as u8, &taps));
-            rows
-        });
+        let rows = (pairs <= NARROW_PAIRS).then(|| Rows::new(&taps));
         Self { taps, pairs, rows }
     }
 
@@ -76,7 +72,7 @@ impl NearTaps {
 /// The taps must not reach before `values[0]`, and near taps must meet no absent value.
 pub fn chain(
     platform: Platform,
-    near: &mut NearTaps,
+    near: &NearTaps,
     middle: &Taps,
     far: &[Plane],
     values: &mut [u8],
@@ -110,68 +106,109 @@ impl Block<'_> {
         self.far.get(first..first + 2 * self.pairs).unwrap_or(&[])
     }
 
+    /// The free values of each heap of a group, as far as the far and middle taps go.
+    #[inline(always)]
+    fn gather_words<S: Simd>(&self, simd: S, values: &[u8], group: usize) -> [u32; GROUP] {
+        let mut planes = [Plane::EMPTY; 4];
+        match self.far_planes(group) {
+            [a, b, c, d] => planes = [*a, *b, *c, *d],
+            [a, b] => planes[..2].copy_from_slice(&[*a, *b]),
+            _ => {}
+        }
+        match self.pairs {
+            1 => gather_pairs::<S, 1, false>(simd, self.middle.list(), values, group, 0, &mut planes),
+            _ => gather_pairs::<S, NARROW_PAIRS, false>(simd, self.middle.list(), values, group, 0, &mut planes),
+        }
+        let mut free = [0; GROUP];
+        for (words, options) in free.chunks_exact_mut(16).zip(words_by_heap(simd, &planes)) {
+            (!options & (u32::MAX >> (32 - 16 * self.pairs))).store_slice(words);
+        }
+        free
+    }
+
     /// With `DIRECT`, a tap of offset 1 has xor 0, which keeps a load out of the critical path.
     #[inline(always)]
-    fn narrow<S: Simd, const DIRECT: bool>(&self, simd: S, rows: &mut Rows, values: &mut [u8]) {
-        let mut pushed = [u32::MAX; CLOSE + 80];
-        for tap in self.near {
-            for (free, &value) in pushed.iter_mut().zip(&values[self.start - tap.offset..self.start]) {
-                *free &= all_but(value ^ tap.xor);
-            }
-        }
-        let mut close: [u32; CLOSE] = std::array::from_fn(|heap| pushed[heap]);
-        let all_free = u32x16::splat(simd, u32::MAX);
-        let mut beyond = [all_free; 5];
-        for (vector, free) in beyond.iter_mut().enumerate() {
-            *free = load(simd, &pushed, CLOSE + 16 * vector);
-        }
-        let takes_one = if self.near.iter().any(|tap| tap.offset == 1) { u32::MAX } else { 0 };
-        let tracked = u32::MAX >> (32 - 16 * self.pairs);
-
-        for group in (self.start..values.len()).step_by(GROUP) {
-            let mut planes = [Plane::EMPTY; 4];
-            planes.iter_mut().zip(self.far_planes(group)).for_each(|(plane, far)| *plane = *far);
-            gather_pairs::<S, NARROW_PAIRS, false>(simd, self.middle.list(), values, group, 0, &mut planes);
-            let mut gathered = [[0; 16]; 4];
-            for (words, options) in gathered.iter_mut().zip(words_by_heap(simd, &planes)) {
-                (!options & tracked).store_slice(words);
-            }
-            for (at, gathered) in (group..).step_by(16).zip(&gathered) {
-                let values = &mut values[..at + 16];
-                macro_rules! heaps {
-                    ($($lane:literal)*) => {$(
-                        let free = close[0] & gathered[$lane];
-                        let mut row = free.trailing_zeros() as usize;
-                        let mut next = !(free & free.wrapping_neg() & takes_one);
-                        values[at + $lane] = row as u8;
-                        if free == 0 {
-                            self.untracked(rows, values, at + $lane);
-                            (row, next) = (SPARE, rows.close[0][SPARE]);
-                        }
-                        close[0] = close[1] & if DIRECT { next } else { rows.close[0][row] };
-                        for offset in 1..CLOSE - 1 {
-                            close[offset] = close[offset + 1] & rows.close[offset][row];
-                        }
-                        close[CLOSE - 1] = beyond[0][$lane] & rows.close[CLOSE - 1][row];
-                        for vector in 0..5 {
-                            // Skips the vectors that offsets from CLOSE + 1 to 63 do not touch.
-                            if 16 * vector + 15 > $lane && 16 * vector + CLOSE < $lane + GROUP {
-                                beyond[vector] &= load::<S, u32x16<S>>(simd, &rows.beyond[row], 16 + 16 * vector - $lane);
-                            }
-                        }
-                    )*};
+    fn narrow<S: Simd, const DIRECT: bool>(&self, simd: S, rows: &Rows, values: &mut [u8]) {
+        let mut group = self.start;
+        while group < values.len() {
+            let mut pushed = [u32::MAX; CLOSE + GROUP];
+            for tap in self.near {
+                for (free, &value) in pushed.iter_mut().zip(&values[group - tap.offset..group]) {
+                    *free &= all_but(value ^ tap.xor);
                 }
-                heaps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-                beyond = [beyond[1], beyond[2], beyond[3], beyond[4], all_free];
+            }
+            group = simd.vectorize(
+                #[inline(always)]
+                || self.push_rows::<S, DIRECT>(simd, rows, values, group, &pushed),
+            );
+            if group < values.len() {
+                let gathered = self.gather_words(simd, values, group);
+                self.pull_group(values, group, &gathered);
+                group += GROUP;
             }
         }
     }
 
+    /// Goes on from `first` until a group holds an untracked value, and returns where that group starts.
+    #[inline(always)]
+    fn push_rows<S: Simd, const DIRECT: bool>(
+        &self,
+        simd: S,
+        rows: &Rows,
+        values: &mut [u8],
+        first: usize,
+        pushed: &[u32; CLOSE + GROUP],
+    ) -> usize {
+        let mut close: [u32; CLOSE] = std::array::from_fn(|heap| pushed[heap]);
+        let all_free = u32x16::splat(simd, u32::MAX);
+        let mut beyond = [all_free; 4];
+        for (vector, free) in beyond.iter_mut().enumerate() {
+            *free = load(simd, pushed, CLOSE + 16 * vector);
+        }
+        let takes_one = std::hint::black_box(if self.near.iter().any(|tap| tap.offset == 1) { u32::MAX } else { 0 });
+
+        for group in (first..values.len()).step_by(GROUP) {
+            let gathered = self.gather_words(simd, values, group);
+            let values = &mut values[group..group + GROUP];
+            let mut any_value = 0;
+            for (values, gathered) in
+                values.as_chunks_mut::<PHASES>().0.iter_mut().zip(gathered.as_chunks::<PHASES>().0)
+            {
+                for phase in 0..PHASES {
+                    let free = close[0] & gathered[phase];
+                    let value = free.trailing_zeros() as usize;
+                    values[phase] = value as u8;
+                    any_value |= value;
+                    close[0] = close[1]
+                        & if DIRECT { !(free & free.wrapping_neg() & takes_one) } else { rows.close[0][value] };
+                    for offset in 1..CLOSE - 1 {
+                        close[offset] = close[offset + 1] & rows.close[offset][value];
+                    }
+                    close[CLOSE - 1] = beyond[0][phase] & rows.close[CLOSE - 1][value];
+                    for (vector, free) in beyond.iter_mut().enumerate() {
+                        *free &= load::<S, u32x16<S>>(simd, &rows.beyond[value][phase], 16 * vector);
+                    }
+                }
+                let [a, b, c, d] = beyond;
+                beyond =
+                    [a.slide::<PHASES>(b), b.slide::<PHASES>(c), c.slide::<PHASES>(d), d.slide::<PHASES>(all_free)];
+            }
+            if any_value >= ROWS - 1 {
+                return group;
+            }
+        }
+        values.len()
+    }
+
+    /// Does a group again from its first untracked value, one tap at a time.
     #[cold]
     #[inline(never)]
-    fn untracked(&self, rows: &mut Rows, values: &mut [u8], at: usize) {
-        values[at] = (self.exact)(values, at);
-        rows.fill(SPARE, values[at], self.near);
+    fn pull_group(&self, values: &mut [u8], group: usize, gathered: &[u32; GROUP]) {
+        let tracked = values[group..group + GROUP].iter().take_while(|&&value| usize::from(value) < ROWS - 1).count();
+        for (at, &gathered) in (group..).zip(gathered).skip(tracked) {
+            let free = self.near.iter().fold(gathered, |free, tap| free & all_but(values[at - tap.offset] ^ tap.xor));
+            values[at] = if free == 0 { (self.exact)(values, at) } else { free.trailing_zeros() as u8 };
+        }
     }
 
     #[inline(always)]

@@ -62,7 +62,8 @@ impl Taps {
 }
 
 /// Fills `planes` for consecutive groups, the first of which would stand at `source[at]`.
-/// Taps that reach before the start of `source` give nothing.
+/// Taps that reach before the start of `source` give nothing. The highest tracked value may be marked
+/// though no tap gives it, which only sends a heap the way of the untracked ones.
 pub fn gather(platform: Platform, taps: &Taps, source: &[u8], at: usize, planes: &mut [Plane]) {
     planes.fill(Plane::EMPTY);
     dispatch!(platform.0, simd => gather_tiles(simd, taps, source, at, planes));
@@ -70,8 +71,16 @@ pub fn gather(platform: Platform, taps: &Taps, source: &[u8], at: usize, planes:
 
 #[inline(always)]
 fn gather_tiles<S: Simd>(simd: S, taps: &Taps, source: &[u8], at: usize, planes: &mut [Plane]) {
+    let is_simple = taps.plain && taps.pairs == 1 && Platform(simd.level()).has_shuffles();
     for tile in taps.list.chunks(TILE) {
-        for (at, planes) in (at..).step_by(GROUP).zip(planes.chunks_exact_mut(taps.planes())) {
+        let mut done = 0;
+        if is_simple && tile[tile.len() - 1].offset <= at {
+            for planes in planes.as_chunks_mut().0 {
+                gather_low_values(simd, tile, source, at + done * GROUP, planes);
+                done += planes.len() / 2;
+            }
+        }
+        for (at, planes) in (at..).step_by(GROUP).zip(planes.chunks_exact_mut(taps.planes())).skip(done) {
             let whole = if tile[tile.len() - 1].offset <= at {
                 tile.len()
             } else {
@@ -141,6 +150,7 @@ pub(super) fn gather_pairs<S: Simd, const PAIRS: usize, const PLAIN: bool>(
     }
     for lane in (0..GROUP).step_by(S::u8s::LEN) {
         let mut sums = [[zero; 2]; PAIRS];
+
         for tap in taps {
             let values: S::u8s = load(simd, source, at + lane - tap.offset);
             // An absent value has the high nibble 15, which is never tracked.
@@ -161,9 +171,32 @@ pub(super) fn gather_pairs<S: Simd, const PAIRS: usize, const PLAIN: bool>(
                 sums[1] |= bits[1] & chosen;
             }
         }
-        for (plane, &sum) in planes[..2 * PAIRS].iter_mut().zip(sums.as_flattened()) {
-            (sum | load::<S, S::u8s>(simd, &plane.0, lane)).store_slice(&mut plane.0[lane..lane + S::u8s::LEN]);
+        add_sums::<S>(simd, sums.as_flattened(), planes, lane);
+    }
+}
+
+/// Four groups at once, for xors of 0 and one pair of planes. Larger values count as 15.
+#[inline(always)]
+fn gather_low_values<S: Simd>(simd: S, taps: &[Tap], source: &[u8], at: usize, planes: &mut [Plane; 8]) {
+    let low_bits = [table(simd, LOW_BITS[0]), table(simd, LOW_BITS[1])];
+    for lane in (0..GROUP).step_by(S::u8s::LEN) {
+        let mut sums = [[S::u8s::splat(simd, 0); 2]; 4];
+        for tap in taps {
+            let source = &source[at + lane - tap.offset..][..3 * GROUP + S::u8s::LEN];
+            for (group, sums) in sums.iter_mut().enumerate() {
+                let values = load::<S, S::u8s>(simd, source, group * GROUP).min(15);
+                sums[0] |= low_bits[0].swizzle_dyn_within_blocks(values);
+                sums[1] |= low_bits[1].swizzle_dyn_within_blocks(values);
+            }
         }
+        add_sums::<S>(simd, sums.as_flattened(), planes, lane);
+    }
+}
+
+#[inline(always)]
+fn add_sums<S: Simd>(simd: S, sums: &[S::u8s], planes: &mut [Plane], lane: usize) {
+    for (plane, &sum) in planes[..sums.len()].iter_mut().zip(sums) {
+        (sum | load::<S, S::u8s>(simd, &plane.0, lane)).store_slice(&mut plane.0[lane..lane + S::u8s::LEN]);
     }
 }
 

@@ -10,7 +10,9 @@ use fearless_simd::{Level, Simd, SimdBase};
 
 pub use chain::{NARROW_PAIRS, NearTaps, chain};
 pub use gather::{ABSENT, GROUP, Plane, Tap, Taps, gather};
-pub use planes::{BitSlices, LANES, Lanes, clear_lanes, lanes_above, or_shifted, value_planes};
+pub use planes::{
+    BitSlices, LANES, Lanes, Probes, clear_hits, count_hits, find_match, lanes_above, or_shifted, value_planes,
+};
 pub use strike::{Lane, MISSING, find_split, strike, strike_each};
 
 /// An instruction set that this CPU runs.

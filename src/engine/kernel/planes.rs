@@ -24,10 +24,6 @@ impl BitSlices {
         self.0.resize(bytes.len() / LANES, Default::default());
         dispatch!(platform.0, simd => slice_bits(simd, bytes, &mut self.0));
     }
-
-    pub fn blocks(&self) -> &[[Lanes; 8]] {
-        &self.0
-    }
 }
 
 #[inline(always)]
@@ -75,94 +71,157 @@ fn above<S: Simd>(simd: S, block: &[Lanes; 8], bound: usize) -> [u64x8<S>; VECTO
     above
 }
 
-/// The 512 bits of `plane` from bit `at`. It reads one byte more.
+/// The `512 * N` bits of `plane` from bit `at`. It reads one byte more.
 #[inline(always)]
-fn shifted<S: Simd>(simd: S, plane: &[u8], at: usize) -> u64x8<S> {
-    let (bytes, shift) = (&plane[at / 8..at / 8 + 65], at as u32 % 8);
-    let low: u64x8<S> = load::<S, u8x64<S>>(simd, bytes, 0).bitcast();
-    let high: u64x8<S> = load::<S, u8x64<S>>(simd, bytes, 1).bitcast();
-    low >> shift | high << (8 - shift)
+fn shifted<S: Simd, const N: usize>(simd: S, plane: &[u8], at: usize) -> [u64x8<S>; N] {
+    let (bytes, shift) = (&plane[at / 8..at / 8 + 64 * N + 1], u64x8::splat(simd, at as u64 % 8));
+    let mut next = u64x8::splat(simd, bytes[64 * N].into());
+    let mut vectors = [next; N];
+    for (index, vector) in vectors.iter_mut().enumerate().rev() {
+        let words: u64x8<S> = load::<S, u8x64<S>>(simd, bytes, 64 * index).bitcast();
+        *vector = words >> shift | (words.slide::<1>(next) << 1) << (shift ^ 63);
+        next = words;
+    }
+    vectors
 }
 
-/// Finds the first block, from `first` on, in which some byte above `bound` is hit by no probe, and
-/// returns it with those lanes. A probe is the bit of `planes` that lines up with the first lane of
-/// block 0. Those in `aligned` are multiples of 8.
+/// Bits of the planes that line up with the first lane of block 0.
+#[derive(Clone, Default)]
+pub struct Probes {
+    /// Multiples of 8, which need no shift.
+    pub aligned: Vec<u32>,
+    pub unaligned: Vec<u32>,
+}
+
+impl Probes {
+    pub fn push(&mut self, probe: u32) {
+        if probe.is_multiple_of(8) { &mut self.aligned } else { &mut self.unaligned }.push(probe);
+    }
+}
+
+/// For each block, the lanes whose byte exceeds `bound`, less those that the probes hit. Probing
+/// stops when no more than `few` lanes are left, and `visit` then gets them, if there are any.
+/// It may add probes.
 pub fn lanes_above(
     platform: Platform,
     (slices, bound): (&BitSlices, usize),
-    first: usize,
-    planes: &[u8],
-    (aligned, unaligned): (&[u32], &[u32]),
-) -> Option<(usize, Lanes)> {
-    dispatch!(platform.0, simd => first_open_block(simd, slices, bound, first, planes, aligned, unaligned))
-}
-
-#[inline(always)]
-fn first_open_block<S: Simd>(
-    simd: S,
-    slices: &BitSlices,
-    bound: usize,
-    first: usize,
-    planes: &[u8],
-    aligned: &[u32],
-    unaligned: &[u32],
-) -> Option<(usize, Lanes)> {
-    /// Probes between two tests for the end, whose branch is hard to predict.
-    const BURST: usize = 16;
-    'blocks: for (index, block) in slices.0.iter().enumerate().skip(first) {
-        let planes = &planes[index * LANES / 8..];
-        let mut open = above(simd, block, bound);
-        for burst in aligned.chunks(BURST) {
-            if is_empty(open) {
-                continue 'blocks;
-            }
-            for &probe in burst {
-                let bytes = &planes[probe as usize / 8..probe as usize / 8 + LANES / 8];
-                for (vector, open) in open.iter_mut().enumerate() {
-                    *open &= !load::<S, u8x64<S>>(simd, bytes, 64 * vector).bitcast::<u64x8<S>>();
-                }
-            }
-        }
-        for burst in unaligned.chunks(BURST / 2) {
-            if is_empty(open) {
-                continue 'blocks;
-            }
-            for &probe in burst {
-                for (vector, open) in open.iter_mut().enumerate() {
-                    *open &= !shifted(simd, planes, probe as usize + 512 * vector);
-                }
-            }
-        }
-        if !is_empty(open) {
-            let mut lanes = Lanes::default();
-            for (words, open) in lanes.chunks_exact_mut(8).zip(open) {
-                open.store_slice(words);
-            }
-            return Some((index, lanes));
-        }
-    }
-    None
-}
-
-#[inline(always)]
-fn is_empty<S: Simd>(lanes: [u64x8<S>; VECTORS]) -> bool {
-    let mut any = lanes[0];
-    for &more in &lanes[1..] {
-        any |= more;
-    }
-    any.simd_eq(0).all_true()
-}
-
-/// Clears the lanes that are set in `planes` from bit `at` on, and counts those that remain.
-pub fn clear_lanes(platform: Platform, lanes: &mut Lanes, planes: &[u8], at: usize) -> u32 {
+    (planes, probes): (&[u8], &mut Probes),
+    few: u32,
+    visit: &mut dyn FnMut(usize, &mut Lanes, &mut Probes),
+) {
     #[inline(always)]
-    fn clear<S: Simd>(simd: S, lanes: &mut Lanes, planes: &[u8], at: usize) -> u32 {
-        for (vector, words) in lanes.chunks_exact_mut(8).enumerate() {
-            (u64x8::from_slice(simd, words) & !shifted(simd, planes, at + 512 * vector)).store_slice(words);
+    fn each_block<S: Simd>(
+        simd: S,
+        (slices, bound): (&BitSlices, usize),
+        (planes, probes): (&[u8], &mut Probes),
+        few: u32,
+        visit: &mut dyn FnMut(usize, &mut Lanes, &mut Probes),
+    ) {
+        for (index, block) in slices.0.iter().enumerate() {
+            let open = probe(simd, above(simd, block, bound), &planes[index * LANES / 8..], probes, few);
+            if count(open) > 0 {
+                let mut lanes = Lanes::default();
+                lanes.chunks_exact_mut(8).zip(open).for_each(
+                    #[inline(always)]
+                    |(words, open)| open.store_slice(words),
+                );
+                visit(index, &mut lanes, probes);
+            }
         }
-        lanes.iter().map(|word| word.count_ones()).sum()
     }
-    dispatch!(platform.0, simd => clear(simd, lanes, planes, at))
+    dispatch!(platform.0, simd => each_block(simd, (slices, bound), (planes, probes), few, visit));
+}
+
+#[inline(always)]
+fn probe<S: Simd>(
+    simd: S,
+    mut open: [u64x8<S>; VECTORS],
+    planes: &[u8],
+    probes: &Probes,
+    few: u32,
+) -> [u64x8<S>; VECTORS] {
+    /// Probes between two counts of the lanes.
+    const BURST: usize = 16;
+    for burst in probes.aligned.chunks(BURST) {
+        if count(open) <= few {
+            return open;
+        }
+        for &probe in burst {
+            let bytes = &planes[probe as usize / 8..probe as usize / 8 + LANES / 8];
+            for (vector, open) in open.iter_mut().enumerate() {
+                *open &= !load::<S, u8x64<S>>(simd, bytes, 64 * vector).bitcast::<u64x8<S>>();
+            }
+        }
+    }
+    for burst in probes.unaligned.chunks(BURST) {
+        if count(open) <= few {
+            return open;
+        }
+        for &probe in burst {
+            for (open, hit) in open.iter_mut().zip(shifted::<S, VECTORS>(simd, planes, probe as usize)) {
+                *open &= !hit;
+            }
+        }
+    }
+    open
+}
+
+#[inline(always)]
+fn count<S: Simd>(lanes: [u64x8<S>; VECTORS]) -> u32 {
+    let mut counts = lanes[0].count_ones();
+    for more in &lanes[1..] {
+        counts += more.count_ones();
+    }
+    counts.reduce_sum() as u32
+}
+
+/// The last place at which `a ^ b` is `value`, of two slices that are equally long.
+pub fn find_match(platform: Platform, a: &[u8], b: &[u8], value: u8) -> Option<usize> {
+    #[inline(always)]
+    fn find<S: Simd>(simd: S, a: &[u8], b: &[u8], value: u8) -> Option<usize> {
+        let ((a_rest, a_groups), (b_rest, b_groups)) = (a.as_rchunks::<256>(), b.as_rchunks::<256>());
+        for (index, (a, b)) in a_groups.iter().zip(b_groups).enumerate().rev() {
+            let mut hits = [0; 4];
+            for (vector, hits) in hits.iter_mut().enumerate() {
+                *hits = (load::<S, u8x64<S>>(simd, a, 64 * vector) ^ value)
+                    .simd_eq(load::<S, u8x64<S>>(simd, b, 64 * vector))
+                    .to_bitmask();
+            }
+            if hits[0] | hits[1] | hits[2] | hits[3] != 0 {
+                let place = |vector: usize| 64 * vector + 63 - (hits[vector] | 1).leading_zeros() as usize;
+                let last = (1..4).fold(place(0), |last, vector| {
+                    std::hint::select_unpredictable(hits[vector] == 0, last, place(vector))
+                });
+                return Some(a_rest.len() + 256 * index + last);
+            }
+        }
+        a_rest.iter().zip(b_rest).rposition(|(a, b)| a ^ b == value)
+    }
+    dispatch!(platform.0, simd => find(simd, a, b, value))
+}
+
+/// How many of the lanes are set in `planes` from bit `at` on.
+pub fn count_hits(platform: Platform, lanes: &Lanes, planes: &[u8], at: usize) -> u32 {
+    #[inline(always)]
+    fn count_all<S: Simd>(simd: S, lanes: &Lanes, planes: &[u8], at: usize) -> u32 {
+        let mut hits = shifted::<S, VECTORS>(simd, planes, at);
+        for (vector, hits) in hits.iter_mut().enumerate() {
+            *hits &= load::<S, u64x8<S>>(simd, lanes, 8 * vector);
+        }
+        count(hits)
+    }
+    dispatch!(platform.0, simd => count_all(simd, lanes, planes, at))
+}
+
+/// Clears the lanes that [`count_hits`] counts.
+pub fn clear_hits(platform: Platform, lanes: &mut Lanes, planes: &[u8], at: usize) {
+    #[inline(always)]
+    fn clear<S: Simd>(simd: S, lanes: &mut Lanes, planes: &[u8], at: usize) {
+        for (words, hits) in lanes.chunks_exact_mut(8).zip(shifted::<S, VECTORS>(simd, planes, at)) {
+            (u64x8::from_slice(simd, words) & !hits).store_slice(words);
+        }
+    }
+    dispatch!(platform.0, simd => clear(simd, lanes, planes, at));
 }
 
 /// Ors into `target` the bits of `plane` from `at - offset` on, for each offset.
@@ -171,10 +230,8 @@ pub fn or_shifted(platform: Platform, target: &mut [u64; 64], plane: &[u8], at: 
     fn or_all<S: Simd>(simd: S, target: &mut [u64; 64], plane: &[u8], at: usize, offsets: &[usize]) {
         let mut sums = [u64x8::splat(simd, 0); 8];
         for offset in offsets {
-            let (first, bit) = ((at - offset) / 8, (at - offset) % 8);
-            let plane = &plane[first..first + 513];
-            for (vector, sum) in sums.iter_mut().enumerate() {
-                *sum |= shifted(simd, plane, bit + 512 * vector);
+            for (sum, bits) in sums.iter_mut().zip(shifted::<S, 8>(simd, plane, at - offset)) {
+                *sum |= bits;
             }
         }
         for (words, sum) in target.chunks_exact_mut(8).zip(sums) {

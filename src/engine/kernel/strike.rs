@@ -15,6 +15,9 @@ use crate::values::Value;
 /// Marks a value that no option has yet. The others are 0.
 pub const MISSING: u8 = u8::MAX;
 
+/// Vectors looked up before their hits are struck out.
+const QUEUE: usize = 64;
+
 /// A value type that the vector scans handle.
 pub trait Lane: Value {
     /// The xors of one byte vector's worth of pairs: their low bytes, and their bits from `SHIFT` up.
@@ -99,26 +102,35 @@ fn filter<S: Simd, T: Lane, const SHIFT: u32>(
     }
     let bits = S::u8s::from_fn(simd, |row| if row < 8 { 1 << row } else { 0 });
     let (len, last) = (small.len(), missing.len() - 1);
-    // The last vector overlaps the one before it.
-    for at in (0..len).step_by(lanes) {
-        let at = at.min(len - lanes);
-        let (small, large) = (&small[at..at + lanes], &large[len - at - lanes..len - at]);
-        let (low, row) = T::xors::<S, SHIFT>(simd, small, large);
-        let mut entry = match vectors {
-            1 => table[0].swizzle_dyn(low & (columns - 1) as u8),
-            _ => table[0].concat_swizzle_dyn(table[1], low & (2 * lanes - 1) as u8),
-        };
-        for pair in 1..vectors / 2 {
-            let chosen = (low & (columns - 2 * lanes) as u8).simd_eq((2 * lanes * pair) as u8);
-            entry = chosen
-                .select(table[2 * pair].concat_swizzle_dyn(table[2 * pair + 1], low & (2 * lanes - 1) as u8), entry);
+    let (large, missing) = (&large[..len], &mut missing[..=last]);
+    // Hits are listed and then struck out without a branch, since when they come is unpredictable.
+    let (mut starts, mut hit_lanes) = ([0u32; QUEUE], [0u64; QUEUE]);
+    for first in (0..len).step_by(QUEUE * lanes) {
+        let mut queued = 0;
+        for at in (first..len.min(first + QUEUE * lanes)).step_by(lanes) {
+            // The last vector overlaps the one before it.
+            let at = at.min(len - lanes);
+            let (low, row) = T::xors::<S, SHIFT>(simd, &small[at..at + lanes], &large[len - at - lanes..len - at]);
+            let column = low & (columns.min(2 * lanes) - 1) as u8;
+            let mut entry =
+                if vectors == 1 { table[0].swizzle_dyn(column) } else { table[0].concat_swizzle_dyn(table[1], column) };
+            for pair in 1..vectors / 2 {
+                let chosen = (low & (columns - 2 * lanes) as u8).simd_eq((2 * lanes * pair) as u8);
+                entry = chosen.select(table[2 * pair].concat_swizzle_dyn(table[2 * pair + 1], column), entry);
+            }
+            let bit = bits.swizzle_dyn_precise(if SHIFT == 8 { row ^ (8 * page) as u8 } else { row });
+            let hits = (entry & bit).simd_ne(0).to_bitmask();
+            (starts[queued % QUEUE], hit_lanes[queued % QUEUE]) = (at as u32, hits);
+            queued += usize::from(hits != 0);
         }
-        let bit = bits.swizzle_dyn_precise(if SHIFT == 8 { row ^ (8 * page) as u8 } else { row });
-        let mut hits = (entry & bit).simd_ne(0).to_bitmask();
-        while hits != 0 {
-            let lane = hits.trailing_zeros() as usize % lanes;
-            missing[(small[lane] ^ large[lanes - 1 - lane]).into() as usize & last] = 0;
-            hits &= hits - 1;
+        while queued > 0 {
+            for index in 0..std::mem::take(&mut queued) {
+                let (start, hits) = (starts[index % QUEUE], hit_lanes[index % QUEUE]);
+                let at = start as usize + hits.trailing_zeros() as usize;
+                missing[(small[at] ^ large[len - 1 - at]).into() as usize & last] = 0;
+                (starts[queued % QUEUE], hit_lanes[queued % QUEUE]) = (start, hits & (hits - 1));
+                queued += usize::from(hits & (hits - 1) != 0);
+            }
         }
     }
 }

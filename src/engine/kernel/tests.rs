@@ -17,21 +17,26 @@ fn random_taps(rng: &mut Rng, count: usize, offsets: std::ops::Range<usize>, xor
 fn gather_marks_what_the_taps_give() {
     let mut rng = Rng::with_seed(1);
     for (pairs, count) in (1..16).flat_map(|pairs| SIZES.map(|count| (pairs, count))) {
-        let source: Vec<u8> = (0..400).map(|_| if rng.u8(..8) == 0 { ABSENT } else { rng.u8(..) }).collect();
-        let xors = [0, 255][rng.usize(..2)];
-        let taps = Taps::new(random_taps(&mut rng, count, 128..600, xors), pairs);
-        let mut expected = vec![Plane::EMPTY; 4 * pairs];
-        for (heap, tap) in (0..128).flat_map(|heap| taps.list().iter().map(move |tap| (heap, tap))) {
+        let source: Vec<u8> =
+            (0..800).map(|_| if rng.u8(..8) == 0 { ABSENT } else { rng.u8(..=(20 * pairs).min(255) as u8) }).collect();
+        let (xors, longest) = ([0, 0, 255][rng.usize(..3)], [800, 1200][rng.usize(..2)]);
+        let taps = Taps::new(random_taps(&mut rng, count, 320..longest, xors), pairs);
+        let mut expected = vec![Plane::EMPTY; 10 * pairs];
+        for (heap, tap) in (0..320).flat_map(|heap| taps.list().iter().map(move |tap| (heap, tap))) {
             let value =
-                (400 + heap as usize).checked_sub(tap.offset).map(|at| source[at]).filter(|&value| value != ABSENT);
+                (800 + heap as usize).checked_sub(tap.offset).map(|at| source[at]).filter(|&value| value != ABSENT);
             if let Some(option) = value.map(|value| usize::from(value ^ tap.xor)).filter(|&option| option < 16 * pairs)
             {
                 expected[heap / GROUP * 2 * pairs + option / 8].0[heap % GROUP] |= 1 << (option % 8);
             }
         }
         for platform in Platform::all() {
-            let mut planes = vec![Plane([7; GROUP]); 4 * pairs];
-            gather(platform, &taps, &source, 400, &mut planes);
+            let mut planes = vec![Plane([7; GROUP]); 10 * pairs];
+            gather(platform, &taps, &source, 800, &mut planes);
+            for (plane, expected) in planes.iter_mut().zip(&expected).skip(1).step_by(2).filter(|_| pairs == 1) {
+                // The highest tracked value may be marked too often.
+                plane.0.iter_mut().zip(expected.0).for_each(|(byte, expected)| *byte &= 0x7f | expected);
+            }
             assert_eq!(planes, expected, "{platform:?}, {pairs} pairs, {count} taps");
         }
     }
@@ -55,7 +60,7 @@ fn chain_takes_the_mex_of_the_taps() {
         for platform in Platform::all() {
             let mut values = expected.clone();
             values[200..].fill(0);
-            chain(platform, &mut NearTaps::new(near.clone(), pairs), &middle, &[], &mut values, 200, &exact);
+            chain(platform, &NearTaps::new(near.clone(), pairs), &middle, &[], &mut values, 200, &exact);
             assert_eq!(values, expected, "{platform:?}, round {round}");
         }
     }
@@ -107,15 +112,20 @@ fn planes_clear_the_lanes_that_probes_hit() {
         let bound = rng.u8(..);
         let is_hit = |heap: usize| probes.iter().any(|&(value, shift)| usize::from(values[heap + shift]) == value);
         let expected: Vec<usize> = (0..2 * LANES).filter(|&heap| ranks[heap] > bound && !is_hit(heap)).collect();
-        let (mut open, mut first) = (Vec::new(), 0);
-        while let Some((block, lanes)) =
-            lanes_above(platform, (&rank_bits, bound.into()), first, &planes, (&aligned, &unaligned))
-        {
-            open.extend(
-                (0..LANES).filter(|lane| lanes[lane / 64] >> (lane % 64) & 1 == 1).map(|lane| block * LANES + lane),
-            );
-            first = block + 1;
-        }
+        let mut open = Vec::new();
+        lanes_above(
+            platform,
+            (&rank_bits, bound.into()),
+            (&planes, &mut Probes { aligned, unaligned }),
+            0,
+            &mut |block, lanes, _| {
+                open.extend(
+                    (0..LANES).filter(|lane| lanes[lane / 64] >> (lane % 64) & 1 == 1).map(|lane| block * LANES + lane),
+                );
+            },
+        );
+        let (a, b) = (&ranks[..3 * count], &values[..3 * count]);
+        assert_eq!(find_match(platform, a, b, bound), a.iter().zip(b).rposition(|(a, b)| a ^ b == bound));
         assert_eq!(open, expected, "{platform:?}, {count} probes");
     }
 }

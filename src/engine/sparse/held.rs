@@ -24,10 +24,6 @@ impl<'a, T: Lane> Held<'a, T> {
         Self { head, tail, tail_start: history.tail_start() }
     }
 
-    pub fn len(self) -> u64 {
-        self.tail_start + self.tail.len() as u64
-    }
-
     /// The value of a heap in the tail.
     #[inline(always)]
     pub fn value(self, heap: u64) -> u64 {

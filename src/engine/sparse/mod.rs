@@ -18,6 +18,7 @@ mod witness;
 
 pub use mask::Mask;
 use pipeline::Pipeline;
+pub use pipeline::Scout;
 use scan::Scanner;
 use space::Space;
 use witness::Witnesses;
@@ -110,7 +111,7 @@ impl Sparse {
 
     fn run_pipeline(&mut self, history: &mut History, until: u64) -> Result<()> {
         let Self { config, space, witnesses, .. } = self;
-        let pipeline = self.pipeline.take().filter(|pipeline| !pipeline.is_stale(history.len()));
+        let pipeline = self.pipeline.take().filter(|pipeline| pipeline.can_run(history.len()));
         let mut pipeline = pipeline.unwrap_or_else(|| Pipeline::new(space, history, config, witnesses));
         let checked = pipeline.run(space, witnesses, history, config, until);
         // After an error, values may have been certified to an unknown depth.
@@ -185,6 +186,16 @@ impl Engine for Sparse {
         self.note_depth(history.len(), u64::MAX);
         self.review_mask(history, old_mask);
         Ok(())
+    }
+
+    fn lend_scout(&mut self, len: u64, until: u64) -> Option<Scout> {
+        self.pipeline.as_mut()?.lend(&self.space, len, until)
+    }
+
+    fn take_back(&mut self, scout: Scout) {
+        if let Some(pipeline) = &mut self.pipeline {
+            pipeline.take_back(scout);
+        }
     }
 
     fn window(&self) -> Option<Window> {

@@ -1,5 +1,8 @@
-//! Many heaps at a time, while no rare heap comes: candidates for one chunk beside witnesses for
-//! the chunk before. A value enters the history for good only after its witnesses are found.
+//! Many heaps at a time, while no rare heap comes. Stage 1 guesses candidates, and stage 2 checks
+//! them: a value enters the history for good only after its witnesses are found.
+//!
+//! With threads, stage 1 is lent out as a [`Scout`], which guesses the next batch while this one is
+//! checked and used.
 
 use super::Mask;
 use super::held::Held;
@@ -12,9 +15,9 @@ use crate::error::Result;
 use crate::values::{Slice, Values};
 
 /// Cycles of stage 1 that a chunk should take. Longer chunks waste more when a rare heap comes.
-const CHUNK_CYCLES: f64 = 3e6;
+const CHUNK_CYCLES: f64 = 6e6;
 /// Chunks after which the driver gets control back.
-const CHUNKS_A_CALL: usize = 16;
+const CHUNKS_A_BATCH: usize = 8;
 
 /// Stage 1: the least common value that is no option, for heap after heap.
 pub struct Guesser {
@@ -40,20 +43,33 @@ impl Guesser {
         ((CHUNK_CYCLES / self.candidates.cycles_a_heap()) as usize).clamp(LANES, LONGEST_CHUNK).next_power_of_two()
     }
 
-    /// Guesses `count` more heaps, at most a chunk.
-    pub fn guess(&mut self, count: usize) {
-        let kept = self.reach + 2 * LONGEST_CHUNK;
+    /// Guesses `count` more heaps, at most a chunk, and returns their packed values.
+    pub fn guess(&mut self, count: usize) -> &[u8] {
         if self.packed.len() + count > self.packed.capacity() {
-            self.packed.drain(..self.packed.len().saturating_sub(kept));
-            self.packed.reserve_exact(kept + (kept / 2).max(4 * LONGEST_CHUNK) - self.packed.len());
+            self.packed.drain(..self.packed.len() - self.reach);
+            self.packed.reserve_exact((self.reach / 2).max(2 * LONGEST_CHUNK));
         }
         self.candidates.append(&mut self.packed, self.end, count);
         self.end += count as u64;
-    }
-
-    /// The latest `count` packed values.
-    pub fn latest(&self, count: usize) -> &[u8] {
         &self.packed[self.packed.len() - count..]
+    }
+}
+
+/// Stage 1 on loan, with a batch to guess.
+pub struct Scout {
+    guesser: Guesser,
+    until: u64,
+    guesses: Vec<u8>,
+    /// The pipeline that lent it, by where that started.
+    pipeline: u64,
+}
+
+impl Scout {
+    pub fn run(&mut self) {
+        while self.guesser.end < self.until {
+            let count = self.guesser.chunk_len().min((self.until - self.guesser.end) as usize);
+            self.guesses.extend_from_slice(self.guesser.guess(count));
+        }
     }
 }
 
@@ -83,8 +99,14 @@ impl Unpacker {
 }
 
 pub struct Pipeline {
-    guesser: Guesser,
+    /// `None` while it is lent out.
+    guesser: Option<Guesser>,
+    /// Candidates, of which those from `next` on are still to be checked.
+    guesses: Vec<u8>,
+    next: usize,
+    spare: Vec<u8>,
     checker: Checker,
+    chunk_len: usize,
     /// Where the plan was made.
     start: u64,
 }
@@ -102,12 +124,58 @@ impl Pipeline {
     pub fn new(space: &Space, history: &History, config: &Config, witnesses: &mut Witnesses) -> Self {
         let guesser = Guesser::new(space, history, config);
         witnesses.refresh(config.platform, space, history.head(), history.len(), &guesser.packed);
-        Self { guesser, checker: Checker::default(), start: history.len() }
+        let checker =
+            Checker { packed: guesser.packed[guesser.packed.len() - REACH..].to_vec(), unpacker: Unpacker::default() };
+        let (chunk_len, start, (guesses, spare)) = (guesser.chunk_len(), history.len(), Default::default());
+        Self { guesser: Some(guesser), guesses, next: 0, spare, checker, chunk_len, start }
     }
 
-    /// Whether the values may have changed enough to deserve a new plan.
-    pub fn is_stale(&self, len: u64) -> bool {
-        len / 4 > self.start
+    fn unchecked(&self) -> usize {
+        self.guesses.len() - self.next
+    }
+
+    /// Whether there is something to check or a way to guess, under a plan that still suits the values.
+    pub fn can_run(&self, len: u64) -> bool {
+        self.unchecked() > 0 || self.guesser.is_some() && !self.is_stale(len)
+    }
+
+    fn is_stale(&self, len: u64) -> bool {
+        len / 8 > self.start
+    }
+
+    /// Rare heaps come in bursts, and each wastes what was guessed beyond it. So batches start short after one.
+    fn batch_len(&self, space: &Space, len: u64) -> u64 {
+        1 << ((len - space.last_rare()) / 4).clamp(LANES as u64, (CHUNKS_A_BATCH * self.chunk_len) as u64).ilog2()
+    }
+
+    /// Lends stage 1 out, to guess the next batch up to heap `until`. The first batch is guessed here.
+    pub fn lend(&mut self, space: &Space, len: u64, until: u64) -> Option<Scout> {
+        let (batch, is_stale) = (self.batch_len(space, len), self.is_stale(len));
+        let guesser = self.guesser.as_mut().filter(|guesser| !is_stale && guesser.end + (LANES as u64) < until)?;
+        if self.next == self.guesses.len() {
+            self.guesses.extend_from_slice(guesser.guess(self.chunk_len.min(batch.min(until - len) as usize)));
+        }
+        let until = until.min(guesser.end + batch).min(len + 2 * batch);
+        self.spare.clear();
+        Some(Scout {
+            guesser: self.guesser.take()?,
+            until,
+            guesses: std::mem::take(&mut self.spare),
+            pipeline: self.start,
+        })
+    }
+
+    /// A scout of an earlier pipeline guessed from values that did not hold, and is dropped.
+    pub fn take_back(&mut self, Scout { guesser, mut guesses, pipeline, .. }: Scout) {
+        if pipeline == self.start && self.guesser.is_none() {
+            if self.unchecked() == 0 {
+                std::mem::swap(&mut self.guesses, &mut guesses);
+            } else {
+                self.guesses.drain(..self.next);
+                self.guesses.extend_from_slice(&guesses);
+            }
+            (self.guesser, self.spare, self.next) = (Some(guesser), guesses, 0);
+        }
     }
 
     pub fn run(
@@ -118,21 +186,21 @@ impl Pipeline {
         config: &Config,
         until: u64,
     ) -> Result<Checked> {
-        let Self { guesser, checker, .. } = self;
-        let mut all = Checked::default();
-        let until_paused = history.len() + (CHUNKS_A_CALL * guesser.chunk_len()) as u64;
-        while history.len() < until.min(until_paused) && !all.stopped {
-            let guessed = (guesser.end - history.len()) as usize;
-            let to_check = guessed.min(LONGEST_CHUNK).min((until - history.len()) as usize);
-            // Rare heaps come in bursts, so chunks start short after one.
-            let calm = ((history.len() - space.last_rare()) / 4).clamp(LANES as u64, guesser.chunk_len() as u64);
-            let wanted = (1 << calm.ilog2()).min(until.saturating_sub(guesser.end)) as usize;
-            let to_guess = if to_check == guessed { wanted } else { 0 };
-            checker.packed.clear();
-            checker.packed.extend_from_slice(&guesser.latest(REACH + guessed)[..REACH + to_check]);
-            let ((), checked) =
-                config.join(|| guesser.guess(to_guess), || checker.check(space, witnesses, history, config));
-            let checked = checked?;
+        let (batch, mut all) = (self.batch_len(space, history.len()), Checked::default());
+        let until = until.min(history.len() + batch.max(self.unchecked() as u64));
+        while history.len() < until && !all.stopped {
+            let count = self.chunk_len.min((until - history.len()) as usize);
+            let candidates = match &mut self.guesser {
+                _ if self.next < self.guesses.len() => {
+                    let first = self.next;
+                    self.next = self.guesses.len().min(first + count);
+                    &self.guesses[first..self.next]
+                }
+                Some(guesser) => guesser.guess(count),
+                None => break,
+            };
+            self.checker.packed.extend_from_slice(candidates);
+            let checked = self.checker.check(space, witnesses, history, config)?;
             all = Checked { depth: all.depth.max(checked.depth), stopped: checked.stopped };
         }
         Ok(all)
@@ -177,6 +245,8 @@ impl Checker {
         self.unpacker.ranks[count..].fill(0);
 
         let unsettled = witnesses.unsettled(config, space, &self.packed, &self.unpacker.ranks);
+        self.packed.truncate(REACH + count);
+        self.packed.drain(..count);
         let (depth, failure) = match history.width() {
             1 => scan_unsettled(Held::<u8>::new(history), space, config, start, &unsettled),
             _ => scan_unsettled(Held::<u16>::new(history), space, config, start, &unsettled),

@@ -35,8 +35,7 @@ impl Engine for Replayer {
         }
         let guesser = self.guesser.get_or_insert_with(|| Guesser::new(space, history, config));
         let count = guesser.chunk_len().min((until - start) as usize);
-        guesser.guess(count);
-        let mut packed = guesser.latest(count).to_vec();
+        let mut packed = guesser.guess(count).to_vec();
         packed.resize(count.next_multiple_of(64), 0);
         let width = crate::values::width_of(space.max_value);
         history.extend(self.unpacker.unpack(config, space.mask, start, &packed, width).take(count as u64))

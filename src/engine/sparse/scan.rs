@@ -24,7 +24,7 @@ const HEAPS_A_THREAD: usize = 64;
 /// Below this heap a block is too little work to share.
 const FIRST_SHARED_HEAP: u64 = 1 << 12;
 /// Splits scanned between two rebuilds of the kernel's table, at least and at most.
-const LEG: (u64, u64) = (256, 1 << 13);
+const LEG: (u64, u64) = (512, 1 << 13);
 
 #[derive(Clone, Default)]
 struct Hunt {

@@ -14,7 +14,7 @@
 
 use super::space::Space;
 use crate::engine::Config;
-use crate::engine::kernel::{self, ABSENT, BitSlices, LANES, Lanes, Platform};
+use crate::engine::kernel::{self, ABSENT, BitSlices, LANES, Lanes, Platform, Probes};
 use crate::values::Slice;
 
 /// The farthest that a probe reaches back. Planes cover this many heaps before each chunk.
@@ -22,16 +22,19 @@ pub const REACH: usize = 8 * LANES;
 pub const LONGEST_CHUNK: usize = 64 * LANES;
 /// Bytes in a plane, with room for a shifted load at its end.
 const STRIDE: usize = (REACH + LONGEST_CHUNK) / 8 + 64;
-/// Past this many probes, walking a list costs more than a scan.
-const LONGEST_LIST: usize = 2048;
-/// Witnesses compared before one joins a list.
-const RIVALS: usize = 12;
+/// Past this many probes, walking a list costs more than scanning for the heaps that it would settle.
+const LONGEST_LIST: usize = 1024;
+/// This many open heaps in a block are cheaper to scan for than to probe for.
+const FEW_LANES: u32 = 2;
+/// Witnesses compared before one joins a list: few at first, since short runs never earn the cost
+/// back, and many for the lists that are learned afresh once a run has proved long.
+const RIVALS: (usize, usize) = (4, 32);
+const LONG_RUN: u64 = 1 << 25;
 
-/// The probes of one rare value, each the bit of the planes that lines up with the chunk's first heap.
+/// What is kept for one rare value.
 #[derive(Clone, Default)]
 struct List {
-    aligned: Vec<u32>,
-    unaligned: Vec<u32>,
+    probes: Probes,
     /// The farthest that a witness of this value has reached back.
     depth: usize,
     /// The heaps of the current chunk, by index, that no small witness serves.
@@ -42,7 +45,8 @@ struct List {
 #[derive(Default)]
 pub struct Witnesses {
     lists: Vec<List>,
-    /// The packed values of the small heaps, from heap 0.
+    rivals: usize,
+    /// The packed values of the small heaps, down to heap 1.
     small: Vec<u8>,
     frequencies: Vec<u32>,
     planes: Vec<u8>,
@@ -53,10 +57,16 @@ pub struct Witnesses {
 impl Witnesses {
     /// Prepares for the heaps from `start` on. `recent` are packed values from just before it.
     pub fn refresh(&mut self, platform: Platform, space: &Space, head: Slice, start: u64, recent: &[u8]) {
+        let rivals = if start < LONG_RUN { RIVALS.0 } else { RIVALS.1 };
+        if std::mem::replace(&mut self.rivals, rivals) != rivals {
+            self.lists.iter_mut().for_each(|list| list.probes = Probes::default());
+        }
         // Below half the total, a part never equals its partner.
         let parts = (start.saturating_sub(space.code.prefix_len()) / 2).min(REACH as u64);
         self.small.clear();
         space.mask.pack_all(platform, 0, head.take(parts), &mut self.small);
+        self.small.reverse();
+        self.small.pop();
         self.frequencies = vec![0; 256];
         recent.iter().rev().take(REACH).for_each(|&value| self.frequencies[usize::from(value)] += 1);
     }
@@ -90,8 +100,8 @@ impl Witnesses {
             kernel::value_planes(platform, &self.value_bits, first / STRIDE, planes, STRIDE);
         });
 
-        let Self { lists, small, frequencies, planes, rank_bits, .. } = self;
-        let chunk = Chunk { platform, space, small, frequencies, packed, planes, rank_bits };
+        let Self { lists, rivals, small, frequencies, planes, rank_bits, .. } = self;
+        let chunk = Chunk { platform, rivals: *rivals, space, small, frequencies, packed, planes, rank_bits };
         config.each_piece(&mut lists[..rare_values], 4, |first, lists| {
             // Where any large heap may be taken whole, 0 needs no witness.
             let skipped = usize::from(first == 0 && space.code.takes_any_large_heap_whole());
@@ -106,8 +116,14 @@ impl Witnesses {
     }
 }
 
+/// What a hit by a probe at this bit is worth: more if the probe needs no shift.
+fn worth(bit: usize) -> u32 {
+    if bit.is_multiple_of(8) { 3 } else { 2 }
+}
+
 struct Chunk<'a> {
     platform: Platform,
+    rivals: usize,
     space: &'a Space,
     small: &'a [u8],
     frequencies: &'a [u32],
@@ -118,32 +134,30 @@ struct Chunk<'a> {
 
 impl Chunk<'_> {
     fn settle(&self, value: usize, list: &mut List) {
-        let mut next_block = 0;
-        while let Some((block, mut open)) = kernel::lanes_above(
-            self.platform,
-            (self.rank_bits, value),
-            next_block,
-            self.planes,
-            (&list.aligned, &list.unaligned),
-        ) {
-            while let Some(word) = open.iter().position(|&word| word != 0) {
-                let index = block * LANES + 64 * word + open[word].trailing_zeros() as usize;
-                let has_room = list.aligned.len() + list.unaligned.len() < LONGEST_LIST;
-                let Some(offset) = self.best_witness(value as u8, index, &open, if has_room { RIVALS } else { 1 })
-                else {
-                    list.unsettled.push(index);
+        let List { probes, depth, unsettled } = list;
+        let ranks = (self.rank_bits, value);
+        kernel::lanes_above(self.platform, ranks, (self.planes, probes), FEW_LANES, &mut |block, open, probes| {
+            let mut left: u32 = open.iter().map(|word| word.count_ones()).sum();
+            let mut words = (0..).zip(&*open).fold(0u32, |words, (index, &word)| words | u32::from(word != 0) << index);
+            while words != 0 {
+                let word = words.trailing_zeros() as usize;
+                if open[word] != 0 {
+                    let index = block * LANES + 64 * word + open[word].trailing_zeros() as usize;
                     open[word] &= open[word] - 1;
-                    continue;
-                };
-                let probe = self.probe(index, offset);
-                kernel::clear_lanes(self.platform, &mut open, self.planes, probe + block * LANES);
-                list.depth = list.depth.max(offset);
-                if has_room {
-                    if offset.is_multiple_of(8) { &mut list.aligned } else { &mut list.unaligned }.push(probe as u32);
+                    left -= 1;
+                    let learns = left > 2 * FEW_LANES && probes.aligned.len() + probes.unaligned.len() < LONGEST_LIST;
+                    match if learns {
+                        self.learn(value as u8, index, open, &mut left, probes)
+                    } else {
+                        self.witness(value as u8, index, 0)
+                    } {
+                        Some(offset) => *depth = offset.max(*depth),
+                        None => unsettled.push(index),
+                    }
                 }
+                words &= !(u32::from(open[word] == 0) << word);
             }
-            next_block = block + 1;
-        }
+        });
     }
 
     fn partner(&self, index: usize, offset: usize) -> u8 {
@@ -154,34 +168,65 @@ impl Chunk<'_> {
         usize::from(self.partner(index, offset)) * STRIDE * 8 + REACH - offset
     }
 
-    /// The offset of a witness of `value` at one heap: of the first few, the one likely to serve most heaps.
-    fn best_witness(&self, value: u8, index: usize, open: &Lanes, rivals: usize) -> Option<usize> {
-        let merit = |&offset: &usize| {
-            let at = self.probe(index, offset) + index / LANES * LANES;
-            let left_open = kernel::clear_lanes(self.platform, &mut open.clone(), self.planes, at);
-            (std::cmp::Reverse(left_open), self.frequencies[usize::from(self.partner(index, offset))])
+    /// Of the first witnesses of `value` at one heap, adds the one that serves most of the `left`
+    /// heaps that are `open` to the probes, applies it, and returns its offset.
+    fn learn(&self, value: u8, index: usize, open: &mut Lanes, left: &mut u32, probes: &mut Probes) -> Option<usize> {
+        let block_start = index / LANES * LANES;
+        let hits =
+            |offset| kernel::count_hits(self.platform, open, self.planes, self.probe(index, offset) + block_start);
+        let merit = |&(offset, hits): &(usize, u32)| {
+            // A few open heaps say little, so the partner's frequency counts for half.
+            (hits * REACH as u32 + *left * self.frequencies[usize::from(self.partner(index, offset))]) * worth(offset)
         };
-        let aligned =
-            self.witnesses(value, index).filter(|offset| offset.is_multiple_of(8)).take(rivals).max_by_key(merit);
-        aligned.or_else(|| self.witnesses(value, index).take(rivals).max_by_key(merit))
+        let offsets =
+            std::iter::successors(self.witness(value, index, 0), |&offset| self.witness(value, index, offset));
+        let (offset, hits) = offsets.take(self.rivals).map(|offset| (offset, hits(offset))).max_by_key(merit)?;
+        kernel::clear_hits(self.platform, open, self.planes, self.probe(index, offset) + block_start);
+        probes.push(self.probe(index, offset) as u32);
+        *left -= hits;
+        Some(offset)
     }
 
-    /// The offsets of the small moves that leave common heaps only, and are worth `value`.
-    fn witnesses(&self, value: u8, index: usize) -> impl Iterator<Item = usize> {
+    /// The offset, beyond `after`, of a small move that leaves common heaps only and is worth `value`.
+    #[inline]
+    fn witness(&self, value: u8, index: usize, after: usize) -> Option<usize> {
         let takes =
             self.space.takes.iter().filter(|&&taken| !self.space.take_keeps_class(taken)).map(|&taken| taken as usize);
-        let takes = takes.filter(move |&taken| taken <= REACH && self.partner(index, taken) == value);
-        let splits = self.space.splits.iter().map(|&(taken, _)| taken as usize).filter(|&taken| taken < REACH);
-        takes.chain(splits.flat_map(move |taken| {
-            let (total, parts) = (REACH + index - taken, self.small.len().min(REACH - taken));
-            let mut next = 1;
-            let hits = std::iter::from_fn(move || {
-                let (small, large) = (self.small.get(next..parts)?, &self.packed[total + 1 - parts..=total - next]);
-                next += kernel::find_split(self.platform, small, large, value.into())? + 1;
-                Some(next - 1)
-            });
-            hits.filter(move |&part| self.small[part] != ABSENT && self.packed[total - part] != ABSENT)
-                .map(move |part| part + taken)
-        }))
+        if let Some(taken) = takes
+            .take_while(|&taken| taken <= REACH)
+            .find(|&taken| taken > after && self.partner(index, taken) == value)
+        {
+            return Some(taken);
+        }
+        // Each digit has a short turn first, since one may have witnesses where another has none.
+        [0..512, 512..REACH].into_iter().find_map(|parts| {
+            self.space.splits.iter().take_while(|&&(taken, _)| taken < REACH as u64).find_map(|&(taken, _)| {
+                let taken = taken as usize;
+                let first = after.saturating_sub(taken) + 1;
+                self.split_witness(
+                    value,
+                    REACH + index - taken,
+                    first + parts.start..(first + parts.end).min(REACH - taken),
+                )
+                .map(|part| part + taken)
+            })
+        })
+    }
+
+    /// The least of the smaller `parts` whose partner, at `packed[total - part]`, makes it worth `value`.
+    #[inline]
+    fn split_witness(&self, value: u8, total: usize, mut parts: std::ops::Range<usize>) -> Option<usize> {
+        let end = self.small.len() + 1;
+        parts.end = parts.end.min(end);
+        while !parts.is_empty() {
+            let small = &self.small[end - parts.end..end - parts.start];
+            let large = &self.packed[total + 1 - parts.end..=total - parts.start];
+            let at = kernel::find_match(self.platform, small, large, value)?;
+            if small[at] != ABSENT && large[at] != ABSENT {
+                return Some(parts.end - 1 - at);
+            }
+            parts.start = parts.end - at;
+        }
+        None
     }
 }

@@ -1,32 +1,26 @@
 //! Games whose moves leave at most one heap. Every move is a tap with xor 0, and there is no stage 2.
 //!
-//! The moves are listed up to a horizon that doubles with the heaps. At each doubling the method
-//! is chosen again: vector [`Candidates`] while values fit in bytes and ranges are few, else
-//! [`sliding`] windows.
+//! The moves are listed up to a horizon that grows with the heaps. Whenever it is reached the method
+//! is chosen again: [`tapped`] while most values fit in bytes and ranges are short, else [`sliding`].
 
 mod outcomes;
 mod sliding;
+mod tapped;
 
 pub use outcomes::Outcomes;
 use sliding::Sliding;
+use tapped::Tapped;
 
-use super::candidates::Candidates;
-use super::kernel::{ABSENT, Tap};
 use super::reference::Reference;
 use super::{Config, Engine, History, Quantity, Window};
 use crate::error::Result;
 use crate::rules::{Game, Rules, Run};
-use crate::values::Values;
 
 /// Most small sets repeat before this heap, so nothing is set up for them.
 const FIRST_HORIZON: u64 = 1 << 11;
-/// Cycles after which the driver gets control back.
-const WORK_A_CALL: f64 = 1e7;
-/// A range this long costs about as much in taps as in a sliding window.
-const TAPS_FOR_A_RUN: u64 = 32;
 
 enum Method {
-    Taps(Box<Candidates>),
+    Tapped(Box<Tapped>),
     Sliding(Sliding),
 }
 
@@ -35,8 +29,6 @@ pub struct Subtraction {
     config: Config,
     /// The method, with the heap that it is ready for and the heap up to which it knows the moves.
     plan: Option<(Method, u64, u64)>,
-    /// Whether a value has reached [`ABSENT`].
-    outgrew_bytes: bool,
 }
 
 /// The moves below `horizon`, if there is memory to list them.
@@ -59,25 +51,17 @@ fn finite_window(game: &Game, config: &Config) -> Option<Window> {
 
 impl Subtraction {
     pub fn new(game: Game, config: Config) -> Self {
-        Self { game, config, plan: None, outgrew_bytes: false }
+        Self { game, config, plan: None }
     }
 
     fn plan(&self, history: &History) -> Result<(Method, u64)> {
         let len = history.len();
-        let horizon = if len < FIRST_HORIZON { FIRST_HORIZON } else { len.saturating_mul(2) };
+        let horizon = if len < FIRST_HORIZON { FIRST_HORIZON } else { len + (len / 4).max(1 << 14) };
         let runs = moves_below(&self.game, horizon, &self.config)?;
-        let moves: u64 = runs.iter().map(|run| run.len()).sum();
-        let recent = history.latest(runs.last().map_or(0, |run| run.last).max(1 << 13));
-        let fits_bytes =
-            !self.outgrew_bytes && history.width() == 1 && memchr::memchr(ABSENT, recent.bytes()).is_none();
-        if len >= FIRST_HORIZON && fits_bytes && moves <= TAPS_FOR_A_RUN * runs.len() as u64 {
-            self.config.check_scratch(moves * size_of::<Tap>() as u64, "listing the moves")?;
-            let taps =
-                runs.iter().flat_map(|run| run.first..=run.last).map(|taken| Tap { offset: taken as usize, xor: 0 });
-            return Ok((
-                Method::Taps(Box::new(Candidates::new(taps.collect(), recent.bytes(), &self.config))),
-                horizon,
-            ));
+        if len >= FIRST_HORIZON
+            && let Some(tapped) = Tapped::if_cheaper(&runs, history, &self.config)
+        {
+            return Ok((Method::Tapped(Box::new(tapped)), horizon));
         }
         Ok((Method::Sliding(Sliding::new(runs, history, &self.config)?), horizon))
     }
@@ -99,18 +83,7 @@ impl Engine for Subtraction {
         let until = until.min(horizon);
         match &mut method {
             Method::Sliding(sliding) => sliding.extend(history, &self.config, until)?,
-            Method::Taps(candidates) => {
-                let batch = ((WORK_A_CALL / candidates.cycles_a_heap()) as u64).next_power_of_two();
-                let count = batch.clamp(1 << 10, self.config.least_window).min(until - start) as usize;
-                if let Values::U8(tail) = history.reserve(count, 0)? {
-                    candidates.append(tail, start, count);
-                }
-                if let Some(fitting) = memchr::memchr(ABSENT, history.latest(count as u64).bytes()) {
-                    history.truncate(start + fitting as u64);
-                    self.outgrew_bytes = true;
-                    return Ok(());
-                }
-            }
+            Method::Tapped(tapped) => tapped.extend(history, &self.config, until)?,
         }
         self.plan = Some((method, history.len(), horizon));
         Ok(())

@@ -7,7 +7,7 @@
 use crate::engine::{Config, History};
 use crate::error::Result;
 use crate::rules::Run;
-use crate::values::{Slice, Value, each_width};
+use crate::values::{Value, each_width};
 
 /// Heaps marked together: one for each bit of a word.
 const BLOCK: u64 = 64;

@@ -10,6 +10,14 @@ use crate::error::{At, Error, Result};
 pub struct Input {
     pub name: String,
     text: String,
+    first_line: usize,
+}
+
+fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
+    if path == Path::new("-") {
+        return Ok(("standard input".into(), Box::new(std::io::stdin())));
+    }
+    Ok((path.display().to_string(), Box::new(std::fs::File::open(path).at(path)?)))
 }
 
 /// A line that holds something besides a comment and separators.
@@ -22,12 +30,33 @@ pub struct Line<'a> {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self> {
-        if path != Path::new("-") {
-            return Ok(Self::decode(path.display().to_string(), std::fs::read(path).at(path)?));
-        }
+        let (name, mut reader) = open(path)?;
         let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes).at("standard input")?;
-        Ok(Self::decode("standard input".into(), bytes))
+        reader.read_to_end(&mut bytes).at(&name)?;
+        Ok(Self::decode(name, bytes))
+    }
+
+    /// Like [`Self::read`], in pieces of whole lines as they arrive.
+    #[cfg(feature = "cli")]
+    pub fn stream(path: &Path, mut visit: impl FnMut(&Self) -> Result<()>) -> Result<()> {
+        const PIECE: usize = 1 << 20;
+        let (name, mut reader) = open(path)?;
+        let (mut bytes, mut buffer, mut first_line) = (Vec::new(), vec![0; PIECE], 1);
+        loop {
+            let read = reader.read(&mut buffer).at(&name)?;
+            bytes.extend_from_slice(&buffer[..read]);
+            let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+            let last_break = memchr::memrchr(b'\n', &buffer[..read]).filter(|_| !is_utf16);
+            if read == 0 || last_break.is_some() {
+                let rest = bytes.split_off(bytes.len() - last_break.map_or(0, |at| read - at - 1));
+                let piece = Self { first_line, ..Self::decode(name.clone(), std::mem::replace(&mut bytes, rest)) };
+                visit(&piece)?;
+                first_line += memchr::memchr_iter(b'\n', piece.text.as_bytes()).count();
+            }
+            if read == 0 {
+                return Ok(());
+            }
+        }
     }
 
     /// Takes UTF-8, UTF-16 with a byte-order mark, and failing those Latin-1.
@@ -42,13 +71,14 @@ impl Input {
                 .unwrap_or_else(|error| error.as_bytes().iter().map(|&b| char::from(b)).collect()),
         };
         if memchr::memchr(b'\n', text.trim_end().as_bytes()).is_none() {
-            text = text.replace('\r', "\n");
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { name, text }
+        Self { name, text, first_line: 1 }
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> + Clone {
-        let lines = self.text.split('\n').enumerate().filter_map(|(index, text)| Line::new(index + 1, text));
+        let lines =
+            self.text.split('\n').enumerate().filter_map(|(index, text)| Line::new(self.first_line + index, text));
         // Excel's "sep=;" names the separator and is no data.
         lines.filter(|line| !(line.number == 1 && line.text.starts_with("sep=") && line.text.len() <= 5))
     }
@@ -63,7 +93,7 @@ fn is_separator(c: char) -> bool {
 }
 
 impl<'a> Line<'a> {
-    pub fn new(number: usize, text: &'a str) -> Option<Self> {
+    fn new(number: usize, text: &'a str) -> Option<Self> {
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
         let starts_comment = |&at: &usize| text[..at].chars().next_back().is_none_or(is_separator);
         let comment = unquoted_matches(text, "#").find(starts_comment);
@@ -90,11 +120,10 @@ impl<'a> Line<'a> {
 
 /// Where `pattern` stands outside double quotes.
 pub fn unquoted_matches<'a>(text: &'a str, pattern: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let mut quoted = false;
-    let bytes = text.as_bytes();
-    (0..bytes.len()).filter(move |&at| {
+    let (mut quoted, bytes) = (false, text.as_bytes());
+    memchr::memchr2_iter(b'"', pattern.as_bytes()[0], bytes).filter(move |&at| {
         quoted ^= bytes[at] == b'"';
-        !quoted && bytes[at] == pattern.as_bytes()[0] && bytes[at..].starts_with(pattern.as_bytes())
+        !quoted && bytes[at..].starts_with(pattern.as_bytes())
     })
 }
 

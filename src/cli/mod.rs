@@ -1,9 +1,16 @@
 //! The command line: arguments and printing, a file for each command. Nothing else prints or sees signals.
 
 mod arguments;
+mod bench;
+mod compare;
 mod context;
+mod count;
+mod graph;
 mod period;
+mod plot;
+mod solve;
 mod stats;
+mod sweep;
 mod table;
 mod verify;
 
@@ -14,7 +21,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use context::{Context, GlobalOptions};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 
 const EXAMPLES: &str = "\
 Games:
@@ -47,7 +54,14 @@ enum Command {
     Table(table::Table),
     Period(period::FindPeriod),
     Stats(stats::Stats),
+    Solve(solve::Solve),
+    Count(count::Count),
+    Graph(graph::SolveGraph),
+    Compare(compare::Compare),
     Verify(verify::Verify),
+    Sweep(sweep::Sweep),
+    Plot(plot::Plot),
+    Bench(bench::Bench),
     /// Print a completion script for a shell
     #[command(after_help = "Examples:\n  grundy completions bash > ~/.local/share/bash-completion/completions/grundy")]
     Completions {
@@ -70,11 +84,21 @@ impl From<bool> for Answer {
 
 impl Command {
     fn run(self, context: &Context) -> Result<Answer> {
+        if context.thread_counts.len() > 1 && !matches!(self, Self::Bench(_)) {
+            invalid!("only `bench` takes several numbers of threads; give -j one");
+        }
         match self {
             Self::Table(command) => command.run(context),
             Self::Period(command) => command.run(context),
             Self::Stats(command) => command.run(context),
+            Self::Solve(command) => command.run(context),
+            Self::Count(command) => command.run(context),
+            Self::Graph(command) => command.run(context),
+            Self::Compare(command) => command.run(context),
             Self::Verify(command) => command.run(context),
+            Self::Sweep(command) => command.run(context),
+            Self::Plot(command) => command.run(context),
+            Self::Bench(command) => command.run(context),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut CommandLine::command(), "grundy", &mut script);

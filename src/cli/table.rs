@@ -125,7 +125,7 @@ impl Table {
     }
 
     fn export(&self, sequence: &mut Sequence, format: Format, last: u64, out: impl Write, name: &Path) -> Result<()> {
-        let mut largest = || crate::stats::of_heaps(sequence, self.from, last).map(|tally| tally.max().0);
+        let mut largest = || crate::stats::of_heaps(sequence, self.from..last + 1, 0).map(|tally| tally.max().0);
         let layout = match format {
             Format::Text | Format::Grundy => Layout::Text,
             Format::Csv => Layout::Csv,

@@ -30,6 +30,13 @@ impl Config {
         Self { platform, by_definition: false, threads, memory, least_window, cancelled: Arc::default() }
     }
 
+    /// The part of one of `jobs` that run side by side.
+    pub fn share(&self, jobs: usize) -> Self {
+        let Self { threads, memory, least_window, .. } =
+            Self::new(self.platform, (self.threads / jobs).max(1), self.memory / jobs as u64);
+        Self { threads, memory, least_window, ..self.clone() }
+    }
+
     pub fn check_cancelled(&self) -> Result<()> {
         if self.cancelled.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }

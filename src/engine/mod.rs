@@ -18,7 +18,7 @@ pub use config::Config;
 pub use history::{History, Stretch};
 pub use reference::{Mex, value_by_definition};
 pub use replay::Cursor;
-pub use sparse::{Mask, Scout, Snapshot};
+pub use sparse::{Mask, RareHeap, Scout, Snapshot, walsh_hadamard};
 
 use crate::error::Result;
 use crate::rules::{Game, Rules};
@@ -84,8 +84,8 @@ pub trait Engine: Send + Sync {
         history.is_whole() || self.window().is_some_and(|window| history.holds(window.reach))
     }
 
-    /// Every losing heap so far, if the engine knows them without a replay.
-    fn losing_heaps(&self) -> Option<Vec<u64>> {
+    /// The mask in use, and every heap but 0 that is rare under it.
+    fn rare_heaps(&self) -> Option<(Mask, &[RareHeap])> {
         None
     }
 }

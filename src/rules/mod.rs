@@ -104,6 +104,15 @@ impl Game {
         }
     }
 
+    /// An upper estimate of the length of [`Self::takes`], which costs nothing.
+    pub(crate) fn estimate_takes(&self, limit: u64) -> u64 {
+        match self.rules() {
+            Rules::Subtraction(set) | Rules::AllBut(set) => set.estimate_runs(limit),
+            Rules::Code(code) if code.block().len() > 1 => limit,
+            Rules::Code(code) => code.prefix_len() + 1,
+        }
+    }
+
     /// Lists the moves of heaps up to `largest_heap`.
     pub(crate) fn moves(&self, largest_heap: u64) -> Moves<'_> {
         match self.rules() {

@@ -6,6 +6,7 @@ pub mod checkpoint;
 #[cfg(feature = "cli")]
 pub mod compare;
 mod options;
+mod oracle;
 mod periods;
 mod store;
 
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use options::Options;
+pub use oracle::Oracle;
 pub use periods::Limits;
 
 use crate::engine::{Computation, Config, Cursor, Quantity};
@@ -139,6 +141,10 @@ impl Sequence {
 
     pub(crate) fn config(&self) -> &Config {
         &self.computation.config
+    }
+
+    pub(crate) fn computation(&self) -> &Computation {
+        &self.computation
     }
 
     pub(crate) fn proved(&self) -> Option<Period> {

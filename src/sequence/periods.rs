@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Sequence, Source, heap_after};
-use crate::engine::{Config, Quantity};
+use crate::engine::{Config, Mask, Quantity};
 use crate::error::Result;
 use crate::number::MAX_HEAP;
 use crate::period::{self, Period};
@@ -98,9 +98,11 @@ impl Sequence {
     }
 
     fn losing_heaps(&mut self, until: u64) -> Result<Vec<u64>> {
-        if let Some(mut losing) = self.computation.engine.losing_heaps().filter(|_| until <= self.computation.len()) {
-            losing.retain(|&heap| heap < until);
-            return Ok(losing);
+        if let Some((Mask { parity: None, .. }, rare)) = self.computation.engine.rare_heaps()
+            && until <= self.computation.len()
+        {
+            let zeros = rare.iter().filter(|rare| rare.value == 0 && rare.heap < until).map(|rare| rare.heap);
+            return Ok([0].into_iter().chain(zeros).collect());
         }
         let (config, mut losing) = (self.config().clone(), Vec::new());
         self.each(0..until, &mut |start, values| {

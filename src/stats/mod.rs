@@ -1,8 +1,10 @@
 //! Statistics of a game's values, without storing them.
 
+pub mod count;
 mod single_range;
 mod tally;
 
+use std::ops::Range;
 use std::path::Path;
 
 use tally::LARGEST_COUNTED;
@@ -17,7 +19,7 @@ use crate::sequence::{Sequence, Source};
 
 /// The tally of heaps 0 to `last_heap`, going on from `checkpoint` and saving to it.
 pub fn of_game(sequence: &mut Sequence, last_heap: u64, checkpoint: Option<&Path>) -> Result<Tally> {
-    let Some(path) = checkpoint else { return of_heaps(sequence, 0, last_heap) };
+    let Some(path) = checkpoint else { return of_heaps(sequence, 0..last_heap + 1, LARGEST_COUNTED) };
     let (mut checkpoint, counts) = Checkpoint::resume(path, Task::Stats, sequence, last_heap)?;
     let mut tally = Tally::from_words(&counts).ok_or_else(|| checkpoint.damaged())?;
     let counted = count(sequence, &mut tally, last_heap + 1, &mut |sequence, tally| match checkpoint.is_due() {
@@ -27,10 +29,10 @@ pub fn of_game(sequence: &mut Sequence, last_heap: u64, checkpoint: Option<&Path
     checkpoint.save(sequence, &tally.to_words()).and(counted).map(|()| tally)
 }
 
-/// The tally of heaps `first` to `last`.
-pub fn of_heaps(sequence: &mut Sequence, first: u64, last: u64) -> Result<Tally> {
-    let mut tally = Tally::starting_at(first);
-    count(sequence, &mut tally, last + 1, &mut |_, _| Ok(())).map(|()| tally)
+/// The tally of `heaps`, with a histogram unless a value exceeds `largest_counted`.
+pub fn of_heaps(sequence: &mut Sequence, heaps: Range<u64>, largest_counted: u64) -> Result<Tally> {
+    let mut tally = Tally::new(heaps.start, largest_counted);
+    count(sequence, &mut tally, heaps.end, &mut |_, _| Ok(())).map(|()| tally)
 }
 
 type Pause<'a> = &'a mut dyn FnMut(&Sequence, &Tally) -> Result<()>;
@@ -39,7 +41,7 @@ fn count(sequence: &mut Sequence, tally: &mut Tally, end: u64, pause: Pause) -> 
     if let Some(moves) =
         sequence.game().single_range().filter(|_| sequence.proved().is_some() && sequence.stored() == 0)
     {
-        *tally = single_range::tally(moves, tally.first..end);
+        *tally = single_range::tally(moves, tally.first..end, tally.largest_counted);
     }
     let config = sequence.config().clone();
     while tally.end < end {
@@ -66,13 +68,13 @@ fn skip_periods(sequence: &mut Sequence, tally: &mut Tally, period: Period, end:
         return Ok(());
     }
     if period.saltus == 0 {
-        let (config, mut one) = (sequence.config().clone(), Tally::starting_at(tally.end));
+        let (config, mut one) = (sequence.config().clone(), Tally::new(tally.end, tally.largest_counted));
         sequence.each(tally.end..tally.end + stride, &mut |_, values| {
             one.add(values, &config);
             Ok(())
         })?;
         tally.add_repeated(&one, strides);
-    } else if sequence.value(end - 1)? > LARGEST_COUNTED {
+    } else if sequence.value(end - 1)? > tally.largest_counted {
         // No zero is left, there will be no histogram, and the largest value is in the last period.
         tally.skip_to(end - period.period);
     }

@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use super::tally::{LARGEST_COUNTED, Tally};
+use super::tally::Tally;
 use crate::period::single_range::{next_change, period, value};
 use crate::rules::Run;
 
-pub fn tally(moves: Run, heaps: Range<u64>) -> Tally {
-    let (period, mut tally) = (period(moves).period, Tally::starting_at(heaps.start));
+pub fn tally(moves: Run, heaps: Range<u64>, largest_counted: u64) -> Tally {
+    let (period, mut tally) = (period(moves).period, Tally::new(heaps.start, largest_counted));
     (tally.end, tally.last_value) = (heaps.end, value(moves, heaps.end - 1));
     // Values rise until the period ends, so the records are over by then.
     let last_rising = heaps.start.saturating_add(period - 1 - heaps.start % period).min(heaps.end - 1);
     let largest = value(moves, last_rising);
     let mut heap = heaps.start;
-    if largest > LARGEST_COUNTED {
+    if largest > largest_counted {
         heap = heap.max(last_rising - last_rising % period % moves.first);
     }
     while heap <= last_rising {

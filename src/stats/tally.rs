@@ -3,7 +3,7 @@
 use crate::engine::Config;
 use crate::values::{Slice, each_width};
 
-/// With a larger value there is no histogram, and only zeros are counted.
+/// What `stats` counts values up to.
 pub const LARGEST_COUNTED: u64 = 1 << 20;
 /// Bytes that are worth a thread, and whose counts fit 32 bits.
 const PIECE: usize = 1 << 17;
@@ -20,12 +20,23 @@ pub struct Tally {
     /// The heap and value of each new maximum. Without a histogram, the last alone.
     pub(super) records: Vec<[u64; 2]>,
     pub(super) has_histogram: bool,
+    /// With a larger value there is no histogram, and only zeros are counted.
+    pub(super) largest_counted: u64,
 }
 
 impl Tally {
-    pub fn starting_at(first: u64) -> Self {
+    pub fn new(first: u64, largest_counted: u64) -> Self {
         let (counts, latest) = (vec![[0; 2]], vec![[0; 2]]);
-        Self { first, end: first, last_value: 0, counts, latest, records: Vec::new(), has_histogram: true }
+        Self {
+            first,
+            end: first,
+            last_value: 0,
+            counts,
+            latest,
+            records: Vec::new(),
+            has_histogram: true,
+            largest_counted,
+        }
     }
 
     /// The largest value, and its first heap.
@@ -69,7 +80,7 @@ impl Tally {
     pub(super) fn note_record(&mut self, heap: u64, value: u64) {
         if self.records.is_empty() || value > self.max().0 {
             self.records.push([heap, value]);
-            if value > LARGEST_COUNTED || !self.has_histogram {
+            if value > self.largest_counted || !self.has_histogram {
                 self.drop_histogram();
             } else {
                 self.counts.resize(value as usize + 1, [0; 2]);
@@ -155,12 +166,21 @@ impl Tally {
 
     pub fn from_words(words: &[u64]) -> Option<Self> {
         let Some((&[end, last_value, has_histogram, values], rest)) = words.split_first_chunk() else {
-            return words.is_empty().then(|| Self::starting_at(0));
+            return words.is_empty().then(|| Self::new(0, LARGEST_COUNTED));
         };
         let (counts, rest) = rest.as_chunks().0.split_at_checked(usize::try_from(values).ok()?)?;
         let (latest, records) = rest.split_at_checked(counts.len())?;
         let (counts, latest, records) = (counts.to_vec(), latest.to_vec(), records.to_vec());
-        let tally = Self { first: 0, end, last_value, counts, latest, records, has_histogram: has_histogram == 1 };
+        let tally = Self {
+            first: 0,
+            end,
+            last_value,
+            counts,
+            latest,
+            records,
+            has_histogram: has_histogram == 1,
+            largest_counted: LARGEST_COUNTED,
+        };
         let counted = tally.counts.as_flattened().iter().try_fold(0u64, |sum, &count| sum.checked_add(count))?;
         let is_sound = match tally.has_histogram {
             true => counted == end && tally.max().0.checked_add(1) == Some(values),

@@ -17,7 +17,7 @@ mod writer;
 
 pub use format::is_table;
 pub use reader::Table;
-pub use replace::Replacement;
+pub use replace::{Replacement, lock};
 pub use writer::{Writer, check_space};
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use bitvec::vec::BitVec;
 use memmap2::Mmap;
 
 use super::format::{Header, Slot, checksum};
@@ -26,7 +27,7 @@ pub struct Table {
     sums: Mmap,
     values: Mmap,
     /// Blocks that are known to be good.
-    checked: Range<u64>,
+    checked: BitVec,
 }
 
 impl Table {
@@ -48,7 +49,7 @@ impl Table {
             |start: u64, end: u64| map::counted(file, if start < file_len { start..end.min(file_len) } else { 0..0 });
         let sums = held(header.sums_offset, header.sums_offset + 4 * (slot.count / header.block_heaps)).at(path)?;
         let values = held(header.values_offset, header.offset_of(slot.count)).at(path)?;
-        Ok(Self { path: path.into(), header, slot, sums, values, checked: 0..0 })
+        Ok(Self { path: path.into(), header, slot, sums, values, checked: BitVec::new() })
     }
 
     pub fn game(&self) -> &Game {
@@ -73,28 +74,33 @@ impl Table {
         self.values.get(offset(heaps.start)?..offset(heaps.end)?)
     }
 
-    fn is_good(&self, block: u64) -> bool {
+    fn is_good(&mut self, block: u64) -> bool {
+        if self.checked.get(block as usize).is_some_and(|checked| *checked) {
+            return true;
+        }
         let stored = match block < self.len() / self.header.block_heaps {
             true => self.sums.as_chunks().0.get(block as usize).copied().map(u32::from_le_bytes),
             false => Some(self.slot.partial_sum),
         };
-        self.bytes(self.heaps_of(block)).is_some_and(|bytes| Some(checksum(block as u32, bytes)) == stored)
+        let is_good =
+            self.bytes(self.heaps_of(block)).is_some_and(|bytes| Some(checksum(block as u32, bytes)) == stored);
+        if is_good {
+            self.checked.resize(self.checked.len().max(block as usize + 1), false);
+            self.checked.set(block as usize, true);
+        }
+        is_good
     }
 
     /// Checks the blocks of the first `heaps`, some million at most, and returns where it stopped.
     pub fn check(&mut self, heaps: Range<u64>) -> Result<u64> {
         let end = heaps.end.min(self.len()).min(heaps.start + LONGEST_READ);
         for block in heaps.start / self.header.block_heaps..end.div_ceil(self.header.block_heaps) {
-            if self.checked.contains(&block) {
-                continue;
-            }
             if !self.is_good(block) {
                 let Range { start, end } = self.heaps_of(block);
                 let what = if self.bytes(start..end).is_some() { "do not match their checksum" } else { "are cut off" };
                 let remedy = remedy(self.game(), &self.path);
                 return Err(Error::damaged(&self.path, format!("heaps {start} to {} {what}; {remedy}", end - 1)));
             }
-            self.checked = if block == self.checked.end { self.checked.start } else { block }..block + 1;
         }
         Ok(end)
     }
@@ -122,7 +128,6 @@ impl Table {
             let mut heaps = self.heaps_of(block);
             proceed(heaps.start)?;
             if self.is_good(block) {
-                self.checked = 0..if ranges.is_empty() { block + 1 } else { self.checked.end };
                 continue;
             }
             let is_cut = self.bytes(heaps.clone()).is_none();

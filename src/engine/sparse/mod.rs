@@ -16,10 +16,11 @@ mod scan;
 mod space;
 mod witness;
 
-pub use mask::Mask;
+pub use mask::{Mask, walsh_hadamard};
 use pipeline::Pipeline;
 pub use pipeline::Scout;
 use scan::Scanner;
+pub use space::RareHeap;
 use space::Space;
 use witness::Witnesses;
 
@@ -241,9 +242,7 @@ impl Engine for Sparse {
                 && !mask.any_rare(self.config.platform, history.tail_start(), history.tail())
     }
 
-    fn losing_heaps(&self) -> Option<Vec<u64>> {
-        let rare_zeros = self.space.rare.iter().filter(|rare| rare.value == 0).map(|rare| rare.heap);
-        (self.space.mask.parity.is_none() && self.general.is_none())
-            .then(|| [0].into_iter().chain(rare_zeros).collect())
+    fn rare_heaps(&self) -> Option<(Mask, &[RareHeap])> {
+        self.general.is_none().then_some((self.space.mask, &self.space.rare))
     }
 }

@@ -14,7 +14,7 @@ use tapped::Tapped;
 use super::reference::Reference;
 use super::{Config, Engine, History, Quantity, Window};
 use crate::error::Result;
-use crate::rules::{Game, Rules, Run};
+use crate::rules::{Game, Run};
 
 /// Most small sets repeat before this heap, so nothing is set up for them.
 const FIRST_HORIZON: u64 = 1 << 11;
@@ -33,13 +33,7 @@ pub struct Subtraction {
 
 /// The moves below `horizon`, if there is memory to list them.
 fn moves_below(game: &Game, horizon: u64, config: &Config) -> Result<Vec<Run>> {
-    let runs = match game.rules() {
-        Rules::Subtraction(set) | Rules::AllBut(set) => set.estimate_runs(horizon),
-        Rules::Code(code) => {
-            code.longest_move().unwrap_or(if code.block().len() > 1 { horizon } else { code.prefix_len() })
-        }
-    };
-    config.check_scratch(runs.saturating_mul(40), "listing the moves")?;
+    config.check_scratch(game.estimate_takes(horizon).saturating_mul(40), "listing the moves")?;
     Ok(game.takes(horizon - 1))
 }
 

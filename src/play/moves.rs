@@ -1,0 +1,260 @@
+//! Finding the moves from a heap to a given value, in order, even where the heap is huge.
+//!
+//! Beyond the preperiod, whether a part gives the value depends only on its place in the period.
+//! So a scan that has gone a whole period without a match can stop. With a saltus the same holds for
+//! the low bits of the values, and a single heap of a given value can be solved for directly.
+
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
+use super::Move;
+use crate::error::{Error, Result};
+use crate::period::Period;
+use crate::rules::{Code, Digit, Rules};
+use crate::sequence::Oracle;
+
+/// The time after which scans of splits are given up, and that after which everything is.
+const SPLIT_TIME: Duration = Duration::from_secs(2);
+const TOTAL_TIME: Duration = Duration::from_secs(4);
+/// Moves of an infinite set that are listed, at most.
+const MOST_RUNS: u64 = 1 << 23;
+/// With a saltus, the low bits repeat after this many periods.
+const LAPS: u64 = 64;
+
+/// The winning moves found so far.
+pub struct Found {
+    moves: Vec<Move>,
+    most: usize,
+    is_cut_short: bool,
+    start: Option<Instant>,
+}
+
+/// Why a search ends early.
+enum Stop {
+    Enough,
+    OutOfTime,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Found {
+    pub fn new(most: usize) -> Self {
+        Self { moves: Vec::new(), most, is_cut_short: false, start: None }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.most == 0 || self.moves.len() > self.most
+    }
+
+    pub fn push(&mut self, index: usize, from: u64, to: &[u64]) {
+        self.moves.push(Move { index, from, to: to.iter().copied().filter(|&part| part > 0).collect() });
+    }
+
+    /// The moves, and whether there are more.
+    pub fn finish(mut self, first_player_wins: bool) -> (Vec<Move>, Option<bool>) {
+        let has_more = self.moves.len() > self.most;
+        let is_unknown = self.is_cut_short || self.most == 0 && first_player_wins;
+        self.moves.truncate(self.most);
+        (self.moves, (!is_unknown).then_some(has_more))
+    }
+
+    pub fn search(&mut self, oracle: &mut Oracle, index: usize, heap: u64, wanted: u64) -> Result<()> {
+        if self.is_full() {
+            return Ok(());
+        }
+        let (start, pattern) = (*self.start.get_or_insert_with(Instant::now), oracle.pattern_for(heap));
+        match (Search { oracle, found: self, index, heap, wanted, pattern, start, lookups: 0 }).run() {
+            Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::OutOfTime) => self.is_cut_short = true,
+            Ok(()) | Err(Stop::Enough) => {}
+        }
+        Ok(())
+    }
+}
+
+struct Search<'a> {
+    oracle: &'a mut Oracle,
+    found: &'a mut Found,
+    index: usize,
+    heap: u64,
+    wanted: u64,
+    pattern: Option<Period>,
+    start: Instant,
+    lookups: u64,
+}
+
+/// Counts the parts in a row, beyond the preperiod, that came to nothing.
+struct Drought {
+    preperiod: u64,
+    fatal: u64,
+    len: u64,
+}
+
+impl Drought {
+    /// Whether no later part can match either.
+    fn is_fatal_after(&mut self, part: u64, came_close: bool) -> bool {
+        self.len = if came_close || part < self.preperiod { 0 } else { self.len + 1 };
+        self.len >= self.fatal
+    }
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Result<(), Stop> {
+        let (game, heap) = (self.oracle.game().clone(), self.heap);
+        if let Rules::Code(code) = game.rules() {
+            return self.code(code);
+        }
+        let listed =
+            (0..64).map(|shift| heap >> shift).find(|&limit| game.estimate_takes(limit) <= MOST_RUNS).unwrap_or(0);
+        for run in game.takes(listed) {
+            self.single_heaps(heap - run.last..=heap - run.first, 1, &|_| true)?;
+        }
+        if listed < heap { Err(Stop::OutOfTime) } else { Ok(()) }
+    }
+
+    fn value(&mut self, heap: u64, time: Duration) -> Result<u64, Stop> {
+        self.lookups += 1;
+        if self.lookups.is_multiple_of(256) {
+            self.oracle.sequence_config().check_cancelled()?;
+            if self.start.elapsed() > time {
+                return Err(Stop::OutOfTime);
+            }
+        }
+        Ok(self.oracle.value(heap)?)
+    }
+
+    fn record(&mut self, to: &[u64]) -> Result<(), Stop> {
+        self.found.push(self.index, self.heap, to);
+        if self.found.is_full() { Err(Stop::Enough) } else { Ok(()) }
+    }
+
+    fn drought(&self, times: u64) -> Drought {
+        let fatal = |pattern: Period| pattern.period.saturating_mul(times * if pattern.saltus > 0 { LAPS } else { 1 });
+        Drought {
+            preperiod: self.pattern.map_or(0, |pattern| pattern.preperiod),
+            fatal: self.pattern.map_or(u64::MAX, fatal),
+            len: 0,
+        }
+    }
+
+    fn code(&mut self, code: &Code) -> Result<(), Stop> {
+        let heap = self.heap;
+        let block_splits = code.block().iter().any(|digit| digit.bits() >= 4);
+        let by_digit = if block_splits { heap } else { code.prefix_len().min(heap) };
+        for taken in 0..=by_digit {
+            let (digit, rest) = (code.digit(taken), heap - taken);
+            // A move that takes more may still be found in time.
+            match self.splits(digit, rest) {
+                Err(Stop::OutOfTime) => self.found.is_cut_short = true,
+                done => done?,
+            }
+            if self.value(rest, TOTAL_TIME)? == self.wanted && digit.leaves(u32::from(rest > 0)) {
+                self.record(&[rest])?;
+            }
+        }
+        if by_digit < heap && !code.block().is_empty() {
+            if code.block().iter().any(|digit| digit.leaves(1)) {
+                self.single_heaps(1..=heap - by_digit - 1, code.block().len() as u64, &|rest| {
+                    code.digit(heap - rest).leaves(1)
+                })?;
+            }
+            if self.wanted == 0 && code.digit(heap).leaves(0) {
+                self.record(&[])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records the heaps in `rests` that have the value, largest first. `is_allowed` repeats every `step`.
+    fn single_heaps(
+        &mut self,
+        rests: RangeInclusive<u64>,
+        step: u64,
+        is_allowed: &dyn Fn(u64) -> bool,
+    ) -> Result<(), Stop> {
+        let (least, wanted) = (*rests.start(), self.wanted);
+        if let Some(moves) = self.oracle.game().single_range() {
+            let period = moves.first + moves.last;
+            let places =
+                wanted.saturating_mul(moves.first)..wanted.saturating_add(1).saturating_mul(moves.first).min(period);
+            for lap in (least / period..=rests.end() / period).rev() {
+                let heap_at = |place: u64| (lap * period).saturating_add(place);
+                (heap_at(places.start).max(least)..heap_at(places.end).min(rests.end() + 1))
+                    .rev()
+                    .try_for_each(|rest| self.record(&[rest]))?;
+            }
+            return Ok(());
+        }
+        let mut rest = rests.end() + 1;
+        if let Some(pattern) =
+            self.pattern.filter(|pattern| pattern.saltus > 0 && rest.saturating_sub(least) > pattern.end())
+        {
+            let mut matches = Vec::new();
+            for early in pattern.preperiod..pattern.end() {
+                let gain = wanted
+                    .checked_sub(self.value(early, TOTAL_TIME)?)
+                    .filter(|gain| gain.is_multiple_of(pattern.saltus));
+                matches.extend(
+                    gain.and_then(|gain| (gain / pattern.saltus).checked_mul(pattern.period)?.checked_add(early)),
+                );
+            }
+            matches.sort_unstable();
+            matches
+                .into_iter()
+                .rev()
+                .filter(|&rest| rests.contains(&rest) && is_allowed(rest))
+                .try_for_each(|rest| self.record(&[rest]))?;
+            rest = pattern.preperiod;
+        }
+        let mut drought = self.drought(step);
+        while rest > least {
+            rest -= 1;
+            let is_match = self.value(rest, TOTAL_TIME)? == wanted && is_allowed(rest);
+            if is_match {
+                self.record(&[rest])?;
+            }
+            if drought.is_fatal_after(rest, is_match) && self.pattern.is_some_and(|pattern| pattern.saltus == 0) {
+                rest = drought.preperiod;
+            }
+        }
+        Ok(())
+    }
+
+    fn splits(&mut self, digit: Digit, total: u64) -> Result<(), Stop> {
+        let mut drought = self.drought(1);
+        for least in (1..=digit.largest_smaller_part(total)).take_while(|_| digit.bits() >= 4) {
+            let (value, mut came_close) = (self.value(least, SPLIT_TIME)?, false);
+            let (middles, mut inner_drought) =
+                (least + u64::from(digit.unequal())..=digit.largest_smaller_part(total - least), self.drought(1));
+            for middle in middles.take_while(|_| digit.leaves(3)) {
+                let both = value ^ self.value(middle, SPLIT_TIME)?;
+                let is_close = self.complete(both, &[least, middle, total - least - middle])?;
+                came_close |= is_close;
+                if inner_drought.is_fatal_after(middle, is_close) {
+                    break;
+                }
+            }
+            came_close |= digit.leaves(2) && self.complete(value, &[least, total - least])?;
+            if drought.is_fatal_after(least, came_close) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records `parts` if the last, with `others` for the rest, makes the value. Returns whether
+    /// it does so in the bits that repeat.
+    fn complete(&mut self, others: u64, parts: &[u64]) -> Result<bool, Stop> {
+        let difference = others ^ self.value(parts[parts.len() - 1], SPLIT_TIME)? ^ self.wanted;
+        if difference == 0 {
+            self.record(parts)?;
+        }
+        let repeating_bits = self.pattern.map_or(0, |pattern| pattern.saltus.wrapping_mul(LAPS)).trailing_zeros();
+        Ok(difference.trailing_zeros() >= repeating_bits)
+    }
+}

@@ -153,21 +153,17 @@ impl FindPeriod {
         let Report { last_heap, .. } = *report;
         let name = report.game.as_ref().map_or_else(|| self.game.text(), short_name);
         let name = if self.outcomes { format!("{name}, outcomes") } else { name };
-        let Some(found @ Period { preperiod, period, saltus, .. }) = report.found else {
+        let Some(found) = report.found else {
             let go_on = if self.checkpoint.is_some() { " The same command goes on from there." } else { "" };
             return match report.interrupted {
                 true => format!("{name}: interrupted at heap {last_heap}, with no period proved.{go_on}"),
                 false => format!("{name}: no period found up to heap {last_heap}."),
             };
         };
-        let pattern =
-            if saltus == 0 { format!("period {period}") } else { format!("period {period} with saltus {saltus}") };
         let mut text = match found.proof() {
-            Some(proof) => format!(
-                "{name}: {pattern} from heap {preperiod}, proved ({proof} theorem, on heaps up to {last_heap})."
-            ),
+            Some(proof) => format!("{name}: {found}, proved ({proof}, from heaps 0 to {last_heap})."),
             None => format!(
-                "{name}: NOT PROVED. Heaps {preperiod} to {last_heap} were observed to follow {pattern}.\nThe pattern may break at any later heap."
+                "{name}: NOT PROVED. Only observed up to heap {last_heap}: {found}.\nIt may break at any later heap."
             ),
         };
         if let Some(exceptions) = &report.exceptions {

@@ -97,6 +97,16 @@ impl Period {
     }
 }
 
+impl std::fmt::Display for Period {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "period {}", self.period)?;
+        if self.saltus > 0 {
+            write!(f, " with saltus {}", self.saltus)?;
+        }
+        write!(f, " from heap {}", self.preperiod)
+    }
+}
+
 /// The least period that divides `period`, given a test for its divisors.
 fn least_divisor<E>(mut period: u64, mut is_period: impl FnMut(u64) -> Result<bool, E>) -> Result<u64, E> {
     let (mut unfactored, mut prime) = (period, 2);

@@ -154,7 +154,7 @@ fn draw<B: DrawingBackend>(
             let at = (found.preperiod - origin) as f64;
             PathElement::new([(at, -0.5), (at, top)], PERIOD.stroke_width(2))
         });
-        let label = format!("period {} from heap {}, proved", found.period, found.preperiod);
+        let label = format!("{found}, proved");
         chart
             .draw_series(line)?
             .label(label)

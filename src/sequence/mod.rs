@@ -324,5 +324,5 @@ pub(crate) fn heap_after(heap: u64) -> Result<u64> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;

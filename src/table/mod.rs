@@ -20,5 +20,5 @@ pub use reader::Table;
 pub use replace::{Replacement, lock};
 pub use writer::{Writer, check_space};
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;

@@ -46,7 +46,7 @@ impl Tapped {
         let (start, reach) = (history.len(), self.moves.last().map_or(0, |&longest| longest).max(GROUP));
         let batch =
             ((WORK_A_CALL * config.threads as f64 / self.candidates.cycles_a_heap()) as u64).next_power_of_two();
-        let count = batch.clamp(1 << 10, config.least_window).min(until - start) as usize;
+        let count = batch.min(config.least_window).max(1 << 10).min(until - start) as usize;
         let fresh = if let Values::U8(tail) = history.reserve(count, 0)? {
             self.candidates.append(tail, start, count);
             let Some(fitting) = memchr::memchr(ABSENT, &tail[tail.len() - count..]) else { return Ok(()) };

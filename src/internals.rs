@@ -1,0 +1,134 @@
+//! For this crate's benchmarks and fuzzers. Nothing here is promised to stay.
+
+use std::hint::black_box;
+use std::path::Path;
+
+use crate::engine::kernel::{self, BitSlices, GROUP, LANES, NearTaps, Plane, Platform, Probes, Tap, Taps};
+use crate::engine::{Config, Mex, Quantity};
+use crate::rules::Game;
+use crate::sequence::{Sequence, Source};
+use crate::table::{Table, verify::verify};
+
+/// The heaps or splits that one call of a kernel's workload covers.
+pub const WORKLOAD: usize = 8 * LANES;
+
+/// The instruction sets that this CPU runs.
+pub fn platforms() -> Vec<&'static str> {
+    Platform::all().into_iter().map(Platform::name).collect()
+}
+
+fn platform(name: &str) -> Platform {
+    Platform::all().into_iter().find(|platform| platform.name() == name).unwrap_or_else(Platform::portable)
+}
+
+/// A game's values on one thread, with the given instruction set.
+pub fn sequence(game: &Game, platform_name: &str) -> Sequence {
+    Sequence::configured(game, Quantity::Values, &Config::new(platform(platform_name), 1, 1 << 30))
+}
+
+/// `taps` taps on `16 * pairs` values. With `near`, they are the ones that the sequential step handles.
+pub fn tap_workload(
+    platform_name: &str,
+    taps: usize,
+    pairs: usize,
+    near: bool,
+    mut values: Vec<u8>,
+) -> impl FnMut() + use<> {
+    let platform = platform(platform_name);
+    let tap =
+        |index: usize| Tap { offset: if near { 2 * index + 1 } else { WORKLOAD + 7 * index }, xor: (index % 16) as u8 };
+    let list: Vec<Tap> = (0..taps).map(tap).collect();
+    let (far, none) = (Taps::new(list.clone(), pairs), Taps::new(Vec::new(), pairs));
+    let (chained, mut planes) =
+        (near.then(|| NearTaps::new(list, pairs)), vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs]);
+    move || match &chained {
+        Some(near) => kernel::chain(platform, near, &none, &[], &mut values[..GROUP + WORKLOAD], GROUP, &|_, _| 0),
+        None => kernel::gather(platform, &far, &values, values.len(), black_box(&mut planes)),
+    }
+}
+
+/// 64 probes for heaps that they never all settle.
+pub fn probe_workload(platform_name: &str) -> impl FnMut() + use<> {
+    let (platform, planes, mut ranks, mut probes) =
+        (platform(platform_name), vec![0; WORKLOAD], BitSlices::default(), Probes::default());
+    ranks.fill(platform, &[1; WORKLOAD]);
+    (0..64).for_each(|index| probes.push(514 * index));
+    move || {
+        kernel::lanes_above(platform, (&ranks, 0), (&planes, &mut probes), 0, &mut |_, lanes, _| _ = black_box(lanes))
+    }
+}
+
+/// Splits of 10-bit values, with one value missing.
+pub fn split_workload(platform_name: &str, values: Vec<u16>) -> impl FnMut() + use<> {
+    let (platform, mut missing) = (platform(platform_name), vec![0; 1024]);
+    move || {
+        missing[1000] = kernel::MISSING;
+        kernel::strike(
+            platform,
+            &values[..WORKLOAD],
+            &values[values.len() - WORKLOAD..],
+            black_box(&mut missing),
+            1024,
+        );
+    }
+}
+
+pub fn mex(values: &[u64]) -> u64 {
+    let mut set = Mex::default();
+    values.iter().for_each(|&value| set.insert(value));
+    set.take()
+}
+
+/// Parses `text`, and checks that its canonical notation means the same game.
+pub fn exercise_notation(text: &str) {
+    if let Some(game) = Some(text).filter(|text| !text.contains(['@', '＠'])).and_then(|text| text.parse::<Game>().ok())
+    {
+        assert_eq!(crate::rules::parse_stored(game.to_string().as_bytes()), Some(game.clone()), "{text}");
+        assert!(Sequence::configured(&game, Quantity::Values, &small_config()).values(0..=70).is_ok(), "{text}");
+    }
+}
+
+fn small_config() -> Config {
+    Config { least_window: 1 << 10, ..Config::new(Platform::fastest(), 1, 64 << 20) }
+}
+
+/// The values in the table at `path`, if it can be read.
+pub fn exercise_table(path: &Path) -> Option<Vec<u64>> {
+    verify(&mut Table::open(path).ok()?, 2, &|_| Ok(())).ok()?;
+    let mut sequence = Sequence::from_table(Table::open(path).ok()?, &small_config());
+    let (stored, mut all) = (sequence.stored(), Vec::new());
+    sequence
+        .each(0..stored, &mut |_, values| {
+            all.extend(values.iter());
+            Ok(())
+        })
+        .ok()?;
+    Some(all)
+}
+
+/// The histogram of `game` up to `last_heap`, going on from the checkpoint at `path`, if that is accepted.
+pub fn exercise_checkpoint(path: &Path, game: &str, last_heap: u64) -> Option<Vec<u64>> {
+    let mut sequence = Sequence::configured(&game.parse().ok()?, Quantity::Values, &small_config());
+    crate::stats::of_game(&mut sequence, last_heap, Some(path)).ok()?.histogram()
+}
+
+/// Gives a checkpoint the checksum of its bytes, so that changes reach the checks behind it.
+pub fn reseal_checkpoint(bytes: &mut [u8]) {
+    if let Some((body, sum)) = bytes.split_last_chunk_mut() {
+        *sum = u64::from(crc32fast::hash(body)).to_le_bytes();
+    }
+}
+
+/// Likewise for a table's header, and for slots in their usual place.
+pub fn reseal_table(bytes: &mut [u8]) -> Option<()> {
+    let header_len = 64usize.checked_add(u64::from_le_bytes(*bytes.get(56..)?.first_chunk()?).try_into().ok()?)?;
+    let mut seal = |start: usize, len: usize, seed: u32| {
+        let mut hasher = crc32fast::Hasher::new_with_initial(seed);
+        hasher.update(bytes.get(start..start + len)?);
+        let sum = hasher.finalize();
+        *bytes.get_mut(start + len..)?.first_chunk_mut()? = sum.to_le_bytes();
+        Some(sum)
+    };
+    let seed = seal(0, header_len, 0)?;
+    seal(4096, 44, seed).and(seal(8192, 44, seed)).map(drop)
+}

@@ -1,0 +1,38 @@
+//! The `console` examples in the documentation are run, and print what they show.
+
+use super::{Desk, project_file};
+
+/// `...` in the shown output stands for any text.
+fn fits(printed: &str, shown: &str) -> bool {
+    let Some((start, rest)) = shown.split_once("...") else { return printed == shown };
+    printed
+        .strip_prefix(start)
+        .is_some_and(|printed| (0..=printed.len()).any(|at| printed.get(at..).is_some_and(|tail| fits(tail, rest))))
+}
+
+fn run_examples(page: &str) {
+    let (desk, text) = (Desk::new(), std::fs::read_to_string(project_file(page)).unwrap());
+    let blocks = text.split("```console").skip(1).map(|block| block.split("\n```").next().unwrap());
+    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    assert!(!examples.is_empty(), "{page}");
+    for example in examples {
+        let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+        if let Some(file) = command.strip_prefix("cat ") {
+            desk.write(file, shown);
+            continue;
+        }
+        let outcome = desk.run(command.strip_prefix("grundy ").unwrap());
+        let printed = outcome.stdout + &outcome.stderr;
+        assert!(fits(printed.trim_end(), shown.trim_end()), "{page}: {command} printed\n{printed}");
+    }
+}
+
+#[test]
+fn readme() {
+    run_examples("README.md");
+}
+
+#[test]
+fn commands() {
+    run_examples("docs/commands.md");
+}

@@ -92,13 +92,26 @@ fn is_separator(c: char) -> bool {
     c == ',' || c == ';' || c.is_whitespace()
 }
 
+/// Whether a field is what a program writes where a number is missing. It is no title and no comment.
+pub fn is_lost_number(field: &str) -> bool {
+    const MARKS: [&str; 14] = [
+        "nan", "na", "n/a", "inf", "infinity", "null", "none", "#n/a", "#div/0!", "#value!", "#ref!", "#num!",
+        "#name?", "#null!",
+    ];
+    MARKS.iter().any(|mark| field.eq_ignore_ascii_case(mark))
+}
+
 impl<'a> Line<'a> {
     fn new(number: usize, text: &'a str) -> Option<Self> {
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-        let starts_comment = |&at: &usize| text[..at].chars().next_back().is_none_or(is_separator);
+        let starts_comment = |&at: &usize| {
+            text[..at].chars().next_back().is_none_or(is_separator)
+                && !text[at..].split(is_separator).next().is_some_and(is_lost_number)
+        };
         let comment = unquoted_matches(text, "#").find(starts_comment);
         let text = text[..comment.unwrap_or(text.len())].trim();
-        text.contains(|c| !is_separator(c) && c != '"').then_some(Self { number, text })
+        let is_fence = text.starts_with("```");
+        (!is_fence && text.contains(|c| !is_separator(c) && c != '"')).then_some(Self { number, text })
     }
 
     /// The non-empty fields between spaces, tabs, commas and semicolons, without their quotes.

@@ -105,9 +105,10 @@ impl Context {
             return Bar(ProgressBar::hidden());
         }
         self.catch_signals();
+        // The bar leaves room on its line, or the echo of Ctrl-C would wrap it out of reach.
         let (bar, template) = match total {
             Some(total) => {
-                (ProgressBar::new(total), format!("{{wide_bar}} {{human_pos}} {unit}, {{rate}}, {{eta}} left"))
+                (ProgressBar::new(total), format!("{{bar:20}} {{human_pos}} {unit}, {{rate}}, {{eta}} left"))
             }
             None => (ProgressBar::no_length(), format!("{{human_pos}} {unit}, {{rate}}, {{elapsed}} so far")),
         };

@@ -127,6 +127,10 @@ pub fn run_command_line() -> ExitCode {
     })
 }
 
+fn note_interrupted(saved: &std::path::Path) {
+    note(format_args!("Interrupted. The same command goes on from {}.", saved.display()));
+}
+
 /// Writes a line on stderr, if anyone is listening.
 fn note(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{line}");

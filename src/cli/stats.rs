@@ -40,7 +40,7 @@ impl Stats {
         let tally = stats::of_game(&mut sequence, last, self.checkpoint.as_deref());
         drop(bar);
         if let (Err(Error::Interrupted), Some(path)) = (&tally, &self.checkpoint) {
-            super::note(format_args!("Interrupted. The same command goes on from {}.", path.display()));
+            super::note_interrupted(path);
         }
         let (tally, game) = (tally?, sequence.game());
         let rare = stats::rare(game, &tally);

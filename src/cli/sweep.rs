@@ -86,13 +86,7 @@ impl Sweep {
         let done = if self.merge { self.merge(context, &mut summary) } else { self.sweep(context, &mut summary) };
         match (&done, &self.output) {
             (Ok(()), _) if !context.quiet => super::note(&summary),
-            (Err(Error::Interrupted), Some(path)) if !self.merge => {
-                super::note(format_args!(
-                    "Interrupted after {} rows. The same command goes on from {}.",
-                    summary.games(),
-                    path.display()
-                ));
-            }
+            (Err(Error::Interrupted), Some(path)) if !self.merge => super::note_interrupted(path),
             _ => {}
         }
         done.map(|()| Answer::Yes)

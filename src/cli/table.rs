@@ -73,12 +73,17 @@ impl Table {
                 .map(|()| Answer::Yes);
         };
 
-        let bar = context.watch(&mut sequence, Some(last));
+        let mut bar = Some(context.watch(&mut sequence, Some(last)));
         let mut summary =
             json!({"game": sequence.game().to_string(), "last_heap": last, "path": path.to_string_lossy()});
         if format == Format::Grundy {
             context.catch_signals();
-            let writer = sequence.store(path, last, self.force)?;
+            let writer = sequence.store(path, last, self.force).inspect_err(|error| {
+                if matches!(error, Error::Interrupted) {
+                    drop(bar.take());
+                    super::note_interrupted(path);
+                }
+            })?;
             summary["last_heap"] = json!(writer.missing().end - 1);
             summary["width"] = json!(writer.width());
             summary["offset"] = json!(writer.values_offset());

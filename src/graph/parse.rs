@@ -10,11 +10,16 @@ use crate::input::{Input, Line, unquoted_matches};
 /// Positions and the parts of moves are numbered in 32 bits.
 const MOST_ITEMS: usize = 1 << 31;
 
+/// Moves that might be a title, if a header follows them.
+const TITLE_LINES: usize = 6;
+
 #[derive(Default)]
 struct Reader {
     names: Names,
     sources: Vec<Id>,
     parts: Lists,
+    /// Whether the header puts a move's target first.
+    is_reversed: bool,
     /// The first line's number, with its two numbers if it could be a contest's header.
     first_line: Option<(usize, Option<[u64; 2]>)>,
 }
@@ -27,9 +32,11 @@ pub fn read(path: &Path, header: Option<bool>, config: &Config) -> Result<Graph>
         input.lines().try_for_each(|line| reader.add(line, header).map_err(|problem| input.error(line, problem)))?;
         reader.check_size(config)
     })?;
-    let Reader { names, sources, parts, first_line } = reader;
+    let Reader { names, sources, parts, first_line, .. } = reader;
     let announced = match (first_line, header) {
-        (None, _) => invalid!("{name} holds no position; write one move on each line, as in `a b`"),
+        _ if names.len() == 0 && header != Some(true) => {
+            invalid!("{name} holds no position; write one move on each line, as in `a b`")
+        }
         (Some((_, Some([positions, _]))), Some(true)) => Some(positions),
         (Some((line, Some([positions, moves]))), None) if moves.checked_add(1) == Some(sources.len() as u64) => {
             invalid!(
@@ -40,6 +47,14 @@ pub fn read(path: &Path, header: Option<bool>, config: &Config) -> Result<Graph>
     };
     let moves = Lists::grouped(names.len(), sources.into_iter().zip(0..));
     Ok(Graph { names, announced, moves, parts })
+}
+
+/// For the labels of a header, whether the target comes first.
+fn is_reversed_header(a: &str, b: &str) -> Option<bool> {
+    let are = |first: &str, second: &str| a.eq_ignore_ascii_case(first) && b.eq_ignore_ascii_case(second);
+    [("from", "to"), ("source", "target")]
+        .into_iter()
+        .find_map(|(from, to)| (are(from, to) || are(to, from)).then(|| are(to, from)))
 }
 
 fn unquoted(name: &str) -> &str {
@@ -69,19 +84,27 @@ impl Reader {
         let text = Some(unquoted(line.text)).filter(|text| text.contains("->")).unwrap_or(line.text);
         let (arrow, mut fields) = (unquoted_matches(text, "->").next(), line.fields());
         let fields = if arrow.is_some() { [None; 3] } else { [fields.next(), fields.next(), fields.next()] };
+        let pair = fields[0].zip(fields[1]).filter(|_| fields[2].is_none());
+        let labels = pair
+            .filter(|_| self.sources.len() < TITLE_LINES && header != Some(false))
+            .and_then(|(a, b)| is_reversed_header(a, b));
         if self.first_line.is_none() {
-            let pair = fields[0].zip(fields[1]).filter(|_| fields[2].is_none());
             self.first_line = Some((line.number, pair.and_then(|(a, b)| Some([a.parse().ok()?, b.parse().ok()?]))));
-            let labels = pair.map(|(a, b)| format!("{a},{b}").to_lowercase());
-            if header.unwrap_or(matches!(labels.as_deref(), Some("from,to" | "source,target"))) {
+            if header == Some(true) || labels.is_some() {
+                self.is_reversed = labels == Some(true);
                 return Ok(());
             }
+        } else if labels.is_some() {
+            invalid!(
+                "this looks like a header under a title; start the lines above it with #, or give --no-header if they are all moves"
+            );
         }
         match (arrow, fields) {
             (Some(arrow), _) => self.add_sum(unquoted(&text[..arrow]), text[arrow + 2..].trim())?,
             (_, [.., Some(_)]) => {
                 invalid!("a move has two fields, and this line has more; a move to a sum is written `a -> b + c`")
             }
+            (_, [Some(to), Some(from), _]) if self.is_reversed => self.add_move(from, [to]),
             (_, [Some(from), Some(to), _]) => self.add_move(from, [to]),
             (_, [Some(lone), ..]) if !line.text.starts_with([',', ';']) => drop(self.names.intern(lone)),
             _ => invalid!("the position that the move is from is missing"),

@@ -59,16 +59,17 @@ impl Named {
 
     fn members(self, limit: u64) -> Vec<u64> {
         let terms = |term: fn(u64) -> Option<u64>| (1..).map_while(term).take_while(|&n| n <= limit).collect();
-        let orbit = |step: &dyn Fn(&(u64, u64)) -> Option<(u64, u64)>| {
-            successors(Some((1, 2)), step).map(|(n, _)| n).take_while(|&n| n <= limit).collect()
+        // The members from 1 on, each with a companion number that starts at 2.
+        let orbit = |step: &dyn Fn(u64, u64) -> Option<[u64; 2]>| {
+            successors(Some([1, 2]), |&[n, other]| step(n, other)).map(|[n, _]| n).take_while(|&n| n <= limit).collect()
         };
         match self {
             Self::Cubes => terms(|n| n.checked_pow(3)),
             Self::Squares => terms(|n| n.checked_mul(n)),
             Self::Triangular => terms(|n| Some(n.checked_mul(n + 1)? / 2)),
-            Self::Factorials => orbit(&|&(n, factor)| Some((n.checked_mul(factor)?, factor + 1))),
-            Self::Fibonacci => orbit(&|&(n, next)| Some((next, n.saturating_add(next)))),
-            Self::Powers(base) => orbit(&|&(n, _)| Some((n.checked_mul(base)?, 0))),
+            Self::Factorials => orbit(&|n, factor| Some([n.checked_mul(factor)?, factor + 1])),
+            Self::Fibonacci => orbit(&|n, next| Some([next, n.saturating_add(next)])),
+            Self::Powers(base) => orbit(&|n, _| Some([n.checked_mul(base)?, 0])),
             Self::Primes => primes(limit as usize),
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::move_set::Named;
 use super::{Code, Digit, Game, MoveSet, Rules, Run, names};
 use crate::error::{Error, Result, invalid};
-use crate::input::Input;
+use crate::input::{Input, is_lost_number};
 use crate::number::{excerpt, parse_heap, to_ascii};
 
 const MAX_DIGITS: usize = 100_000;
@@ -156,7 +156,7 @@ fn read_set(path: &Path) -> Result<MoveSet> {
     for line in input.lines() {
         let text = to_ascii(line.text).to_lowercase();
         let is_title = items.is_empty() && !text.contains(|c: char| c.is_ascii_digit()) && parse_set(&text).is_err();
-        if is_title {
+        if is_title && !line.fields().any(is_lost_number) {
             continue;
         }
         // Spreadsheets quote a number that holds commas.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result, invalid};
-use crate::input::{Input, Line};
+use crate::input::{Input, Line, is_lost_number};
 use crate::number::{MAX_HEAP, parse_count, parse_heap};
 use crate::values::{Slice, Values};
 
@@ -20,27 +20,53 @@ fn fields(line: Line<'_>) -> impl Iterator<Item = &str> + Clone {
 
 /// Whether a line above the data is a title or a header. A slip in a first value is not passed over.
 fn is_heading(line: Line) -> bool {
-    let is_word = |field: &str| field.starts_with(char::is_alphabetic) && !field.eq_ignore_ascii_case("nan");
-    let (numbers, words) = (
-        fields(line).filter(|field| parse_count(field).is_ok()).count(),
-        fields(line).filter(|field| is_word(field)).count(),
-    );
-    let starts_with_number = fields(line).next().is_some_and(|field| field.starts_with(|c: char| c.is_numeric()));
-    match starts_with_number {
-        true => words > numbers,
-        false => numbers == 0 && !line.text.starts_with('-') || words > 0 && numbers <= 2 * words,
+    let count = |test: fn(&str) -> bool| fields(line).filter(|field| test(field)).count();
+    let (numbers, words) =
+        (count(|field| parse_count(field).is_ok()), count(|field| field.starts_with(char::is_alphabetic)));
+    match fields(line).next() {
+        _ if count(is_lost_number) > 0 => false,
+        Some(first) if first.starts_with(char::is_numeric) => words > numbers,
+        _ => numbers == 0 && !line.text.starts_with('-') || words > 0 && numbers <= 2 * words,
+    }
+}
+
+/// The places of the heap and of the value in a row, and how many fields a row has.
+#[derive(Clone, Copy)]
+struct Columns {
+    heap: usize,
+    value: usize,
+    count: usize,
+}
+
+impl Columns {
+    const PLAIN: Self = Self { heap: 0, value: 1, count: 2 };
+
+    /// The columns that a header names. A title in words, such as "value of each heap", names none.
+    fn named_by(line: Line) -> Option<Self> {
+        let place = |labels: &[&str]| line.fields().position(|field| labels.contains(&field.to_lowercase().as_str()));
+        let (heap, value) = (place(&["heap", "n", "index"])?, place(&["value", "g(n)", "a(n)", "nimber"])?);
+        let count = line.fields().count();
+        (count == 2 || line.text.split([',', ';', '\t']).count() >= count).then_some(Self { heap, value, count })
     }
 }
 
 impl SequenceFile {
     /// A list of values starts at heap `offset`.
     pub fn parse(input: &Input, offset: u64) -> Result<Self> {
-        let rows = input.lines().filter(|&line| fields(line).next().is_some()).skip_while(|&line| is_heading(line));
+        let mut rows = input.lines().filter(|&line| fields(line).next().is_some()).peekable();
+        let mut columns = None;
+        // After a header, a line with a number in it is data.
+        while let Some(heading) = rows.next_if(|&line| {
+            is_heading(line) && (columns.is_none() || fields(line).all(|field| parse_count(field).is_err()))
+        }) {
+            columns = Columns::named_by(heading).or(columns);
+        }
         let (count, pairs) = rows
             .clone()
             .fold((0, 0), |(count, pairs), line| (count + 1, pairs + usize::from(fields(line).count() == 2)));
         let is_bracketed = rows.clone().next().is_some_and(|line| line.text.starts_with(BRACKETS)) && count == 1;
         let file = match rows.clone().next() {
+            Some(_) if columns.is_some() => Self::table(input, rows, columns.unwrap_or(Columns::PLAIN))?,
             None => {
                 invalid!("{} holds no values; it should list values, or a heap and its value on each line", input.name)
             }
@@ -48,7 +74,9 @@ impl SequenceFile {
                 return Err(input.error(line, "two lone numbers may be a heap and its value, or two values; add a line, or put a list in brackets"));
             }
             // A table with a bad line is still a table, so that the line is named.
-            Some(_) if count > 1 && (pairs == count || pairs >= 2 && 2 * pairs > count) => Self::table(input, rows)?,
+            Some(_) if count > 1 && (pairs == count || pairs >= 2 && 2 * pairs > count) => {
+                Self::table(input, rows, Columns::PLAIN)?
+            }
             Some(_) => Self::list(input, rows, offset)?,
         };
         if file.values.len() as u64 - 1 > MAX_HEAP - file.first_heap {
@@ -57,11 +85,12 @@ impl SequenceFile {
         Ok(file)
     }
 
-    fn table<'a>(input: &Input, rows: impl Iterator<Item = Line<'a>>) -> Result<Self> {
+    fn table<'a>(input: &Input, rows: impl Iterator<Item = Line<'a>>, columns: Columns) -> Result<Self> {
         let (mut first_heap, mut values) = (None, Values::default());
         for line in rows {
-            let mut fields = fields(line);
-            let (Some(heap), Some(value), None) = (fields.next(), fields.next(), fields.next()) else {
+            let field = |place| fields(line).nth(place);
+            let (Some(heap), Some(value), None) = (field(columns.heap), field(columns.value), field(columns.count))
+            else {
                 return Err(input.error(line, "a heap and its value should stand here, as on the other lines"));
             };
             let heap = parse_heap(heap).map_err(|problem| input.error(line, problem))?;

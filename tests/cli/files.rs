@@ -80,6 +80,7 @@ fn sequence_files_read_as_people_save_them() {
         ("\u{feff}Kayles, first 5 values\r\n\r\n\"n\";\"G(n)\"\r\n1;1\r\n2;2\r\n;\r\n3;3\r\n4;1;\r\n", 1),
         ("# A002186\n2\t2 \n3\t3\n4\t1 # last", 2),
         ("[0, 1, 2,\n 3, 1]", 0),
+        ("Value,Checked,Heap\n3,yes,3\n1,no,4\n", 3),
         ("value\n0\n1\n2\n3\n1\n", 0),
     ] {
         desk.write("values", text);
@@ -95,6 +96,8 @@ fn sequence_files_read_as_people_save_them() {
         ("0 0\n1 1\n2\n3 3\n", "line 3"),
         ("0\n1\nx\n", "line 3"),
         ("0,1,,3", "line 1"),
+        ("value\n#N/A\n1\n", "line 2"),
+        ("n,G(n)\nabout 0,0\n1,1\n2,2\n", "line 2"),
         ("0 1\n", "brackets"),
         ("", "no values"),
     ] {

@@ -11,6 +11,7 @@ fn saved_forms_give_the_same_values() {
     let desk = Desk::new();
     for text in [
         "a b\na c\nc d\n",
+        "Target,Source\nb,a\nc,a\nd,c\n",
         "\u{feff}From;To\r\n\"a\";\"b\"\r\n;\r\na;c\r\nc;d;\r\n",
         "a -> b\na->c # why\n\"c -> d\"\nd",
     ] {
@@ -30,6 +31,7 @@ fn doubtful_files_are_refused() {
         ("a -> b +\n", "line 1"),
         ("x a\na b\nb c\nc a\n", "a -> b -> c -> a"),
         ("", "no position"),
+        ("My game\nfrom,to\na,b\n", "title"),
         ("5 2\n1 2\n2 3\n", "--header"),
     ] {
         desk.write("g", text);

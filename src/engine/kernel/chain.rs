@@ -230,8 +230,7 @@ impl Block<'_> {
                     second.bitcast::<u64x8<S>>().store_slice(&mut words[8..]);
                 }
             }
-            for lane in 0..GROUP {
-                let at = group + lane;
+            for (lane, at) in (group..group + GROUP).enumerate() {
                 let window = &values[at - GROUP..at];
                 let mut options = u64x4::splat(simd, 0);
                 for &[place, xor] in &near {

@@ -34,7 +34,7 @@ pub enum Error {
     },
 
     /// The run needs more memory than it may take.
-    #[error("{purpose} needs about {} of memory, and {} is allowed; raise --memory or ask for fewer heaps", Bytes(*needed), Bytes(*allowed))]
+    #[error("{purpose} needs about {} of memory, and {} is allowed; raise --memory or ask for less", Bytes(*needed), Bytes(*allowed))]
     #[non_exhaustive]
     Memory {
         /// What the memory is for.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Answer;
 use super::arguments::{Subject, parse_time};
 use super::context::{Context, print, short_name};
-use crate::error::{Result, invalid};
+use crate::error::{Error, Result, invalid};
 use crate::input::Input;
 use crate::number::{parse_count, parse_heap, to_ascii};
 use crate::play::{Heap, Move, Referee, Solution};
@@ -45,9 +45,16 @@ pub struct Solve {
     time: Option<Duration>,
 }
 
-/// The moves to list, within what memory holds.
-fn most_moves(asked: u64, context: &Context) -> usize {
-    asked.min(context.config.memory / 1024) as usize
+/// Solves with as many of the moves asked for as memory holds, and fails if that is not all.
+fn solve(referee: &mut Referee, heaps: &[Heap], moves: u64, context: &Context) -> Result<Solution> {
+    const BYTES_A_MOVE: u64 = 2 << 10;
+    let (allowed, needed) = (context.config.memory, moves.saturating_mul(BYTES_A_MOVE));
+    match referee.solve(heaps, (needed.min(allowed) / BYTES_A_MOVE) as usize)? {
+        Solution { more_moves: Some(true), .. } if needed > allowed => {
+            Err(Error::Memory { purpose: format!("listing {moves} moves"), needed, allowed })
+        }
+        solution => Ok(solution),
+    }
 }
 
 fn heap_size(word: &str) -> Result<u64> {
@@ -59,11 +66,11 @@ fn heap_size(word: &str) -> Result<u64> {
 
 impl Solve {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let (names, heaps) = self.terms()?;
-        let config = Oracle::config(&context.config, names.len());
+        let (subjects, heaps) = self.terms()?;
+        let config = Oracle::config(&context.config, subjects.len());
         let (bar, mut games, mut oracles) = (context.bar(None, "heaps"), Vec::new(), Vec::new());
-        for name in names {
-            let mut sequence = Subject::of(name)?.into_sequence(&config)?;
+        for subject in subjects {
+            let mut sequence = subject.into_sequence(&config)?;
             sequence.report_to(std::sync::Arc::new(bar.reporter()));
             games.push(sequence.game().clone());
             oracles.push(Oracle::new(sequence, self.time.unwrap_or(Oracle::USUAL_TIME)));
@@ -73,37 +80,43 @@ impl Solve {
             drop(bar);
             return self.answer_lines(context, &mut referee, &games).map(|()| Answer::Yes);
         }
-        let solution = referee.solve(&heaps, most_moves(self.moves.unwrap_or(10), context))?;
+        let solution = solve(&mut referee, &heaps, self.moves.unwrap_or(10), context)?;
         drop(bar);
         context.print(|| to_json(&games, &solution), || self.explain(&games, &heaps, &solution)).map(|()| Answer::Yes)
     }
 
-    /// The distinct games as they were written, and the heaps. There are no heaps for `-`.
-    fn terms(&self) -> Result<(Vec<&str>, Vec<Heap>)> {
+    /// The distinct games, and the heaps. There are no heaps for `-`.
+    fn terms(&self) -> Result<(Vec<Subject>, Vec<Heap>)> {
         if let [game, dash] = &self.words[..]
             && dash == "-"
         {
-            return Ok((vec![game], Vec::new()));
+            return Ok((vec![Subject::of(game)?], Vec::new()));
         }
-        let (mut names, mut heaps, mut game) = (Vec::<&str>::new(), Vec::new(), None);
+        let (mut names, mut subjects, mut heaps, mut game) = (Vec::new(), Vec::new(), Vec::new(), None);
         for term in self.words.split(|word| word == "+" || word == "＋") {
             let sizes = match term {
                 [] => invalid!("a + stands between heaps, as in: kayles 12 + nim 5"),
-                // After a +, a code such as 4.0 is a game although it reads as a number too.
-                [first, ..]
+                [first, ..] if game.is_some() && parse_heap(first).is_ok() && first.parse::<Game>().is_err() => term,
+                // With heaps after it, 4.0 is a code. 4.5e6 could as well be a heap.
+                [first, rest @ ..]
                     if game.is_some()
+                        && !first.contains(',')
                         && parse_heap(first).is_ok()
-                        && (term.len() == 1 || first.parse::<Game>().is_err() || first.contains(['e', 'E'])) =>
+                        && (rest.is_empty() || first.contains(['e', 'E'])) =>
                 {
-                    term
+                    invalid!(
+                        "after a +, {first} could be a heap or a game; write a heap without a dot, or put that game first"
+                    )
                 }
                 [name, sizes @ ..] => {
-                    Subject::of(name)?;
+                    if !names.contains(&name) {
+                        names.push(name);
+                        subjects.push(Subject::of(name)?);
+                    }
                     if sizes.is_empty() {
                         invalid!("{name} has no heaps; write them after it, as in: {name} 3 4 5");
                     }
-                    game = names.iter().position(|known| known == name).or(Some(names.len()));
-                    names.extend((game == Some(names.len())).then_some(name.as_str()));
+                    game = names.iter().position(|&known| known == name);
                     sizes
                 }
             };
@@ -114,11 +127,11 @@ impl Solve {
                 heaps.push(Heap { game: game.unwrap_or(0), size: heap_size(size)? });
             }
         }
-        Ok((names, heaps))
+        Ok((subjects, heaps))
     }
 
     fn answer_lines(&self, context: &Context, referee: &mut Referee, games: &[Game]) -> Result<()> {
-        let most_moves = most_moves(self.moves.unwrap_or(if context.json { 10 } else { 0 }), context);
+        let most_moves = self.moves.unwrap_or(if context.json { 10 } else { 0 });
         let mut has_warned = false;
         Input::stream("-".as_ref(), |input| {
             let mut answers = String::new();
@@ -126,7 +139,7 @@ impl Solve {
                 let sizes = line.text.split_whitespace().map(|word| heap_size(word.trim_matches('"')));
                 let heaps = sizes.map(|size| Ok(Heap { game: 0, size: size? })).collect::<Result<Vec<_>>>();
                 let solution = heaps
-                    .and_then(|heaps| referee.solve(&heaps, most_moves))
+                    .and_then(|heaps| solve(referee, &heaps, most_moves, context))
                     .map_err(|problem| input.error(line, problem))?;
                 if !solution.proved && !std::mem::replace(&mut has_warned, true) {
                     super::note(input.error(line, UNPROVED));

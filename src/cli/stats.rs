@@ -1,14 +1,16 @@
 //! `grundy stats`
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::Answer;
 use super::arguments::{GameArgument, last_heap};
-use super::context::{Context, short_name};
-use crate::error::{Error, Result};
+use super::context::{Context, STDOUT, print, short_name};
+use crate::error::{At, Error, Result};
 use crate::number::parse_heap;
+use crate::rules::Game;
 use crate::stats::{self, Rare, Tally};
 
 /// Summarise the values without storing them: maximum, zeros, histogram and rare heaps
@@ -44,30 +46,26 @@ impl Stats {
         }
         let (tally, game) = (tally?, sequence.game());
         let rare = stats::rare(game, &tally);
-        context.print(
-            || json(&game.to_string(), &tally, rare.as_ref()),
-            || text(&short_name(game), &tally, rare.as_ref()),
-        )?;
+        match context.json {
+            true => write_json(&mut io::BufWriter::new(io::stdout().lock()), game, &tally, rare.as_ref()).at(STDOUT)?,
+            false => print(text(&short_name(game), &tally, rare.as_ref()))?,
+        }
         Ok(Answer::Yes)
     }
 }
 
-fn json(game: &str, tally: &Tally, rare: Option<&Rare>) -> serde_json::Value {
+/// The lists may have a million entries, so they are written as they are.
+fn write_json(out: &mut impl Write, game: &Game, tally: &Tally, rare: Option<&Rare>) -> io::Result<()> {
     let ((max_value, max_heap), (zeros, last_zero)) = (tally.max(), tally.zeros());
-    json!({
-        "game": game,
-        "last_heap": tally.end - 1,
-        "last_value": tally.last_value,
-        "max_value": max_value,
-        "max_heap": max_heap,
-        "zeros": zeros,
-        "last_zero": last_zero,
-        "histogram": tally.histogram(),
-        "records": tally.records(),
-        "rare": rare.map(|Rare { mask, count, last }| {
-            json!({"mask": mask.bits, "uses_parity": mask.parity.is_some(), "count": count, "last": last})
-        }),
-    })
+    let (last_heap, last_value) = (tally.end - 1, tally.last_value);
+    write!(out, r#"{{"game":"{game}","last_heap":{last_heap},"last_value":{last_value},"max_value":{max_value},"#)?;
+    write!(out, r#""max_heap":{max_heap},"zeros":{zeros},"last_zero":{last_zero},"histogram":"#)?;
+    serde_json::to_writer(&mut *out, &tally.histogram())?;
+    write!(out, r#","records":"#)?;
+    serde_json::to_writer(&mut *out, &tally.records())?;
+    let rare = rare.map(|Rare { mask, count, last }| json!({"mask": mask.bits, "uses_parity": mask.parity.is_some(), "count": count, "last": last}));
+    writeln!(out, r#","rare":{}}}"#, json!(rare))?;
+    out.flush()
 }
 
 fn text(game: &str, tally: &Tally, rare: Option<&Rare>) -> String {

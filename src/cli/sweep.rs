@@ -8,7 +8,7 @@ use std::time::Duration;
 use csv::StringRecord;
 
 use super::Answer;
-use super::arguments::parse_time;
+use super::arguments::{Subject, parse_time};
 use super::context::{Context, STDOUT};
 use crate::error::{At, Error, Result, invalid};
 use crate::number::parse_heap;
@@ -92,9 +92,18 @@ impl Sweep {
         done.map(|()| Answer::Yes)
     }
 
+    fn family(&self, text: &str) -> Result<Family> {
+        Family::parse(text, self.size).or_else(|error| {
+            match Path::new(text).is_file().then(|| Subject::of(text)).transpose()? {
+                Some(Subject::Table(table)) => Family::parse(&table.game().to_string(), None),
+                Some(_) => invalid!("{text} is a file; for the games that it lists, write @{text}"),
+                None => Err(error),
+            }
+        })
+    }
+
     fn sweep(&self, context: &Context, summary: &mut Summary) -> Result<()> {
-        let families =
-            self.families.iter().map(|family| Family::parse(family, self.size)).collect::<Result<Vec<_>>>()?;
+        let families = self.families.iter().map(|text| self.family(text)).collect::<Result<Vec<_>>>()?;
         if self.size.is_some() && !families.iter().any(Family::is_subsets) {
             invalid!("--size goes with a family of subsets, such as subsets:1..15");
         }
@@ -128,7 +137,11 @@ impl Sweep {
     fn merge(&self, context: &Context, summary: &mut Summary) -> Result<()> {
         let shards = Shards::check(&self.families.iter().map(PathBuf::from).collect::<Vec<_>>(), summary)?;
         let path = self.output.as_deref();
-        path.map_or(Ok(()), super::table::refuse_table)?;
+        // An earlier file stays locked until it is replaced, and must be of the same sweep.
+        let _earlier = path
+            .filter(|path| path.is_file())
+            .map(|path| claim(path, &shards.merged, &mut Summary::default()))
+            .transpose()?;
         let replacement = path.map(Replacement::new).transpose()?;
         let output = Output { file: replacement.as_ref().map(Replacement::file).zip(path), json: context.json };
         output.write_csv(&[header()])?;
@@ -137,12 +150,9 @@ impl Sweep {
     }
 }
 
-/// Locks the file, and leaves it ready for the next row. Also returns whether it has its header.
-fn resume(path: &Path, settings: &Settings, summary: &mut Summary) -> Result<(File, bool)> {
-    if path.exists() && !path.is_file() {
-        return Ok((File::create(path).at(path)?, false));
-    }
-    let mut file = lock(path, true, path)?.ok_or(io::ErrorKind::NotFound.into()).at(path)?;
+/// Locks the file, and reads the rows that it has of this sweep.
+fn claim(path: &Path, settings: &Settings, summary: &mut Summary) -> Result<(File, RowFile)> {
+    let file = lock(path, true, path)?.ok_or(io::ErrorKind::NotFound.into()).at(path)?;
     let rows = RowFile::scan(path, summary)?;
     if let Some(difference) = rows.settings.as_ref().and_then(|found| found.difference(settings)) {
         return Err(Error::Refused(format!(
@@ -150,6 +160,15 @@ fn resume(path: &Path, settings: &Settings, summary: &mut Summary) -> Result<(Fi
             path.display()
         )));
     }
+    Ok((file, rows))
+}
+
+/// Leaves the file ready for the next row. Also returns whether it has its header.
+fn resume(path: &Path, settings: &Settings, summary: &mut Summary) -> Result<(File, bool)> {
+    if path.exists() && !path.is_file() {
+        return Ok((File::create(path).at(path)?, false));
+    }
+    let (mut file, rows) = claim(path, settings, summary)?;
     file.set_len(rows.offset).and_then(|()| file.seek(io::SeekFrom::End(0))).at(path)?;
     Ok((file, rows.has_header()))
 }

@@ -49,7 +49,8 @@ pub struct Graph {
 impl Graph {
     /// The position of this name, or `Some(None)` for one that only the header's count vouches for.
     pub fn find(&self, name: &str) -> Option<Option<Id>> {
-        let is_announced = || name.parse::<u64>().is_ok_and(|number| Some(number) <= self.announced);
+        let is_announced =
+            || name.parse::<u64>().is_ok_and(|number| Some(number) <= self.announced && number.to_string() == name);
         self.names.find(name).map(Some).or_else(|| is_announced().then_some(None))
     }
 

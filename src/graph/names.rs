@@ -15,7 +15,8 @@ pub struct Names {
     text: String,
     ends: Vec<usize>,
     numbers: Vec<Id>,
-    others: HashTable<Id>,
+    /// Each with its hash, so that growing the table reads no name.
+    others: HashTable<(Id, u32)>,
     hasher: DefaultHashBuilder,
 }
 
@@ -24,8 +25,9 @@ fn as_index(name: &str) -> Option<usize> {
     name.parse().ok().filter(|&number| is_plain && number < INDEXED_NUMBERS)
 }
 
-fn slice<'a>(text: &'a str, ends: &[usize], id: Id) -> &'a str {
-    &text[id.checked_sub(1).map_or(0, |before| ends[before as usize])..ends[id as usize]]
+/// The table reads a hash at both ends.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Names {
@@ -34,17 +36,20 @@ impl Names {
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.capacity() + 8 * self.ends.capacity() + 4 * self.numbers.capacity() + 6 * self.others.capacity()
+        self.text.capacity() + 8 * self.ends.capacity() + 4 * self.numbers.capacity() + 11 * self.others.capacity()
     }
 
     pub fn get(&self, id: Id) -> &str {
-        slice(&self.text, &self.ends, id)
+        &self.text[id.checked_sub(1).map_or(0, |before| self.ends[before as usize])..self.ends[id as usize]]
     }
 
     pub fn find(&self, name: &str) -> Option<Id> {
         match as_index(name) {
             Some(number) => self.numbers.get(number).copied().filter(|&id| id != UNSEEN),
-            None => self.others.find(self.hasher.hash_one(name), |&id| self.get(id) == name).copied(),
+            None => {
+                let hash = self.hasher.hash_one(name) as u32;
+                self.others.find(spread(hash), |&(id, other)| other == hash && self.get(id) == name).map(|&(id, _)| id)
+            }
         }
     }
 
@@ -58,7 +63,8 @@ impl Names {
                 numbers.resize(numbers.len().max(number + 1), UNSEEN);
                 numbers[number] = id;
             } else {
-                others.insert_unique(hasher.hash_one(name), id, |&id| hasher.hash_one(slice(text, ends, id)));
+                let hash = hasher.hash_one(name) as u32;
+                others.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
             }
             id
         })

@@ -1,8 +1,9 @@
 //! Misère play by exact search, for games that have no rule like Nim's.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::moves::Found;
 use super::{Heap, Solution};

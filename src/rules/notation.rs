@@ -156,7 +156,10 @@ fn read_set(path: &Path) -> Result<MoveSet> {
     for line in input.lines() {
         let text = to_ascii(line.text).to_lowercase();
         let is_title = items.is_empty() && !text.contains(|c: char| c.is_ascii_digit()) && parse_set(&text).is_err();
-        if is_title && !line.fields().any(is_lost_number) {
+        let is_slip = |word: &str| {
+            is_lost_number(word) || Named::PLAIN.iter().any(|(name, _)| strsim::osa_distance(name, word) <= 1)
+        };
+        if is_title && !text.split([',', ';', '"']).any(is_slip) {
             continue;
         }
         // Spreadsheets quote a number that holds commas.

@@ -11,7 +11,7 @@ use crate::engine::{History, Mask, Snapshot, Stretch};
 use crate::error::{At, Error, Result};
 use crate::number::{MAX_HEAP, excerpt};
 use crate::period::Period;
-use crate::table::Replacement;
+use crate::table::{Replacement, lock};
 use crate::values::{Slice, Values};
 
 const MAGIC: &[u8; 8] = b"\x89GRUNDYC";
@@ -30,19 +30,19 @@ pub struct Checkpoint {
     path: PathBuf,
     task: Task,
     last_save: Instant,
+    /// The file at the path, locked against a second run.
+    held: Option<File>,
 }
 
 impl Checkpoint {
     /// Restores a fresh `sequence` from `path`, and returns the command's own counts, the first of
     /// which is the number of heaps counted. If there is no file it writes one, to fail early.
     pub fn resume(path: &Path, task: Task, sequence: &mut Sequence, last_heap: u64) -> Result<(Self, Vec<u64>)> {
-        let mut checkpoint = Self { path: path.into(), task, last_save: Instant::now() };
-        let counts = match File::open(path) {
-            Ok(file) => checkpoint.load(file, sequence, last_heap)?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                checkpoint.save(sequence, &[]).map(|()| Vec::new())?
-            }
-            Err(error) => return Err(error).at(path),
+        let mut checkpoint =
+            Self { path: path.into(), task, last_save: Instant::now(), held: lock(path, false, path)? };
+        let counts = match &checkpoint.held {
+            Some(file) => checkpoint.load(file, sequence, last_heap)?,
+            None => checkpoint.save(sequence, &[]).map(|()| Vec::new())?,
         };
         Ok((checkpoint, counts))
     }
@@ -61,7 +61,8 @@ impl Checkpoint {
         self.encode(&mut out, sequence, counts).at(&self.path)?;
         drop(out);
         self.last_save = Instant::now();
-        replacement.publish()
+        let file = replacement.file().try_clone().at(&self.path)?;
+        replacement.publish().map(|()| self.held = Some(file))
     }
 
     fn encode(&self, out: &mut Summed<impl Write>, sequence: &Sequence, counts: &[u64]) -> io::Result<()> {
@@ -90,7 +91,7 @@ impl Checkpoint {
         out.stream.flush()
     }
 
-    fn load(&self, file: File, sequence: &mut Sequence, last_heap: u64) -> Result<Vec<u64>> {
+    fn load(&self, file: &File, sequence: &mut Sequence, last_heap: u64) -> Result<Vec<u64>> {
         let refuse = |why: String| Err(Error::Refused(format!("{} {why}", self.path.display())));
         let left = file.metadata().at(&self.path)?.len();
         let mut input = Summed { stream: BufReader::new(file), sum: crc32fast::Hasher::new(), left };

@@ -15,13 +15,21 @@ impl Source for SequenceFile {
     }
 }
 
+/// Whether two periodic sequences that agree on `equal` agree for good. By Fine and Wilf's theorem,
+/// applied to their steps, they do once that holds for both periods' lengths together.
+fn is_decided(a: Period, b: Period, equal: Range<u64>) -> bool {
+    equal.end > equal.start.max(a.preperiod).max(b.preperiod).saturating_add(a.period).saturating_add(b.period)
+}
+
 /// The first of `heaps` at which the sources differ, with their values.
 pub fn first_difference(
     a: &mut dyn Source,
     b: &mut dyn Source,
     mut heaps: Range<u64>,
 ) -> Result<Option<(u64, [u64; 2])>> {
-    while !heaps.is_empty() {
+    let first = heaps.start;
+    while !heaps.is_empty() && !a.settled().zip(b.settled()).is_some_and(|(a, b)| is_decided(a, b, first..heaps.start))
+    {
         let (a, b) = (a.read(heaps.clone())?, b.read(heaps.clone())?);
         if let Some(index) = a.differences(b).next() {
             return Ok(Some((heaps.start + index as u64, [a.get(index), b.get(index)])));

@@ -39,6 +39,11 @@ pub trait Source {
     /// The first values of `heaps`, at least one. Reading in ascending order is cheapest.
     fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>>;
 
+    /// A proved period that the values from its preperiod on are read through, once one is known.
+    fn settled(&self) -> Option<Period> {
+        None
+    }
+
     /// Calls `visit` with all the values of `heaps`, in order, and the heap that each batch starts at.
     fn each(&mut self, mut heaps: Range<u64>, visit: &mut dyn FnMut(u64, Slice) -> Result<()>) -> Result<()> {
         while !heaps.is_empty() {
@@ -281,6 +286,10 @@ impl Sequence {
 }
 
 impl Source for Sequence {
+    fn settled(&self) -> Option<Period> {
+        self.period.map(|period| Period { preperiod: period.preperiod.max(self.stored()), ..period })
+    }
+
     fn visit_next(&mut self, heaps: Range<u64>, visit: &mut dyn FnMut(Slice) -> Result<()>) -> Result<u64> {
         let computes = self.period.is_none() && heaps.start == self.computation.len();
         Computation::beside_scout(

@@ -20,6 +20,8 @@ pub struct Oracle {
     sequence: Sequence,
     /// What stands in for the heaps beyond those known: a proved period, or an observed one.
     pattern: Option<Period>,
+    /// The first heap that was found to be out of reach.
+    out_of_reach: u64,
     time: Duration,
 }
 
@@ -34,7 +36,7 @@ impl Oracle {
     }
 
     pub fn new(sequence: Sequence, time: Duration) -> Self {
-        Self { pattern: sequence.period, sequence, time }
+        Self { pattern: sequence.period, sequence, out_of_reach: u64::MAX, time }
     }
 
     pub fn game(&self) -> &Game {
@@ -53,7 +55,9 @@ impl Oracle {
     /// Computes until `heap` can be answered: directly, through a period, or from an observed pattern.
     pub fn reach(&mut self, heap: u64) -> Result<()> {
         let (until, start) = (heap_after(heap)?, Instant::now());
-        if self.pattern.is_some() && self.pattern_for(heap).is_some() || until <= self.sequence.known() {
+        if self.pattern.is_some_and(|pattern| pattern.proof.is_some() || heap >= self.out_of_reach)
+            || until <= self.sequence.known()
+        {
             return Ok(());
         }
         let sequence = &mut self.sequence;
@@ -65,7 +69,9 @@ impl Oracle {
             let (len, elapsed) = (sequence.computation.len(), start.elapsed());
             self.pattern = sequence.period;
             match stepped {
-                Err(Error::Memory { .. }) => break len,
+                // A pattern may stand in only once it has been held against every stored value.
+                Err(Error::Memory { .. }) if len >= sequence.stored() => break len,
+                Ok(()) if sequence.period.is_none() && len < sequence.stored() => continue,
                 Ok(()) if sequence.period.is_none() && len < until => {}
                 done => return done,
             }
@@ -79,7 +85,7 @@ impl Oracle {
                 break in_reach;
             }
         };
-        self.pattern = self.sequence.conclude()?;
+        (self.pattern, self.out_of_reach) = (self.sequence.conclude()?, in_reach.min(heap));
         if self.pattern.is_some() {
             return Ok(());
         }
@@ -99,7 +105,7 @@ impl Oracle {
         if let Some(moves) = self.game().single_range().filter(|_| heap >= self.sequence.stored()) {
             return Ok(single_range::value(moves, heap));
         }
-        match self.pattern.filter(|pattern| heap >= pattern.end()) {
+        match self.pattern_for(heap).filter(|pattern| heap >= pattern.end()) {
             Some(pattern) => {
                 let (earlier, laps) = pattern.reduce(heap);
                 pattern.raise(self.value(earlier)?, laps)

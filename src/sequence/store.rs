@@ -27,6 +27,12 @@ impl Sequence {
 
     /// Returns the finished writer, which still holds the lock.
     pub(crate) fn store(&mut self, path: &Path, last_heap: u64, force: bool) -> Result<Writer> {
+        // The writer may repair that file, and then has the last word on what it holds.
+        if self.table.take_if(|table| table.is_at(path)).is_some() {
+            self.period = self
+                .period
+                .filter(|period| period.end() <= self.computation.len() || self.game.single_range().is_some());
+        }
         let (mut writer, stored) = Writer::open(path, &self.game, heap_after(last_heap)?, force, &self.monitor())?;
         stored.into_iter().for_each(|table| self.attach(table));
         let filled = self.fill(&mut writer);

@@ -133,6 +133,10 @@ fn a_period_is_found_across_checkpoints() {
         assert_eq!(sequence.known(), (leg - 1) * 20_000);
         sequence.search_until(Limits { last_heap: Some(leg * 20_000 - 1), time: None }, &mut |_| Ok(())).unwrap();
         checkpoint.save(&sequence, &[]).unwrap();
+        assert!(matches!(
+            Checkpoint::resume(&path, Task::Period, &mut fresh("0.16", 1 << 12), MAX_HEAP),
+            Err(Error::Refused(_))
+        ));
         assert!(leg <= 16, "the proof should need about n0 + p heaps");
         sequence.proved()
     });

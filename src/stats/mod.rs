@@ -54,6 +54,7 @@ fn count(sequence: &mut Sequence, tally: &mut Tally, end: u64, pause: Pause) -> 
                 Ok(())
             })?;
         }
+        config.check_scratch(36 * tally.counts().map_or(0, <[_]>::len) as u64, "the histogram")?;
         pause(sequence, tally)?;
     }
     Ok(())

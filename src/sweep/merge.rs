@@ -14,7 +14,7 @@ const BUFFERED_ROWS: usize = 1 << 14;
 /// Every shard of one sweep, whole and once.
 pub struct Shards {
     paths: Vec<PathBuf>,
-    merged: Settings,
+    pub merged: Settings,
 }
 
 impl Shards {

@@ -17,6 +17,7 @@ pub use summary::Summary;
 
 use crate::engine::{Config, Quantity};
 use crate::error::{Error, Result};
+use crate::number::excerpt;
 use crate::rules::{Family, Game};
 use crate::sequence::{Limits, Sequence};
 
@@ -41,7 +42,6 @@ impl Sweep {
                 limits.last_heap.map_or_else(String::new, |last| last.to_string()),
                 limits.time.map_or_else(String::new, |time| time.as_secs_f64().to_string()),
                 if outcomes { "outcomes" } else { "values" }.into(),
-                tables.is_some().to_string(),
             ],
         };
         Self { families, limits, outcomes, tables, settings, writing: Mutex::default() }
@@ -54,17 +54,31 @@ impl Sweep {
         config: &Config,
         emit: &mut (dyn FnMut(&[StringRecord]) -> Result<()> + Send),
     ) -> Result<()> {
-        let rows = done..self.settings.rows();
         // With games enough for every thread, each takes one and never enters rayon.
         let workers = if self.settings.rows() >= config.threads as u64 { config.threads } else { 1 };
         let each = config.share(workers);
-        schedule::in_order(
-            rows,
-            workers,
-            config.memory,
-            &|row| self.row(self.settings.shard.index_of(row), &each),
-            emit,
-        )
+        if self.tables.is_some() {
+            let write = |row| {
+                let game = self.game(self.settings.shard.index_of(row))?;
+                self.write_table(&mut Sequence::configured(&game, Quantity::Values, &each))
+            };
+            schedule::in_order(0..done, workers, config.memory, &write, &mut |_| Ok(()))?;
+        }
+        let work = |row| {
+            config.check_cancelled()?;
+            let index = self.settings.shard.index_of(row);
+            let game = self.game(index)?;
+            // A row that memory cut short would pass for a full search, so the sweep stops instead.
+            self.row(&game, index, &each).map_err(|error| match error {
+                Error::Memory { purpose, needed, .. } => Error::Memory {
+                    purpose: format!("for {}, with {workers} games at a time, {purpose}", excerpt(&game.to_string())),
+                    needed: needed.saturating_mul(workers as u64),
+                    allowed: config.memory,
+                },
+                other => other,
+            })
+        };
+        schedule::in_order(done..self.settings.rows(), workers, config.memory, &work, emit)
     }
 
     fn game(&self, mut index: u64) -> Result<Game> {
@@ -77,18 +91,13 @@ impl Sweep {
         Err(Error::Limit("the families have fewer games than the sweep has rows".into()))
     }
 
-    fn row(&self, index: u64, config: &Config) -> Result<StringRecord> {
-        config.check_cancelled()?;
-        let game = self.game(index)?;
-        let mut sequence = Sequence::for_period(&game, self.outcomes, config);
-        // A game that outgrows its memory is judged on the heaps that it has.
-        let spare_memory = |error| if let Error::Memory { .. } = error { Ok(None) } else { Err(error) };
-        sequence.search_until(self.limits, &mut |_| Ok(())).map(|()| None).or_else(spare_memory)?;
-        let found =
-            if self.outcomes { sequence.conclude_outcomes() } else { sequence.conclude() }.or_else(spare_memory)?;
+    fn row(&self, game: &Game, index: u64, config: &Config) -> Result<StringRecord> {
+        let mut sequence = Sequence::for_period(game, self.outcomes, config);
+        sequence.search_until(self.limits, &mut |_| Ok(()))?;
+        let found = if self.outcomes { sequence.conclude_outcomes() } else { sequence.conclude() }?;
         let row = rows::row(&sequence, found, index, &self.settings);
         if self.outcomes && self.tables.is_some() {
-            sequence = Sequence::configured(&game, Quantity::Values, config);
+            sequence = Sequence::configured(game, Quantity::Values, config);
         }
         self.write_table(&mut sequence).map(|()| row)
     }

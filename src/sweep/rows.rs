@@ -14,7 +14,7 @@ use crate::error::{At, Error, Result, invalid};
 use crate::period::Period;
 use crate::sequence::Sequence;
 
-const COLUMNS: [&str; 18] = [
+const COLUMNS: [&str; 17] = [
     "game",
     "status",
     "preperiod",
@@ -32,7 +32,6 @@ const COLUMNS: [&str; 18] = [
     "heap_limit",
     "time_limit",
     "sequence",
-    "tables",
 ];
 /// The column of the row's index. Those after it are the same in every row of a run.
 const INDEX: usize = 10;
@@ -75,7 +74,7 @@ pub struct Settings {
     pub family_size: u64,
     pub shard: Shard,
     /// The cells of the last columns.
-    pub rest: [String; 5],
+    pub rest: [String; 4],
 }
 
 impl Settings {

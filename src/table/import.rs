@@ -24,7 +24,16 @@ fn is_heading(line: Line) -> bool {
     let (numbers, words) =
         (count(|field| parse_count(field).is_ok()), count(|field| field.starts_with(char::is_alphabetic)));
     match fields(line).next() {
-        _ if count(is_lost_number) > 0 => false,
+        _ if count(is_lost_number) > 0
+            || line.text.matches(['[', '{']).count() > line.text.matches([']', '}']).count() =>
+        {
+            false
+        }
+        _ if line.text.starts_with(char::is_alphabetic)
+            && crate::rules::parse_stored(line.text.as_bytes()).is_some() =>
+        {
+            true
+        }
         Some(first) if first.starts_with(char::is_numeric) => words > numbers,
         _ => numbers == 0 && !line.text.starts_with('-') || words > 0 && numbers <= 2 * words,
     }
@@ -88,9 +97,9 @@ impl SequenceFile {
     fn table<'a>(input: &Input, rows: impl Iterator<Item = Line<'a>>, columns: Columns) -> Result<Self> {
         let (mut first_heap, mut values) = (None, Values::default());
         for line in rows {
-            let field = |place| fields(line).nth(place);
-            let (Some(heap), Some(value), None) = (field(columns.heap), field(columns.value), field(columns.count))
-            else {
+            // With a cell empty, the others would shift.
+            let field = |place| fields(line).nth(place).filter(|_| fields(line).count() == columns.count);
+            let (Some(heap), Some(value)) = (field(columns.heap), field(columns.value)) else {
                 return Err(input.error(line, "a heap and its value should stand here, as on the other lines"));
             };
             let heap = parse_heap(heap).map_err(|problem| input.error(line, problem))?;
@@ -107,12 +116,19 @@ impl SequenceFile {
     }
 
     fn list<'a>(input: &Input, rows: impl Iterator<Item = Line<'a>>, first_heap: u64) -> Result<Self> {
-        let mut values = Values::default();
+        let (mut values, mut has_ended) = (Values::default(), false);
         for line in rows {
             if line.text.trim_matches([',', ';', ' ']).split([',', ';']).any(|cell| cell.trim().is_empty()) {
                 return Err(input.error(line, "a value is missing between two separators"));
             }
-            for field in fields(line).filter(|field| !matches!(*field, "..." | "…")) {
+            for field in fields(line) {
+                if has_ended {
+                    return Err(input.error(line, "values follow an ellipsis, so their heaps are unknown"));
+                }
+                has_ended = matches!(field, "..." | "…");
+                if has_ended {
+                    continue;
+                }
                 values.push(parse_count(field).map_err(|problem| input.error(line, problem))?);
             }
         }

@@ -52,6 +52,10 @@ impl Table {
         Ok(Self { path: path.into(), header, slot, sums, values, checked: BitVec::new() })
     }
 
+    pub fn is_at(&self, path: &Path) -> bool {
+        same_file::is_same_file(&self.path, path).unwrap_or(false)
+    }
+
     pub fn game(&self) -> &Game {
         &self.header.game
     }

@@ -68,8 +68,10 @@ fn verify_names_the_damaged_heaps() {
     desk.write("t.grundy", &bytes[..offset + 250_000]);
     assert_eq!(desk.json("verify t.grundy")["damaged"], json!([[65_536, 131_071], [196_608, 300_000]]));
     desk.refuses("stats t.grundy", "heaps 65536 to 131071");
-    desk.ok("table kayles -n 5 -o t.grundy");
+    desk.ok("table t.grundy -n 5 -o t.grundy");
     assert_eq!(desk.json("compare t.grundy kayles")["last_heap"], 300_000);
+    desk.ok("compare t.grundy kayles -n 1e18");
+    desk.ok("compare nim 0.3[3] -n 1e18");
 }
 
 #[test]
@@ -96,6 +98,9 @@ fn sequence_files_read_as_people_save_them() {
         ("0 0\n1 1\n2\n3 3\n", "line 3"),
         ("0\n1\nx\n", "line 3"),
         ("0,1,,3", "line 1"),
+        ("0,1,...,3", "ellipsis"),
+        ("G = [0, 1,\n2, 3]", "line 1"),
+        ("heap,value,note\n1,,7\n", "line 2"),
         ("value\n#N/A\n1\n", "line 2"),
         ("n,G(n)\nabout 0,0\n1,1\n2,2\n", "line 2"),
         ("0 1\n", "brackets"),
@@ -106,6 +111,14 @@ fn sequence_files_read_as_people_save_them() {
     }
     desk.ok("table dawsons-chess --from 1 -n 400 -o b.txt");
     assert_eq!(desk.json("period b.txt --exceptions")["exceptions"], json!([14, 16, 17, 31, 34, 51]));
+}
+
+/// The factorials keep a pattern up to heap 5049.
+#[test]
+fn a_pattern_that_a_table_refutes_is_not_used() {
+    let desk = Desk::new();
+    desk.ok("table sub:factorials -n 6000 -o f.grundy");
+    desk.refuses("solve f.grundy 5050 1e15 --time 0s", "out of reach");
 }
 
 #[test]

@@ -46,6 +46,7 @@ fn shards_merge_into_the_whole() {
     desk.refuses("sweep --merge 0.csv 1.csv 2.csv 1.csv", "shard 1/3 is repeated");
     desk.ok("sweep subsets:1..7 --outcomes --shard 1/3 -o other.csv");
     desk.refuses("sweep --merge 0.csv other.csv 2.csv", "sequence is 'outcomes'");
+    desk.refuses("sweep --merge 0.csv 1.csv 2.csv -o other.csv", "another sweep");
     desk.write("1.csv", &desk.read("1.csv")[..900]);
     desk.refuses("sweep --merge 0.csv 1.csv 2.csv -o all.csv", "run it again");
     assert!(!desk.path("all.csv").exists());
@@ -54,7 +55,11 @@ fn shards_merge_into_the_whole() {
 #[test]
 fn tables_are_written_for_every_game() {
     let desk = Desk::new();
-    desk.ok("sweep 0.6 kayles 0.77 sub:2,3 -n 3000 --outcomes --tables tables");
+    let sweep = "sweep 0.6 kayles 0.77 sub:2,3 -n 3000 --outcomes -o s.csv";
+    desk.ok(sweep);
+    let rows = String::from_utf8(desk.read("s.csv")).unwrap();
+    desk.write("s.csv", &rows[..rows.rfind("0.77").unwrap()]);
+    desk.ok(&format!("{sweep} --tables tables"));
     for (file, game) in [("0.6", "0.6"), ("0.77", "0.77"), ("sub_2,3", "sub:2,3")] {
         assert!(desk.ok(&format!("table tables/{file}.grundy")) == desk.ok(&format!("table {game} -n 3000")));
     }

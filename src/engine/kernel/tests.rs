@@ -23,8 +23,7 @@ fn gather_marks_what_the_taps_give() {
         let taps = Taps::new(random_taps(&mut rng, count, 320..longest, xors), pairs);
         let mut expected = vec![Plane::EMPTY; 10 * pairs];
         for (heap, tap) in (0..320).flat_map(|heap| taps.list().iter().map(move |tap| (heap, tap))) {
-            let value =
-                (800 + heap).checked_sub(tap.offset).map(|at| source[at]).filter(|&value| value != ABSENT);
+            let value = (800usize + heap).checked_sub(tap.offset).map(|at| source[at]).filter(|&value| value != ABSENT);
             if let Some(option) = value.map(|value| usize::from(value ^ tap.xor)).filter(|&option| option < 16 * pairs)
             {
                 expected[heap / GROUP * 2 * pairs + option / 8].0[heap % GROUP] |= 1 << (option % 8);

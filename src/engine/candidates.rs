@@ -152,8 +152,11 @@ fn choose_pairs(near_taps: usize, taps: usize, sample: &[u8]) -> (usize, f64) {
     sample.iter().filter(|&&value| value != ABSENT).for_each(|&value| counts[usize::from(value / 16)] += 1);
     let cost = |pairs: usize| {
         let untracked = (counts[pairs..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64;
-        let (chain, redo) =
-            if pairs <= kernel::NARROW_PAIRS { (6.0, 3000.0) } else { (20.0 + near_taps as f64, 200.0) };
+        let (chain, redo) = if pairs <= kernel::NARROW_PAIRS {
+            (3.0 + 1.5 * pairs as f64, 3000.0)
+        } else {
+            (20.0 + near_taps as f64, 200.0)
+        };
         let gather = (taps - near_taps) as f64 * (8 + 3 * pairs) as f64 / 160.0;
         chain + gather + untracked * (redo + 16.0 * taps as f64)
     };

@@ -1,23 +1,17 @@
 //! The sequential step: add each heap's near taps to what was gathered, and take the mex.
 //!
 //! Bound by latency, since a value is needed for the very next heap. With at most 32 values
-//! tracked, a heap's options are one word, and each new value pushes a precomputed row of words
-//! onto the 63 heaps after it: the closest few in scalar registers, the rest in vectors. With more
-//! values, each heap pulls its near taps through a table of one-hot sets.
+//! tracked, each new value is pushed onto the heaps after it: see [`super::rows`]. With more,
+//! each heap pulls its near taps through a table of one-hot sets.
 
 use fearless_simd::{dispatch, prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 
 use super::gather::gather_pairs;
-use super::{GROUP, Plane, Platform, Tap, Taps, load};
+use super::rows::{AHEAD, HalfRows, Halves, Pusher, UNTRACKED, WordRows, Words, all_but};
+use super::{GROUP, Plane, Platform, Tap, Taps};
 
 /// Up to this many pairs of planes, a heap's options fit one word.
 pub const NARROW_PAIRS: usize = 2;
-/// Offsets served from scalar registers, enough to hide the round trip through a vector.
-const CLOSE: usize = 5;
-/// Heaps between two shifts of the vectors. Each has its own copy of the rows, so loads stay aligned.
-const PHASES: usize = 4;
-/// A row for each tracked value, and one for whatever lies above them.
-const ROWS: usize = 33;
 
 /// Gives the exact value of `values[at]` from the values before it.
 type Exact<'a> = &'a (dyn Fn(&[u8], usize) -> u8 + Sync);
@@ -26,40 +20,24 @@ type Exact<'a> = &'a (dyn Fn(&[u8], usize) -> u8 + Sync);
 pub struct NearTaps {
     taps: Vec<Tap>,
     pairs: usize,
-    rows: Option<Box<Rows>>,
+    rows: Rows,
 }
 
-/// For each value, the values that it leaves free at each offset.
-#[repr(align(64))]
-struct Rows {
-    /// In phase `j`, offset `d > CLOSE` is at `j + d - CLOSE`.
-    beyond: [[[u32; GROUP]; PHASES]; ROWS],
-    close: [[u32; ROWS]; CLOSE],
-}
-
-impl Rows {
-    fn new(taps: &[Tap]) -> Box<Self> {
-        let mut rows = Box::new(Self { beyond: [[[u32::MAX; GROUP]; PHASES]; ROWS], close: [[u32::MAX; ROWS]; CLOSE] });
-        for (value, tap) in (0..ROWS).flat_map(|value| taps.iter().map(move |tap| (value, tap))) {
-            let free = all_but(value as u8 ^ tap.xor);
-            match tap.offset {
-                ..=CLOSE => rows.close[tap.offset - 1][value] &= free,
-                offset => (0..PHASES).for_each(|phase| rows.beyond[value][phase][phase + offset - CLOSE] &= free),
-            }
-        }
-        rows
-    }
-}
-
-fn all_but(value: u8) -> u32 {
-    !1u32.checked_shl(value.into()).unwrap_or(0)
+enum Rows {
+    Halves(Box<HalfRows>),
+    Words(Box<WordRows>),
+    None,
 }
 
 impl NearTaps {
     pub fn new(mut taps: Vec<Tap>, pairs: usize) -> Self {
         // The nearest tap comes last, so that the others need not wait for it.
         taps.reverse();
-        let rows = (pairs <= NARROW_PAIRS).then(|| Rows::new(&taps));
+        let rows = match pairs {
+            1 => Rows::Halves(HalfRows::new(&taps)),
+            NARROW_PAIRS => Rows::Words(WordRows::new(&taps)),
+            _ => Rows::None,
+        };
         Self { taps, pairs, rows }
     }
 
@@ -82,11 +60,9 @@ pub fn chain(
     let NearTaps { taps, pairs, rows } = near;
     let block = Block { near: taps, pairs: *pairs, middle, far, start, exact };
     match rows {
-        None => dispatch!(platform.0, simd => block.wide(simd, values)),
-        Some(rows) if taps.iter().all(|tap| tap.offset > 1 || tap.xor == 0) => {
-            dispatch!(platform.0, simd => block.narrow::<_, true>(simd, rows, values));
-        }
-        Some(rows) => dispatch!(platform.0, simd => block.narrow::<_, false>(simd, rows, values)),
+        Rows::Halves(rows) => dispatch!(platform.0, simd => block.narrow::<_, Halves<_>>(simd, rows, values)),
+        Rows::Words(rows) => dispatch!(platform.0, simd => block.narrow::<_, Words<_>>(simd, rows, values)),
+        Rows::None => dispatch!(platform.0, simd => block.wide(simd, values)),
     }
 }
 
@@ -106,44 +82,43 @@ impl Block<'_> {
         self.far.get(first..first + 2 * self.pairs).unwrap_or(&[])
     }
 
-    /// The free values of each heap of a group, as far as the far and middle taps go.
+    /// What the far and middle taps give a group. `PLANES` is twice `PAIRS`.
     #[inline(always)]
-    fn gather_words<S: Simd>(&self, simd: S, values: &[u8], group: usize) -> [u32; GROUP] {
-        let mut planes = [Plane::EMPTY; 4];
-        match self.far_planes(group) {
-            [a, b, c, d] => planes = [*a, *b, *c, *d],
-            [a, b] => planes[..2].copy_from_slice(&[*a, *b]),
-            _ => {}
-        }
-        match self.pairs {
-            1 => gather_pairs::<S, 1, false>(simd, self.middle.list(), values, group, 0, &mut planes),
-            _ => gather_pairs::<S, NARROW_PAIRS, false>(simd, self.middle.list(), values, group, 0, &mut planes),
-        }
-        let mut free = [0; GROUP];
-        for (words, options) in free.chunks_exact_mut(16).zip(words_by_heap(simd, &planes)) {
-            (!options & (u32::MAX >> (32 - 16 * self.pairs))).store_slice(words);
-        }
-        free
+    fn gather<S: Simd, const PAIRS: usize, const PLANES: usize>(
+        &self,
+        simd: S,
+        values: &[u8],
+        group: usize,
+    ) -> [Plane; PLANES] {
+        let mut planes = self.far_planes(group).try_into().unwrap_or([Plane::EMPTY; PLANES]);
+        gather_pairs::<S, PAIRS, false>(simd, self.middle.list(), values, group, 0, &mut planes);
+        planes
     }
 
-    /// With `DIRECT`, a tap of offset 1 has xor 0, which keeps a load out of the critical path.
     #[inline(always)]
-    fn narrow<S: Simd, const DIRECT: bool>(&self, simd: S, rows: &Rows, values: &mut [u8]) {
+    fn narrow<S: Simd, P: Pusher<S, Word: Word>>(&self, simd: S, rows: &P::Rows, values: &mut [u8]) {
+        let is_direct = self.near.iter().all(|tap| tap.offset > 1 || tap.xor == 0);
         let mut group = self.start;
         while group < values.len() {
-            let mut pushed = [u32::MAX; CLOSE + GROUP];
+            let mut pushed = [u32::MAX; AHEAD];
             for tap in self.near {
                 for (free, &value) in pushed.iter_mut().zip(&values[group - tap.offset..group]) {
                     *free &= all_but(value ^ tap.xor);
                 }
             }
-            group = simd.vectorize(
-                #[inline(always)]
-                || self.push_rows::<S, DIRECT>(simd, rows, values, group, &pushed),
-            );
+            group = match is_direct {
+                true => simd.vectorize(
+                    #[inline(always)]
+                    || self.push_rows::<S, P, true>(simd, rows, values, group, &pushed),
+                ),
+                false => simd.vectorize(
+                    #[inline(always)]
+                    || self.push_rows::<S, P, false>(simd, rows, values, group, &pushed),
+                ),
+            };
             if group < values.len() {
-                let gathered = self.gather_words(simd, values, group);
-                self.pull_group(values, group, &gathered);
+                let gathered = P::Word::gathered(simd, self, values, group);
+                self.pull_group(values, group, &gathered.map(Into::into));
                 group += GROUP;
             }
         }
@@ -151,49 +126,21 @@ impl Block<'_> {
 
     /// Goes on from `first` until a group holds an untracked value, and returns where that group starts.
     #[inline(always)]
-    fn push_rows<S: Simd, const DIRECT: bool>(
+    fn push_rows<S: Simd, P: Pusher<S, Word: Word>, const DIRECT: bool>(
         &self,
         simd: S,
-        rows: &Rows,
+        rows: &P::Rows,
         values: &mut [u8],
         first: usize,
-        pushed: &[u32; CLOSE + GROUP],
+        pushed: &[u32; AHEAD],
     ) -> usize {
-        let mut close: [u32; CLOSE] = std::array::from_fn(|heap| pushed[heap]);
-        let all_free = u32x16::splat(simd, u32::MAX);
-        let mut beyond = [all_free; 4];
-        for (vector, free) in beyond.iter_mut().enumerate() {
-            *free = load(simd, pushed, CLOSE + 16 * vector);
-        }
+        let mut pusher = P::new(simd, pushed);
         let takes_one = std::hint::black_box(if self.near.iter().any(|tap| tap.offset == 1) { u32::MAX } else { 0 });
-
         for group in (first..values.len()).step_by(GROUP) {
-            let gathered = self.gather_words(simd, values, group);
-            let values = &mut values[group..group + GROUP];
-            let mut any_value = 0;
-            for (values, gathered) in
-                values.as_chunks_mut::<PHASES>().0.iter_mut().zip(gathered.as_chunks::<PHASES>().0)
+            let gathered = P::Word::gathered(simd, self, values, group);
+            if pusher.push_group::<DIRECT>(simd, rows, takes_one, &gathered, &mut values[group..group + GROUP])
+                >= UNTRACKED
             {
-                for phase in 0..PHASES {
-                    let free = close[0] & gathered[phase];
-                    let value = free.trailing_zeros() as usize;
-                    values[phase] = value as u8;
-                    any_value |= value;
-                    close[0] = close[1]
-                        & if DIRECT { !(free & free.wrapping_neg() & takes_one) } else { rows.close[0][value] };
-                    for offset in 1..CLOSE - 1 {
-                        close[offset] = close[offset + 1] & rows.close[offset][value];
-                    }
-                    close[CLOSE - 1] = beyond[0][phase] & rows.close[CLOSE - 1][value];
-                    for (vector, free) in beyond.iter_mut().enumerate() {
-                        *free &= load::<S, u32x16<S>>(simd, &rows.beyond[value][phase], 16 * vector);
-                    }
-                }
-                let [a, b, c, d] = beyond;
-                beyond =
-                    [a.slide::<PHASES>(b), b.slide::<PHASES>(c), c.slide::<PHASES>(d), d.slide::<PHASES>(all_free)];
-            }
-            if any_value >= ROWS - 1 {
                 return group;
             }
         }
@@ -204,7 +151,7 @@ impl Block<'_> {
     #[cold]
     #[inline(never)]
     fn pull_group(&self, values: &mut [u8], group: usize, gathered: &[u32; GROUP]) {
-        let tracked = values[group..group + GROUP].iter().take_while(|&&value| usize::from(value) < ROWS - 1).count();
+        let tracked = values[group..group + GROUP].iter().take_while(|&&value| usize::from(value) < UNTRACKED).count();
         for (at, &gathered) in (group..).zip(gathered).skip(tracked) {
             let free = self.near.iter().fold(gathered, |free, tap| free & all_but(values[at - tap.offset] ^ tap.xor));
             values[at] = if free == 0 { (self.exact)(values, at) } else { free.trailing_zeros() as u8 };
@@ -244,6 +191,35 @@ impl Block<'_> {
                 values[at] = if mex < 16 * self.pairs { mex as u8 } else { (self.exact)(values, at) };
             }
         }
+    }
+}
+
+/// A set of tracked values.
+trait Word: Copy + Into<u32> {
+    /// The free values of each heap of a group, as far as the far and middle taps go.
+    fn gathered<S: Simd>(simd: S, block: &Block, values: &[u8], group: usize) -> [Self; GROUP];
+}
+
+impl Word for u16 {
+    #[inline(always)]
+    fn gathered<S: Simd>(simd: S, block: &Block, values: &[u8], group: usize) -> [u16; GROUP] {
+        let [low, high] = block.gather::<S, 1, 2>(simd, values, group);
+        let (first, second) = u8x64::simd_from(simd, low.0).interleave(high.0);
+        let mut free = [0; GROUP];
+        (!first.bitcast::<u16x32<S>>()).store_slice(&mut free[..32]);
+        (!second.bitcast::<u16x32<S>>()).store_slice(&mut free[32..]);
+        free
+    }
+}
+
+impl Word for u32 {
+    #[inline(always)]
+    fn gathered<S: Simd>(simd: S, block: &Block, values: &[u8], group: usize) -> [u32; GROUP] {
+        let (planes, mut free) = (block.gather::<S, 2, 4>(simd, values, group), [0; GROUP]);
+        for (words, options) in free.chunks_exact_mut(16).zip(words_by_heap(simd, &planes)) {
+            (!options).store_slice(words);
+        }
+        free
     }
 }
 

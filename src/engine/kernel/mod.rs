@@ -4,6 +4,7 @@
 mod chain;
 mod gather;
 mod planes;
+mod rows;
 mod strike;
 
 use fearless_simd::{Level, Simd, SimdBase};

@@ -44,9 +44,10 @@ fn gather_marks_what_the_taps_give() {
 #[test]
 fn chain_takes_the_mex_of_the_taps() {
     let mut rng = Rng::with_seed(2);
-    for round in 0..300 {
-        let (pairs, xors) = ([1, 2, 2, 3, 4, 5, 9, 15][round % 8], [0, 1, 15, 31, 127][round % 5]);
-        let (near_count, middle_count) = (rng.usize(..100), SIZES[round % 12].min(150));
+    for round in 0..900 {
+        let (pairs, xors) = ([1, 1, 2, 2, 3, 4, 5, 9, 15][round % 9], [0, 1, 15, 31, 127][round % 5]);
+        let most = [12, 30, 100, 150][round % 4];
+        let (near_count, middle_count) = (rng.usize(..most.min(100)), SIZES[rng.usize(..12)].min(most));
         let near = random_taps(&mut rng, near_count, 1..GROUP, xors);
         let middle = Taps::new(random_taps(&mut rng, middle_count, GROUP..200, xors), pairs);
         let exact = |values: &[u8], at: usize| {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::engine::Config;
 use crate::error::{At, Error, Result, invalid};
 use crate::input::Input;
-use crate::number::parse_count;
+use crate::number::{parse_count, parse_heap};
 use crate::rules::Game;
 use crate::sequence::Sequence;
 use crate::table::import::SequenceFile;
@@ -79,11 +79,24 @@ pub fn last_heap(given: Option<u64>, sequence: &Sequence) -> Result<u64> {
         .ok_or_else(|| Error::Invalid("give the last heap with -n, as in -n 1000".into()))
 }
 
-pub fn check_order(first: u64, last: u64) -> Result<()> {
-    if first > last {
-        invalid!("--from {first} is past the last heap, {last}; lower --from, or raise -n");
+#[derive(clap::Args)]
+pub struct HeapRange {
+    /// The last heap, like 1000, 1e7 or 2^20
+    #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
+    max_heap: Option<u64>,
+    /// The first heap
+    #[arg(long, value_name = "A", default_value = "0", value_parser = parse_heap)]
+    pub from: u64,
+}
+
+impl HeapRange {
+    pub fn last(&self, sequence: &Sequence) -> Result<u64> {
+        let (first, last) = (self.from, last_heap(self.max_heap, sequence)?);
+        if first > last {
+            invalid!("--from {first} is past the last heap, {last}; lower --from, or raise -n");
+        }
+        Ok(last)
     }
-    Ok(())
 }
 
 /// A number with a unit, exact or with a fraction.

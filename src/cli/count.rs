@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Answer;
-use super::arguments::{GameArgument, check_order, last_heap};
+use super::arguments::{GameArgument, HeapRange};
 use super::context::{Context, short_name};
 use crate::error::{Error, Result, invalid};
 use crate::number::{parse_count, parse_heap};
@@ -14,7 +14,7 @@ use crate::stats::count::{Question, count};
 const BYTES_A_VALUE: u64 = 160;
 const LARGEST_VALUE: u64 = 1 << 26;
 
-/// Count the losing positions of K heaps
+/// Count the losing positions of K heaps, each of A to N tokens
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -27,12 +27,8 @@ pub struct Count {
     /// The number of heaps in a position
     #[arg(long, value_name = "K", value_parser = parse_heap)]
     heaps: u64,
-    /// The largest heap
-    #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
-    max_heap: Option<u64>,
-    /// The smallest heap
-    #[arg(long, value_name = "A", default_value = "0", value_parser = parse_heap)]
-    from: u64,
+    #[command(flatten)]
+    sizes: HeapRange,
     /// Count tuples, in which the order of the heaps matters, and not multisets
     #[arg(long)]
     ordered: bool,
@@ -43,13 +39,12 @@ pub struct Count {
 
 impl Count {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let Self { heaps, from, ordered, modulus, .. } = self;
+        let Self { heaps, sizes: HeapRange { from, .. }, ordered, modulus, .. } = self;
         if modulus == Some(0) {
             invalid!("--mod must be at least 1");
         }
         let mut sequence = self.game.sequence(&context.config)?;
-        let last = last_heap(self.max_heap, &sequence)?;
-        check_order(from, last)?;
+        let last = self.sizes.last(&sequence)?;
         let bar = context.watch(&mut sequence, Some(last));
         let largest = LARGEST_VALUE.min(context.config.memory / BYTES_A_VALUE);
         let tally = stats::of_heaps(&mut sequence, from..last + 1, largest)?;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Answer;
 use super::context::{Context, STDOUT};
-use super::solve::{explanation, solution_json};
+use super::solution::{explanation, solution_json};
 use crate::error::{At, Error, Result};
 use crate::graph::{self, Graph};
 use crate::number::{excerpt, parse_count};

@@ -8,6 +8,7 @@ mod count;
 mod graph;
 mod period;
 mod plot;
+mod solution;
 mod solve;
 mod stats;
 mod sweep;

@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::Answer;
-use super::arguments::{GameArgument, check_order, last_heap};
+use super::arguments::{GameArgument, HeapRange};
 use super::context::{Context, print, short_name};
 use crate::error::{At, Result, invalid};
-use crate::number::parse_heap;
 use crate::plot::{self, Picture};
 use crate::table::Replacement;
 
@@ -21,12 +20,8 @@ use crate::table::Replacement;
 pub struct Plot {
     #[command(flatten)]
     game: GameArgument,
-    /// The last heap, like 1000, 1e7 or 2^20
-    #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
-    max_heap: Option<u64>,
-    /// The first heap
-    #[arg(long, value_name = "A", default_value = "0", value_parser = parse_heap)]
-    from: u64,
+    #[command(flatten)]
+    heaps: HeapRange,
     /// The picture, FILE.png or FILE.svg
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -41,13 +36,12 @@ impl Plot {
             _ => invalid!("the format of {} is unclear; name the picture FILE.png or FILE.svg", path.display()),
         };
         let mut sequence = self.game.sequence(&context.config)?;
-        let last = last_heap(self.max_heap, &sequence)?;
-        check_order(self.from, last)?;
+        let last = self.heaps.last(&sequence)?;
         super::table::refuse_table(path)?;
         context.catch_signals();
         let replacement = Replacement::new(path)?;
         let bar = context.watch(&mut sequence, Some(last));
-        let picture = Picture::of(&mut sequence, self.from..last + 1)?;
+        let picture = Picture::of(&mut sequence, self.heaps.from..last + 1)?;
         drop(bar);
         render(&picture).and_then(|bytes| replacement.file().write_all(&bytes)).at(path)?;
         replacement.publish()?;
@@ -57,7 +51,7 @@ impl Plot {
             print(format_args!(
                 "{} shows heaps {} to {last} of {}.",
                 path.display(),
-                self.from,
+                self.heaps.from,
                 short_name(sequence.game())
             ))?;
         }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Answer;
 use super::arguments::{Subject, parse_time};
 use super::context::{Context, print, short_name};
+use super::solution::{explanation, solution_json, winner};
 use crate::error::{Error, Result, invalid};
 use crate::input::Input;
 use crate::number::{parse_count, parse_heap, to_ascii};
@@ -179,32 +180,6 @@ impl Solve {
     }
 }
 
-pub fn winner(first_player_wins: bool) -> &'static str {
-    if first_player_wins { "first" } else { "second" }
-}
-
-fn nim_sum(values: &[u64]) -> u64 {
-    values.iter().fold(0, |sum, value| sum ^ value)
-}
-
-/// The keys that `solve` and `graph` share.
-pub fn solution_json(
-    first_player_wins: bool,
-    values: Option<&[u64]>,
-    proved: bool,
-    moves: Vec<Value>,
-    more_moves: Option<bool>,
-) -> Value {
-    json!({
-        "winner": winner(first_player_wins),
-        "value": values.map(nim_sum),
-        "values": values,
-        "proved": proved,
-        "moves": moves,
-        "more_moves": more_moves,
-    })
-}
-
 fn to_json(games: &[Game], solution: &Solution) -> Value {
     let moves =
         solution.moves.iter().map(|Move { index, from, to }| json!({"index": index, "from": from, "to": to})).collect();
@@ -217,48 +192,4 @@ fn to_json(games: &[Game], solution: &Solution) -> Value {
     );
     object["game"] = json!(games.first().filter(|&first| games.iter().all(|game| game == first)).map(Game::to_string));
     object
-}
-
-/// A solution in words. Without `values`, play is misère.
-pub fn explanation(
-    first_player_wins: bool,
-    labels: Vec<String>,
-    values: Option<&[u64]>,
-    moves: Vec<String>,
-    more_moves: Option<bool>,
-) -> String {
-    let verdict =
-        if first_player_wins { "the first player wins" } else { "the second player wins, whatever the first does" };
-    let mut lines = match values {
-        None => vec![format!("In misère play, where the last move loses, {verdict}.")],
-        Some(values) => {
-            let terms: Vec<_> = values.iter().map(u64::to_string).collect();
-            let sum = if terms.len() > 1 {
-                format!("{} = {}", terms.join(" xor "), nim_sum(values))
-            } else {
-                nim_sum(values).to_string()
-            };
-            let reason =
-                format!("The nim-sum is {sum}{}, so {verdict}.", if first_player_wins { ", not 0" } else { "" });
-            labels
-                .iter()
-                .zip(values)
-                .map(|(label, value)| format!("{label} has value {value}."))
-                .chain([reason])
-                .collect()
-        }
-    };
-    if !moves.is_empty() {
-        lines.push(
-            if values.is_some() { "Winning moves, each of which makes the nim-sum 0:" } else { "Winning moves:" }
-                .into(),
-        );
-    }
-    lines.extend(moves.iter().map(|action| format!("  {action}")));
-    match more_moves {
-        Some(true) => lines.push("There are more; --moves K lists the first K.".into()),
-        None => lines.push("The search for moves was cut short, so there may be others.".into()),
-        Some(false) => {}
-    }
-    lines.join("\n")
 }

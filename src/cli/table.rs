@@ -9,10 +9,9 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::Answer;
-use super::arguments::{GameArgument, check_order, last_heap};
+use super::arguments::{GameArgument, HeapRange};
 use super::context::{Context, STDOUT, print, short_name};
 use crate::error::{At, Error, Result, invalid};
-use crate::number::parse_heap;
 use crate::sequence::{Limits, Sequence, Source};
 use crate::table::export::{Exporter, Layout, decimal_len};
 use crate::table::{Replacement, check_space, is_table};
@@ -29,12 +28,8 @@ Examples:
 pub struct Table {
     #[command(flatten)]
     game: GameArgument,
-    /// The last heap, like 1000, 1e7 or 2^20
-    #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
-    max_heap: Option<u64>,
-    /// The first heap
-    #[arg(long, value_name = "A", default_value = "0", value_parser = parse_heap)]
-    from: u64,
+    #[command(flatten)]
+    heaps: HeapRange,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -63,8 +58,7 @@ enum Format {
 impl Table {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let mut sequence = self.game.sequence(&context.config)?;
-        let last = last_heap(self.max_heap, &sequence)?;
-        check_order(self.from, last)?;
+        let last = self.heaps.last(&sequence)?;
         let format = self.format(context)?;
         let Some(path) = &self.output else {
             let _bar = (!io::stdout().is_terminal()).then(|| context.watch(&mut sequence, Some(last)));
@@ -94,7 +88,7 @@ impl Table {
             context.catch_signals();
             refuse_table(path)?;
             let replacement = Replacement::new(path)?;
-            check_space(path, last - self.from)?;
+            check_space(path, last - self.heaps.from)?;
             self.export(&mut sequence, format, last, replacement.file(), path)?;
             refuse_table(path)?;
             replacement.publish()?;
@@ -104,7 +98,7 @@ impl Table {
             print(summary)?;
         } else if !context.quiet && path.is_file() {
             let (name, last) = (short_name(sequence.game()), &summary["last_heap"]);
-            print(format_args!("{} holds heaps {} to {last} of {name}.", path.display(), self.from))?;
+            print(format_args!("{} holds heaps {} to {last} of {name}.", path.display(), self.heaps.from))?;
         }
         Ok(Answer::Yes)
     }
@@ -115,7 +109,7 @@ impl Table {
         let format = self.format.or_else(|| Format::from_str(extension?, true).ok()).unwrap_or(unnamed);
         match (format, &self.output) {
             (Format::Grundy, None) => invalid!("a native table is a file; name it with -o FILE.grundy"),
-            (Format::Grundy, _) if self.from > 0 => {
+            (Format::Grundy, _) if self.heaps.from > 0 => {
                 invalid!("a native table always starts at heap 0; leave out --from")
             }
             (Format::Npy, None) if io::stdout().is_terminal() => {
@@ -130,7 +124,7 @@ impl Table {
     }
 
     fn export(&self, sequence: &mut Sequence, format: Format, last: u64, out: impl Write, name: &Path) -> Result<()> {
-        let mut largest = || crate::stats::of_heaps(sequence, self.from..last + 1, 0).map(|tally| tally.max().0);
+        let mut largest = || crate::stats::of_heaps(sequence, self.heaps.from..last + 1, 0).map(|tally| tally.max().0);
         let layout = match format {
             Format::Text | Format::Grundy => Layout::Text,
             Format::Csv => Layout::Csv,
@@ -143,8 +137,9 @@ impl Table {
                 Layout::Grid { columns, digits: decimal_len(largest.max(columns - 1)) }
             }
         };
-        let mut exporter = Exporter::new(BufWriter::new(out), layout, sequence.game(), self.from, last).at(name)?;
-        sequence.each(self.from..last + 1, &mut |_, values| exporter.write(values).at(name))?;
+        let mut exporter =
+            Exporter::new(BufWriter::new(out), layout, sequence.game(), self.heaps.from, last).at(name)?;
+        sequence.each(self.heaps.from..last + 1, &mut |_, values| exporter.write(values).at(name))?;
         exporter.finish().at(name)
     }
 }

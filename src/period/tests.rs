@@ -242,10 +242,12 @@ fn reported_depths_cover_every_witness() {
         for heap in len - 2000..len {
             let mut options = crate::engine::Mex::default();
             for (taken, digit) in code.prefix() {
-                let _ = digit.each_way(heap - taken, depth - taken, &mut |parts| {
-                    options.insert(parts.iter().fold(0, |sum, &part| sum ^ values.get(part as usize)));
-                    std::ops::ControlFlow::<()>::Continue(())
-                });
+                let (rest, value) = (heap - taken, |part: u64| values.get(part as usize));
+                let near_parts = (1..=digit.largest_smaller_part(rest).min(depth - taken)).filter(|_| digit.leaves(2));
+                near_parts.for_each(|part| options.insert(value(part) ^ value(rest - part)));
+                if digit.leaves(1) {
+                    options.insert(value(rest));
+                }
             }
             assert_eq!(options.take(), values.get(heap as usize), "{notation}, heap {heap}, depth {depth}");
         }

@@ -130,7 +130,7 @@ impl Referee {
     }
 
     /// Computes each game as far as these heaps need.
-    pub fn reach(&mut self, heaps: &[Heap]) -> Result<()> {
+    fn reach(&mut self, heaps: &[Heap]) -> Result<()> {
         let reach = |(game, oracle): (usize, &mut Oracle)| {
             let largest = heaps.iter().filter(|heap| heap.game == game).map(|heap| heap.size).max();
             largest.map_or(Ok(()), |largest| oracle.reach(largest))

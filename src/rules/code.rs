@@ -36,22 +36,15 @@ impl Digit {
         total.saturating_sub(u64::from(self.unequal)) / 2
     }
 
-    /// Visits the ways to leave `rest` tokens, in lexicographic order. Parts other than the
-    /// largest go up to `part_limit` only.
-    pub fn each_way<B>(
-        self,
-        rest: u64,
-        part_limit: u64,
-        visit: &mut impl FnMut(&[u64]) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
+    /// Visits the ways to leave `rest` tokens, in lexicographic order.
+    pub fn each_way<B>(self, rest: u64, visit: &mut impl FnMut(&[u64]) -> ControlFlow<B>) -> ControlFlow<B> {
         if rest == 0 && self.leaves(0) {
             visit(&[])?;
         }
-        let least_parts = if self.bits >= 4 { self.largest_smaller_part(rest).min(part_limit) } else { 0 };
+        let least_parts = if self.bits >= 4 { self.largest_smaller_part(rest) } else { 0 };
         for least in 1..=least_parts {
             if self.leaves(3) {
-                for middle in least + u64::from(self.unequal)..=self.largest_smaller_part(rest - least).min(part_limit)
-                {
+                for middle in least + u64::from(self.unequal)..=self.largest_smaller_part(rest - least) {
                     visit(&[least, middle, rest - least - middle])?;
                 }
             }

@@ -135,7 +135,7 @@ impl Moves<'_> {
         match self {
             Self::Code(code) => {
                 let most = code.longest_move().map_or(heap, |longest| longest.min(heap));
-                (0..=most).try_for_each(|taken| code.digit(taken).each_way(heap - taken, u64::MAX, &mut visit))
+                (0..=most).try_for_each(|taken| code.digit(taken).each_way(heap - taken, &mut visit))
             }
             Self::Takes(runs) => {
                 let mut amounts = runs.iter().flat_map(|run| run.first..=run.last).take_while(|&taken| taken <= heap);

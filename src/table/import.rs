@@ -74,19 +74,19 @@ impl SequenceFile {
             .clone()
             .fold((0, 0), |(count, pairs), line| (count + 1, pairs + usize::from(fields(line).count() == 2)));
         let is_bracketed = rows.clone().next().is_some_and(|line| line.text.starts_with(BRACKETS)) && count == 1;
-        let file = match rows.clone().next() {
-            Some(_) if columns.is_some() => Self::table(input, rows, columns.unwrap_or(Columns::PLAIN))?,
-            None => {
+        let file = match (rows.clone().next(), columns) {
+            (Some(_), Some(columns)) => Self::table(input, rows, columns)?,
+            (None, _) => {
                 invalid!("{} holds no values; it should list values, or a heap and its value on each line", input.name)
             }
-            Some(line) if count == 1 && pairs == 1 && !is_bracketed => {
+            (Some(line), _) if count == 1 && pairs == 1 && !is_bracketed => {
                 return Err(input.error(line, "two lone numbers may be a heap and its value, or two values; add a line, or put a list in brackets"));
             }
             // A table with a bad line is still a table, so that the line is named.
-            Some(_) if count > 1 && (pairs == count || pairs >= 2 && 2 * pairs > count) => {
+            _ if count > 1 && (pairs == count || pairs >= 2 && 2 * pairs > count) => {
                 Self::table(input, rows, Columns::PLAIN)?
             }
-            Some(_) => Self::list(input, rows, offset)?,
+            _ => Self::list(input, rows, offset)?,
         };
         if file.values.len() as u64 - 1 > MAX_HEAP - file.first_heap {
             return Err(Error::Limit(format!("{} runs past heap 2^63-1", input.name)));

@@ -181,12 +181,16 @@ fn gather_low_values<S: Simd>(simd: S, taps: &[Tap], source: &[u8], at: usize, p
     let low_bits = [table(simd, LOW_BITS[0]), table(simd, LOW_BITS[1])];
     for lane in (0..GROUP).step_by(S::u8s::LEN) {
         let mut sums = [[S::u8s::splat(simd, 0); 2]; 4];
-        for tap in taps {
-            let source = &source[at + lane - tap.offset..][..3 * GROUP + S::u8s::LEN];
+        // Two taps at a time share a three-way or. An odd one is applied twice.
+        for two in taps.chunks(2) {
+            let reached = |tap: &Tap| &source[at + lane - tap.offset..][..3 * GROUP + S::u8s::LEN];
+            let (first, second) = (reached(&two[0]), reached(&two[two.len() - 1]));
             for (group, sums) in sums.iter_mut().enumerate() {
-                let values = load::<S, S::u8s>(simd, source, group * GROUP).min(15);
-                sums[0] |= low_bits[0].swizzle_dyn_within_blocks(values);
-                sums[1] |= low_bits[1].swizzle_dyn_within_blocks(values);
+                let first = load::<S, S::u8s>(simd, first, group * GROUP).min(15);
+                let second = load::<S, S::u8s>(simd, second, group * GROUP).min(15);
+                for (sum, bits) in sums.iter_mut().zip(low_bits) {
+                    *sum |= bits.swizzle_dyn_within_blocks(first) | bits.swizzle_dyn_within_blocks(second);
+                }
             }
         }
         add_sums::<S>(simd, sums.as_flattened(), planes, lane);

@@ -23,7 +23,7 @@ fn gather<const PAIRS: usize>(bencher: Bencher, platform: &str) {
 }
 
 /// An item is a heap, with 24 near taps.
-#[divan::bench(args = platforms(), consts = [2, 10])]
+#[divan::bench(args = platforms(), consts = [1, 2, 4])]
 fn chain<const PAIRS: usize>(bencher: Bencher, platform: &str) {
     let values = random(2 * WORKLOAD, |rng| rng.u8(..16));
     bencher.counter(ItemsCount::new(WORKLOAD)).bench_local(internals::tap_workload(platform, 24, PAIRS, true, values));

@@ -17,7 +17,7 @@ Row = dict[str, str]
 DATA = Path(__file__).resolve().parent.parent / "data"
 FIRST_PASS = 20_000
 # Deeper passes: the last heap, for open games with at most so many rare heaps.
-PASSES = [(10**6, 2500), (2 * 10**7, 600), (25 * 10**7, 120), (10**9, 40)]
+PASSES = [(10**6, 2500), (2 * 10**7, 600), (25 * 10**7, 120), (10**10, 40)]
 # Solved by Flammenkamp, beyond every pass.
 LONG_RUNS = ["4.404", "0.106"]
 LARGEST_MOVE = 22

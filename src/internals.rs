@@ -40,7 +40,7 @@ pub fn tap_workload(
     let list: Vec<Tap> = (0..taps).map(tap).collect();
     let (far, none) = (Taps::new(list.clone(), pairs), Taps::new(Vec::new(), pairs));
     let (chained, mut planes) =
-        (near.then(|| NearTaps::new(list, pairs)), vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs]);
+        (near.then(|| NearTaps::new(list, pairs, 0.0)), vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs]);
     move || match &chained {
         Some(near) => kernel::chain(platform, near, &none, &[], &mut values[..GROUP + WORKLOAD], GROUP, &|_, _| 0),
         None => kernel::gather(platform, &far, &values, values.len(), black_box(&mut planes)),

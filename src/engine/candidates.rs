@@ -48,7 +48,8 @@ impl Candidates {
         taps.sort_unstable();
         taps.dedup();
         let near_count = taps.partition_point(|tap| tap.offset < GROUP);
-        let (pairs, cycles_a_heap) = choose_pairs(near_count, taps.len(), &past[past.len().saturating_sub(SAMPLE)..]);
+        let shares = Shares::of(&past[past.len().saturating_sub(SAMPLE)..]);
+        let (pairs, cycles_a_heap) = choose_pairs(near_count, taps.len(), &shares);
         let mut block = ((BLOCK_CYCLES / cycles_a_heap) as usize).clamp(4 * GROUP, LONGEST_BLOCK).next_power_of_two();
         // Longer blocks meet less often, for as long as the taps that one thread must gather stay few.
         let is_shared =
@@ -60,7 +61,7 @@ impl Candidates {
         let middle = taps.split_off(near_count);
         Self {
             config: config.clone(),
-            near: NearTaps::new(taps, pairs),
+            near: NearTaps::new(taps, pairs, shares.from(64)),
             middle: Taps::new(middle, pairs),
             far: Taps::new(far, pairs),
             block,
@@ -145,20 +146,34 @@ impl Candidates {
     }
 }
 
-/// How many pairs of planes (16 values each) to track, and the cycles a heap that it will cost.
+/// How a sample's values fall into pairs of planes, 16 values each.
+struct Shares([f64; 16]);
+
+impl Shares {
+    fn of(sample: &[u8]) -> Self {
+        let mut counts = [0usize; 16];
+        sample.iter().filter(|&&value| value != ABSENT).for_each(|&value| counts[usize::from(value / 16)] += 1);
+        // A value that the sample lacks may still come.
+        let from = |pair: usize| (counts[pair..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64;
+        Self(std::array::from_fn(from))
+    }
+
+    /// The share of values from a multiple of 16 up.
+    fn from(&self, value: usize) -> f64 {
+        self.0[value / 16]
+    }
+}
+
+/// How many pairs of planes to track, and the cycles a heap that it will cost.
 /// The constants are rounded from profiles.
-fn choose_pairs(near_taps: usize, taps: usize, sample: &[u8]) -> (usize, f64) {
-    let mut counts = [0usize; 16];
-    sample.iter().filter(|&&value| value != ABSENT).for_each(|&value| counts[usize::from(value / 16)] += 1);
+fn choose_pairs(near_taps: usize, taps: usize, shares: &Shares) -> (usize, f64) {
     let cost = |pairs: usize| {
-        let untracked = (counts[pairs..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64;
-        let (chain, redo) = if pairs <= kernel::NARROW_PAIRS {
-            (3.0 + 1.5 * pairs as f64, 3000.0)
-        } else {
-            (20.0 + near_taps as f64, 200.0)
+        let (chain, redo) = match pairs {
+            ..=kernel::NARROW_PAIRS => (3.0 + 1.5 * pairs as f64, 3000.0),
+            _ => (20.0 + 2.0 * near_taps as f64 * shares.from(64), 200.0),
         };
         let gather = (taps - near_taps) as f64 * (8 + 3 * pairs) as f64 / 160.0;
-        chain + gather + untracked * (redo + 16.0 * taps as f64)
+        chain + gather + shares.from(16 * pairs) * (redo + 16.0 * taps as f64)
     };
     (1..16)
         .map(|pairs| (pairs, cost(pairs)))

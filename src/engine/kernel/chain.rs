@@ -1,17 +1,21 @@
 //! The sequential step: add each heap's near taps to what was gathered, and take the mex.
 //!
-//! Bound by latency, since a value is needed for the very next heap. With at most 32 values
-//! tracked, each new value is pushed onto the heaps after it: see [`super::rows`]. With more,
-//! each heap pulls its near taps through a table of one-hot sets.
+//! Bound by latency, since a value is needed for the very next heap. Each new value is pushed onto the
+//! heaps after it, as far as the lowest values go: see [`super::rows`]. A heap that has none of those
+//! free pulls its near taps through a table of one-hot sets, as every heap does where pushing would not pay.
 
 use fearless_simd::{dispatch, prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 
 use super::gather::gather_pairs;
-use super::rows::{AHEAD, HalfRows, Halves, Pusher, UNTRACKED, WordRows, Words, all_but};
+use super::rows::{AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but};
 use super::{GROUP, Plane, Platform, Tap, Taps};
 
 /// Up to this many pairs of planes, a heap's options fit one word.
 pub const NARROW_PAIRS: usize = 2;
+/// With more pairs, pulling this many taps costs more than pushing a row.
+const PUSHED_FROM: usize = 12;
+/// Pushing gained nothing in games where two heaps in five had to pull as well.
+const MOST_HIGH_SHARE: f64 = 0.25;
 
 /// Gives the exact value of `values[at]` from the values before it.
 type Exact<'a> = &'a (dyn Fn(&[u8], usize) -> u8 + Sync);
@@ -26,16 +30,19 @@ pub struct NearTaps {
 enum Rows {
     Halves(Box<HalfRows>),
     Words(Box<WordRows>),
+    Longs(LongRows),
     None,
 }
 
 impl NearTaps {
-    pub fn new(mut taps: Vec<Tap>, pairs: usize) -> Self {
+    /// `high_share` is the expected share of values from 64 up. It only chooses the method.
+    pub fn new(mut taps: Vec<Tap>, pairs: usize, high_share: f64) -> Self {
         // The nearest tap comes last, so that the others need not wait for it.
         taps.reverse();
         let rows = match pairs {
             1 => Rows::Halves(HalfRows::new(&taps)),
             NARROW_PAIRS => Rows::Words(WordRows::new(&taps)),
+            _ if taps.len() >= PUSHED_FROM && high_share < MOST_HIGH_SHARE => Rows::Longs(LongRows::new(&taps)),
             _ => Rows::None,
         };
         Self { taps, pairs, rows }
@@ -62,7 +69,8 @@ pub fn chain(
     match rows {
         Rows::Halves(rows) => dispatch!(platform.0, simd => block.narrow::<_, Halves<_>>(simd, rows, values)),
         Rows::Words(rows) => dispatch!(platform.0, simd => block.narrow::<_, Words<_>>(simd, rows, values)),
-        Rows::None => dispatch!(platform.0, simd => block.wide(simd, values)),
+        Rows::Longs(rows) => dispatch!(platform.0, simd => block.wide(simd, Some(rows), values)),
+        Rows::None => dispatch!(platform.0, simd => block.wide(simd, None, values)),
     }
 }
 
@@ -159,10 +167,18 @@ impl Block<'_> {
     }
 
     #[inline(always)]
-    fn wide<S: Simd>(&self, simd: S, values: &mut [u8]) {
+    fn wide<S: Simd>(&self, simd: S, rows: Option<&LongRows>, values: &mut [u8]) {
         let mut planes = [Plane::EMPTY; 32];
         let mut gathered = [[0u64; GROUP]; 4];
         let near: Vec<[u8; 2]> = self.near.iter().map(|tap| [(GROUP - tap.offset) as u8, tap.xor]).collect();
+        let mut pusher = None;
+        if let Some(rows) = rows {
+            pusher.insert(Longs::new(simd, rows)).push_group(
+                simd,
+                #[inline(always)]
+                |lane, _| values[self.start - GROUP + lane],
+            );
+        }
         for group in (self.start..values.len()).step_by(GROUP) {
             match self.far_planes(group) {
                 [] => planes[..2 * self.pairs].fill(Plane::EMPTY),
@@ -177,20 +193,43 @@ impl Block<'_> {
                     second.bitcast::<u64x8<S>>().store_slice(&mut words[8..]);
                 }
             }
-            for (lane, at) in (group..group + GROUP).enumerate() {
-                let window = &values[at - GROUP..at];
-                let mut options = u64x4::splat(simd, 0);
-                for &[place, xor] in &near {
-                    options |= u64x4::simd_from(simd, ONE_HOT.0[usize::from(window[usize::from(place) % GROUP] ^ xor)]);
+            let Some(pusher) = &mut pusher else {
+                for lane in 0..GROUP {
+                    values[group + lane] = self.pull(simd, &near, &gathered, values, group + lane);
                 }
-                let mut mex = 0;
-                for word in (0..4).rev() {
-                    let ones = (options[word] | gathered[word][lane]).trailing_ones() as usize;
-                    mex = ones + std::hint::select_unpredictable(ones == 64, mex, 0);
-                }
-                values[at] = if mex < 16 * self.pairs { mex as u8 } else { (self.exact)(values, at) };
-            }
+                continue;
+            };
+            pusher.push_group(
+                simd,
+                #[inline(always)]
+                |lane, free| {
+                    let mex = (free & !gathered[0][lane]).trailing_zeros() as usize;
+                    let value = if mex < 64.min(16 * self.pairs) {
+                        mex as u8
+                    } else {
+                        self.pull(simd, &near, &gathered, values, group + lane)
+                    };
+                    values[group + lane] = value;
+                    value
+                },
+            );
         }
+    }
+
+    /// The value of `values[at]`. `near` has each tap's place among the values before it, and its xor.
+    #[inline(always)]
+    fn pull<S: Simd>(&self, simd: S, near: &[[u8; 2]], gathered: &[[u64; GROUP]; 4], values: &[u8], at: usize) -> u8 {
+        let (window, lane) = (&values[at - GROUP..at], (at - self.start) % GROUP);
+        let mut options = u64x4::splat(simd, 0);
+        for &[place, xor] in near {
+            options |= u64x4::simd_from(simd, ONE_HOT.0[usize::from(window[usize::from(place) % GROUP] ^ xor)]);
+        }
+        let mut mex = 0;
+        for word in (0..4).rev() {
+            let ones = (options[word] | gathered[word][lane]).trailing_ones() as usize;
+            mex = ones + std::hint::select_unpredictable(ones == 64, mex, 0);
+        }
+        if mex < 16 * self.pairs { mex as u8 } else { (self.exact)(values, at) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The sequential step for at most 32 values, where the values that are free for a heap fit one word.
+//! The sequential step for the lowest 16, 32 or 64 values, so that those free for a heap fit one word.
 //!
 //! Each new value is looked up as a precomputed row of words, which is pushed onto the 63 heaps after
 //! it: the closest few in scalar registers, to hide the round trip through a vector, the rest in
@@ -206,5 +206,71 @@ impl<S: Simd> Pusher<S> for Halves<S> {
             *beyond = [a.slide::<1>(b).bitcast(), b.slide::<1>(u64x8::splat(simd, u64::MAX)).bitcast()];
         }
         any_value
+    }
+}
+
+/// In phase `j`, the vectors are loaded from `beyond[PHASES - 1 - j]`. A copy for each phase would leave L1.
+#[derive(Clone)]
+#[repr(C, align(64))]
+struct LongRow {
+    beyond: [u64; GROUP + PHASES - 1],
+    close: [u64; CLOSE],
+}
+
+/// The last row serves all larger values, which no xor brings below 64.
+pub struct LongRows(Vec<LongRow>);
+
+impl LongRows {
+    pub fn new(taps: &[Tap]) -> Self {
+        let values = taps.iter().fold(64, |values, tap| (usize::from(tap.xor) + 1).next_power_of_two().max(values));
+        let mut rows = vec![LongRow { beyond: [u64::MAX; _], close: [u64::MAX; _] }; values + 1];
+        for (tap, option) in taps.iter().flat_map(|tap| (0..64).map(move |option| (tap, option))) {
+            let LongRow { beyond, close } = &mut rows[usize::from(option ^ tap.xor)];
+            match tap.offset {
+                ..=CLOSE => close[tap.offset - 1] &= !(1 << option),
+                offset => beyond[PHASES - 1 + offset - CLOSE] &= !(1 << option),
+            }
+        }
+        Self(rows)
+    }
+}
+
+/// The lowest 64 of any number of values.
+pub struct Longs<'a, S: Simd> {
+    rows: &'a [LongRow],
+    close: [u64; CLOSE],
+    beyond: [u64x8<S>; 8],
+}
+
+impl<'a, S: Simd> Longs<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, rows: &'a LongRows) -> Self {
+        Self { rows: &rows.0, close: [u64::MAX; CLOSE], beyond: [u64x8::splat(simd, u64::MAX); 8] }
+    }
+
+    /// Pushes the value that `choose` gives each heap of a group, from its place and what is free for it.
+    #[inline(always)]
+    pub fn push_group(&mut self, simd: S, mut choose: impl FnMut(usize, u64) -> u8) {
+        let Self { rows, close, beyond } = self;
+        for first in (0..GROUP).step_by(PHASES) {
+            // Written out, since the compiler would not unroll a loop around `choose`.
+            macro_rules! phases {
+                ($($phase:literal)*) => {$(
+                    let row = &rows[usize::from(choose(first + $phase, close[0])).min(rows.len() - 1)];
+                    for offset in 0..CLOSE - 1 {
+                        close[offset] = close[offset + 1] & row.close[offset];
+                    }
+                    close[CLOSE - 1] = beyond[0][$phase] & row.close[CLOSE - 1];
+                    for (vector, free) in beyond.iter_mut().enumerate() {
+                        *free &= load::<S, u64x8<S>>(simd, &row.beyond, 8 * vector + PHASES - 1 - $phase);
+                    }
+                )*};
+            }
+            phases!(0 1 2 3);
+            for vector in 0..7 {
+                beyond[vector] = beyond[vector].slide::<PHASES>(beyond[vector + 1]);
+            }
+            beyond[7] = beyond[7].slide::<PHASES>(u64x8::splat(simd, u64::MAX));
+        }
     }
 }

@@ -57,10 +57,12 @@ fn chain_takes_the_mex_of_the_taps() {
         };
         let mut expected: Vec<u8> = (0..200).map(|_| rng.u8(..=xors)).collect();
         (200..200 + 5 * GROUP).for_each(|at| expected.push(exact(&expected, at)));
-        for platform in Platform::all() {
+        for (platform, high_share) in
+            Platform::all().into_iter().flat_map(|platform| [(platform, 0.0), (platform, 1.0)])
+        {
             let mut values = expected.clone();
             values[200..].fill(0);
-            chain(platform, &NearTaps::new(near.clone(), pairs), &middle, &[], &mut values, 200, &exact);
+            chain(platform, &NearTaps::new(near.clone(), pairs, high_share), &middle, &[], &mut values, 200, &exact);
             assert_eq!(values, expected, "{platform:?}, round {round}");
         }
     }

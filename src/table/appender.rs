@@ -113,8 +113,9 @@ impl Appender {
     /// What is appended and not yet counted, if anything.
     pub fn next_commit(&mut self) -> io::Result<Option<Commit>> {
         self.await_commit()?;
-        // Some systems sync a mapping's pages only after this.
-        self.window.as_ref().map_or(Ok(()), |(window, _)| window.flush_async())?;
+        // Some systems sync a mapping's pages only after a flush. Syncing a page that is still mapped
+        // interrupts every core, so the mapping goes.
+        self.window.take().map_or(Ok(()), |(window, _)| window.flush_async())?;
         let is_new = self.committed.replace(self.slot) != Some(self.slot);
         Ok(is_new.then(|| Commit { slot: self.slot, sums: std::mem::take(&mut self.new_sums) }))
     }
@@ -135,7 +136,6 @@ impl Appender {
             commit.apply(&*self.file, &self.header).and_then(|()| self.file.sync())?;
             self.has_failed = false;
         }
-        self.window = None;
         let end = self.header.offset_of(self.slot.count);
         if self.file.metadata()?.len() > end { self.file.set_len(end) } else { Ok(()) }
     }

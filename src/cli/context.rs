@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
@@ -20,8 +20,8 @@ use crate::sequence::{Options, Sequence};
 const STACK: u64 = 1 << 20;
 /// No more threads are started than can each have this much memory.
 const MEMORY_A_THREAD: u64 = 4 << 20;
-/// Work that ends sooner shows no bar.
-const BAR_DELAY: Duration = Duration::from_millis(250);
+/// The bar is drawn this often, so work that ends sooner shows none.
+const BAR_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -105,10 +105,9 @@ impl Context {
             return Bar(ProgressBar::hidden());
         }
         self.catch_signals();
-        // The bar leaves room on its line, or the echo of Ctrl-C would wrap it out of reach.
         let (bar, template) = match total {
             Some(total) => {
-                (ProgressBar::new(total), format!("{{bar:20}} {{human_pos}} {unit}, {{rate}}, {{eta}} left"))
+                (ProgressBar::new(total), format!("{{wide_bar}} {{human_pos}} {unit}, {{rate}}, {{eta}} left"))
             }
             None => (ProgressBar::no_length(), format!("{{human_pos}} {unit}, {{rate}}, {{elapsed}} so far")),
         };
@@ -139,15 +138,21 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn reporter(&self) -> impl Fn(u64) + Send + Sync + use<> {
-        let bar = self.0.clone();
+        let (bar, last_tick) = (self.0.clone(), AtomicU64::new(0));
         move |done| {
-            if !bar.is_hidden() && !bar.is_finished() && bar.elapsed() >= BAR_DELAY {
+            if bar.is_hidden() || bar.is_finished() {
+                return;
+            }
+            let tick = bar.elapsed().div_duration_f64(BAR_INTERVAL) as u64;
+            if last_tick.fetch_max(tick, Ordering::Relaxed) < tick {
                 // Work that was resumed did not happen in the last instant.
                 let is_first = bar.position() == 0;
                 bar.set_position(done);
                 if is_first {
                     bar.reset_eta();
                 }
+                // At the end of the line, the echo of Ctrl-C would wrap, and the bar could not be cleared.
+                let _ = io::stderr().write_all(b"\r");
             }
         }
     }

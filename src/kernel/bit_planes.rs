@@ -23,7 +23,7 @@ impl BitSlices {
         debug_assert!(values.len().is_multiple_of(64 * VECTOR_WORDS) && bits as usize <= 8 * values.width());
         self.stride = values.len() / 64;
         self.words.resize(bits as usize * self.stride, 0);
-        kernel!(platform, simd => slice_bits(simd, values, self));
+        write_slices(platform, values, &mut self.words, self.stride);
     }
 
     fn planes(&self) -> impl Iterator<Item = &[u64]> {
@@ -43,10 +43,14 @@ impl BitSlices {
     }
 }
 
+/// Writes, `stride` words apart, the plane of each bit of `values`. They are one or two bytes wide, and fill whole words.
+pub fn write_slices(platform: Platform, values: Slice, words: &mut [u64], stride: usize) {
+    kernel!(platform, simd => slice_bits(simd, values, words, stride));
+}
+
 #[simd]
-fn slice_bits<S: Simd>(simd: S, values: Slice, slices: &mut BitSlices) {
-    let BitSlices { words, stride } = slices;
-    for (bit, plane) in words.chunks_exact_mut(*stride).enumerate() {
+fn slice_bits<S: Simd>(simd: S, values: Slice, words: &mut [u64], stride: usize) {
+    for (bit, plane) in words.chunks_mut(stride).enumerate() {
         let chosen = 1u8 << (bit % 8);
         match values {
             Slice::U8(values) => {

@@ -37,6 +37,7 @@ mod pages;
 mod pairs;
 mod planes;
 mod probes;
+mod products;
 mod progressions;
 mod rows;
 mod screen;
@@ -48,7 +49,7 @@ mod tries;
 use fearless_simd::{Level, Simd, SimdBase};
 
 pub use bands::{BAND, Band, Part, ROW_GROWTH, Row, STRIP, Strip, Take, Triples, add_xored, is_full, transposed};
-pub use bit_planes::{BitSlices, list_ones};
+pub use bit_planes::{BitSlices, list_ones, write_slices};
 pub use chain::{NARROW_PAIRS, NearTaps, chain};
 pub use columns::{add_coordinates, apply_to_columns, column_bound};
 pub use folds::{largest, present_values, weighted_sum};
@@ -59,12 +60,12 @@ pub use pages::{PAGE, PageTaps, RUN, mark_page, spread_pages};
 pub use pairs::{PairMarker, PairValues, WORD};
 pub use planes::or_shifted;
 pub use probes::{LANES, ProbeGroup, clear_hits};
+pub use products::{COLUMNS, LINE, Line, SLICES, Sliced, add_options, options_as_bytes};
 pub use progressions::{Progression, mark_progressions, xor_progression};
 pub use screen::{CHUNK, Columns, Layer, Screened, Tile, screen_pairs};
 pub use strike::{ACROSS, Lane, MISSING, Marks, find_split, strike_across, strike_each};
 pub use sums::{
-    BitPlane, MOST_CLASSES, SHEET, Sheet, ShortMoves, clear_aligned, clear_shifted, difference, set_pairs,
-    take_in_order,
+    BitPlane, MOST_CLASSES, SHEET, Sheet, ShortMoves, clear_aligned, clear_pairs, clear_shifted, is_open, take_in_order,
 };
 pub use targets::{Coverage, MARKS_A_WORD, Quota, Targets, merge_marks};
 pub use tries::{FreeValues, TapStretches, try_free_values};

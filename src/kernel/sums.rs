@@ -4,7 +4,7 @@
 //! |---|---|---|---|
 //! | a list, all alike modulo 8 | a plane | [`clear_aligned`] | one unaligned load for each vector |
 //! | a list | a plane | [`clear_shifted`] | two loads and two shifts for each vector |
-//! | a list | a list | [`set_pairs`] | a store for each pair |
+//! | a list | a list | [`clear_pairs`] | a store for each pair |
 //! | found on the way | short moves | [`take_in_order`] | the latency from one heap to the next |
 
 use fearless_simd::{prelude::*, u8x64};
@@ -52,19 +52,14 @@ impl BitPlane {
     }
 }
 
-/// Makes `open` the bits of `kept` that `removed` lacks. Returns whether there are any.
-pub fn difference(platform: Platform, open: &mut Sheet, kept: &Sheet, removed: &Sheet) -> bool {
-    kernel!(platform, simd => and_not(simd, open, kept, removed))
+/// Whether any bit is set.
+pub fn is_open(platform: Platform, sheet: &Sheet) -> bool {
+    kernel!(platform, simd => any_bit(simd, sheet))
 }
 
 #[simd]
-fn and_not<S: Simd>(_: S, open: &mut Sheet, kept: &Sheet, removed: &Sheet) -> bool {
-    let mut left = 0;
-    for (open, (kept, removed)) in open.iter_mut().zip(kept.iter().zip(removed)) {
-        *open = kept & !removed;
-        left |= *open;
-    }
-    left != 0
+fn any_bit<S: Simd>(_: S, sheet: &Sheet) -> bool {
+    sheet.iter().fold(0, |bits, word| bits | word) != 0
 }
 
 /// Clears bit i of `open` if `first + i` is the sum of a number in `list` and one in `plane`.
@@ -105,50 +100,52 @@ fn or_shifted_bits<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], 
 /// They share one shift, so whole bytes are gathered first and shifted once.
 pub fn clear_aligned(platform: Platform, open: &mut Sheet, first: isize, list: &[u32], plane: &BitPlane) -> bool {
     debug_assert!(list.iter().all(|number| number % 8 == list[0] % 8));
-    let at = BitPlane::bit_of(first);
-    let shift = (at - list[0] as usize) % 8;
-    let mut gathered = [0; SHEET_BYTES + 1];
-    kernel!(platform, simd => {
-        or_whole_bytes(simd, &mut gathered, at, list, &plane.0);
-        or_shifted_bits(simd, open, shift, &[0], &gathered)
-    })
+    kernel!(platform, simd => or_whole_bytes(simd, open, BitPlane::bit_of(first), list, &plane.0))
 }
 
 #[simd]
-fn or_whole_bytes<S: Simd>(simd: S, gathered: &mut [u8; SHEET_BYTES + 1], at: usize, list: &[u32], plane: &[u8]) {
+fn or_whole_bytes<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], plane: &[u8]) -> bool {
     /// AVX2 has 16 registers, and can or into them straight from memory.
     const MOST_SUMS: usize = 16;
     let width = S::u8s::LEN;
     let count = MOST_SUMS.min(SHEET_BYTES / width);
+    let shift = (at - list[0] as usize) as u32 % 8;
+    let mut left = S::u64s::splat(simd, 0);
     for pass in (0..SHEET_BYTES).step_by(count * width) {
-        let mut sums = [S::u8s::splat(simd, 0); MOST_SUMS];
+        let mut sums = [S::u64s::splat(simd, 0); MOST_SUMS + 1];
         let mut next_byte = 0;
         for &number in list {
             let bytes = &plane[(at - number as usize) / 8 + pass..][..count * width + 1];
             for (vector, sum) in sums[..count].iter_mut().enumerate() {
-                *sum |= load::<S, S::u8s>(simd, bytes, vector * width);
+                *sum |= load::<S, S::u8s>(simd, bytes, vector * width).bitcast::<S::u64s>();
             }
             next_byte |= bytes[count * width];
         }
-        for (bytes, sum) in gathered[pass..][..count * width].chunks_exact_mut(width).zip(sums) {
-            sum.store_slice(bytes);
+        sums[count] = S::u64s::splat(simd, next_byte.into());
+        for (vector, words) in open[pass / 8..][..count * width / 8].chunks_exact_mut(width / 8).enumerate() {
+            // Each word takes from the next one the bits that the shift leaves empty. A shift by 64 is not defined.
+            let next_words = sums[vector].slide::<1>(sums[vector + 1]);
+            let reached = sums[vector] >> shift | next_words << 1 << (63 - shift);
+            let kept = S::u64s::from_slice(simd, words) & !reached;
+            kept.store_slice(words);
+            left |= kept;
         }
-        gathered[pass + count * width] = next_byte;
     }
+    left.simd_eq(0).any_false()
 }
 
-/// Sets bit i of `sums` if `first + i` is the sum of a number in each list. Both must ascend.
-pub fn set_pairs(platform: Platform, sums: &mut [Sheet], first: isize, lists: [&[u32]; 2]) {
+/// Clears bit i of `open` if `first + i` is the sum of a number in each list. Both must ascend.
+pub fn clear_pairs(platform: Platform, open: &mut [Sheet], first: isize, lists: [&[u32]; 2]) {
     let [shorter, longer] = if lists[0].len() <= lists[1].len() { lists } else { [lists[1], lists[0]] };
-    kernel!(platform, simd => set_each_pair(simd, sums.as_flattened_mut(), first, shorter, longer));
+    kernel!(platform, simd => clear_each_pair(simd, open.as_flattened_mut(), first, shorter, longer));
 }
 
 /// No vectors are used, but the instruction sets that have them also have faster shifts.
 #[simd]
-fn set_each_pair<S: Simd>(_: S, sums: &mut [u64], first: isize, outer: &[u32], inner: &[u32]) {
+fn clear_each_pair<S: Simd>(_: S, open: &mut [u64], first: isize, outer: &[u32], inner: &[u32]) {
     /// Pairs added between two tests for the end of a run.
     const BATCH: usize = 8;
-    let Some(&least) = outer.first().filter(|_| !sums.is_empty()) else { return };
+    let Some(&least) = outer.first().filter(|_| !open.is_empty()) else { return };
     let mut skipped = inner.partition_point(|&other| (other as isize) < first - least as isize);
     for &number in outer {
         let bit_of = |other: u32| other as isize + (number as isize - first);
@@ -157,18 +154,18 @@ fn set_each_pair<S: Simd>(_: S, sums: &mut [u64], first: isize, outer: &[u32], i
         }
         let mut rest = &inner[skipped..];
         while let Some((batch, later)) = rest.split_first_chunk::<BATCH>()
-            && (bit_of(batch[BATCH - 1]) as usize) < 64 * sums.len()
+            && (bit_of(batch[BATCH - 1]) as usize) < 64 * open.len()
         {
             for bit in batch.map(|other| bit_of(other) as usize) {
-                sums[bit / 64] |= 1 << (bit % 64);
+                open[bit / 64] &= !(1 << (bit % 64));
             }
             rest = later;
         }
         // The run ends somewhere in this batch. A branch on where would be mispredicted.
         for &other in &rest[..rest.len().min(BATCH - 1)] {
             let bit = bit_of(other) as usize;
-            let word = (bit / 64).min(sums.len() - 1);
-            sums[word] |= u64::from(word == bit / 64) << (bit % 64);
+            let word = (bit / 64).min(open.len() - 1);
+            open[word] &= !(u64::from(word == bit / 64) << (bit % 64));
         }
     }
 }

@@ -6,19 +6,22 @@
 //! | Method | Suits | Works on |
 //! |---|---|---|
 //! | [`tapped`] | few moves and small values | every value of 64 heaps |
-//! | [`sieve`] | many moves | one value of thousands of heaps |
+//! | [`products`] | thousands of moves and hundreds of values | every value of 512 heaps |
+//! | [`sieve`] | more moves, or few values | one value of thousands of heaps |
 //! | [`sliding`] | wide ranges, and little memory | one heap |
 //! | [`repeating`] | codes that end in a repeating block | one heap |
 //! | [`outcomes`] | outcomes alone, with few moves or wide ranges | one bit of 64 heaps |
 
 mod outcomes;
 mod present;
+mod products;
 mod repeating;
 mod sieve;
 mod sliding;
 mod tapped;
 
 use outcomes::Outcomes;
+use products::Products;
 use repeating::Repeating;
 use sieve::Sieve;
 use sliding::Sliding;
@@ -42,6 +45,7 @@ const BYTES_A_RUN: u64 = 40;
 
 enum Method {
     Tapped(Box<Tapped>),
+    Products(Box<Products>),
     Sieve(Box<Sieve>),
     Sliding(Sliding),
     Repeating(Repeating),
@@ -61,6 +65,8 @@ pub struct Subtraction {
     plan: Option<Plan>,
     /// Whether a value has been too large for [`Tapped`].
     outgrew_bytes: bool,
+    /// The sieve is not priced again before this heap.
+    sieve_lost_until: u64,
 }
 
 impl Subtraction {
@@ -69,10 +75,10 @@ impl Subtraction {
     }
 
     pub fn new(game: &Game, quantity: Quantity) -> Self {
-        Self { game: game.clone(), quantity, plan: None, outgrew_bytes: false }
+        Self { game: game.clone(), quantity, plan: None, outgrew_bytes: false, sieve_lost_until: 0 }
     }
 
-    fn plan(&self, history: &History, setup: &Setup, until: u64) -> Result<Plan> {
+    fn plan(&mut self, history: &History, setup: &Setup, until: u64) -> Result<Plan> {
         let next_heap = history.len();
         let (method, horizon) = match Repeating::new(&self.game, self.quantity, history, setup)? {
             Some((repeating, horizon)) => (Method::Repeating(repeating), horizon),
@@ -86,38 +92,64 @@ impl Subtraction {
     }
 
     /// The cheapest method for listed moves, and its horizon.
-    fn cheapest_method(&self, history: &History, setup: &Setup, until: u64) -> Result<(Method, u64)> {
+    fn cheapest_method(&mut self, history: &History, setup: &Setup, until: u64) -> Result<(Method, u64)> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
         let mut runs = self.moves_below(far, setup)?;
-        let moves: u64 = runs.iter().map(|run| run.len()).sum();
-        let sieve = (moves >= LEAST_SIEVED_MOVES)
-            .then(|| sieve::cost::choose(&runs, self.quantity, (far - len) as usize, history, setup))
-            .flatten();
-        let sieve_cycles = sieve.map_or(f64::MAX, |choice| choice.cycles_a_heap);
-
         let near_runs = &runs[..runs.partition_point(|run| run.first < near)];
-        let tries = (near_runs.len() as u64).saturating_mul(near.min(until) - len);
-        if sieve.is_none() && moves >= LEAST_SIEVED_MOVES && tries > setup.tuning.threshold(HOPELESS_TRIES, 1 << 28) {
-            let needed = sieve::cost::least_bytes(&runs, (near - len) as usize, history, setup);
-            setup.budget.check_scratch(needed, "sieving so many moves")?;
-        }
+        let wants_values = self.quantity == Quantity::Values;
         let plain_cycles = match self.quantity {
             Quantity::Values => Sliding::cycles_a_heap(near_runs),
             Quantity::Outcomes => Outcomes::cycles_a_heap(near_runs, setup),
         };
-        if self.quantity == Quantity::Values
+        let products = wants_values.then(|| products::cost::choose(near_runs, history, setup)).flatten();
+        let products_cycles = products.map_or(f64::MAX, |choice| choice.cycles_a_heap);
+        let rival_cycles = plain_cycles.min(products_cycles);
+        let sieve = self.priced_sieve(&runs, rival_cycles, history, setup, until)?;
+        let sieve_cycles = sieve.map_or(f64::MAX, |choice| choice.cycles_a_heap);
+        let least_cycles = rival_cycles.min(sieve_cycles);
+
+        if wants_values
             && !self.outgrew_bytes
-            && let Some(tapped) = Tapped::if_cheaper(plain_cycles.min(sieve_cycles), near_runs, history, setup)
+            && let Some(tapped) = Tapped::if_cheaper(least_cycles, near_runs, history, setup)
         {
             return Ok((Method::Tapped(Box::new(tapped)), near));
         }
-        if let Some(choice) = sieve.filter(|_| sieve_cycles < plain_cycles) {
+        if let Some(choice) = products.filter(|_| products_cycles == least_cycles) {
+            return Ok((Method::Products(Box::new(Products::new(near_runs, choice, history, setup))), near));
+        }
+        if let Some(choice) = sieve.filter(|_| sieve_cycles == least_cycles) {
             let sieve = Sieve::new(&runs, self.quantity, &choice, history, setup)?;
             return Ok((Method::Sieve(Box::new(sieve)), len + choice.extent.new as u64));
         }
         runs.truncate(near_runs.len());
         Ok((self.plain_method(runs, history, setup)?, near))
+    }
+
+    /// The best sieve, unless it has no chance against `rival_cycles` or does not fit the memory.
+    fn priced_sieve(
+        &mut self,
+        runs: &[Run],
+        rival_cycles: f64,
+        history: &History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<Option<sieve::cost::Choice>> {
+        let len = history.len();
+        let (near, far) = self.horizons(len, setup);
+        if runs.iter().map(|run| run.len()).sum::<u64>() < LEAST_SIEVED_MOVES || len < self.sieve_lost_until {
+            return Ok(None);
+        }
+        let sieve = sieve::cost::choose(runs, self.quantity, (far - len) as usize, history, setup);
+        let tries = (runs.partition_point(|run| run.first < near) as u64).saturating_mul(near.min(until) - len);
+        if sieve.is_none() && tries > setup.tuning.threshold(HOPELESS_TRIES, 1 << 28) {
+            let needed = sieve::cost::least_bytes(runs, (near - len) as usize, history, setup);
+            setup.budget.check_scratch(needed, "sieving so many moves")?;
+        }
+        // Pricing takes milliseconds, and the cost of a heap grows no faster than the heaps.
+        let lost_by = sieve.map_or(0.0, |choice| choice.cycles_a_heap / rival_cycles);
+        self.sieve_lost_until = (len as f64 * lost_by.min(2.0)) as u64;
+        Ok(sieve)
     }
 
     /// The method that needs no sample of the values, and the least memory.
@@ -165,6 +197,7 @@ impl Engine for Subtraction {
         let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
         let until = until.min(plan.horizon);
         match &mut plan.method {
+            Method::Products(products) => products.extend(history, setup, until)?,
             Method::Sieve(sieve) => sieve.extend(history, setup, until)?,
             Method::Sliding(sliding) => sliding.extend(history, setup, until)?,
             Method::Repeating(repeating) => repeating.extend(history, until)?,

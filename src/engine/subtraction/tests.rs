@@ -85,6 +85,58 @@ fn the_sieve_matches_the_reference_with_any_modulus() {
     }
 }
 
+/// Runs the products from a random heap, with rows that no cost model chose.
+fn check_products(game: &Game, expected: &[u64], rows: usize, platform: Platform, rng: &mut Rng) {
+    let len = expected.len() as u64;
+    let setup = setup(platform, [1, 2, 3][rng.usize(..3)], 1 << 12);
+    let start = rng.usize(1..expected.len() / 2);
+    let mut history = history_of(&expected[..start], &setup);
+    let choice = products::cost::Choice { rows, cycles_a_heap: 1000.0 };
+    let mut products = Products::new(&game.takes(len - 1), choice, &history, &setup);
+    while history.len() < len {
+        let until = len.min(history.len() + [1, 700, len][rng.usize(..3)]);
+        products.extend(&mut history, &setup, until).unwrap();
+        assert!(history.len() <= until);
+    }
+    let context = format!("{:.40} from {start} with {rows} rows and {setup:?}", game.to_string());
+    assert_same(&history.tail().iter().collect::<Vec<_>>(), expected, &context);
+}
+
+#[test]
+fn the_products_match_the_reference_with_any_rows() {
+    let mut rng = Rng::with_seed(6);
+    // The rows lie around each change in the number of slices, and around the largest value.
+    let cases = [
+        ("sub:squares".into(), 40_000, vec![1, 2, 3, 4]),
+        ("sub:3,511,512,513,1023,1024,1025,2047,2048,2049".into(), 20_000, vec![1]),
+        ("sub:2,7,30".into(), 5000, vec![1]),
+        (random_moves(&mut rng, 1500, 2500), 12_000, vec![5, 15, 16]),
+        ("sub:1..700,triangular".into(), 5000, vec![15, 31, 32, 35, 50]),
+        ("sub:1..2100,cubes".into(), 6000, vec![63, 64, 100, 127]),
+    ];
+    for (notation, len, rows) in cases {
+        let game = game(&notation);
+        let values = by_definition(&game, len);
+        for platform in Platform::all() {
+            rows.iter().for_each(|&rows| check_products(&game, &values, rows, platform, &mut rng));
+        }
+    }
+}
+
+#[test]
+fn the_products_are_refused_beyond_their_limits() {
+    let roomy = setup(Platform::fastest(), 1, 1 << 20);
+    let history = history_of(&by_definition(&game("sub:squares"), 3000), &roomy);
+    let is_offered = |first: u64, last: u64, setup: &Setup| {
+        products::cost::choose(&[Run { first, last }], &history, setup).is_some()
+    };
+    assert!(is_offered(1, 32_766, &roomy));
+    assert!(!is_offered(1, 32_767, &roomy));
+    assert!(is_offered(1 << 22, 1 << 22, &roomy));
+    assert!(!is_offered(1 << 22, 1 << 22, &Setup { budget: Budget::new(1, 16 << 20), ..roomy.clone() }));
+    assert!(!is_offered(1 << 32, 1 << 32, &Setup { budget: Budget::new(1, 1 << 50), ..roomy }));
+}
+
 #[test]
 fn methods_hand_over_to_each_other() {
     let mut rng = Rng::with_seed(2);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cost::Prices;
+use super::walk::Layout;
 use crate::kernel::{BitPlane, SHEET, ShortMoves};
 
 /// The numbers of a set that share a residue, each divided by the modulus.
@@ -25,9 +26,14 @@ impl Class {
 
     /// The lanes that `other` can bring into `sums`, with a carry or without.
     pub fn reaching(&self, sums: Range<usize>, other: &Self) -> &[u32] {
-        let Some(&largest) = other.lanes.last() else { return &[] };
+        other.joining(&self.lanes, sums)
+    }
+
+    /// The numbers of an ascending list that this class can bring into `sums`.
+    pub fn joining<'a>(&self, list: &'a [u32], sums: Range<usize>) -> &'a [u32] {
+        let Some(&largest) = self.lanes.last() else { return &[] };
         let least = sums.start.saturating_sub(largest as usize + 1);
-        let below_end = below(&self.lanes, sums.end);
+        let below_end = below(list, sums.end);
         &below_end[below(below_end, least).len()..]
     }
 }
@@ -55,27 +61,44 @@ impl Level {
 /// The moves that share a residue.
 pub struct MoveClass {
     pub all: Class,
-    /// The same by their lane modulo 8. No group is empty.
-    pub groups: Vec<Group>,
+    /// Those that span a stack or more, shortest first.
+    pub far: Vec<Burst>,
+    /// The others, longest first. The shortest bring earlier sheets over only a part of the one in hand.
+    pub near: Vec<Burst>,
 }
 
-/// Moves that share a residue and a shift within a byte.
-pub struct Group {
-    pub lanes: Vec<u32>,
-    /// How many of them span less than a sheet.
-    pub short: usize,
+/// Neighbouring moves, in groups that are alike modulo 8. Each group ascends, and none is empty.
+pub struct Burst {
+    pub groups: Vec<Vec<u32>>,
+}
+
+impl Burst {
+    /// Cuts a list, in its order, into bursts that grow until their span stops them.
+    fn cut(lanes: impl Iterator<Item = u32>, layout: Layout) -> Vec<Self> {
+        let mut lanes = lanes.peekable();
+        let mut bursts = Vec::new();
+        while let Some(&first) = lanes.peek() {
+            let in_span = std::iter::from_fn(|| lanes.next_if(|lane| lane.abs_diff(first) < layout.burst_span));
+            let mut groups = vec![Vec::new(); 8];
+            let most = layout.burst(bursts.len()).end.saturating_mul(groups.len());
+            in_span.take(most).for_each(|lane| groups[lane as usize % 8].push(lane));
+            groups.retain(|group| !group.is_empty());
+            groups.iter_mut().for_each(|group| group.sort_unstable());
+            bursts.push(Self { groups });
+        }
+        bursts
+    }
 }
 
 impl MoveClass {
-    fn new(lanes: Vec<u32>, prices: &Prices) -> Self {
-        let mut by_shift = vec![Vec::new(); 8];
-        lanes.iter().for_each(|&lane| by_shift[lane as usize % 8].push(lane));
-        by_shift.retain(|lanes| !lanes.is_empty());
-        let groups = by_shift.into_iter().map(|lanes| Group { short: below(&lanes, SHEET).len(), lanes }).collect();
+    fn new(lanes: Vec<u32>, prices: &Prices, layout: Layout) -> Self {
+        let (near, far) = lanes.split_at(below(&lanes, layout.stack_sheets * SHEET).len());
+        let near = Burst::cut(near.iter().rev().copied(), layout);
+        let far = Burst::cut(far.iter().copied(), layout);
         let end = lanes.last().map_or(0, |&last| last as usize + 1);
         let is_dense = lanes.len() as f64 > prices.least_move_density() * end as f64;
         let plane = is_dense.then(|| BitPlane::new(&lanes, end));
-        Self { all: Class { lanes, plane }, groups }
+        Self { all: Class { lanes, plane }, far, near }
     }
 }
 
@@ -83,18 +106,19 @@ pub struct MoveClasses {
     classes: Vec<MoveClass>,
     /// The moves of less than a sheet, for each class that has any.
     pub short: Vec<ShortMoves>,
+    pub layout: Layout,
 }
 
 impl MoveClasses {
-    pub fn new(moves: impl Iterator<Item = u32>, modulus: usize, prices: &Prices) -> Self {
+    pub fn new(moves: impl Iterator<Item = u32>, modulus: usize, prices: &Prices, layout: Layout) -> Self {
         let mut lanes = vec![Vec::new(); modulus];
         for taken in moves {
             lanes[(taken % modulus as u32) as usize].push(taken / modulus as u32);
         }
-        let classes: Vec<_> = lanes.into_iter().map(|lanes| MoveClass::new(lanes, prices)).collect();
+        let classes: Vec<_> = lanes.into_iter().map(|lanes| MoveClass::new(lanes, prices, layout)).collect();
         let short_moves = |residue: usize| ShortMoves::new(residue, below(&classes[residue].all.lanes, SHEET));
         let short = (0..modulus).filter_map(short_moves).collect();
-        Self { classes, short }
+        Self { classes, short, layout }
     }
 
     pub fn modulus(&self) -> usize {

@@ -22,7 +22,8 @@
 //! 3. **Residue classes.** So heaps and moves are split by their residue modulo a small number. A
 //!    value tends to keep to classes between which few moves lead. Its own classes then need only
 //!    those few moves, and the others stop early. [`cost`] chooses the modulus, which may be 1.
-//! 4. **A wavefront.** A value needs its own heaps in the segments before, and the value before in
+//! 4. **Stacks.** What lies far enough back is applied to several sheets at once, while it is in cache. See [`walk`].
+//! 5. **A wavefront.** A value needs its own heaps in the segments before, and the value before in
 //!    its own segment. So each thread takes a segment, and hands the heaps of each value on to the
 //!    thread with the next one.
 //!
@@ -31,6 +32,7 @@
 mod classes;
 pub mod cost;
 mod pass;
+mod walk;
 
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -38,6 +40,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use classes::{Level, MoveClasses};
 use cost::Prices;
 use pass::{Pass, Segment};
+use walk::Layout;
 
 use crate::base::error::Result;
 use crate::base::values::{Slice, Value, each_width};
@@ -121,7 +124,12 @@ impl Sieve {
         let next_lane = extent.past.div_ceil(modulus).next_multiple_of(SHEET);
         let end_lane = next_lane + extent.new.div_ceil(modulus).next_multiple_of(SHEET);
         let mut sieve = Self {
-            moves: MoveClasses::new(extent.moves(runs), modulus, &Prices::on(setup.tuning.platform)),
+            moves: MoveClasses::new(
+                extent.moves(runs),
+                modulus,
+                &Prices::on(setup.tuning.platform),
+                Layout::new(setup),
+            ),
             levels: Vec::new(),
             most_levels: if quantity == Quantity::Outcomes { 1 } else { u32::MAX as usize },
             next_lane,

@@ -3,17 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::classes::{Class, Group, Level, MoveClass, MoveClasses, below};
+use super::classes::{Class, Level, MoveClasses, below};
 use super::cost::Prices;
-use crate::kernel::{self, BitPlane, Platform, SHEET, Sheet};
-
-/// Numbers of a list that are walked before the first look at whether a sheet is still open.
-/// Fewer would not pay for the look.
-const FIRST_BURST: usize = 16;
-/// Each round of bursts is this many times as long as the one before.
-const BURST_GROWTH: usize = 4;
-/// With this many heaps of the value in an average sheet, few sheets can stop early, and none tries.
-const HEAPS_THAT_KEEP_A_SHEET_OPEN: usize = 2;
+use super::walk::{Link, Sources, Walk, Way};
+use crate::kernel::{self, Platform, SHEET, Sheet};
 
 /// Consecutive new heaps: the same whole sheets of every class.
 #[derive(Default)]
@@ -24,8 +17,8 @@ pub struct Segment {
     /// A bit for each heap that has no value yet, class after class.
     unvalued: Vec<Sheet>,
     unvalued_count: usize,
-    /// Those that the pairs of the pass in hand have reached.
-    paired: Vec<Sheet>,
+    /// Those that the pass in hand has not reached yet.
+    open: Vec<Sheet>,
     /// In the order of the heaps.
     pub values: Vec<u32>,
 }
@@ -62,33 +55,12 @@ impl Segment {
     fn sheets_from(&self, class: usize, sheet: usize) -> Range<usize> {
         class * self.sheets + sheet..(class + 1) * self.sheets
     }
-}
 
-/// How a class of heaps is added to a class of moves.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
-    /// The list of moves, over the plane of heaps.
-    WalkMoves,
-    /// The list of heaps, over the plane of moves.
-    WalkHeaps,
-    /// Both lists.
-    Pairs,
-}
-
-/// The moves from one class of earlier heaps to one class of the segment.
-#[derive(Clone, Copy)]
-struct Link<'a> {
-    source: usize,
-    target: usize,
-    moves: &'a MoveClass,
-    carry: usize,
-    way: Way,
-}
-
-impl Link<'_> {
-    /// What a heap's lane and a move's add up to, if they lead to `lane`.
-    fn sum_at(&self, lane: usize) -> isize {
-        lane as isize - self.carry as isize
+    /// Clears the sums of the two lists from the link's target, from `sheet` on.
+    fn clear_pairs(&mut self, platform: Platform, link: &Link, sheet: usize, lists: [&[u32]; 2]) {
+        let first_sum = link.sum_at(self.lanes_from(sheet).start);
+        let sheets = self.sheets_from(link.target, sheet);
+        kernel::clear_pairs(platform, &mut self.open[sheets], first_sum, lists);
     }
 }
 
@@ -129,17 +101,23 @@ impl<'a> Pass<'a> {
     }
 
     pub fn run(mut self) {
+        self.segment.open.clone_from(&self.segment.unvalued);
         self.choose_links();
-        self.add_pairs_of_earlier_heaps();
+        self.clear_pairs_of_earlier_heaps();
+        let stack_sheets = self.moves.layout.stack_sheets;
         let mut live = Vec::new();
-        for sheet in 0..self.segment.sheets {
-            live.clear();
-            live.extend((0..self.moves.modulus()).filter(|&target| self.walk_links(target, sheet)));
-            if !live.is_empty() {
-                kernel::take_in_order(self.platform, &mut self.in_hand, &live, &self.moves.short, &mut self.taken);
-                live.iter().for_each(|&class| self.record_taken(class, sheet));
-                self.add_pairs_of_taken_heaps(sheet + 1);
-                live.iter().for_each(|&class| self.taken[class].clear());
+        for first in (0..self.segment.sheets).step_by(stack_sheets) {
+            let stack = first..self.segment.sheets.min(first + stack_sheets);
+            for target in 0..self.moves.modulus() {
+                self.walk(target, Sources::Far, stack.start, stack.clone());
+            }
+            for sheet in stack {
+                live.clear();
+                let classes = 0..self.moves.modulus();
+                live.extend(classes.filter(|&target| self.walk(target, Sources::Near, first, sheet..sheet + 1)));
+                if !live.is_empty() {
+                    self.take_open_heaps(&live, sheet);
+                }
             }
         }
     }
@@ -148,7 +126,8 @@ impl<'a> Pass<'a> {
         let mut sources: Vec<usize> = (0..self.moves.modulus()).collect();
         sources.sort_by_key(|&source| Reverse(self.heaps[source].lanes.len()));
         for target in 0..self.moves.modulus() {
-            if self.segment.unvalued[self.segment.sheets_from(target, 0)].iter().all(is_clear) {
+            let unvalued = &self.segment.unvalued[self.segment.sheets_from(target, 0)];
+            if !unvalued.iter().any(|sheet| kernel::is_open(self.platform, sheet)) {
                 continue;
             }
             for &source in &sources {
@@ -178,54 +157,43 @@ impl<'a> Pass<'a> {
     }
 
     /// Pairs are added for the whole segment at once, since too few of them fall into one sheet.
-    fn add_pairs_of_earlier_heaps(&mut self) {
-        self.segment.paired.clear();
-        self.segment
-            .paired
-            .resize(if self.pairs.is_empty() { 0 } else { self.segment.unvalued.len() }, [0; SHEET / 64]);
+    fn clear_pairs_of_earlier_heaps(&mut self) {
         let lanes = self.segment.lanes_from(0);
         for link in &self.pairs {
             let heaps = self.heaps[link.source].reaching(lanes.clone(), &link.moves.all);
             let moves = below(&link.moves.all.lanes, lanes.end);
-            let sheets = self.segment.sheets_from(link.target, 0);
-            kernel::set_pairs(
-                self.platform,
-                &mut self.segment.paired[sheets],
-                link.sum_at(lanes.start),
-                [heaps, moves],
-            );
+            self.segment.clear_pairs(self.platform, link, 0, [heaps, moves]);
         }
     }
 
-    /// Adds the heaps that were just taken to the segment from `next_sheet` on.
-    fn add_pairs_of_taken_heaps(&mut self, next_sheet: usize) {
-        let first_lane = self.segment.lanes_from(next_sheet).start;
-        for link in self.pairs.iter().filter(|link| !self.taken[link.source].is_empty()) {
-            let lists = [&self.taken[link.source][..], &link.moves.all.lanes];
-            let sheets = self.segment.sheets_from(link.target, next_sheet);
-            kernel::set_pairs(self.platform, &mut self.segment.paired[sheets], link.sum_at(first_lane), lists);
-        }
-    }
-
-    /// Takes a sheet in hand, and clears what earlier sheets reach. Returns whether any heap is left open.
-    fn walk_links(&mut self, target: usize, sheet: usize) -> bool {
-        let first_lane = self.segment.lanes_from(sheet).start;
-        let index = self.segment.sheets_from(target, sheet).start;
-        let paired = self.segment.paired.get(index).unwrap_or(&[0; SHEET / 64]);
-        let unvalued = &self.segment.unvalued[index];
-        if !kernel::difference(self.platform, &mut self.in_hand[target], unvalued, paired) {
-            return false;
-        }
-        let mut walk = Walk {
+    /// Clears what some of the earlier heaps reach in `sheets`, of the stack that starts at the sheet `stack`.
+    /// Returns whether any heap is left open.
+    fn walk(&mut self, target: usize, sources: Sources, stack: usize, sheets: Range<usize>) -> bool {
+        let walk = Walk {
             platform: self.platform,
+            layout: self.moves.layout,
             links: &self.walks[target],
             heaps: self.heaps,
-            open: &mut self.in_hand[target],
-            first_lane,
-            has_more: false,
+            sources,
+            stack_lane: self.segment.lanes_from(stack).start,
         };
-        let stays_open = self.heaps[target].lanes.len() * SHEET > HEAPS_THAT_KEEP_A_SHEET_OPEN * first_lane;
-        if stays_open { walk.each_link(Part::All) } else { walk.in_bursts() }
+        let first_lane = self.segment.lanes_from(sheets.start).start;
+        let first_sheet = self.segment.sheets_from(target, sheets.start).start;
+        walk.clear(&mut self.segment.open[first_sheet..][..sheets.len()], first_lane)
+    }
+
+    /// Finishes a sheet whose open heaps, in the `live` classes, have no move to the value in an earlier sheet.
+    fn take_open_heaps(&mut self, live: &[usize], sheet: usize) {
+        for &class in live {
+            self.in_hand[class] = self.segment.open[self.segment.sheets_from(class, sheet).start];
+        }
+        kernel::take_in_order(self.platform, &mut self.in_hand, live, &self.moves.short, &mut self.taken);
+        live.iter().for_each(|&class| self.record_taken(class, sheet));
+        for link in self.pairs.iter().filter(|link| !self.taken[link.source].is_empty()) {
+            let lists = [&self.taken[link.source][..], &link.moves.all.lanes];
+            self.segment.clear_pairs(self.platform, link, sheet + 1, lists);
+        }
+        live.iter().for_each(|&class| self.taken[class].clear());
     }
 
     /// Gives the value to the heaps taken from a sheet, and numbers them by lane.
@@ -242,89 +210,5 @@ impl<'a> Pass<'a> {
         }
         segment.unvalued_count -= self.taken[class].len();
         self.heaps[class].extend(&self.taken[class]);
-    }
-}
-
-fn is_clear(sheet: &Sheet) -> bool {
-    sheet.iter().fold(0, |bits, word| bits | word) == 0
-}
-
-/// Some of the numbers in a list.
-#[derive(Clone, Copy)]
-enum Part {
-    All,
-    /// `len` numbers after the first `done`, counted from those that join the sheet to the latest heaps.
-    /// Short moves are left out.
-    Burst {
-        done: usize,
-        len: usize,
-    },
-    ShortMoves,
-}
-
-/// A sheet while lists are walked for it. Each step returns whether any of its heaps is still open.
-struct Walk<'a> {
-    platform: Platform,
-    links: &'a [Link<'a>],
-    heaps: &'a [Class],
-    open: &'a mut Sheet,
-    first_lane: usize,
-    /// Whether some list may go on after the latest burst.
-    has_more: bool,
-}
-
-impl Walk<'_> {
-    /// The lists take turns, since any one of them may be the only one to reach some heap.
-    fn in_bursts(&mut self) -> bool {
-        let mut done = 0;
-        let mut len = FIRST_BURST;
-        while self.each_link(Part::Burst { done, len }) {
-            if !std::mem::take(&mut self.has_more) {
-                // These come last because they bring earlier sheets over only a part of this one.
-                return self.each_link(Part::ShortMoves);
-            }
-            done += len;
-            len *= BURST_GROWTH;
-        }
-        false
-    }
-
-    fn each_link(&mut self, part: Part) -> bool {
-        self.links.iter().all(|link| match (link.way, &self.heaps[link.source].plane, &link.moves.all.plane) {
-            (Way::WalkMoves, Some(plane), _) => {
-                link.moves.groups.iter().all(|group| self.walk_moves(link, group, part, plane))
-            }
-            (Way::WalkHeaps, _, Some(plane)) => self.walk_heaps(link, part, plane),
-            _ => unreachable!("a list is walked only over a plane"),
-        })
-    }
-
-    fn walk_moves(&mut self, link: &Link, group: &Group, part: Part, plane: &BitPlane) -> bool {
-        let (short, long) = group.lanes.split_at(group.short);
-        let moves = match part {
-            Part::All => &group.lanes,
-            Part::Burst { done, len } => &long[done.min(long.len())..(done + len).min(long.len())],
-            Part::ShortMoves => short,
-        };
-        // A longer move would lead from before the first heap of the value.
-        let first_heap = self.heaps[link.source].lanes.first().map_or(0, |&lane| lane as usize);
-        let moves = below(moves, self.first_lane + SHEET - first_heap);
-        self.note_length(part, moves);
-        moves.is_empty() || kernel::clear_aligned(self.platform, self.open, link.sum_at(self.first_lane), moves, plane)
-    }
-
-    fn walk_heaps(&mut self, link: &Link, part: Part, plane: &BitPlane) -> bool {
-        let all = self.heaps[link.source].reaching(self.first_lane..self.first_lane + SHEET, &link.moves.all);
-        let heaps = match part {
-            Part::All => all,
-            Part::Burst { done, len } => &all[all.len().saturating_sub(done + len)..all.len().saturating_sub(done)],
-            Part::ShortMoves => &[],
-        };
-        self.note_length(part, heaps);
-        heaps.is_empty() || kernel::clear_shifted(self.platform, self.open, link.sum_at(self.first_lane), heaps, plane)
-    }
-
-    fn note_length(&mut self, part: Part, walked: &[u32]) {
-        self.has_more |= matches!(part, Part::Burst { len, .. } if walked.len() == len);
     }
 }

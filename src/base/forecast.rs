@@ -95,26 +95,41 @@ impl Moment {
 
 /// The moments since the work last started from its first heaps. Some work goes over them twice.
 #[derive(Clone, Debug, Default)]
-struct Pass(Vec<Moment>);
+struct Pass {
+    moments: Vec<Moment>,
+    /// When the count last changed. Some engines deliver in bursts, and the moments between say nothing of the rate.
+    latest: Option<Moment>,
+}
 
 impl Pass {
     fn add(&mut self, now: Moment) {
-        if self.0.last().is_some_and(|last| now.done < last.done / 2.0) {
-            self.0.clear();
+        if self.latest.is_some_and(|latest| latest.done == now.done) {
+            return;
         }
-        let start = self.0.first().map_or(0.0, |first| first.seconds);
-        if self.0.last().is_none_or(|last| now.seconds - start > SPACING * (last.seconds - start)) {
-            self.0.push(now);
+        self.latest = Some(now);
+        if self.moments.last().is_some_and(|last| now.done < last.done / 2.0) {
+            self.moments.clear();
+        }
+        let start = self.moments.first().map_or(0.0, |first| first.seconds);
+        if self.moments.last().is_none_or(|last| now.seconds - start > SPACING * (last.seconds - start)) {
+            self.moments.push(now);
         }
     }
 
     /// The latest moment within this share of the time up to `now`.
     fn at_share(&self, now: Moment, share: f64) -> Option<Moment> {
-        let start = self.0.first()?.seconds;
-        self.0.iter().rfind(|moment| moment.seconds - start <= share * (now.seconds - start)).copied()
+        let start = self.moments.first()?.seconds;
+        self.moments.iter().rfind(|moment| moment.seconds - start <= share * (now.seconds - start)).copied()
     }
 
     fn seconds_left(&self, now: Moment, total: f64, counts_games: bool) -> Option<f64> {
+        let latest = self.latest?;
+        let left = self.seconds_after(latest, total, counts_games)? - (now.seconds - latest.seconds);
+        // A forecast that has run out was wrong, and there is nothing yet to put in its place.
+        (left >= 0.0).then_some(left)
+    }
+
+    fn seconds_after(&self, now: Moment, total: f64, counts_games: bool) -> Option<f64> {
         // A sweep's rows come in bursts, and cost no more as they go on.
         let earlier = self.at_share(now, if counts_games { 0.1 } else { 0.5 })?;
         if earlier.done >= now.done {
@@ -174,6 +189,12 @@ mod tests {
     fn resumed_work_counts_only_what_it_does() {
         let done = |seconds: f64| if seconds == 0.0 { 0.0 } else { 1e5 * (seconds + 100.0).sqrt() };
         assert_near(seconds_left(done, done(6000.0)), 5940.0);
+    }
+
+    #[test]
+    fn a_wait_for_the_next_burst_is_no_slowing_down() {
+        let done = |seconds: f64| if seconds < 1.0 { 0.0 } else { 1e6 * 2f64.powi(seconds.log2() as i32) };
+        assert_near(seconds_left(done, 1e9), 940.0);
     }
 
     #[test]

@@ -111,7 +111,7 @@ impl Splitting {
     }
 
     fn run_dense(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
-        setup.budget.check_scratch(self.space.rare.len() as u64 * 32, "listing the rare heaps")?;
+        self.check_room_for_rare_heaps(setup)?;
         let most_work = WORK_A_CALL * setup.budget.threads as u64;
         let mut work = 0;
         while history.len() < until && work < most_work && history.width() <= WIDEST {
@@ -133,6 +133,11 @@ impl Splitting {
         Ok(Step::Appended)
     }
 
+    /// The list grows by doubling, so it may take twice the room of its entries.
+    fn check_room_for_rare_heaps(&self, setup: &Setup) -> Result<()> {
+        setup.budget.check_scratch(2 * size_of_val(&self.space.rare[..]) as u64, "listing the rare heaps")
+    }
+
     /// Follows up on new values, which came under `old_mask`.
     fn review_mask(&mut self, history: &History, old_mask: Mask) {
         if self.space.rare.len() >= self.next_choice && history.is_whole() && history.width() <= WIDEST {
@@ -149,6 +154,7 @@ impl Splitting {
 
     /// Like a step, with values that were computed before.
     pub fn adopt(&mut self, history: &mut History, setup: &Setup, values: Slice) -> Result<Step> {
+        self.check_room_for_rare_heaps(setup)?;
         // Short steps at first let the mask settle before many heaps are listed under a poor one.
         let values = values.take(history.len() / 2 + 64);
         history.reserve(values.len(), values.max())?;

@@ -51,8 +51,8 @@ impl Checker {
         let unsettled = witnesses.unsettled(setup, space, self.packed.as_slice(), self.unpacker.ranks.as_slice());
         self.slide_past(usable.len());
         let deep = match history.width() {
-            1 => find_deep_witnesses(Held::<u8>::new(history), space, platform, start, &unsettled),
-            _ => find_deep_witnesses(Held::<u16>::new(history), space, platform, start, &unsettled),
+            1 => find_deep_witnesses(Held::<u8>::new(history), space, setup, start, &unsettled),
+            _ => find_deep_witnesses(Held::<u16>::new(history), space, setup, start, &unsettled),
         };
         history.truncate(deep.first_failure.unwrap_or(history.len()));
         space.max_value = space.max_value.max(kernel::largest(platform, history.latest(history.len() - start)));
@@ -97,14 +97,14 @@ fn below_bound<'a>(platform: Platform, bound: u64, candidates: Slice<'a>) -> Sli
 
 struct DeepWitnesses {
     depth: u64,
-    /// The first heap that lacks a witness among the values held.
+    /// The first heap for which no witness was found among the values held.
     first_failure: Option<u64>,
 }
 
 fn find_deep_witnesses<T: Lane>(
     held: Held<T>,
     space: &Space,
-    platform: Platform,
+    setup: &Setup,
     start: u64,
     unsettled: &[Unsettled],
 ) -> DeepWitnesses {
@@ -112,7 +112,10 @@ fn find_deep_witnesses<T: Lane>(
     let mut deepest = 0;
     for &Unsettled { index, rare } in unsettled {
         let heap = start + index as u64;
-        match held.find_witness(platform, space, heap, space.mask.unpack(heap, rare, false)) {
+        let value = space.mask.unpack(heap, rare, false);
+        // One look can take every split, so a cancelled run gives up on this heap and the later ones.
+        let may_look = setup.budget.check_cancelled().is_ok();
+        match may_look.then(|| held.find_witness(setup.tuning.platform, space, heap, value)).flatten() {
             Some(depth) => deepest = deepest.max(depth),
             None => return DeepWitnesses { depth: deepest, first_failure: Some(heap) },
         }

@@ -229,6 +229,9 @@ fn with_any_pair<S: Simd>(simd: S, parts: &[Part], pairs: &Row, total: usize) ->
 }
 
 /// Like [`with_any_pair`], without the pairs that have the part itself. `own_values` has the heaps of the target band.
+///
+/// At each total just one pair has the part c: c and the rest, say r. With c again it is worth G(r), since the two
+/// G(c) cancel. So G(r) is the one value that is in doubt, and it stands only if a second pair gives it too.
 #[inline(always)]
 fn with_other_pair<S: Simd>(simd: S, parts: &[Part], band: &Band, own_values: &Row, total: usize) -> u8x64<S> {
     let mut found = u8x64::splat(simd, 0);
@@ -236,7 +239,8 @@ fn with_other_pair<S: Simd>(simd: S, parts: &[Part], band: &Band, own_values: &R
         let rest = total.saturating_sub(part.heap());
         let Some(pairs) = band.pairs.strip_ending(rest) else { break };
         let mut values = xored(simd, pairs, part.place());
-        if let Some(doubtful) = own_values.strip_ending(rest.saturating_sub(part.heap())) {
+        let third_part = rest.saturating_sub(part.heap());
+        if let Some(doubtful) = own_values.strip_ending(third_part) {
             values &= !u8x64::load_array_ref(simd, doubtful);
             if let Some(twice) = band.pairs_twice.strip_ending(rest) {
                 values |= xored(simd, twice, part.place());

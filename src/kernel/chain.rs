@@ -1,8 +1,13 @@
 //! The sequential step: add each heap's near taps to what was gathered, and take the mex.
 //!
-//! Bound by latency, since a value is needed for the very next heap. Each new value is pushed onto the
-//! heaps after it, as far as the lowest values go: see [`super::rows`]. A heap that has none of those
-//! free pulls its near taps through a table of one-hot sets, as every heap does where pushing would not pay.
+//! Bound by latency, since a value is needed for the very next heap. There are two ways to apply the near taps.
+//! *Pushing* strikes each new value's options from the heaps after it, and serves only the lowest values: see
+//! [`super::rows`]. *Pulling* goes through the taps of one heap.
+//!
+//! | Values tracked | Loop | A heap |
+//! |---|---|---|
+//! | 16 or 32 | [`Block::narrow`] | is pushed to. If that leaves nothing free, the rest of its group is pulled. |
+//! | more | [`Block::wide`] | is pushed to for 64 values, if there are enough near taps, and else pulls |
 
 use fearless_simd::{prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 use fearless_simd_macros::simd;

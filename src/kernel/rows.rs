@@ -1,8 +1,21 @@
 //! The sequential step for the lowest 16, 32 or 64 values, so that those free for a heap fit one word.
 //!
-//! Each new value is looked up as a precomputed row of words, which is pushed onto the 63 heaps after
-//! it: the closest few in scalar registers, to hide the round trip through a vector, the rest in
-//! vectors. Bound by the latency of that look-up, and nearly as much by the instructions issued.
+//! ```text
+//! free[0..64] = the values that earlier heaps have left free for this heap and the next 63
+//! for each heap:
+//!     value = the lowest bit of free[0] that the longer taps leave free too
+//!     for each offset d from 1 to 63:  free[d - 1] = free[d] & row[value][d]
+//! ```
+//!
+//! A value's *row* is worked out beforehand: at each offset it has every bit but those of the options that the taps
+//! give there. The three types below are this one loop, for words of 16, 32 and 64 bits. They all add two things.
+//!
+//! - **Close and beyond.** The first few words of `free` are in scalar registers, and the others in vectors. A round
+//!   trip through a vector takes longer than a heap may, and this keeps it off the path from one heap to the next.
+//! - **Phases.** The vectors are shifted only once in four heaps, by four words. In between they stand still, and the
+//!   rows are read one word further on at each heap.
+//!
+//! Bound by the latency of looking up a row, and nearly as much by the instructions issued.
 
 use fearless_simd::{prelude::*, u16x32, u32x16, u64x8};
 

@@ -63,6 +63,14 @@ impl Mask {
     }
 
     /// A value without the dropped bit. Packing keeps xor, and the order within a class.
+    ///
+    /// If that bit is d, each *run* of 2d values packs into d numbers, with a rare and a common value for each:
+    ///
+    /// ```text
+    /// mask 0b110, so d = 2     value   0 1 2 3   4 5 6 7
+    ///                          packed  0 1 0 1   2 3 2 3
+    ///                          common  . . x x   x x . .
+    /// ```
     #[inline(always)]
     pub fn pack(self, value: u64) -> u64 {
         let below = self.dropped_bit() - 1;
@@ -76,9 +84,12 @@ impl Mask {
         if self.is_common(heap, spread) == common { spread } else { spread | self.dropped_bit() }
     }
 
-    /// Values below this pack into a byte other than 255, and have at most 255 rare values below them.
+    /// Values below this pack into a byte other than 255, which stands for an absent one.
     pub fn byte_limit(self) -> u64 {
-        if self.dropped_bit() <= 64 { 511 - self.dropped_bit() } else { 0 }
+        // 511 packs to 255, and so does the smaller value that differs from it in the dropped bit.
+        let least_packed_to_255 = 511 - self.dropped_bit().min(511);
+        // Candidates keep out of that value's run, which must not be half of all that a byte holds.
+        if self.dropped_bit() <= 64 { least_packed_to_255 } else { 0 }
     }
 
     /// This mask at the 64 heaps from `start` on, for values below 2^16.

@@ -169,8 +169,10 @@ impl Space {
     /// A packed candidate below this changes neither the mask, nor the width of values or of packed values.
     pub fn packed_bound(&self) -> u64 {
         let run = 2 * self.mask.dropped_bit();
-        let limit = if self.packed_width() == Some(1) { self.mask.byte_limit() / run * run } else { u64::MAX };
-        self.mask.pack(self.ceiling().max(run).min(limit))
+        // Packing keeps the order of both classes together only between whole runs. See `Mask::pack`.
+        let same_mask = self.ceiling().max(run);
+        let same_width = if self.packed_width() == Some(1) { self.mask.byte_limit() / run * run } else { u64::MAX };
+        self.mask.pack(same_mask.min(same_width))
     }
 
     /// The latest `count` packed values, with absent ones for the heaps that the history does not hold.

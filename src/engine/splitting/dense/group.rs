@@ -1,4 +1,13 @@
 //! Consecutive heaps that go through the rounds together, on one thread.
+//!
+//! ```text
+//! open:    strike out the unusual parts, the outliers and round 0, and then pursue with every member
+//! close:   for one member, once the heaps before it are known:
+//!              drop the values that its moves into the block give
+//!              if its least missing value has not been looked for everywhere: pursue with it alone, and start over
+//! pursue:  while any hunt waits for a round:
+//!              those that wait for the earliest one take aim, the totals visit it, and they drop what was struck out
+//! ```
 
 use std::ops::Range;
 

@@ -50,6 +50,15 @@ impl Budget {
         if self.is_cut_off() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
+    /// The same, but work is cut off as soon as it is due. Work that is overdue already keeps its grace.
+    pub fn without_grace(&self) -> Self {
+        let strict = |deadline: Deadline| match Instant::now() < deadline.due {
+            true => Deadline { cut_off: deadline.due, ..deadline },
+            false => deadline,
+        };
+        Self { deadline: self.deadline.map(strict), ..self.clone() }
+    }
+
     fn is_cut_off(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline.cut_off)
     }
@@ -57,6 +66,11 @@ impl Budget {
     /// Whether it was the deadline that caused `error`.
     pub fn ran_out_of_time(&self, error: &Error) -> bool {
         matches!(error, Error::Interrupted) && self.cancel.check().is_ok() && self.is_cut_off()
+    }
+
+    /// Whether the deadline caused `error`, in work that may have run [`Self::without_grace`].
+    pub fn was_due(&self, error: &Error) -> bool {
+        matches!(error, Error::Interrupted) && self.cancel.check().is_ok() && self.time_left().is_zero()
     }
 
     /// The time until the work is due.

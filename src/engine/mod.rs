@@ -30,7 +30,7 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::rules::{Game, Rule, Rules};
 use general::General;
-use own::{FewMoves, Heaps};
+use own::Race;
 use reference::Reference;
 use splitting::Splitting;
 use subtraction::Subtraction;
@@ -120,7 +120,7 @@ fn choose_for_rule(rule: &Arc<Rule>, tuning: &Tuning) -> Chosen {
     if let Some(twin) = rule.twin() {
         return choose(&twin, Quantity::Values, tuning);
     }
-    FewMoves::new(rule, tuning.platform).map_or_else(|| Chosen::plain(Heaps::new(rule, tuning.platform)), Chosen::plain)
+    Chosen::plain(Race::new(rule, tuning.platform))
 }
 
 #[cfg(test)]

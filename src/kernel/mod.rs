@@ -29,6 +29,7 @@ mod bit_planes;
 mod chain;
 mod columns;
 mod folds;
+mod gangs;
 mod gather;
 mod hits;
 mod matches;
@@ -51,8 +52,12 @@ use fearless_simd::{Level, Simd, SimdBase};
 pub use bands::{BAND, Band, Part, ROW_GROWTH, Row, STRIP, Strip, Take, Triples, add_xored, is_full, transposed};
 pub use bit_planes::{BitSlices, list_ones, write_slices};
 pub use chain::{NARROW_PAIRS, NearTaps, chain};
-pub use columns::{add_coordinates, apply_to_columns, column_bound};
+pub use columns::{
+    add_coordinates, apply_to_column, apply_to_columns, apply_with_number, column_bound, column_extremes,
+    count_nonzero, fill_ramp,
+};
 pub use folds::{largest, present_values, weighted_sum};
+pub use gangs::{GANG, NO_OPTION, SetWords, look_up_places, mark_lanes, start_sums, xor_run};
 pub use gather::{ABSENT, GROUP, Plane, Tap, Taps, gather};
 pub use matches::{Packed, last_match};
 pub use packing::LaneMask;

@@ -40,7 +40,7 @@ pub fn mark_progressions(platform: Platform, values: Slice, parts: &[Progression
 fn mark_all<S: Simd, T: Value>(_: S, values: &[T], parts: &[Progression], count: usize, marks: &mut [u8]) {
     debug_assert!(marks.len().is_power_of_two());
     // The order of the options does not matter, and a step of 2 has vector code where one of -2 has none.
-    let goes_backwards = parts.iter().any(|part| part.step == -2);
+    let goes_backwards = parts.iter().any(|part| part.step == -2) || parts.iter().all(|part| part.step <= 0);
     let mut small_options = 0;
     let mut sums = [T::truncated(0); BATCH];
     for done in (0..count).step_by(BATCH) {
@@ -56,7 +56,7 @@ fn mark_all<S: Simd, T: Value>(_: S, values: &[T], parts: &[Progression], count:
                 small_options |= u64::from(sums.iter().fold(0u32, |set, &sum| set | 1 << (sum.into() as u32 % 32)))
             }
             33..=64 => small_options |= sums.iter().fold(0, |set, &sum| set | 1 << (sum.into() % 64)),
-            len => sums.iter().for_each(|&sum| marks[sum.into() as usize & (len - 1)] = 1),
+            _ => mark_each(sums, marks),
         }
     }
     while small_options != 0 {
@@ -65,10 +65,19 @@ fn mark_all<S: Simd, T: Value>(_: S, values: &[T], parts: &[Progression], count:
     }
 }
 
+#[inline(always)]
+fn mark_each<T: Value>(sums: &[T], marks: &mut [u8]) {
+    // The mask spares each store a check, and eight stores to a turn keep the loop's own steps out of their way.
+    let Some(mask) = marks.len().checked_sub(1) else { return };
+    let mut mark = |&sum: &T| marks[sum.into() as usize & mask] = 1;
+    let (eights, rest) = sums.as_chunks::<8>();
+    eights.iter().for_each(|eight| eight.iter().for_each(&mut mark));
+    rest.iter().for_each(mark);
+}
+
 /// Xors a value into each of `sums`, of which there is at least one.
 #[inline(always)]
 fn add_part<T: Value>(sums: &mut [T], values: &[T], part: Progression) {
-    // The compiler vectorises a backward loop only if it is written with indices.
     #[inline(always)]
     #[allow(clippy::needless_range_loop)]
     fn add<T: Value>(sums: &mut [T], value_at: impl Fn(usize) -> T) {
@@ -79,13 +88,16 @@ fn add_part<T: Value>(sums: &mut [T], values: &[T], part: Progression) {
     let len = sums.len();
     let span = &values[part.start.min(part.skip(len - 1).start)..];
     match part.step {
+        0 => {
+            let value = span[0];
+            add(sums, |_| value);
+        }
         1 => {
             let span = &span[..len];
             add(sums, |place| span[place]);
         }
         -1 => {
-            let span = &span[..len];
-            add(sums, |place| span[len - 1 - place]);
+            sums.iter_mut().zip(span[..len].iter().rev()).for_each(|(sum, &value)| *sum = *sum ^ value);
         }
         2 => {
             let pairs = &span[1..].as_chunks::<2>().0[..len - 1];

@@ -159,7 +159,7 @@ impl Referee {
             Some(tree) => tree.solve(terms, most_moves, deadline),
             None => self.solve_by_values(terms, most_moves),
         };
-        solution.map_err(|error| match self.budget.ran_out_of_time(&error) {
+        solution.map_err(|error| match self.budget.was_due(&error) {
             true => Error::needs("time", "the time ran out before the winner was known"),
             false => error,
         })

@@ -113,7 +113,8 @@ impl Valuer {
     /// Solves `from`, unless it reaches a `crowd` of positions, or after some `patience` is too slow for the time.
     fn explore(&mut self, from: Position, crowd: u64, patience: Duration) -> Result<ControlFlow<Verdict>> {
         let Some(reachable) = &mut self.reachable else { return Ok(ControlFlow::Continue(())) };
-        let budget = self.tables.oracle.setup().budget.clone();
+        // The grace after the time is for the moves of a position that was solved.
+        let budget = self.tables.oracle.setup().budget.without_grace();
         let started = Instant::now();
         let patience = if patience == Duration::MAX { patience } else { patience.min(budget.time_left() / 4) };
         reachable.solve(from, &mut self.tables, &budget, |state| match started.elapsed() {
@@ -154,6 +155,7 @@ impl Tables {
         }
         // The old table holds options of solved positions, so it stays until the new one is whole.
         let mut setup = self.oracle.setup().clone();
+        setup.budget = setup.budget.without_grace();
         setup.budget.memory -= self.lattice.as_ref().map_or(0, |old| old.bytes().len() as u64);
         self.lattice = Some(Lattice::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
         Ok(())

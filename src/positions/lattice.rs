@@ -61,6 +61,7 @@ impl Lattice {
     /// reached. The other values mean nothing.
     pub(crate) fn in_time(game: &Game, last: u64, setup: &Setup) -> Result<(Self, u64)> {
         let corner = Self::corner(game, last)?;
+        let setup = &Setup { budget: setup.budget.without_grace(), tuning: setup.tuning };
         let mut held = Held::within(&setup.budget);
         let mut wavefront = Wavefront::new(Self::rule_of(game)?, corner, &mut held, setup)?;
         while !wavefront.is_done() {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::export::{Layout, decimal_len, npy_header};
 use crate::base::values::{Slice, Values};
-use crate::rules::{Game, Position};
+use crate::rules::{Game, Position, Rule};
 
 pub struct RowExporter<W> {
     out: W,
@@ -23,7 +23,7 @@ impl<W: Write> RowExporter<W> {
         match layout {
             Layout::Text | Layout::Outcomes => {}
             // A name is letters and digits, which need no quotes.
-            Layout::Csv => writeln!(out, "{},value", names.join(","))?,
+            Layout::Csv => writeln!(out, "{},{}", names.join(","), Rule::VALUE_COLUMN)?,
             Layout::Json => {
                 write!(out, r#"{{"game":{},"from":{},"values":["#, serde_json::to_string(game)?, range.start)?;
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::columns::Batch;
+use super::batch::Batch;
 use super::linear::{Linear, Ramp};
 use super::lines::Step;
 use super::options::Options;
@@ -10,7 +10,7 @@ use super::plan::{Innermost, KindPlan, PartPlan};
 use super::table::Table;
 use crate::base::values::{Value, each_width};
 use crate::engine::Setup;
-use crate::kernel::{Platform, Progression, add_coordinates, mark_progressions, xor_progression};
+use crate::kernel::{GANG, Platform, Progression, add_coordinates, mark_progressions, xor_progression};
 use crate::rules::Position;
 use crate::rules::own::syntax::Expr;
 use crate::rules::own::{MOST_PARTS, Stop, Turns, Walker};
@@ -20,12 +20,8 @@ const LEAST_LINEAR_TURNS: u64 = 3;
 const LEAST_BATCHED_TURNS: u64 = 12;
 /// A shorter line is not worth a set.
 const LEAST_LINE: i64 = 8;
-/// The columns of this many turns stay in the first-level cache.
-const BATCH: u64 = 256;
 /// Values that are looked up between two looks at the clock.
 const LOOKUPS_A_CHECK: usize = 1 << 20;
-/// Leaves the position to the plain evaluator.
-const DOUBT: Stop = Stop::Enough;
 /// Set in the sum of a move that the columns cannot settle.
 const UNSETTLED: u64 = 1 << 63;
 
@@ -35,7 +31,9 @@ type Walked<T = ()> = Result<T, Stop>;
 pub struct Scratch {
     pub wanted_step: Option<Step>,
     /// Of each coordinate of each part.
-    ramps: Vec<Ramp>,
+    pub ramps: Vec<Ramp>,
+    /// The xor of the values before each part of a stretch.
+    pub running_xors: Vec<u32>,
     progressions: Vec<Progression>,
     /// The parts of one move that the table still lacks.
     unknown: Vec<usize>,
@@ -48,13 +46,14 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(platform: Platform) -> Self {
+    pub fn new(names: usize, platform: Platform) -> Self {
         Self {
             wanted_step: None,
             ramps: Vec::new(),
+            running_xors: Vec::new(),
             progressions: Vec::new(),
             unknown: Vec::new(),
-            batch: Batch::new(platform),
+            batch: Batch::new(names, platform),
             sums: Vec::new(),
             places: Vec::new(),
             signs: Vec::new(),
@@ -106,6 +105,11 @@ impl Gatherer<'_> {
             {
                 return self.add_linear(kind, passing, walker);
             }
+            if let Some(stretch) = &kind.stretch
+                && self.add_stretches(stretch, first, passing.clone(), walker)?
+            {
+                return Ok(());
+            }
             places = passing.start as u64..passing.end as u64;
             conditions = &conditions[innermost.margins.len()..];
         }
@@ -114,10 +118,12 @@ impl Gatherer<'_> {
             return self
                 .each_turn(innermost, turns, places, conditions, walker, |this, walker| this.add_move(kind, walker));
         }
-        let batch_len = self.setup.tuning.threshold(BATCH, 7);
-        for start in places.clone().step_by(batch_len as usize) {
-            walker.pass(batch_len, &self.setup.budget)?;
-            self.scratch.batch.start(innermost.variable, turns, start..places.end.min(start + batch_len));
+        let batch_len = self.setup.tuning.threshold(GANG, 7).min(walker.turns_at_once());
+        let end = places.end as usize;
+        for start in (places.start as usize..end).step_by(batch_len) {
+            walker.pass(batch_len as u64, &self.setup.budget)?;
+            let places = start..end.min(start + batch_len);
+            self.scratch.batch.start(innermost.variable, turns, places, &walker.slots).ok_or(Stop::DOUBT)?;
             self.add_batch(kind, innermost, conditions, walker)?;
         }
         Ok(())
@@ -159,9 +165,9 @@ impl Gatherer<'_> {
         }
         match left {
             Left { is_negative: true, .. } => {}
-            Left { is_too_large: true, .. } => return Err(DOUBT),
+            Left { is_too_large: true, .. } => return Err(Stop::DOUBT),
             _ if self.scratch.unknown.is_empty() => self.options.marks()[left.sum as usize] = 1,
-            _ => self.options.wait_for(&self.scratch.unknown, left.sum).then_some(()).ok_or(DOUBT)?,
+            _ => self.options.wait_for(&self.scratch.unknown, left.sum).then_some(()).ok_or(Stop::DOUBT)?,
         }
         Ok(())
     }
@@ -234,7 +240,7 @@ impl Gatherer<'_> {
 
     /// False if a coordinate might be a fault.
     #[inline]
-    fn find_ramps(&mut self, coordinates: &[Linear], first: i64, walker: &Walker) -> bool {
+    pub fn find_ramps(&mut self, coordinates: &[Linear], first: i64, walker: &Walker) -> bool {
         let ramps = &mut self.scratch.ramps;
         ramps.clear();
         coordinates.iter().all(|linear| linear.ramp(&walker.slots, first).map(|ramp| ramps.push(ramp)).is_some())
@@ -250,7 +256,7 @@ impl Gatherer<'_> {
         let mut known = 0..count;
         self.scratch.progressions.clear();
         for ramps in self.scratch.ramps.chunks(self.from.coordinates().len()) {
-            let places = self.places_of(ramps, &turns).ok_or(DOUBT)?;
+            let places = self.places_of(ramps, &turns).ok_or(Stop::DOUBT)?;
             known = self.known_turns(places, known);
             self.scratch.progressions.push(places);
         }
@@ -266,7 +272,7 @@ impl Gatherer<'_> {
         for place in progressions.iter().map(|part| part.skip(turn).start) {
             if place < self.table.values.len() { sum ^= self.table.values.get(place) } else { unknown.push(place) }
         }
-        self.options.wait_for(unknown, sum).then_some(()).ok_or(DOUBT)
+        self.options.wait_for(unknown, sum).then_some(()).ok_or(Stop::DOUBT)
     }
 
     fn mark_progressions(&mut self, mut turns: Range<usize>, walker: &mut Walker) -> Walked {
@@ -286,7 +292,7 @@ impl Gatherer<'_> {
 
     /// The places of a part in these `turns`, if it is a position below `from` in all of them.
     #[inline]
-    fn places_of(&self, ramps: &[Ramp], turns: &Range<i64>) -> Option<Progression> {
+    pub fn places_of(&self, ramps: &[Ramp], turns: &Range<i64>) -> Option<Progression> {
         // What holds at both ends of a ramp holds between them.
         let place_at = |turn: i64| {
             let mut place = 0;
@@ -302,7 +308,7 @@ impl Gatherer<'_> {
 
     /// Those of `turns` in which the table has the value at these `places`.
     #[inline]
-    fn known_turns(&self, places: Progression, turns: Range<i64>) -> Range<i64> {
+    pub fn known_turns(&self, places: Progression, turns: Range<i64>) -> Range<i64> {
         let room = self.table.values.len() as i64 - 1 - places.start as i64;
         Ramp { start: room, step: -places.step as i64 }.keep_natural(turns)
     }
@@ -342,12 +348,15 @@ impl Gatherer<'_> {
         walker: &mut Walker,
     ) -> Walked {
         for condition in conditions {
-            self.scratch.batch.keep_if(condition, &mut walker.slots).ok_or(DOUBT)?;
+            self.scratch.batch.keep_if(condition).ok_or(Stop::DOUBT)?;
+            if self.scratch.batch.len() == 0 {
+                return Ok(());
+            }
         }
-        let len = self.scratch.batch.turns().len();
+        let len = self.scratch.batch.len();
         refill(&mut self.scratch.sums, len);
         refill(&mut self.scratch.signs, len);
-        kind.parts.iter().try_for_each(|part| self.add_column_of_parts(part, walker))?;
+        kind.parts.iter().try_for_each(|part| self.add_column_of_parts(part))?;
 
         let Scratch { sums, signs, .. } = &*self.scratch;
         let marks = self.options.marks();
@@ -360,7 +369,7 @@ impl Gatherer<'_> {
         }
         for turn in 0..if has_unsettled { len } else { 0 } {
             if self.scratch.sums[turn] >= UNSETTLED && self.scratch.signs[turn] >= 0 {
-                walker.slots[innermost.variable] = self.scratch.batch.turns()[turn];
+                walker.slots[innermost.variable] = self.scratch.batch.turn(turn);
                 self.add_move(kind, walker)?;
             }
         }
@@ -368,13 +377,12 @@ impl Gatherer<'_> {
     }
 
     /// Xors a part's value into each sum. The sum is unsettled if the part is not a known position below `from`.
-    fn add_column_of_parts(&mut self, part: &PartPlan, walker: &mut Walker) -> Walked {
+    fn add_column_of_parts(&mut self, part: &PartPlan) -> Walked {
         let Scratch { batch, sums, places, signs, .. } = &mut *self.scratch;
         refill(places, sums.len());
         for ((expr, &most), stride) in part.coordinates.iter().zip(self.from.coordinates()).zip(self.table.strides.0) {
-            let column = batch.evaluate(expr, &mut walker.slots).ok_or(DOUBT)?;
-            add_coordinates(self.setup.tuning.platform, &column.numbers, [most, stride as u64], places, signs);
-            batch.recycle(column);
+            let column = batch.evaluate(expr).ok_or(Stop::DOUBT)?;
+            add_coordinates(self.setup.tuning.platform, column, [most, stride as u64], places, signs);
         }
         let below = self.table.values.take(self.place as u64);
         each_width!(Slice, below, values => look_up(values, places, sums));
@@ -386,7 +394,7 @@ impl Left {
     #[inline]
     fn count(&mut self, parts: usize) -> Walked {
         self.parts += parts;
-        if self.parts > MOST_PARTS { Err(DOUBT) } else { Ok(()) }
+        if self.parts > MOST_PARTS { Err(Stop::DOUBT) } else { Ok(()) }
     }
 }
 

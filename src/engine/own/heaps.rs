@@ -1,4 +1,4 @@
-//! The engine for a rule on heaps.
+//! The heaps of a rule, one by one.
 //!
 //! A heap may depend on the one before it, but most of its moves leave much smaller heaps. So with threads:
 //!
@@ -16,7 +16,7 @@ use super::table::{Strides, Table};
 use super::team::Team;
 use crate::base::error::Result;
 use crate::base::number::MAX_HEAP;
-use crate::engine::{Engine, History, Setup, Step};
+use crate::engine::{History, Setup};
 use crate::kernel::Platform;
 use crate::rules::Rule;
 
@@ -56,27 +56,45 @@ impl Heaps {
     }
 
     /// Takes in the heaps that have joined the history.
-    fn catch_up(&mut self, history: &History, setup: &Setup) -> Result<()> {
-        for (heap, value) in (self.seen..).zip(history.tail().skip(self.seen as usize).iter()) {
-            if value > self.largest {
-                setup.budget.check_scratch(value.saturating_mul(2), "marking the options")?;
-                self.largest = value;
-            }
-            if !self.lines.is_empty() {
-                self.lines.add(&heap.into(), value, &setup.budget);
-            }
+    pub fn catch_up(&mut self, history: &History, setup: &Setup) -> Result<()> {
+        let values = history.tail().skip(self.seen as usize);
+        let largest = values.max();
+        if largest > self.largest {
+            setup.budget.check_scratch(largest.saturating_mul(2), "marking the options")?;
+            self.largest = largest;
+        }
+        if !self.lines.is_empty() {
+            (self.seen..)
+                .zip(values.iter())
+                .for_each(|(heap, value)| self.lines.add(&heap.into(), value, &setup.budget));
         }
         self.seen = history.len();
         Ok(())
     }
 
+    /// Appends some values, up to `until` in all.
+    pub fn add_block(&mut self, may_share: bool, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
+        if self.team.open_wanted_lines(&mut self.lines, &setup.budget) {
+            self.seen = 0;
+        }
+        self.catch_up(history, setup)?;
+        let count = self.block_len(history.len(), setup).min(until - history.len());
+        if may_share && self.blocks_alone == 0 && self.team.would_share(count as usize, setup) {
+            self.add_together(count, history, setup)
+        } else {
+            self.blocks_alone = self.blocks_alone.saturating_sub(1);
+            self.add_alone(count, history, setup)
+        }
+    }
+
     /// Of about a step's time, and within the memory.
     fn block_len(&self, next_heap: u64, setup: &Setup) -> u64 {
-        let in_time = STEP_TIME.as_nanos() * setup.budget.threads as u128 / self.team.job_time().as_nanos().max(1);
+        // The first block is short, and tells what the later ones cost.
+        let job_time = if self.team.job_time().is_zero() { STEP_TIME } else { self.team.job_time() };
+        let in_time = STEP_TIME.as_nanos() * setup.budget.threads as u128 / job_time.as_nanos();
         let bytes_each = 2 * self.largest + 2 * (MOST_WAITING * size_of::<usize>()) as u64;
         let in_memory = setup.budget.scratch() / bytes_each;
         let longest = setup.tuning.threshold(LONGEST_BLOCK.max(4 * setup.budget.threads as u64), 9);
-        // The first heaps tell what the later ones cost.
         (in_time as u64).min(in_memory).min(longest).min(next_heap).max(1)
     }
 
@@ -88,7 +106,6 @@ impl Heaps {
             self.catch_up(history, setup)?;
         }
         self.team.note_time(started.elapsed(), count as usize);
-        self.blocks_alone = self.blocks_alone.saturating_sub(1);
         Ok(())
     }
 
@@ -119,24 +136,4 @@ impl Heaps {
 
 fn table<'a>(history: &'a History, largest: u64, lines: &'a Lines) -> Table<'a> {
     Table { values: history.tail(), strides: Strides::OF_HEAPS, largest, lines }
-}
-
-impl Engine for Heaps {
-    fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
-        debug_assert!(history.is_whole(), "a rule needs every value");
-        let started = Instant::now();
-        while history.len() < until && started.elapsed() < STEP_TIME {
-            if self.team.open_wanted_lines(&mut self.lines, &setup.budget) {
-                self.seen = 0;
-            }
-            self.catch_up(history, setup)?;
-            let count = self.block_len(history.len(), setup).min(until - history.len());
-            if self.blocks_alone == 0 && self.team.would_share(count as usize, setup) {
-                self.add_together(count, history, setup)?;
-            } else {
-                self.add_alone(count, history, setup)?;
-            }
-        }
-        Ok(Step::Appended)
-    }
 }

@@ -53,32 +53,41 @@ impl Linear {
     /// The values in a loop whose variable starts at `first`. `None` if any might be a fault.
     #[inline(always)]
     pub fn ramp(&self, slots: &[i64], first: i64) -> Option<Ramp> {
-        let ramp = match self {
-            Self::Fixed(expr) => Ramp { start: expr.value(slots).ok()?, step: 0 },
-            Self::Variable => Ramp { start: first, step: 1 },
-            Self::Operation(operator, operands) => combined(*operator, operands, slots, first)?,
-        };
-        (ramp.start.unsigned_abs() <= LARGEST_START && ramp.step.unsigned_abs() <= LARGEST_STEP).then_some(ramp)
+        match self {
+            Self::Fixed(expr) => Ramp { start: expr.value(slots).ok()?, step: 0 }.if_safe(),
+            Self::Variable => Ramp { start: first, step: 1 }.if_safe(),
+            Self::Operation(operator, operands) => combined(*operator, operands, slots, first),
+        }
     }
 }
 
 /// Only this recurses, which spares the leaves a call.
 #[inline(never)]
 fn combined(operator: Binary, [left, right]: &[Linear; 2], slots: &[i64], first: i64) -> Option<Ramp> {
-    let left = left.ramp(slots, first)?;
-    let right = right.ramp(slots, first)?;
-    Some(match operator {
-        Binary::Add => Ramp { start: left.start + right.start, step: left.step + right.step },
-        Binary::Subtract => Ramp { start: left.start - right.start, step: left.step - right.step },
-        // One of the two steps is 0.
-        _ => Ramp {
-            start: left.start.checked_mul(right.start)?,
-            step: left.step.checked_mul(right.start)? + right.step.checked_mul(left.start)?,
-        },
-    })
+    left.ramp(slots, first)?.combined(operator, right.ramp(slots, first)?)
 }
 
 impl Ramp {
+    /// `None` if a turn might overflow.
+    #[inline(always)]
+    pub fn if_safe(self) -> Option<Self> {
+        (self.start.unsigned_abs() <= LARGEST_START && self.step.unsigned_abs() <= LARGEST_STEP).then_some(self)
+    }
+
+    /// The result of an operation in each turn, if that is a safe ramp.
+    #[inline(always)]
+    pub fn combined(self, operator: Binary, other: Self) -> Option<Self> {
+        let scaled = |ramp: Self, factor: i64| Some((ramp.start.checked_mul(factor)?, ramp.step.checked_mul(factor)?));
+        let (start, step) = match operator {
+            Binary::Add => (self.start.checked_add(other.start)?, self.step + other.step),
+            Binary::Subtract => (self.start.checked_sub(other.start)?, self.step - other.step),
+            Binary::Multiply if other.step == 0 => scaled(self, other.start)?,
+            Binary::Multiply if self.step == 0 => scaled(other, self.start)?,
+            _ => return None,
+        };
+        Self { start, step }.if_safe()
+    }
+
     #[inline]
     pub fn at(self, turn: i64) -> i64 {
         self.start + self.step * turn

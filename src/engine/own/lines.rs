@@ -83,7 +83,9 @@ impl Lines {
     /// The bit of the direction with this step, if it is open.
     #[inline]
     pub fn find(&self, step: &Step) -> Option<Directions> {
-        self.directions.iter().position(|direction| direction.step == *step).map(|place| 1 << place)
+        // Word by word, since a vector load of words that were just stored has to wait for them.
+        let is_same = |direction: &Direction| direction.step.iter().zip(step).all(|(own, other)| own == other);
+        self.directions.iter().position(is_same).map(|place| 1 << place)
     }
 
     pub fn may_open(&self) -> bool {

@@ -1,35 +1,42 @@
 //! Rules of one's own, on heaps and on coordinates.
 //!
-//! A `worker` finds the value of one position. To `gather` its options, it walks the outer loops of each kind of move as the plain
-//! evaluator does, and takes the innermost loop in the fastest way that its `plan` allows:
+//! A `worker` finds the values of a whole `gang` of neighbouring positions, or else the value of one. To `gather` the options of
+//! one, it walks the outer loops of each kind of move as the plain evaluator does, and takes the innermost loop in the fastest way
+//! that its `plan` allows:
 //!
 //! | The loop | Way |
 //! |---|---|
 //! | takes any amount along a line | one look at a running set of that line's values: `lines` |
 //! | has parts and bounds that are linear in its variable | a pass over evenly spaced values: `linear` |
-//! | is any other long one | each operation on hundreds of turns at a time: `columns` |
+//! | moves the ends of a list of parts | a pass over running xors: `stretches` |
+//! | is any other long one | each operation on a `batch` of hundreds of turns |
 //! | is short | a turn at a time |
 //!
-//! None of these ways reports a fault of the rule. At the least doubt, the plain evaluator does the position again.
+//! Gangs and batches do their arithmetic in `columns`, on `numbers` in `lanes`. None of these ways reports a fault of the rule. At the least
+//! doubt, the plain evaluator does the position again.
 //!
-//! `heaps` and `wavefront` decide the order of the positions, and share them out to a `team`. A rule that has
-//! only `few_moves` has no loop worth a column, so its columns run across the heaps.
+//! On heaps, a `race` chooses between gangs and single `heaps`. With coordinates the `wavefront` does. Each shares the work out to
+//! a `team`.
 
+mod batch;
 mod columns;
-mod few_moves;
+mod gang;
 mod gather;
 mod heaps;
+mod lanes;
 mod linear;
 mod lines;
+mod numbers;
 mod options;
 mod plan;
+mod race;
+mod stretches;
 mod table;
 mod team;
 mod wavefront;
 mod worker;
 
-pub use few_moves::FewMoves;
-pub use heaps::Heaps;
+pub use race::Race;
 pub use table::Strides;
 pub use wavefront::{Room, Wavefront};
 

@@ -8,6 +8,15 @@ pub struct KindPlan {
     pub loops: Loops,
     /// Whether a part stands in brackets, with loops of its own.
     pub has_lists: bool,
+    pub stretch: Option<Stretch>,
+}
+
+/// A list that is all that a move leaves, and of which the innermost loop only moves the ends.
+pub struct Stretch {
+    /// The first and the last of the list's range, which are linear in the variable of that loop.
+    pub ends: [Linear; 2],
+    /// They are linear in the list's own variable.
+    pub coordinates: Vec<Linear>,
 }
 
 pub struct PartPlan {
@@ -38,11 +47,26 @@ impl KindPlan {
             coordinates: part.coordinates.clone(),
             loops: Loops::new(&part.clauses, std::slice::from_ref(part)),
         };
+        let loops = Loops::new(&kind.clauses, &kind.parts);
         Self {
+            stretch: loops.innermost.as_ref().and_then(|innermost| Stretch::new(&kind.parts, innermost)),
             parts: kind.parts.iter().map(plan_part).collect(),
-            loops: Loops::new(&kind.clauses, &kind.parts),
+            loops,
             has_lists: kind.parts.iter().any(|part| !part.clauses.is_empty()),
         }
+    }
+}
+
+impl Stretch {
+    fn new(parts: &[Part], innermost: &Innermost) -> Option<Self> {
+        let [Part { coordinates, clauses }] = parts else { return None };
+        let [Clause::For(own_variable, Source::Range(first, last))] = &clauses[..] else { return None };
+        let linear = |expr: &Expr| Linear::new(expr, *own_variable).filter(|_| !expr.mentions(innermost.variable));
+        (innermost.margins.len() == innermost.conditions.len()).then_some(())?;
+        Some(Self {
+            ends: [Linear::new(first, innermost.variable)?, Linear::new(last, innermost.variable)?],
+            coordinates: coordinates.iter().map(linear).collect::<Option<_>>()?,
+        })
     }
 }
 

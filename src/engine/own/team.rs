@@ -3,43 +3,58 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::gang::GangPlan;
 use super::lines::Lines;
 use super::plan::KindPlan;
-use super::worker::Worker;
+use super::worker::{Plans, Worker};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::engine::Setup;
 use crate::kernel::Platform;
 use crate::rules::Rule;
 
-/// Waking a thread takes some microseconds, so less work than this stays on one.
-const WORTH_SHARING: Duration = Duration::from_micros(60);
+/// Waking a thread takes tens of microseconds, so less work than this stays on one.
+const WORTH_SHARING: Duration = Duration::from_micros(100);
+/// If sharing saved no time, as when one job outweighs the rest, so many runs stay on one thread.
+const RUNS_ALONE: u32 = 4;
 /// Positions differ in cost, so each thread takes several pieces.
 const PIECES_A_THREAD: usize = 8;
 
 pub struct Team {
     rule: Arc<Rule>,
-    plans: Arc<[KindPlan]>,
+    plans: Arc<Plans>,
     /// Never empty.
     workers: Vec<Worker>,
     /// What each of the latest jobs took of one thread.
     job_time: Duration,
+    runs_alone: u32,
 }
 
 impl Team {
     pub fn new(rule: &Arc<Rule>, platform: Platform) -> Self {
-        let plans = rule.kinds.iter().map(KindPlan::new).collect();
+        let plans =
+            Arc::new(Plans { kinds: rule.kinds.iter().map(KindPlan::new).collect(), gangs: GangPlan::new(rule) });
         Self {
             rule: Arc::clone(rule),
             workers: vec![Worker::new(rule, &plans, platform)],
             plans,
             job_time: Duration::ZERO,
+            runs_alone: 0,
         }
     }
 
     /// The worker for jobs that are not shared.
     pub fn leader(&mut self) -> &mut Worker {
         &mut self.workers[0]
+    }
+
+    /// The most positions in a gang, if gangs can run the rule.
+    pub fn gang_len(&self) -> Option<usize> {
+        self.workers[0].gang_len()
+    }
+
+    pub fn positions_on_lines(&self) -> u64 {
+        self.workers.iter().map(|worker| worker.positions_on_lines).sum()
     }
 
     pub fn job_time(&self) -> Duration {
@@ -70,10 +85,15 @@ impl Team {
         setup: &Setup,
         work: impl Fn(&mut Worker, &mut T) -> Result<()> + Sync,
     ) -> Result<()> {
-        let time = if self.would_share(jobs.len(), setup) {
-            self.share(jobs, setup, work)?
+        let started = Instant::now();
+        let time = if self.runs_alone == 0 && self.would_share(jobs.len(), setup) {
+            let time = self.share(jobs, setup, work)?;
+            if started.elapsed() > time {
+                self.runs_alone = setup.tuning.threshold(RUNS_ALONE, 0);
+            }
+            time
         } else {
-            let started = Instant::now();
+            self.runs_alone = self.runs_alone.saturating_sub(1);
             jobs.iter_mut().try_for_each(|job| work(self.leader(), job))?;
             started.elapsed()
         };

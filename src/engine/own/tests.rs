@@ -4,14 +4,17 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
-use super::{FewMoves, Heaps};
+use super::gang::GangsOfHeaps;
+use super::heaps::Heaps;
 use crate::base::error::Result;
 use crate::base::values::Values;
 use crate::engine::tests::{check, game, setup};
-use crate::engine::{Computation, Engine, History, Quantity, Setup};
-use crate::kernel::{Platform, Progression, apply_to_columns, mark_progressions, xor_progression};
+use crate::engine::{Computation, History, Quantity, Setup};
+use crate::kernel::{
+    Platform, Progression, apply_to_column, apply_to_columns, apply_with_number, mark_progressions, xor_progression,
+};
 use crate::positions::{Known, Lattice, Reachable};
-use crate::rules::own::syntax::BINARY;
+use crate::rules::own::syntax::{BINARY, Binary, UNARY};
 use crate::rules::own::tests::random_expression;
 use crate::rules::{Game, Position};
 
@@ -46,7 +49,10 @@ fn random_part(rng: &mut Rng, names: &[&str]) -> String {
 fn random_kind(rng: &mut Rng, names: &[&str]) -> String {
     let parts: Vec<_> = (0..[1, 1, 1, 2, 2, 3][rng.usize(..6)]).map(|_| random_part(rng, names)).collect();
     let outer = pick(rng, "for j in [1]|for j in 1..2|for j in [2] if #%3|for j in digits(#) if j");
-    let source = pick(rng, "1..#|1..#|1..#|1..#+5|1..#/2|2..#|0..#|1..9|divisors(#)|squares|primes|[3, 1, 2]");
+    let source = pick(
+        rng,
+        "1..#|1..#|1..#|1..#+5|1..#/2|2..#|0..#|1..9|divisors(#)|squares|primes|[3, 1, 2]|1..isqrt(#)|#/2+1..#|1..#%5",
+    );
     let condition = match rng.u32(..8) {
         0 => format!("if {}", random_expression(rng, &["#", "k", "j"], 2)),
         1 | 2 => {
@@ -115,7 +121,7 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
             let parts: Vec<_> = (0..rng.usize(..4)).map(|_| random_coordinate(&mut rng, "n")).collect();
             let condition = random_expression(&mut rng, &["n", "k", "j"], 2);
             let early = pick(&mut rng, "|||if n % 3|if j > 1|if 9/(n-40)");
-            let source = pick(&mut rng, "1..3|[1]|[2, 5]|j..1|1..9");
+            let source = pick(&mut rng, "1..3|[1]|[2, 5]|j..1|1..9|digits(n)|[n%5+1, n/9+1]|n%4+1..n%7|powers(2)");
             let late = [&condition, "1", "n > k", "k != 2"][rng.usize(..4)];
             format!("[{}] for j in 1..2 {early} for k in {source} if {late}", parts.join(", "))
         };
@@ -124,10 +130,72 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
         let expected = heaps(&game, len, &plain_setup());
         let setup = random_setup(&mut rng);
         assert_eq!(heaps(&game, len, &setup), expected, "{game} with {setup:?}");
-        sound += u32::from(expected.1.is_none() && FewMoves::new(game.rule().unwrap(), Platform::portable()).is_some());
+        sound += u32::from(expected.1.is_none());
     }
     assert!((150..650).contains(&sound), "{sound}");
     check("rule: n-k for k in 1..62; n/2, n/3", 1500, &mut rng);
+}
+
+/// A race would hide a gang that always had doubts, or that erred only after the other orders had taken over.
+#[test]
+fn gangs_alone_have_the_plain_values_and_doubt_only_a_fault() {
+    let mut rng = Rng::with_seed(10);
+    let mut sound = 0;
+    let large_values = ["n-k for k in 1..n/2", "n-k, k/2 for k in 1..n if k%3 or n%2", "n-k, 5 for k in 1..n if n > 5"];
+    for round in 0..900 {
+        let (game, len) = match large_values.get(round / 10) {
+            Some(rule) => (game(&format!("rule: {rule}")), 1300),
+            None => (random_rule(&mut rng, 1), rng.u64(2..300)),
+        };
+        let setup = random_setup(&mut rng);
+        let Some(mut gangs) = GangsOfHeaps::new(game.rule().unwrap(), setup.tuning.platform) else { continue };
+        let mut history = History::new(&setup);
+        while history.len() < len && gangs.add(rng.usize(1..3), &mut history, &setup, len).unwrap() {}
+        let (expected, error) = heaps(&game, len, &plain_setup());
+        assert!(history.tail().iter().eq(expected.into_iter().take(history.len() as usize)), "{game} with {setup:?}");
+        assert!(error.is_none() || history.len() < len, "{game} with {setup:?}");
+        sound += u32::from(history.len() == len);
+        // In a full gang, too many moves may wait.
+        assert!(error.is_some() || history.len() == len || !setup.tuning.tiny_thresholds, "{game} with {setup:?}");
+    }
+    assert!(sound > 150, "{sound}");
+}
+
+#[test]
+fn random_stretches_have_the_plain_values_and_errors() {
+    let mut rng = Rng::with_seed(11);
+    let mut sound = 0;
+    for round in 0..600 {
+        let part = pick(&mut rng, "x-i|x-i|i|i|x-2*i|x-i-1|3|x-i-k");
+        let first = pick(&mut rng, "1|1|k|k|k+1|x-k|2*k|x/2");
+        let last = pick(&mut rng, "k|k|x-1|x-1|k+2|x-k|2*k-3");
+        let clauses = format!("for k in {}", pick(&mut rng, "0..x-1|1..x|1..x/2|0..x if 3*k < x|2..9|1..x if k%2"));
+        let setup = random_setup(&mut rng);
+        if round % 2 == 0 {
+            let game = game(&format!("rule(x): [{part} for i in {first}..{last}] {clauses}"));
+            let expected = heaps(&game, 70, &plain_setup());
+            assert_eq!(heaps(&game, 70, &setup), expected, "{game} with {setup:?}");
+            sound += u32::from(expected.1.is_none());
+        } else {
+            let game = game(&format!("rule(x, y): (x, y-1); [({part}, y/2) for i in {first}..{last}] {clauses}"));
+            assert_eq!(lattice(&game, &[25, 3], &setup), lattice(&game, &[25, 3], &plain_setup()), "{game}");
+        }
+    }
+    assert!(sound > 100, "{sound}");
+}
+
+#[test]
+fn long_rows_in_gangs_have_the_plain_values() {
+    let setup = setup(Platform::fastest(), 2, 1 << 20);
+    for rule in [
+        "(x, b), (a-x, b) for x in 2..a/2; (a, y), (a, b-y) for y in 2..b/2",
+        "(a-k*b, b) if b > 0 for k in 1..a/b; (a, b-k*a) if a > 0 for k in 1..b/a",
+        "(a-1, b-k) for k in 0..b; (a, b-s) for s in squares; (a, b-1/(b-a-500)) if b-a == 500",
+        "(a-1, b-k) for k in 0..b; (a, b-s) for s in squares",
+    ] {
+        let game = game(&format!("rule(a, b): {rule}"));
+        assert_eq!(lattice(&game, &[24, 600], &setup), lattice(&game, &[24, 600], &plain_setup()), "{game}");
+    }
 }
 
 #[test]
@@ -181,7 +249,7 @@ fn a_loop_along_a_line_opens_its_set() {
     let mut engine = Heaps::new(rule.rule().unwrap(), setup.tuning.platform);
     let mut history = History::new(&setup);
     while history.len() < 300 {
-        engine.step(&mut history, &setup, 300).unwrap();
+        engine.add_block(false, &mut history, &setup, 300).unwrap();
     }
     assert!(engine.has_lines() && history.tail().iter().eq(0..300));
 }
@@ -241,6 +309,42 @@ fn columns_have_the_exact_results() {
         }
     }
     assert!(applied > 3000);
+}
+
+#[test]
+fn columns_with_one_number_or_none_have_the_exact_results() {
+    let mut rng = Rng::with_seed(12);
+    let mut applied = 0;
+    for round in 0..4000 {
+        let bound = [3, 1000, 1 << 31, 1 << 50, 1 << 62][rng.usize(..5)];
+        let number = [rng.i64(-1..70), rng.i64(1..=bound), 1 << rng.u32(..52)][rng.usize(..3)];
+        let least = [0, -bound][rng.usize(..2)];
+        // Roots and quotients are hardest next to where they change.
+        let hard = |_| {
+            let x = rng.i64(least..=bound);
+            let near = [x, bound, x.abs().isqrt().pow(2), x - x % number.max(1)][rng.usize(..4)];
+            (near - rng.i64(0..2)).max(least)
+        };
+        let column: Vec<i64> = (0..40).map(hard).collect();
+        let unary = UNARY[round % UNARY.len()].1;
+        let binary = [Binary::Divide, Binary::Remainder, Binary::ShiftLeft, Binary::ShiftRight][round % 4];
+        for platform in Platform::all() {
+            let mut check = |found: Option<u64>, results: &[i64], exact: &dyn Fn(i64) -> Option<i64>| {
+                for (&x, &result) in column.iter().zip(results) {
+                    let expected = if found.is_some() { exact(x) } else { Some(x) };
+                    assert_eq!(Some(result), expected, "{unary:?} or {binary:?} of {x} and {number} on {platform:?}");
+                    assert!(found.is_none_or(|bound| result.unsigned_abs() <= bound));
+                }
+                applied += u32::from(found.is_some());
+            };
+            let mut results = column.clone();
+            check(apply_to_column(platform, unary, &mut results, bound as u64), &results, &|x| unary.apply(x).ok());
+            let mut results = column.clone();
+            let found = apply_with_number(platform, binary, &mut results, number, bound as u64);
+            check(found, &results, &|x| binary.apply(x, number).ok());
+        }
+    }
+    assert!(applied > 4000);
 }
 
 #[test]

@@ -2,9 +2,13 @@
 //!
 //! No move makes a coordinate grow, and each makes one shrink. So the positions whose coordinates have one sum, a
 //! *wave*, depend only on earlier waves. Threads evaluate them side by side, and then their values are stored.
+//!
+//! After the first waves, the rows are mostly cut into gangs. A gang belongs to the wave of its first position, which is
+//! later than that of any gang below it. So after a wave all its positions have their values, as have some later ones.
 
 use std::sync::Arc;
 
+use super::gang::{Gang, Latest};
 use super::lines::Lines;
 use super::table::{Strides, Table};
 use super::team::Team;
@@ -16,6 +20,14 @@ use crate::rules::{Position, Rule};
 const MOST_POSITIONS: u64 = 1 << 48;
 /// Positions that are evaluated before any of them is stored.
 const BATCH: usize = 1 << 12;
+/// Likewise, the gangs for each thread.
+const GANGS_A_THREAD: usize = 32;
+/// The waves that show whether a rule moves along lines from many of its positions.
+const WAVES_BEFORE_GANGS: u64 = 20;
+/// A shorter row is not worth a gang.
+const LEAST_ROW: usize = 8;
+/// Along lines up to this long, a gang's loop is faster than a look at their sets.
+const LONGEST_LINE_IN_GANGS: u64 = 256;
 
 /// Where a table's values lie: in memory, or in a mapped file.
 pub trait Room {
@@ -38,8 +50,26 @@ pub struct Wavefront<'a> {
     lines: Lines,
     /// Positions of the current wave, each with its value.
     batch: Vec<(Position, u64)>,
+    gangs: Option<Gangs>,
     waves_done: u64,
     positions_done: u64,
+}
+
+/// The state of a table that is being filled in gangs.
+struct Gangs {
+    /// Of each but the last in a row.
+    len: usize,
+    waves_done: u64,
+    /// Only the first `count` are of the current wave. The others keep their memory.
+    jobs: Vec<GangJob>,
+    count: usize,
+    has_doubt: bool,
+}
+
+struct GangJob {
+    gang: Gang,
+    values: Latest,
+    is_done: bool,
 }
 
 impl<'a> Wavefront<'a> {
@@ -67,6 +97,7 @@ impl<'a> Wavefront<'a> {
             team: Team::new(rule, setup.tuning.platform),
             lines: Lines::new(corner),
             batch: Vec::new(),
+            gangs: None,
             waves_done: 0,
             positions_done: 0,
         })
@@ -82,7 +113,7 @@ impl<'a> Wavefront<'a> {
     }
 
     pub fn is_done(&self) -> bool {
-        self.positions_done == self.len as u64
+        self.waves_done > self.corner.coordinates().iter().sum()
     }
 
     /// Evaluates every position, and returns the bytes of a value.
@@ -94,17 +125,91 @@ impl<'a> Wavefront<'a> {
     }
 
     pub fn next_wave(&mut self) -> Result<()> {
+        if self.waves_done == self.setup.tuning.threshold(WAVES_BEFORE_GANGS, 5) {
+            self.start_gangs();
+        }
+        if let Some(mut gangs) = self.gangs.take() {
+            while gangs.waves_done <= self.waves_done && !gangs.has_doubt {
+                self.next_wave_of_gangs(&mut gangs)?;
+            }
+            // After a doubt the positions go on singly, so that the first fault is the one that is reported.
+            self.gangs = Some(gangs).filter(|gangs| !gangs.has_doubt);
+        }
+        if self.gangs.is_none() {
+            self.next_wave_of_positions()?;
+        }
+        self.waves_done += 1;
+        Ok(())
+    }
+
+    fn start_gangs(&mut self) {
+        let tuning = &self.setup.tuning;
+        let sides = self.corner.coordinates();
+        let row = sides[sides.len() - 1] as usize + 1;
+        let has_lines = 3 * self.team.positions_on_lines() > self.positions_done;
+        let has_long_lines = has_lines && sides.iter().any(|&side| side > tuning.threshold(LONGEST_LINE_IN_GANGS, 9));
+        let suits_gangs = !tuning.by_definition && !has_long_lines && row >= tuning.threshold(LEAST_ROW, 2);
+        if let Some(longest) = self.team.gang_len().filter(|_| suits_gangs) {
+            let len = row.div_ceil(row.div_ceil(tuning.threshold(longest, longest.min(7))));
+            self.gangs = Some(Gangs { len, waves_done: 0, jobs: Vec::new(), count: 0, has_doubt: false });
+            self.lines = Lines::new(self.corner);
+            self.positions_done = 0;
+        }
+    }
+
+    fn next_wave_of_gangs(&mut self, gangs: &mut Gangs) -> Result<()> {
+        let axis = self.corner.coordinates().len() - 1;
+        let row = self.corner.coordinates()[axis] as usize + 1;
+        let most = self.setup.tuning.threshold(GANGS_A_THREAD * self.setup.budget.threads, 3);
+        each_in_wave(self.corner, gangs.waves_done, gangs.len as u64, &mut |first| {
+            let gang = Gang { first, len: gangs.len.min(row - first.coordinates()[axis] as usize) };
+            match gangs.jobs.get_mut(gangs.count) {
+                Some(job) => job.gang = gang,
+                None => gangs.jobs.push(GangJob { gang, values: Latest::default(), is_done: false }),
+            }
+            gangs.count += 1;
+            if gangs.count < most { Ok(()) } else { self.evaluate_gangs(gangs) }
+        })?;
+        self.evaluate_gangs(gangs)?;
+        gangs.waves_done += 1;
+        Ok(())
+    }
+
+    fn evaluate_gangs(&mut self, gangs: &mut Gangs) -> Result<()> {
+        let setup = self.setup;
+        let jobs = &mut gangs.jobs[..std::mem::take(&mut gangs.count)];
+        if gangs.has_doubt || jobs.is_empty() {
+            return Ok(());
+        }
+        let values = Slice::from_bytes(self.room.bytes(), self.width);
+        let table = Table { values, strides: self.strides, largest: self.largest, lines: &self.lines };
+        let place_of = |gang: Gang| self.strides.index(gang.first.coordinates());
+        self.team.run(jobs, setup, |worker, job| {
+            let before = Table { values: values.take(place_of(job.gang) as u64), ..table };
+            job.is_done = worker.gang_values(job.gang, &before, setup, &mut job.values)?;
+            Ok(())
+        })?;
+        gangs.has_doubt = !jobs.iter().all(|job| job.is_done);
+        for job in jobs.iter().filter(|job| job.is_done) {
+            let values = Slice::U32(job.values.values());
+            self.make_room_for(values.max())?;
+            let start = self.strides.index(job.gang.first.coordinates()) * self.width;
+            values.store(&mut self.room.bytes()[start..][..values.len() * self.width], self.width);
+            self.positions_done += values.len() as u64;
+        }
+        setup.budget.report(self.positions_done)
+    }
+
+    fn next_wave_of_positions(&mut self) -> Result<()> {
         if self.team.open_wanted_lines(&mut self.lines, &self.setup.budget) {
             self.refill_lines()?;
         }
         let batch_len = self.setup.tuning.threshold(BATCH, 5);
-        each_in_wave(self.corner, self.waves_done, &mut |position| {
+        each_in_wave(self.corner, self.waves_done, 1, &mut |position| {
             self.batch.push((position, 0));
             if self.batch.len() < batch_len { Ok(()) } else { self.evaluate_batch() }
         })?;
-        self.evaluate_batch()?;
-        self.waves_done += 1;
-        Ok(())
+        self.evaluate_batch()
     }
 
     fn refill_lines(&mut self) -> Result<()> {
@@ -112,7 +217,7 @@ impl<'a> Wavefront<'a> {
         let values = Slice::from_bytes(self.room.bytes(), self.width);
         (0..self.waves_done).try_for_each(|wave| {
             budget.check_cancelled()?;
-            each_in_wave(self.corner, wave, &mut |position| {
+            each_in_wave(self.corner, wave, 1, &mut |position| {
                 self.lines.add(&position, values.get(self.strides.index(position.coordinates())), budget);
                 Ok(())
             })
@@ -134,7 +239,8 @@ impl<'a> Wavefront<'a> {
         }
         self.positions_done += self.batch.len() as u64;
         self.batch.clear();
-        setup.budget.report(self.positions_done)
+        // After a doubt, positions that a gang has done are counted again.
+        setup.budget.report(self.positions_done.min(self.len as u64))
     }
 
     /// Widens the values where they lie, the last first.
@@ -162,29 +268,38 @@ impl<'a> Wavefront<'a> {
     }
 }
 
-/// Visits the positions up to `corner` whose coordinates add up to `wave`, in lexicographic order.
-fn each_in_wave(corner: Position, wave: u64, visit: &mut impl FnMut(Position) -> Result<()>) -> Result<()> {
+/// Visits the positions up to `corner` whose coordinates add up to `wave`, and whose last is a multiple of `spacing`,
+/// in lexicographic order.
+fn each_in_wave(
+    corner: Position,
+    wave: u64,
+    spacing: u64,
+    visit: &mut impl FnMut(Position) -> Result<()>,
+) -> Result<()> {
     /// The coordinates before `axis` are settled, and the others are to add up to `sum`.
     fn from_axis(
         corner: &[u64],
         mut position: Position,
         axis: usize,
-        sum: u64,
+        [sum, spacing]: [u64; 2],
         visit: &mut impl FnMut(Position) -> Result<()>,
     ) -> Result<()> {
         let later = &corner[axis + 1..];
-        for coordinate in sum.saturating_sub(later.iter().sum())..=sum.min(corner[axis]) {
-            position.coordinates_mut()[axis] = coordinate;
-            if later.len() == 1 {
-                position.coordinates_mut()[axis + 1] = sum - coordinate;
-                visit(position)?;
-            } else {
-                from_axis(corner, position, axis + 1, sum - coordinate, visit)?;
-            }
+        let least = sum.saturating_sub(later.iter().sum());
+        let most = sum.min(corner[axis]);
+        if later.len() > 1 {
+            return (least..=most).try_for_each(|coordinate| {
+                position.coordinates_mut()[axis] = coordinate;
+                from_axis(corner, position, axis + 1, [sum - coordinate, spacing], visit)
+            });
         }
-        Ok(())
+        (least + (sum - least) % spacing..=most).step_by(spacing as usize).try_for_each(|coordinate| {
+            position.coordinates_mut()[axis] = coordinate;
+            position.coordinates_mut()[axis + 1] = sum - coordinate;
+            visit(position)
+        })
     }
-    from_axis(corner.coordinates(), corner, 0, wave, visit)
+    from_axis(corner.coordinates(), corner, 0, [wave, spacing], visit)
 }
 
 #[inline]

@@ -23,7 +23,7 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(rule: &Arc<Rule>) -> Self {
-        Self { rule: Arc::clone(rule), walker: Walker::new(rule.names.len()), parts: Vec::new() }
+        Self { rule: Arc::clone(rule), walker: Walker::new(rule.names.len(), rule.work), parts: Vec::new() }
     }
 
     /// Calls `visit` with what each move from `from` leaves, in the rule's order, until it breaks off.

@@ -65,7 +65,7 @@ fn at_level(input: &mut Input, loosest: Level) -> Parsed<Expr> {
     Ok(left)
 }
 
-fn next_operator(input: &mut Input) -> Option<(Binary, Level)> {
+pub fn next_operator(input: &mut Input) -> Option<(Binary, Level)> {
     let next = peek(input);
     let found = BINARY.iter().find(|&&(text, _, level)| text == next && level != Level::Atom);
     found.map(|&(_, operator, level)| (operator, level))
@@ -121,9 +121,23 @@ fn atom(input: &mut Input) -> Parsed<Expr> {
     if (token, sign("(")).parse_next(&mut ahead(input)).is_ok() {
         return call(input);
     }
+    if is_broken_call(input) {
+        return start.fail(format!(
+            "the '(' on the next line could belong to this {word}; join the lines, or end this one with ';'"
+        ));
+    }
     let slot = name(input)?;
     input.state.note_use(slot, start);
     Ok(Expr::Name(slot))
+}
+
+/// Whether a function's name comes next and ends its line, and a `(` starts the next. The name may also be a number's.
+fn is_broken_call(input: &Input) -> bool {
+    let input = &mut ahead(input);
+    let word = token(input).unwrap_or_default();
+    let is_function = UNARY.iter().any(|entry| entry.0 == word) || BINARY.iter().any(|entry| entry.0 == word);
+    while is_function && accept(input, "\n") {}
+    is_function && peek(input) == "("
 }
 
 /// A copy of the input to look ahead in.

@@ -14,7 +14,7 @@
 use winnow::Parser;
 use winnow::combinator::separated;
 
-use super::expressions::{ahead, expression, expressions, name, number, too_deep};
+use super::expressions::{ahead, expression, expressions, name, next_operator, number, too_deep};
 use super::scope::Scope;
 use super::syntax::{Clause, Expr, MoveKind, Part, Slot, Source};
 use super::tokens::{END, Input, Parsed, accept, expect, peek, place, sign, token, unexpected};
@@ -41,9 +41,27 @@ pub fn rule(input: &mut Input, coordinates: Option<Vec<String>>) -> Parsed<Rule>
             return unexpected(input, "an operator, 'for', 'if' or ';'");
         }
         input.state.check_explained()?;
+        refuse_continuation(input)?;
         skip_separators(input);
     }
-    Ok(Rule { names: std::mem::take(&mut input.state.names), dimensions: input.state.known, kinds })
+    let work = kinds.iter().map(MoveKind::work).max().unwrap_or(1);
+    Ok(Rule { names: std::mem::take(&mut input.state.names), dimensions: input.state.known, kinds, work })
+}
+
+/// Refuses a next line that reads as more of the kind of move just taken. One such as `-2` is also a kind of its own.
+fn refuse_continuation(input: &mut Input) -> Parsed<()> {
+    while accept(input, "\n") {}
+    let start = place(input);
+    match peek(input) {
+        sign @ ("+" | "-") => start.fail(format!(
+            "a line that starts with '{sign}' could continue the line before, or be a kind of move of its own; \
+             join the two lines, or else end the first with ';'"
+        )),
+        next if ["for", "if", ",", ".."].contains(&next) || next_operator(input).is_some() => {
+            start.fail("a kind of move must stand on one line; join this line to the one before")
+        }
+        _ => Ok(()),
+    }
 }
 
 fn skip_separators(input: &mut Input) {
@@ -71,7 +89,12 @@ fn coordinate(input: &mut Input) -> Parsed<()> {
     if input.state.known == MOST_COORDINATES {
         return place(input).fail(format!("a position has at most {MOST_COORDINATES} coordinates"));
     }
-    new_name(input, &[])?;
+    let start = place(input);
+    let slot = new_name(input, &[])?;
+    let is_alone = slot == 0 && peek(input) != ",";
+    if input.state.names[slot] == Rule::VALUE_COLUMN && !is_alone {
+        return start.fail("a table has a column of this name beside those of the coordinates; choose another name");
+    }
     input.state.known += 1;
     Ok(())
 }

@@ -65,7 +65,7 @@ impl Loops {
 
     /// Calls `visit` with the value of each name, for each turn that passes the conditions.
     pub fn each(&self, budget: &Budget, mut visit: impl FnMut(&[i64]) -> Result<()>) -> Result<()> {
-        let mut walker = Walker::new(self.names.len());
+        let mut walker = Walker::new(self.names.len(), self.clauses.iter().map(Clause::work).sum());
         let walked = walker.each_turn(&self.clauses, budget, &mut |walker| visit(&walker.slots).map_err(Stop::from));
         walked.or_else(|stop| walker.explain(stop, &format!("'{}'", excerpt(&self.to_string())), &self.names))
     }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Text to [`syntax`] | `tokens`, `scope`, `expressions`, `grammar` |
 //! | Syntax to text | `canonical` |
-//! | Syntax to moves | `arithmetic`, `lists`, `walker`, `evaluator` |
+//! | Syntax to moves | `arithmetic`, `lists`, `work`, `walker`, `evaluator` |
 //! | Syntax to a set or a code with the same moves | `twin` |
 
 mod arithmetic;
@@ -20,6 +20,7 @@ pub mod syntax;
 mod tokens;
 mod twin;
 mod walker;
+mod work;
 
 pub use evaluator::Evaluator;
 pub use loops::{Formula, Loops};
@@ -57,9 +58,14 @@ pub struct Rule {
     /// The number of coordinates, which is 1 for a heap.
     pub dimensions: usize,
     pub kinds: Vec<MoveKind>,
+    /// The most that one turn may cost: see [`work`].
+    pub work: u64,
 }
 
 impl Rule {
+    /// The heading of the values in a table, where the names of the coordinates head the other columns.
+    pub const VALUE_COLUMN: &str = "value";
+
     /// Whether `text` starts as a rule does.
     pub fn is_meant_by(text: &str) -> bool {
         // A sweep asks this of millions of other games.
@@ -122,9 +128,11 @@ impl Kind for Arc<Rule> {
     }
 }
 
-/// Letter case and full-width characters make no difference, as in every notation.
+/// Letter case and full-width characters make no difference, as in every notation. Nor does the kind of line break.
 fn plain(text: &str) -> String {
-    text.split('\n').map(|line| to_ascii(line).to_ascii_lowercase()).collect::<Vec<_>>().join("\n")
+    const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+    let text = text.replace("\r\n", "\n");
+    text.split(LINE_BREAKS).map(|line| to_ascii(line).to_ascii_lowercase()).collect::<Vec<_>>().join("\n")
 }
 
 fn check_length(name: &str, text: &str) -> Result<()> {

@@ -180,6 +180,46 @@ fn a_syntax_error_points_at_its_column() {
 }
 
 #[test]
+fn a_line_that_could_continue_the_last_is_refused() {
+    for (text, expected) in [
+        ("n-1\n-2", "line 2, column 1: a line that starts with '-' could continue"),
+        ("n-k for k in 1..n # all\r\n\r\n  + 1", "line 3, column 3: a line that starts with '+'"),
+        ("n-1\r− 2", "line 2, column 1: a line that starts with '-'"),
+        ("n-1\u{2028}-2", "line 2, column 1: a line that starts with '-'"),
+        ("n-1\n  if n % 2", "line 2, column 3: a kind of move must stand on one line"),
+        ("n\n/ 2", "line 2, column 1: a kind of move must stand on one line"),
+        ("rule(min, b):\n(0, 0) if min\n(b, 0)", "line 2, column 11: the '(' on the next line could belong"),
+    ] {
+        let message = Rule::parse_file("rule:", "f", text).unwrap_err().to_string();
+        assert!(message.contains(expected), "{text}: {message}");
+    }
+    for (text, canonical) in [
+        ("-1+n;\n-2+n", "rule: -1+n; -2+n"),
+        ("n-1\n; -2+n\n(n-3)", "rule: n-1; -2+n; n-3"),
+        ("n-1 # one\rn-2 # two\u{85}n-3", "rule: n-1; n-2; n-3"),
+    ] {
+        assert_eq!(Rule::parse_file("rule:", "f", text).unwrap().to_string(), canonical);
+    }
+}
+
+#[test]
+fn no_coordinate_is_named_like_the_column_of_values() {
+    for rule in ["rule(value, b): (0, 0) if b", "rule(a, VALUE): (0, 0) if a"] {
+        assert!(Rule::parse(rule).unwrap_err().to_string().contains("a table has a column of this name"), "{rule}");
+    }
+    assert!(Rule::parse("rule(value): value-1").is_ok());
+}
+
+#[test]
+fn a_heavy_rule_is_stopped_in_its_first_turn() {
+    let rule = Rule::parse(&format!("rule: 0 for k in 1..9 if {}1", "is_prime(n)+".repeat(50))).unwrap();
+    let budget = budget();
+    budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
+    let walked = Evaluator::new(&Arc::new(rule)).each_move(5.into(), &budget, |_| panic!("a turn was taken"));
+    assert!(matches!(walked, Err(Error::Interrupted)));
+}
+
+#[test]
 fn deep_and_long_rules_are_refused() {
     for piece in ["(", "-", "not ", "1+", "2^", "abs(", "max(1,", "1<("] {
         let closing = ")".repeat(if piece.contains('(') { 9000 } else { 0 });

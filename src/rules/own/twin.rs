@@ -15,8 +15,8 @@ use super::{MOST_TURNS, Rule};
 use crate::base::number::MAX_HEAP;
 use crate::rules::{Code, Digit, Game, MoveSet, Named, Rules, Run, Subtraction};
 
-/// The turns that are run, times the characters of the rule. It bounds the time to some milliseconds.
-const MOST_WORK: usize = 1 << 22;
+/// The turns that are run, times the [`work`](super::work) of each. It bounds the time to some milliseconds.
+const MOST_WORK: u64 = 1 << 20;
 const MOST_DIGITS: u64 = 1000;
 /// Within these, no expression overflows at a heap that could ever be computed.
 const LARGEST_FACTOR: i64 = 16;
@@ -28,7 +28,8 @@ impl Rule {
         if self.dimensions > 1 {
             return None;
         }
-        let turns_left = (MOST_WORK / self.to_string().len()) as u64;
+        let work = self.kinds.iter().map(MoveKind::work).sum::<u64>();
+        let turns_left = MOST_WORK.checked_sub(work)? / work;
         let mut twin = Twin { slots: vec![0; self.names.len()], turns_left, ..Twin::default() };
         self.kinds.iter().try_for_each(|kind| twin.add(kind, &kind.clauses))?;
         twin.into_game()

@@ -10,8 +10,10 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::rules::Named;
 
-/// Turns between two looks at the clock.
-const TURNS_A_CHECK: u64 = 1 << 10;
+/// The [`work`](super::work) between two looks at the clock. It is about a thousand turns of a usual rule.
+const WORK_A_CHECK: u64 = 1 << 14;
+/// The work of the turns that are taken together, with no look at the clock between them.
+const WORK_AT_ONCE: u64 = 1 << 19;
 /// A named set is listed only while [`Named::estimate`] is within this.
 const MOST_MEMBERS: u64 = 10_000_000;
 
@@ -25,6 +27,11 @@ pub enum Stop {
     Failed(Box<Error>),
     /// The visitor has seen enough.
     Enough,
+}
+
+impl Stop {
+    /// A fast way gives up, and leaves the position to a plainer one.
+    pub const DOUBT: Self = Self::Enough;
 }
 
 impl From<Fault> for Stop {
@@ -93,6 +100,8 @@ pub struct Walker {
     /// The turns of all loops that were entered since the start.
     turns: u64,
     unchecked_turns: u64,
+    /// The most that one turn may cost.
+    work: u64,
     /// Where the named sets end.
     largest: u64,
     /// Each set that was listed, with how far.
@@ -101,12 +110,13 @@ pub struct Walker {
 }
 
 impl Walker {
-    pub fn new(names: usize) -> Self {
+    pub fn new(names: usize, work: u64) -> Self {
         Self {
             slots: vec![0; names],
             running: Vec::new(),
             turns: 0,
             unchecked_turns: 0,
+            work,
             largest: 0,
             sets: Vec::new(),
             spare_lists: Vec::new(),
@@ -151,7 +161,7 @@ impl Walker {
     }
 
     /// The turns of a loop, which are counted against the limit before it starts.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, source: &Source, budget: &Budget) -> Result<Turns, Stop> {
         let turns = match source {
             Source::Range(first, last) => {
@@ -206,11 +216,16 @@ impl Walker {
     #[inline]
     pub fn pass(&mut self, turns: u64, budget: &Budget) -> Result<(), Stop> {
         self.unchecked_turns += turns;
-        if self.unchecked_turns >= TURNS_A_CHECK {
+        if self.unchecked_turns * self.work >= WORK_A_CHECK {
             self.unchecked_turns = 0;
             budget.check_cancelled()?;
         }
         Ok(())
+    }
+
+    /// How many turns may be taken between two calls of [`Self::pass`].
+    pub fn turns_at_once(&self) -> usize {
+        (WORK_AT_ONCE / self.work.max(1)).max(1) as usize
     }
 
     fn empty_list(&mut self) -> Vec<i64> {

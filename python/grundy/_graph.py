@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from array import array
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, ItemsView, Iterable, Mapping, Set
 from typing import Any, Generic, SupportsIndex, TypeVar, Unpack
 
 import numpy as np
@@ -112,11 +112,22 @@ class GraphFile(Graph[str]):
         return GraphFile, self._reading
 
 
+def check_is_edges(edges: object) -> None:
+    """Refuses what would be read without an error, but as another game."""
+    refusal = f"edges must be pairs, and not a {type(edges).__name__}"
+    # A graph and a mapping iterate over positions, and a position that is a pair would pass for an edge.
+    if hasattr(edges, "edges"):
+        raise WrongType(f"{refusal}; give its edges, as in graph.edges")
+    # The edges of networkx are a mapping too, and also a set.
+    is_mapping = isinstance(edges, Mapping) and not isinstance(edges, Set)
+    # In a mapping's items, each list of options would pass for one move to their sum.
+    if is_mapping or isinstance(edges, ItemsView):
+        raise WrongType(f"{refusal}; from a dict of options, give [(a, b) for a in options for b in options[a]]")
+
+
 def numbered_moves(edges: Iterable[Any], numbering: Numbering[P]) -> "array[int]":
     """For each move its position, the count of its parts, and those parts."""
-    # Both iterate over positions, and a position that is a pair would pass for an edge.
-    if isinstance(edges, dict) or hasattr(edges, "edges"):
-        raise WrongType(f"edges must be pairs, and not a {type(edges).__name__}; give its edges, as in graph.edges")
+    check_is_edges(edges)
     moves = array("I")
     for edge in items(edges, "edges"):
         if not is_row(edge) or len(edge) != 2:

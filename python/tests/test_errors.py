@@ -1,6 +1,7 @@
 """Bad input raises `grundy.Error`, with its cause."""
 
 from collections.abc import Callable
+from types import MappingProxyType
 from typing import Any
 
 import pytest
@@ -58,6 +59,8 @@ REFUSALS: list[tuple[Callable[[], object], str]] = [
     (lambda: untyped.Graph(["ab"]), "a pair"),
     (lambda: untyped.Graph([(1, 2, 3)]), "a pair"),
     (lambda: untyped.Graph({(0, 1): [(0, 0)]}), "not a dict"),
+    (lambda: untyped.Graph(MappingProxyType({(0, 1): [(0, 0)]})), "dict of options"),
+    (lambda: untyped.Graph({"a": ["b", "c"], "b": ["c"], "c": []}.items()), "dict of options"),
     (lambda: untyped.Graph([([1], 2)]), "hashable"),
     (lambda: untyped.Graph([(1, 2)]).value(3), "no position 3"),
     (lambda: untyped.Graph([("a", "b")]).solve("ab"), "a list"),

@@ -57,13 +57,18 @@ impl Quantity {
 ///
 /// A [`Computation`] calls [`Engine::step`] again and again. Between two calls it may append values
 /// that came from a table or a checkpoint, so the next heap is always `history.len()`, and an engine
-/// that keeps state checks that this is where it stopped.
+/// that keeps state checks that this is where it stopped. `setup` may also have gained threads.
 ///
 /// The history holds every value, in `history.tail()`, unless the game's moves are finitely many and
-/// leave one heap at most. Then the tail reaches back over the longest move and some heaps more.
+/// leave one heap at most. Then the tail starts at `history.tail_start()`, and reaches back over the longest
+/// move and some heaps more. A second, fresh engine then replays dropped heaps from any such tail, so an engine
+/// for those games returns only [`Step::Appended`].
 pub trait Engine: Send + Sync {
-    /// Appends certain values, up to `until` in all, and returns within some milliseconds.
+    /// Appends certain values, with [`History::push`] or [`History::extend`], until `history.len()` is `until` at most.
     /// After an error, what was appended is still certain.
+    ///
+    /// The history is trimmed, and the work can be stopped, only between steps. So a step returns within some
+    /// milliseconds, and appends not many more than `setup.tuning.least_held` values.
     fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step>;
 }
 
@@ -97,7 +102,8 @@ impl Chosen {
     }
 }
 
-/// The engine for a game. The first line that fits decides.
+/// The engine for a game. The first line that fits decides. A game whose shape has a `closed_form` gets one too,
+/// but its sequence answers from the formula instead.
 fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
     if tuning.by_definition {
         return Chosen::plain(Reference::new(game, quantity));

@@ -113,6 +113,13 @@ impl Computation {
         }
     }
 
+    /// Gives up the working space of an engine that can start afresh, to make room for a replay's.
+    pub fn free_working_space(&mut self) {
+        if matches!(self.engine, Chosen::Plain(_)) && !self.history.is_whole() {
+            self.engine = Chosen::Plain(self.replayer());
+        }
+    }
+
     /// Computes at least one more value, and at most `until` in all. They end the history's tail.
     pub fn advance(&mut self, until: u64) -> Result<()> {
         debug_assert!(until > self.len(), "there is nothing to compute");

@@ -68,7 +68,39 @@ pub fn assert_same(got: &[u64], expected: &[u64], context: &str) {
     assert_eq!(got.iter().zip(expected).position(|(a, b)| a != b), None, "first wrong heap of {context}");
 }
 
-/// Checks computing, replaying and adopting, with a history so short that most values are dropped.
+/// What a checkpoint of `computation` gives back.
+fn saved_and_restored(computation: &Computation) -> Computation {
+    let (head, landmarks, tail) = computation.history.parts();
+    let snapshot = computation.snapshot();
+    let saved = Saved { head: head.clone(), landmarks: landmarks.to_vec(), tail: tail.clone(), snapshot };
+    computation.restored(saved).expect("a checkpoint's own parts fit together")
+}
+
+/// Does one of the things that a driver may do between two steps, or nothing.
+fn disturb(computation: &mut Computation, expected: &[u64], rng: &mut Rng) -> &'static str {
+    match rng.u8(..5) {
+        0 => {
+            *computation = saved_and_restored(computation);
+            "restored"
+        }
+        1 => {
+            computation.setup.budget.threads += 2;
+            "given more threads"
+        }
+        2 => {
+            let stored: Values = expected[computation.len() as usize..].iter().copied().take(70).collect();
+            computation.adopt(stored.as_slice()).unwrap();
+            "given stored values"
+        }
+        3 => {
+            computation.free_working_space();
+            "freed of its working space"
+        }
+        _ => "left alone",
+    }
+}
+
+/// Checks adopting, computing, restoring and replaying, with a history so short that most values are dropped.
 pub fn check_against(game: &Game, quantity: Quantity, expected: &[u64], rng: &mut Rng) {
     let len = expected.len() as u64;
     for platform in Platform::all() {
@@ -79,13 +111,18 @@ pub fn check_against(game: &Game, quantity: Quantity, expected: &[u64], rng: &mu
         while computation.len() < stored.len() as u64 {
             computation.adopt(stored.as_slice().skip(computation.len() as usize).take(rng.u64(1..3000))).unwrap();
         }
-        assert_same(&compute(&mut computation, len, rng), &expected[stored.len()..], &context);
+        let pause = rng.usize(stored.len()..expected.len());
+        assert_same(&compute(&mut computation, pause as u64, rng), &expected[stored.len()..pause], &context);
+        let context = format!("{context}, {} at heap {pause}", disturb(&mut computation, expected, rng));
+        let rest = &expected[computation.len() as usize..];
+        assert_same(&compute(&mut computation, len, rng), rest, &context);
         let from = rng.u64(..len);
         let replayed = Cursor::default().collect(&computation, from..len).unwrap();
         assert_same(&replayed.as_slice().iter().collect::<Vec<_>>(), &expected[from as usize..], &context);
     }
 }
 
+/// Holds whichever engine [`choose`] gives the game against the reference. Fewer than 5000 heaps are seldom trimmed.
 pub fn check(notation: &str, len: u64, rng: &mut Rng) {
     let game = game(notation);
     check_against(&game, Quantity::Values, &by_definition(&game, len), rng);
@@ -215,4 +252,20 @@ fn a_witness_beyond_memory_stops_the_run() {
     assert!(
         computation.history.tail().iter().eq(expected[computation.history.tail_start() as usize..].iter().copied())
     );
+}
+
+#[test]
+fn adopted_rare_heaps_count_against_the_memory() {
+    let game = game("0.007");
+    let stored: Values = by_definition(&game, 6000).into_iter().collect();
+    let adopt_all = |memory: u64| {
+        let setup = Setup::new(Platform::fastest(), Budget::new(1, memory));
+        let mut computation = Computation::new(&game, Quantity::Values, &setup);
+        while computation.len() < 6000 {
+            computation.adopt(stored.as_slice().skip(computation.len() as usize))?;
+        }
+        Ok(())
+    };
+    adopt_all(1 << 20).unwrap();
+    assert!(matches!(adopt_all(1 << 16), Err(crate::Error::Memory { purpose, .. }) if purpose.contains("rare heaps")));
 }

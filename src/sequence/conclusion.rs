@@ -29,6 +29,9 @@ impl Sequence {
             return Ok(self.period);
         }
         self.budget().check_cancelled()?;
+        if self.computation.is_cramped() {
+            self.computation.free_working_space();
+        }
         let (mut found, saw_every_value) = self.conclude_from_held()?;
         let lacked_memory = self.computation.is_cramped() || self.is_in_table();
         if !is_proved(found) && !saw_every_value && lacked_memory {

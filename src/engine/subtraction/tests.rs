@@ -11,7 +11,7 @@ use crate::base::budget::Budget;
 use crate::base::values::Values;
 use crate::engine::Computation;
 use crate::engine::tests::{assert_same, by_definition, check, check_against, compute, game, setup};
-use crate::kernel::Platform;
+use crate::kernel::{Platform, SHEET};
 
 fn set_of(moves: impl Iterator<Item = u64>) -> String {
     format!("sub:{}", moves.map(|taken| taken.to_string()).collect::<Vec<_>>().join(","))
@@ -85,10 +85,35 @@ fn the_sieve_matches_the_reference_with_any_modulus() {
     }
 }
 
+/// A single move has no other to cover for it where it just reaches across a sheet, or a stack of two.
+#[test]
+fn the_sieve_misses_no_move_at_the_edge_of_a_sheet() {
+    let setup = setup(Platform::fastest(), 1, 1 << 12);
+    for (modulus, lanes) in [(1, SHEET), (1, 2 * SHEET), (2, SHEET), (2, 2 * SHEET)] {
+        for taken in (lanes - 1) * modulus..=(lanes + 1) * modulus {
+            let len = 5 * taken;
+            let expected: Vec<u64> = (0..len).map(|heap| (heap / taken % 2) as u64).collect();
+            // The first heap with a move ends the first sheet; or else a run of one value starts it.
+            for start in [(taken + 1).saturating_sub(SHEET * modulus).max(1), taken, 2 * taken] {
+                let mut history = history_of(&expected[..start], &setup);
+                let extent = Extent { past: start.min(taken), new: len - start };
+                let choice = Choice { modulus, extent, spare_bytes: 1 << 30, cycles_a_heap: 0.0 };
+                let runs = [Run::single(taken as u64)];
+                let mut sieve = Sieve::new(&runs, Quantity::Values, &choice, &history, &setup).unwrap();
+                while history.len() < len as u64 {
+                    sieve.extend(&mut history, &setup, len as u64).unwrap();
+                }
+                let context = format!("sub:{taken} from {start}, modulo {modulus}");
+                assert_same(&history.tail().iter().collect::<Vec<_>>(), &expected, &context);
+            }
+        }
+    }
+}
+
 /// Runs the products from a random heap, with rows that no cost model chose.
 fn check_products(game: &Game, expected: &[u64], rows: usize, platform: Platform, rng: &mut Rng) {
     let len = expected.len() as u64;
-    let setup = setup(platform, [1, 2, 3][rng.usize(..3)], 1 << 12);
+    let mut setup = setup(platform, [1, 2, 3][rng.usize(..3)], 1 << 12);
     let start = rng.usize(1..expected.len() / 2);
     let mut history = history_of(&expected[..start], &setup);
     let choice = products::cost::Choice { rows, cycles_a_heap: 1000.0 };
@@ -97,6 +122,8 @@ fn check_products(game: &Game, expected: &[u64], rows: usize, platform: Platform
         let until = len.min(history.len() + [1, 700, len][rng.usize(..3)]);
         products.extend(&mut history, &setup, until).unwrap();
         assert!(history.len() <= until);
+        // As in a sweep, whose last games take over idle threads.
+        setup.budget.threads += usize::from(rng.u8(..8) == 0);
     }
     let context = format!("{:.40} from {start} with {rows} rows and {setup:?}", game.to_string());
     assert_same(&history.tail().iter().collect::<Vec<_>>(), expected, &context);
@@ -228,6 +255,15 @@ fn a_run_that_would_crawl_without_the_sieve_asks_for_memory() {
     };
     reach(&roomy).unwrap();
     assert!(matches!(reach(&cramped), Err(Error::Memory { purpose, .. }) if purpose.contains("sieving")));
+}
+
+/// Far out, a plan for a finite set spans billions of heaps, which no sieve takes at once.
+#[test]
+fn the_memory_asked_for_is_that_of_one_sieve() {
+    let game = game(&random_moves(&mut Rng::with_seed(7), 100, 2000));
+    let setup = setup(Platform::fastest(), 1, 1 << 20);
+    let history = history_of(&by_definition(&game, 3000), &setup);
+    assert!(cost::least_bytes(&game.takes(2000), 1 << 40, &history, &setup) < 1 << 28);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::engine::{History, Setup};
 use crate::kernel::{COLUMNS, LINE, SLICES};
 use crate::rules::Run;
 
-/// No value exceeds the number of moves, and [`TapStretches`] keeps the highest bit for itself.
+/// No value exceeds the number of moves, and [`crate::kernel::TapStretches`] keeps the highest bit for itself.
 pub const MOST_MOVES: u64 = (1 << 15) - 2;
 /// The slices need a number beyond the tracked values.
 const MOST_ROWS: usize = (1 << (SLICES.end - 1)) / COLUMNS - 1;

@@ -35,7 +35,9 @@ fn each_move(runs: &[Run]) -> impl Iterator<Item = u32> {
 pub struct Products {
     /// Those that the moves read, and then some that have not been handed out.
     values: Vec<u16>,
+    /// How many of the last values have not been handed out. A block may run past the heaps whose moves are listed.
     ready: usize,
+    /// The values to keep, and the heaps in a block. Both are whole lines.
     reach: usize,
     block: usize,
     /// The heap after the last of the values.
@@ -50,6 +52,7 @@ pub struct Products {
 }
 
 impl Products {
+    /// `runs` must hold every move of the heaps that will be asked for.
     pub fn new(runs: &[Run], choice: cost::Choice, history: &History, setup: &Setup) -> Self {
         let platform = setup.tuning.platform;
         let moves: Vec<u32> = each_move(runs).collect();
@@ -159,6 +162,7 @@ impl Chain {
 /// The value of the heap after `before`.
 #[cold]
 fn walk_every_move(moves: &[u32], before: &[u16]) -> u16 {
+    // The mex is at most the number of moves, so the last place takes every larger or absent value.
     let mut is_option = vec![false; moves.len() + 1];
     for &taken in moves {
         is_option[usize::from(before[before.len() - taken as usize]).min(moves.len())] = true;

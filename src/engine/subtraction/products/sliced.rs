@@ -11,6 +11,7 @@ const PIECES_A_THREAD: usize = 4;
 pub struct SlicedMoves {
     moves: Vec<u32>,
     rows: usize,
+    /// The slices, one after the other, each with room for more heaps.
     words: Vec<u64>,
     slices: usize,
     /// The heaps in each slice.
@@ -35,6 +36,7 @@ impl SlicedMoves {
         sliced
     }
 
+    /// Appends whole lines of values. When the room runs out, those within reach move to the front.
     pub fn push(&mut self, platform: Platform, values: &[u16]) {
         let stride = self.words.len() / self.slices;
         if (self.len + values.len()) / 64 >= stride {

@@ -84,8 +84,8 @@ pub fn choose(runs: &[Run], quantity: Quantity, new: usize, history: &History, s
     let past = history.latest(runs.last()?.last);
     let needs = Needs::new(runs, past, setup);
     let spare_bytes = |extent, modulus| setup.budget.scratch().checked_sub(needs.bytes(extent, modulus));
-    let new = new.min(LONGEST_SIEVE.max(4 * past.len()));
-    let halvings = std::iter::successors(Some(new), |&new| (new >= 2 * SHEET).then_some(new / 2));
+    let longest = longest_extent(past, new);
+    let halvings = std::iter::successors(Some(longest.new), |&new| (new >= 2 * SHEET).then_some(new / 2));
     let extent = (halvings.map(|new| Extent { past: past.len(), new }))
         .find(|&extent| extent.is_addressable() && spare_bytes(extent, 1).is_some())?;
 
@@ -108,10 +108,14 @@ pub fn choose(runs: &[Run], quantity: Quantity, new: usize, history: &History, s
     }
 }
 
-/// The least working space in which a sieve can take `new` more heaps.
+/// The least working space in which a sieve can take `new` more heaps, or as many as one ever does.
 pub fn least_bytes(runs: &[Run], new: usize, history: &History, setup: &Setup) -> u64 {
     let past = history.latest(runs.last().map_or(0, |run| run.last));
-    Needs::new(runs, past, setup).bytes(Extent { past: past.len(), new }, 1)
+    Needs::new(runs, past, setup).bytes(longest_extent(past, new), 1)
+}
+
+fn longest_extent(past: Slice, new: usize) -> Extent {
+    Extent { past: past.len(), new: new.min(LONGEST_SIEVE.max(4 * past.len())) }
 }
 
 /// What a sieve's memory depends on, beside its extent and its modulus.

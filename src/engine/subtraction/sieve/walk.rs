@@ -109,13 +109,15 @@ impl Walk<'_> {
     pub fn clear(&self, sheets: &mut [Sheet], first_lane: usize) -> bool {
         debug_assert!(sheets.len() <= u64::BITS as usize);
         let lanes = first_lane..first_lane + sheets.len() * SHEET;
+        // A bit for each sheet that has an open heap.
         let mut live = 0u64;
         for (index, sheet) in sheets.iter().enumerate() {
             live |= u64::from(kernel::is_open(self.platform, sheet)) << index;
         }
         let mut round = 0;
         let mut has_more = true;
-        while live != 0 && std::mem::take(&mut has_more) {
+        while live != 0 && has_more {
+            has_more = false;
             for link in self.links {
                 let Some(step) = self.step(link, round, &lanes).filter(|_| live != 0) else { continue };
                 has_more = true;

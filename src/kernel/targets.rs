@@ -103,6 +103,7 @@ fn stack_targets<S: Simd>(
     targets.keys[end - first..].fill(NONE);
 
     let last_keys = targets.stack(simd, quota.layers);
+    // The largest value has no key, so only an empty place looks for it. Full layers with none do not cover it.
     let is_largest_missing = end > NONE.into() && marks.last() == Some(&MISSING);
     if is_largest_missing && targets.layers.len() < quota.layers {
         targets.layers.push(Layer::EMPTY);

@@ -167,6 +167,21 @@ fn the_lowest_missing_values_of_each_column_are_the_targets() {
     }
 }
 
+/// No key stands for it, so no other value's layer may be there to look for it.
+#[test]
+fn the_largest_value_alone_is_a_target() {
+    let mut marks = vec![0; 1 << 16];
+    marks[usize::from(u16::MAX)] = MISSING;
+    for platform in Platform::all() {
+        let mut targets = Targets::default();
+        let coverage = targets.choose(platform, &marks, 0..marks.len(), Quota { targets: 5, layers: 1 });
+        assert!(coverage.covers(u16::MAX.into()));
+        let mut struck = marks_without(&[]);
+        screen_pairs(platform, &[0x0ff0_u16; CHUNK], &[0xf00f; CHUNK], &targets.layers, &mut struck);
+        assert_ne!(struck[usize::from(u16::MAX)], MISSING, "{platform:?}");
+    }
+}
+
 #[test]
 fn splits_strike_their_values() {
     let mut rng = Rng::with_seed(3);

@@ -115,6 +115,7 @@ impl Hunt {
         if 1 + self.front.len() < rounds.front_rounds {
             return Some(1 + self.front.len());
         }
+        // The first round of the front whose latest visit did not look for a value.
         let first_to_miss = |value: usize| self.front.iter().position(|coverage| !coverage.covers(value));
         if let Some(place) = self.missing().take(count).filter_map(first_to_miss).min() {
             return Some(1 + place);

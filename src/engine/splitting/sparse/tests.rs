@@ -125,6 +125,19 @@ fn short_sparse_games_match_the_reference_and_replay() {
     }
 }
 
+/// Once cancelled, the checker looks for no deep witness. It must not take the candidate on trust.
+#[test]
+fn a_cancelled_run_appends_only_certain_values() {
+    for notation in ["0.104", "0.106", "0.167", "0.356", "0.127"] {
+        let game = game(notation);
+        let expected = by_definition(&game, 9000);
+        let setup = setup(Platform::fastest(), 1, 1 << 19);
+        setup.budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
+        let mut computation = Computation::new(&game, Quantity::Values, &setup);
+        assert_same(&compute(&mut computation, 9000, &mut Rng::with_seed(5)), &expected, notation);
+    }
+}
+
 #[test]
 fn values_above_a_packed_byte_match_the_reference() {
     check("4.3244", 13_000, &mut Rng::with_seed(3));

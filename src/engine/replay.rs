@@ -67,7 +67,8 @@ impl Replay {
     fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {
         while self.history.len() <= heaps.start {
             setup.budget.check_cancelled()?;
-            if self.history.tail().len() as u64 > 2 * self.reach {
+            // This history comes on top of the computation's own, so it keeps little slack.
+            if self.history.tail().len() as u64 > self.reach + self.reach / 4 {
                 self.history.keep_latest(self.reach);
             }
             let step = self.engine.step(&mut self.history, setup, heaps.end)?;

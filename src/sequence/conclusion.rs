@@ -122,7 +122,7 @@ impl<'a> Scan<'a> {
     }
 
     fn feed(&mut self, mut values: Slice) {
-        let full = self.wanted.len() + self.wanted.len().max(LEAST_SEARCHED);
+        let full = self.wanted.len() + (self.wanted.len() / 2).max(LEAST_SEARCHED);
         self.pending.try_grow(full);
         while !values.is_empty() {
             let piece = values.take((full - self.pending.len()) as u64);

@@ -14,14 +14,14 @@ pub struct Lanes {
     start: u16,
     end: u16,
     /// The place of a column that is 0 in the idle lanes, if there may be any.
-    sieve: Option<u16>,
+    filter: Option<u16>,
 }
 
 impl Lanes {
     pub const NONE: Self = Self::first(0);
 
     pub const fn first(count: usize) -> Self {
-        Self { start: 0, end: count as u16, sieve: None }
+        Self { start: 0, end: count as u16, filter: None }
     }
 
     #[inline]
@@ -36,7 +36,7 @@ impl Lanes {
 
     #[inline]
     pub fn has_gaps(self) -> bool {
-        self.sieve.is_some()
+        self.filter.is_some()
     }
 
     /// The numbers in the first lane and in the last.
@@ -49,13 +49,13 @@ impl Lanes {
 impl Columns {
     #[inline]
     pub fn is_busy(&self, lanes: Lanes, lane: usize) -> bool {
-        lanes.sieve.is_none_or(|place| self.column(place.into())[lane] != 0)
+        lanes.filter.is_none_or(|place| self.column(place.into())[lane] != 0)
     }
 
     /// A number for each lane of the range, which is 0 in the idle ones.
     #[inline]
     pub fn gaps(&self, lanes: Lanes) -> Option<&[i64]> {
-        lanes.sieve.map(|place| &self.column(place.into())[lanes.range()])
+        lanes.filter.map(|place| &self.column(place.into())[lanes.range()])
     }
 
     /// The least and the largest number in the busy lanes, of which there is one at least.
@@ -119,20 +119,20 @@ impl Columns {
         if let Some(number) = numbers.as_fixed() {
             return Some(if number == 0 { Lanes::NONE } else { lanes });
         }
-        let sieve = match lanes.sieve {
+        let filter = match lanes.filter {
             Some(place) => {
                 let old = Numbers::column(place.into(), i64::MAX as u64);
                 self.combine(Binary::And, numbers, old, lanes)?
             }
             None => numbers,
         };
-        let place = self.written_out(sieve, lanes);
+        let place = self.written_out(filter, lanes);
         let busy = count_nonzero(self.platform, &self.column(place)[lanes.range()]);
         if busy == 0 {
             return Some(Lanes::NONE);
         }
-        let kept = self.trimmed(Lanes { sieve: Some(place as u16), ..lanes }, |_| true);
-        Some(Lanes { sieve: kept.sieve.filter(|_| busy < kept.range().len()), ..kept })
+        let kept = self.trimmed(Lanes { filter: Some(place as u16), ..lanes }, |_| true);
+        Some(Lanes { filter: kept.filter.filter(|_| busy < kept.range().len()), ..kept })
     }
 
     /// The `lanes` from the first to the last that is busy and `is_wanted`.

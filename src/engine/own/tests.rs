@@ -118,7 +118,9 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
     let mut sound = 0;
     for _ in 0..700 {
         let kind = |_| {
-            let parts: Vec<_> = (0..rng.usize(..4)).map(|_| random_coordinate(&mut rng, "n")).collect();
+            let mut parts: Vec<_> = (0..rng.usize(..4)).map(|_| random_coordinate(&mut rng, "n")).collect();
+            // Parts that are alike cancel in pairs.
+            parts.extend(parts.first().map_or(Vec::new(), |first| vec![first.clone(); rng.usize(..3)]));
             let condition = random_expression(&mut rng, &["n", "k", "j"], 2);
             let early = pick(&mut rng, "|||if n % 3|if j > 1|if 9/(n-40)");
             let source = pick(&mut rng, "1..3|[1]|[2, 5]|j..1|1..9|digits(n)|[n%5+1, n/9+1]|n%4+1..n%7|powers(2)");

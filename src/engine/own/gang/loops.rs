@@ -1,10 +1,10 @@
 //! Running clauses in all the lanes of a gang. A loop goes on for as long as any lane has a turn left.
 
-use super::GangWalk;
+use super::{GangKind, GangWalk};
 use crate::engine::own::lanes::Lanes;
 use crate::engine::own::numbers::Numbers;
 use crate::rules::own::Stop;
-use crate::rules::own::syntax::{Binary, Clause, Expr, MoveKind, Slot, Source, Unary};
+use crate::rules::own::syntax::{Binary, Clause, Expr, Slot, Source, Unary};
 
 /// A gang with more turns would hold up its values for too long. This is far within the limit for one position.
 const MOST_TURNS: u64 = 1 << 19;
@@ -15,13 +15,13 @@ type Walked<T = ()> = Result<T, Stop>;
 #[derive(Clone, Copy)]
 struct Body<'a> {
     variable: Slot,
-    kind: &'a MoveKind,
+    kind: &'a GangKind,
     inner: &'a [Clause],
 }
 
 impl GangWalk<'_> {
     /// Adds the moves of `kind` under the `clauses` that are still to be run.
-    pub(super) fn take_turn(&mut self, kind: &MoveKind, clauses: &[Clause], lanes: Lanes) -> Walked {
+    pub(super) fn take_turn(&mut self, kind: &GangKind, clauses: &[Clause], lanes: Lanes) -> Walked {
         self.walker.pass(1 + lanes.range().len() as u64 / 16, self.budget)?;
         let height = self.columns.height;
         self.run_clauses(kind, clauses, lanes)?;
@@ -29,7 +29,7 @@ impl GangWalk<'_> {
         Ok(())
     }
 
-    fn run_clauses(&mut self, kind: &MoveKind, mut clauses: &[Clause], mut lanes: Lanes) -> Walked {
+    fn run_clauses(&mut self, kind: &GangKind, mut clauses: &[Clause], mut lanes: Lanes) -> Walked {
         while !lanes.is_empty() {
             match clauses {
                 [] => return self.add_move(kind, lanes).ok_or(Stop::DOUBT),

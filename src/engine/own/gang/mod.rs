@@ -29,7 +29,7 @@ use super::numbers::Numbers;
 use super::table::Table;
 use crate::base::budget::Budget;
 use crate::kernel::Platform;
-use crate::rules::own::syntax::{Clause, MoveKind, Part, Source};
+use crate::rules::own::syntax::{Clause, Expr, MoveKind, Part, Source};
 use crate::rules::own::{Stop, Walker};
 use crate::rules::{Position, Rule};
 
@@ -38,24 +38,49 @@ const MOST_PARTS: usize = 64;
 /// And so does each condition.
 const MOST_CONDITIONS: usize = 256;
 
-/// The kinds of move of a rule that gangs can run, with a clause for each conjunct of a condition.
-pub struct GangPlan(Vec<MoveKind>);
+/// The kinds of move of a rule that gangs can run.
+pub struct GangPlan(Vec<GangKind>);
+
+struct GangKind {
+    /// With one for each conjunct of a condition.
+    clauses: Vec<Clause>,
+    /// No two are written alike.
+    parts: Vec<GangPart>,
+}
+
+struct GangPart {
+    coordinates: Vec<Expr>,
+    /// Whether the move leaves it an even number of times. It then adds nothing to the xor, but must still be legal.
+    cancels: bool,
+}
 
 impl GangPlan {
     /// `None` if the rule has a list of parts, or of divisors. Those differ too much from lane to lane.
     pub fn new(rule: &Rule) -> Option<Self> {
-        let plan_kind = |kind: &MoveKind| {
-            let split = |clause: &Clause| match clause {
-                Clause::If(condition) => condition.conjuncts().into_iter().map(Clause::If).collect(),
-                Clause::For(..) => vec![clause.clone()],
-            };
-            let clauses: Vec<_> = kind.clauses.iter().flat_map(split).collect();
-            let has_divisors = clauses.iter().any(|clause| matches!(clause, Clause::For(_, Source::Divisors(_))));
-            let has_lists = kind.parts.iter().any(|part: &Part| !part.clauses.is_empty());
-            let is_small = kind.parts.len() <= MOST_PARTS && clauses.len() <= MOST_CONDITIONS;
-            (is_small && !has_divisors && !has_lists).then(|| MoveKind { parts: kind.parts.clone(), clauses })
+        rule.kinds.iter().map(GangKind::new).collect::<Option<_>>().map(Self)
+    }
+}
+
+impl GangKind {
+    fn new(kind: &MoveKind) -> Option<Self> {
+        let split = |clause: &Clause| match clause {
+            Clause::If(condition) => condition.conjuncts().into_iter().map(Clause::If).collect(),
+            Clause::For(..) => vec![clause.clone()],
         };
-        rule.kinds.iter().map(plan_kind).collect::<Option<_>>().map(Self)
+        let clauses: Vec<_> = kind.clauses.iter().flat_map(split).collect();
+        let has_divisors = clauses.iter().any(|clause| matches!(clause, Clause::For(_, Source::Divisors(_))));
+        let has_lists = kind.parts.iter().any(|part| !part.clauses.is_empty());
+        if has_divisors || has_lists || kind.parts.len() > MOST_PARTS || clauses.len() > MOST_CONDITIONS {
+            return None;
+        }
+        let mut parts: Vec<GangPart> = Vec::new();
+        for Part { coordinates, .. } in &kind.parts {
+            match parts.iter_mut().find(|earlier| earlier.coordinates == *coordinates) {
+                Some(earlier) => earlier.cancels = !earlier.cancels,
+                None => parts.push(GangPart { coordinates: coordinates.clone(), cancels: false }),
+            }
+        }
+        Some(Self { clauses, parts })
     }
 }
 

@@ -1,15 +1,15 @@
 //! One move of a gang: the lanes in which it exists, and where its parts lie in the table.
 
-use super::GangWalk;
+use super::{GangKind, GangWalk};
 use crate::engine::own::lanes::Lanes;
 use crate::engine::own::linear::Ramp;
 use crate::engine::own::numbers::Numbers;
-use crate::rules::own::syntax::{Binary, MoveKind};
+use crate::rules::own::syntax::Binary;
 
 impl GangWalk<'_> {
     /// Adds the move of the current turn. `None` if it may be a fault.
     #[inline]
-    pub(super) fn add_move(&mut self, kind: &MoveKind, lanes: Lanes) -> Option<()> {
+    pub(super) fn add_move(&mut self, kind: &GangKind, lanes: Lanes) -> Option<()> {
         let mut existing = lanes;
         self.coordinates.clear();
         for part in &kind.parts {
@@ -24,9 +24,11 @@ impl GangWalk<'_> {
             return Some(());
         }
         self.places.clear();
-        for part in 0..kind.parts.len() {
-            let places = self.places_of(part, existing)?;
-            self.places.push(places);
+        for (index, part) in kind.parts.iter().enumerate() {
+            let places = self.places_of(index, existing)?;
+            if !part.cancels {
+                self.places.push(places);
+            }
         }
         self.options.add(self.places, existing, self.columns, self.table.values)
     }
@@ -48,6 +50,10 @@ impl GangWalk<'_> {
             (columns.extremes(coordinate, lanes)[1] <= most as i64).then_some(())?;
             let offsets = columns.combine(Binary::Multiply, coordinate, Numbers::fixed(stride as i64), lanes)?;
             places = columns.combine(Binary::Add, places, offsets, lanes)?;
+        }
+        // Most parts lie before the whole gang.
+        if columns.extremes(places, lanes)[1] < self.first_place as i64 {
+            return Some(places);
         }
         let own_places = Numbers::ramp(Ramp { start: self.first_place as i64, step: 1 });
         let distances = columns.combine(Binary::Subtract, own_places, places, lanes)?;

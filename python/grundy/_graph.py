@@ -123,6 +123,10 @@ def check_is_edges(edges: object) -> None:
     # In a mapping's items, each list of options would pass for one move to their sum.
     if is_mapping or isinstance(edges, ItemsView):
         raise WrongType(f"{refusal}; from a dict of options, give [(a, b) for a in options for b in options[a]]")
+    # The edges of an undirected graph are listed one way round, and contain both.
+    first = next(iter(edges), None) if isinstance(edges, Set) else None
+    if isinstance(edges, Set) and isinstance(first, tuple) and len(first) == 2 and first[::-1] in edges:
+        raise Error(f"the edge {shown(first)} leads both ways, which is a cycle; a graph must be directed")
 
 
 def numbered_moves(edges: Iterable[Any], numbering: Numbering[P]) -> "array[int]":

@@ -14,6 +14,14 @@ untyped: Any = grundy
 kayles: Any = grundy.Game("kayles")
 wythoff: Any = grundy.Game(definition.WYTHOFF)
 
+
+class UndirectedEdges(frozenset[object]):
+    """Like the edges of a networkx Graph."""
+
+    def __contains__(self, edge: object) -> bool:
+        return isinstance(edge, tuple) and any(listed in (edge, edge[::-1]) for listed in self)
+
+
 REFUSALS: list[tuple[Callable[[], object], str]] = [
     (lambda: untyped.Game("kales"), "kayles"),
     (lambda: untyped.Game(0.77), "must be a string"),
@@ -61,6 +69,7 @@ REFUSALS: list[tuple[Callable[[], object], str]] = [
     (lambda: untyped.Graph({(0, 1): [(0, 0)]}), "not a dict"),
     (lambda: untyped.Graph(MappingProxyType({(0, 1): [(0, 0)]})), "dict of options"),
     (lambda: untyped.Graph({"a": ["b", "c"], "b": ["c"], "c": []}.items()), "dict of options"),
+    (lambda: untyped.Graph(UndirectedEdges({(1, 2), (2, 3)})), "must be directed"),
     (lambda: untyped.Graph([([1], 2)]), "hashable"),
     (lambda: untyped.Graph([(1, 2)]).value(3), "no position 3"),
     (lambda: untyped.Graph([("a", "b")]).solve("ab"), "a list"),

@@ -31,6 +31,8 @@ pub struct Group {
     rounds: Rounds,
     /// The round that each hunt waits for.
     waiting: Vec<Option<usize>>,
+    /// The same when opening ended.
+    after_opening: Vec<Option<usize>>,
     depth: u64,
 }
 
@@ -64,6 +66,7 @@ impl Group {
             hunt.start(context, &self.totals, heap);
         }
         self.pursue(context, 0..self.hunts.len(), block.proved, DEEPEST_OPENING.0 * front + DEEPEST_OPENING.1);
+        self.after_opening.clone_from(&self.waiting);
     }
 
     /// The rare heaps beyond the front, unless it has every split anyway.
@@ -100,20 +103,36 @@ impl Group {
 
     /// The value of a member, once all heaps before it are known. `None` if that takes more than is held.
     pub fn close<T: Lane>(&mut self, context: &Context<T>, member: usize) -> Option<u64> {
+        // Mostly what opening found still stands. Then the marks are not read, which another core may hold.
+        let mut next_round = self.after_opening[member];
+        if self.is_to_visit(next_round) || self.hunts[member].has_recent_move_to_least(context) {
+            next_round = self.pursue_alone(context, member);
+        }
+        if next_round.is_some() {
+            // A rare value has outlasted all the rounds, and rests on every split.
+            if context.block.deepest < self.totals.last_part() {
+                return None;
+            }
+            self.depth = self.totals.last_part();
+        }
+        Some(self.hunts[member].least())
+    }
+
+    fn is_to_visit(&self, round: Option<usize>) -> bool {
+        round.is_some_and(|round| round < self.rounds.list.len())
+    }
+
+    /// Goes on until the member's least missing value has outlasted its moves into the block, and every round that
+    /// it needs. Returns its next round, which is none or one past the last.
+    fn pursue_alone<T: Lane>(&mut self, context: &Context<T>, member: usize) -> Option<usize> {
         self.hunts[member].note_recent_takes(context);
         loop {
-            let hunt = &mut self.hunts[member];
-            let least = hunt.least_after_recent_moves(context);
-            match hunt.next_round(context, &self.rounds, 1) {
-                None => return Some(least),
-                Some(round) if round < self.rounds.list.len() => self.pursue(context, member..member + 1, 1, u64::MAX),
-                Some(_) if context.block.deepest < self.totals.last_part() => return None,
-                Some(_) => {
-                    // A rare value rests on every split.
-                    self.depth = self.totals.last_part();
-                    return Some(least);
-                }
+            self.hunts[member].drop_recent_splits(context);
+            let next_round = self.hunts[member].next_round(context, &self.rounds, 1);
+            if !self.is_to_visit(next_round) {
+                return next_round;
             }
+            self.pursue(context, member..member + 1, 1, u64::MAX);
         }
     }
 }

@@ -67,7 +67,7 @@ impl Hunt {
 
     /// Takes note of the moves that leave one heap of the block, once those are known.
     pub fn note_recent_takes<T: Lane>(&mut self, context: &Context<T>) {
-        self.strike_takes(context, rests(context, self.heap).take_while(|&rest| rest >= context.block.start));
+        self.strike_takes(context, recent_rests(context, self.heap));
         self.find_least(context);
     }
 
@@ -75,15 +75,28 @@ impl Hunt {
         rests.for_each(|rest| self.marks[context.held.value(rest) as usize] = 0);
     }
 
-    /// The least missing value, after dropping those that a split into the block gives.
-    pub fn least_after_recent_moves<T: Lane>(&mut self, context: &Context<T>) -> u64 {
-        while self.least < context.block.ceiling
+    /// The least missing value, or the ceiling if there is none.
+    pub fn least(&self) -> u64 {
+        self.least as u64
+    }
+
+    /// Whether a move into the block gives the least missing value.
+    pub fn has_recent_move_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
+        recent_rests(context, self.heap).any(|rest| context.held.value(rest) == self.least())
+            || self.has_recent_split_to_least(context)
+    }
+
+    fn has_recent_split_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
+        self.least < context.block.ceiling
             && Total::of(context.space, self.heap).any(|total| total.has_recent_split(context, self.least as u16))
-        {
+    }
+
+    /// Drops the least missing value for as long as a split into the block gives it.
+    pub fn drop_recent_splits<T: Lane>(&mut self, context: &Context<T>) {
+        while self.has_recent_split_to_least(context) {
             self.marks[self.least] = 0;
             self.find_least(context);
         }
-        self.least as u64
     }
 
     /// Drops what its totals have struck out, among the values that the latest visit looked for.
@@ -181,4 +194,9 @@ fn targets_a_layer<T>(context: &Context<T>) -> usize {
 /// The single heaps that a move from `heap` can leave, descending.
 fn rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
     context.space.takes.iter().take_while(move |&&taken| taken < heap).map(move |taken| heap - taken)
+}
+
+/// Those of them that lie in the block.
+fn recent_rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
+    rests(context, heap).take_while(|&rest| rest >= context.block.start)
 }

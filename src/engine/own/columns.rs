@@ -64,10 +64,12 @@ impl Columns {
     /// `None` if it is a fault in any busy lane.
     #[inline]
     pub fn evaluate(&mut self, expr: &Expr, lanes: Lanes) -> Option<Numbers> {
+        let height = self.height;
         // The fault may lie in an operand that `and`, `or` or a chain would have passed over.
-        self.eagerly(expr, lanes).or_else(|| self.lane_by_lane(expr, lanes))
+        self.eagerly(expr, lanes).or_else(|| self.lane_by_lane(expr, lanes, height))
     }
 
+    /// Evaluates every operand in every lane. With `None` it may leave columns on the stack.
     #[inline(always)]
     fn eagerly(&mut self, expr: &Expr, lanes: Lanes) -> Option<Numbers> {
         // Most operands are leaves, which this spares a call.
@@ -184,8 +186,10 @@ impl Columns {
         }
     }
 
+    /// Cuts the stack back to `height`, and evaluates by the definition.
     #[cold]
-    fn lane_by_lane(&mut self, expr: &Expr, lanes: Lanes) -> Option<Numbers> {
+    fn lane_by_lane(&mut self, expr: &Expr, lanes: Lanes, height: usize) -> Option<Numbers> {
+        self.height = height;
         let place = self.push();
         let mut slots = Vec::new();
         self.fill_with(place, lanes, |this, lane| {

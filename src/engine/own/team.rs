@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::engine::Setup;
 use crate::kernel::Platform;
 use crate::rules::Rule;
+use crate::rules::own::Sets;
 
 /// Waking a thread takes tens of microseconds, so less work than this stays on one.
 const WORTH_SHARING: Duration = Duration::from_micros(100);
@@ -32,8 +33,8 @@ pub struct Team {
 
 impl Team {
     pub fn new(rule: &Arc<Rule>, platform: Platform) -> Self {
-        let plans =
-            Arc::new(Plans { kinds: rule.kinds.iter().map(KindPlan::new).collect(), gangs: GangPlan::new(rule) });
+        let kinds = rule.kinds.iter().map(KindPlan::new).collect();
+        let plans = Arc::new(Plans { kinds, gangs: GangPlan::new(rule), sets: Sets::default() });
         Self {
             rule: Arc::clone(rule),
             workers: vec![Worker::new(rule, &plans, platform)],
@@ -115,33 +116,33 @@ impl Team {
         let piece_len = jobs.len().div_ceil(PIECES_A_THREAD * threads);
         let pieces = Mutex::new(jobs.chunks_mut(piece_len).enumerate());
         let next_piece = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let mut shifts: Vec<_> = self.workers[..threads].iter_mut().map(Shift::new).collect();
-        setup.budget.each_piece(&mut shifts, 1, |_, shift| {
-            let shift = &mut shift[0];
+        let mut stints: Vec<_> = self.workers[..threads].iter_mut().map(Stint::new).collect();
+        setup.budget.each_piece(&mut stints, 1, |_, stint| {
+            let stint = &mut stint[0];
             let started = Instant::now();
-            while shift.failure.is_none()
+            while stint.failure.is_none()
                 && let Some((place, piece)) = next_piece()
             {
-                let outcome = piece.iter_mut().try_for_each(|job| work(shift.worker, job));
-                shift.failure = outcome.err().map(|error| (place, error));
+                let outcome = piece.iter_mut().try_for_each(|job| work(stint.worker, job));
+                stint.failure = outcome.err().map(|error| (place, error));
             }
-            shift.time = started.elapsed();
+            stint.time = started.elapsed();
         });
-        let time = shifts.iter().map(|shift| shift.time).sum();
-        let first_failure = shifts.into_iter().filter_map(|shift| shift.failure).min_by_key(|&(place, _)| place);
+        let time = stints.iter().map(|stint| stint.time).sum();
+        let first_failure = stints.into_iter().filter_map(|stint| stint.failure).min_by_key(|&(place, _)| place);
         first_failure.map_or(Ok(time), |(_, error)| Err(error))
     }
 }
 
 /// One thread's part in some jobs.
-struct Shift<'a> {
+struct Stint<'a> {
     worker: &'a mut Worker,
     time: Duration,
     /// With the place of its piece.
     failure: Option<(usize, Error)>,
 }
 
-impl<'a> Shift<'a> {
+impl<'a> Stint<'a> {
     fn new(worker: &'a mut Worker) -> Self {
         Self { worker, time: Duration::ZERO, failure: None }
     }

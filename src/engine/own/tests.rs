@@ -4,8 +4,11 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
+use super::columns::Columns;
 use super::gang::GangsOfHeaps;
 use super::heaps::Heaps;
+use super::lanes::Lanes;
+use super::numbers::Numbers;
 use crate::base::error::Result;
 use crate::base::values::Values;
 use crate::engine::tests::{check, game, setup};
@@ -163,6 +166,19 @@ fn gangs_alone_have_the_plain_values_and_doubt_only_a_fault() {
     assert!(sound > 150, "{sound}");
 }
 
+/// Else a run with a time limit would end with no heap, and the fault of an early heap would be long in coming.
+#[test]
+fn a_gang_declines_a_long_loop_of_costly_turns() {
+    let setup = setup(Platform::fastest(), 1, 1 << 20);
+    for (condition, is_taken) in [("n > 3", true), ("is_prime(n)", false)] {
+        let game = game(&format!("rule: 0 for k in 1..50000 if {condition}"));
+        let mut gangs = GangsOfHeaps::new(game.rule().unwrap(), setup.tuning.platform).unwrap();
+        let mut history = History::new(&setup);
+        history.push(0).unwrap();
+        assert_eq!(gangs.add(1, &mut history, &setup, 9).unwrap(), is_taken, "{game}");
+    }
+}
+
 #[test]
 fn random_stretches_have_the_plain_values_and_errors() {
     let mut rng = Rng::with_seed(11);
@@ -242,6 +258,32 @@ fn lines_that_outgrow_the_memory_are_given_up() {
         setup.budget.memory = memory;
         assert_eq!(lattice(&wythoff, &[150, 190], &setup).as_ref(), Ok(&expected), "{memory}");
     }
+}
+
+#[test]
+fn a_set_outgrows_the_memory_at_one_heap_in_every_order() {
+    let mut rng = Rng::with_seed(13);
+    for round in 0..40 {
+        let game = game(&format!("rule: n-1; n-p if n % {} == 0 for p in primes", 50 + round % 4 * 150));
+        let memory = rng.u64(100_000..200_000);
+        let [expected, found] = [plain_setup(), random_setup(&mut rng)].map(|mut setup| {
+            setup.budget.memory = memory;
+            heaps(&game, 40_000, &setup)
+        });
+        assert!(expected.1.as_ref().is_some_and(|error| error.contains("listing a set")), "{:?}", expected.1);
+        assert_eq!((found.0.len(), &found.1), (expected.0.len(), &expected.1), "{game} in {memory}");
+        assert!(found == expected, "{game} in {memory}");
+    }
+}
+
+#[test]
+fn an_expression_with_a_guarded_fault_keeps_one_column() {
+    let game = game("rule: n*n + (n*n + (n != 3 and 12/(n-3)))");
+    let mut columns = Columns::new(1, Platform::fastest());
+    columns.names[0] = Numbers::counting(0).unwrap();
+    let numbers = columns.evaluate(&game.rule().unwrap().kinds[0].parts[0].coordinates[0], Lanes::first(5)).unwrap();
+    assert_eq!([2, 3, 4].map(|lane| columns.at(numbers, lane)), [-4, 18, 44]);
+    assert_eq!(columns.height, 1);
 }
 
 #[test]

@@ -9,16 +9,17 @@ use super::lines::Step;
 use super::options::Options;
 use super::plan::KindPlan;
 use super::table::Table;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::engine::{Mex, Setup};
 use crate::kernel::{GANG, Platform};
-use crate::rules::own::{Stop, Walker};
+use crate::rules::own::{Sets, Stop, Walker};
 use crate::rules::{Evaluator, Position, Rule};
 
 /// What is worked out once for a rule.
 pub struct Plans {
     pub kinds: Vec<KindPlan>,
     pub gangs: Option<GangPlan>,
+    pub sets: Sets,
 }
 
 /// No two share a cache line.
@@ -39,7 +40,7 @@ impl Worker {
     pub fn new(rule: &Arc<Rule>, plans: &Arc<Plans>, platform: Platform) -> Self {
         Self {
             plans: Arc::clone(plans),
-            walker: Walker::new(rule.names.len(), rule.work),
+            walker: Walker::new(rule.names.len(), rule.work).sharing(&plans.sets),
             scratch: Scratch::new(rule.names.len(), platform),
             gang_scratch: GangScratch::new(rule.names.len(), platform),
             gang_options: GangOptions::default(),
@@ -118,6 +119,8 @@ impl Worker {
 fn is_certain(walked: Result<(), Stop>) -> Result<bool> {
     match walked {
         Ok(()) => Ok(true),
+        // A fast way works ahead, so it may ask for memory that no position needs, or before an earlier one's fault.
+        Err(Stop::Failed(error)) if matches!(*error, Error::Memory { .. }) => Ok(false),
         Err(Stop::Failed(error)) => Err(*error),
         Err(Stop::Fault(_) | Stop::Broken(_) | Stop::Limit(_) | Stop::Enough) => Ok(false),
     }

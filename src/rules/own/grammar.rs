@@ -40,8 +40,9 @@ pub fn rule(input: &mut Input, coordinates: Option<Vec<String>>) -> Parsed<Rule>
         if ![";", "\n", END].contains(&peek(input)) {
             return unexpected(input, "an operator, 'for', 'if' or ';'");
         }
-        input.state.check_explained()?;
+        // This comes first, since a `for` on the next line is the likelier cause of a name without a value.
         refuse_continuation(input)?;
+        input.state.check_explained()?;
         skip_separators(input);
     }
     let work = kinds.iter().map(MoveKind::work).max().unwrap_or(1);
@@ -120,6 +121,12 @@ fn kind(input: &mut Input) -> Parsed<MoveKind> {
 fn item(input: &mut Input) -> Parsed<Vec<Part>> {
     let mark = input.state.mark();
     let close = match peek(input) {
+        // Only a comma can stand before this.
+        "\n" => {
+            return place(input).fail(
+                "a line cannot end with ','; join the lines if they are parts of one move, and else drop the comma",
+            );
+        }
         "[" => "]",
         "(" if input.state.known == 1 && starts_tuple(input) => ")",
         _ => return Ok(vec![part(input)?]),

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Text to [`syntax`] | `tokens`, `scope`, `expressions`, `grammar` |
 //! | Syntax to text | `canonical` |
-//! | Syntax to moves | `arithmetic`, `lists`, `work`, `walker`, `evaluator` |
+//! | Syntax to moves | `arithmetic`, `lists`, `sets`, `work`, `walker`, `evaluator` |
 //! | Syntax to a set or a code with the same moves | `twin` |
 
 mod arithmetic;
@@ -16,6 +16,7 @@ mod lists;
 mod loops;
 mod position;
 mod scope;
+mod sets;
 pub mod syntax;
 mod tokens;
 mod twin;
@@ -25,6 +26,7 @@ mod work;
 pub use evaluator::Evaluator;
 pub use loops::{Formula, Loops};
 pub use position::Position;
+pub use sets::Sets;
 pub use walker::{Stop, Turns, Walker};
 
 use std::sync::Arc;

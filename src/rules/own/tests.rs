@@ -9,7 +9,7 @@ use super::syntax::{BINARY, Level, UNARY};
 use super::*;
 use crate::base::budget::Budget;
 
-fn budget() -> Budget {
+pub fn budget() -> Budget {
     Budget::new(1, 1 << 30)
 }
 
@@ -187,6 +187,11 @@ fn a_line_that_could_continue_the_last_is_refused() {
         ("n-1\r− 2", "line 2, column 1: a line that starts with '-'"),
         ("n-1\u{2028}-2", "line 2, column 1: a line that starts with '-'"),
         ("n-1\n  if n % 2", "line 2, column 3: a kind of move must stand on one line"),
+        ("n-k\r\n  for k in 1..3", "line 2, column 3: a kind of move must stand on one line"),
+        ("n-k for k in [1,\n2]", "line 1, column 17: a number or a name is missing, and the next line cannot"),
+        ("(n-1\n# the end\n", "line 1, column 5: ')' is missing\n"),
+        ("rule(a, b):\n(a-1, b),\n(a, b-1)", "line 2, column 10: a line cannot end with ','"),
+        ("n-k \\\n for k in 1..3", "line 1, column 5: '\\' is no operator, and cannot join two lines"),
         ("n\n/ 2", "line 2, column 1: a kind of move must stand on one line"),
         ("rule(min, b):\n(0, 0) if min\n(b, 0)", "line 2, column 11: the '(' on the next line could belong"),
     ] {

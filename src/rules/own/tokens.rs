@@ -129,10 +129,21 @@ pub fn expect(input: &mut Input, wanted: &'static str) -> Parsed<()> {
     if accept(input, wanted) { Ok(()) } else { unexpected(input, &format!("'{wanted}'")) }
 }
 
+/// Whether any token but a line break is left.
+fn has_more_lines(input: &mut Input) -> bool {
+    let start = input.checkpoint();
+    while accept(input, "\n") {}
+    let has_more = peek(input) != END;
+    input.reset(&start);
+    has_more
+}
+
 /// Fails at the next token, where `wanted` should stand.
 pub fn unexpected<T>(input: &mut Input, wanted: &str) -> Parsed<T> {
     let cause = match peek(input) {
+        "\n" if has_more_lines(input) => format!("{wanted} is missing, and the next line cannot continue this one"),
         END | "\n" => format!("{wanted} is missing"),
+        "\\" => "'\\' is no operator, and cannot join two lines".into(),
         "=" => "'=' is no operator; compare with '=='".into(),
         "." => "there are no fractions; a range is written like 1..n".into(),
         "else" => "there is no 'else'; write two kinds of move, with a ';' between them".into(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::MOST_TURNS;
 use super::arithmetic::Fault;
 use super::lists::{digits, divisors};
+use super::sets::Sets;
 use super::syntax::{Clause, Expr, HEAP, Slot, Source};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -104,8 +105,7 @@ pub struct Walker {
     work: u64,
     /// Where the named sets end.
     largest: u64,
-    /// Each set that was listed, with how far.
-    sets: Vec<(Named, u64, Arc<[i64]>)>,
+    sets: Sets,
     spare_lists: Vec<Vec<i64>>,
 }
 
@@ -118,9 +118,14 @@ impl Walker {
             unchecked_turns: 0,
             work,
             largest: 0,
-            sets: Vec::new(),
+            sets: Sets::default(),
             spare_lists: Vec::new(),
         }
+    }
+
+    /// The same, but it shares the lists of these `sets`.
+    pub fn sharing(self, sets: &Sets) -> Self {
+        Self { sets: sets.clone(), ..self }
     }
 
     /// Starts afresh, with these values for the first names.
@@ -223,6 +228,11 @@ impl Walker {
         Ok(())
     }
 
+    /// The most that one turn may cost.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
     /// How many turns may be taken between two calls of [`Self::pass`].
     pub fn turns_at_once(&self) -> usize {
         (WORK_AT_ONCE / self.work.max(1)).max(1) as usize
@@ -237,18 +247,7 @@ impl Walker {
         if set.estimate(largest) > MOST_MEMBERS {
             return Err(Stop::Limit("runs over a set that has too many members up to there".into()));
         }
-        let listed = self.sets.iter().find(|&&(listed, end, _)| listed == set && end >= largest);
-        let members = match listed {
-            Some((.., members)) => Arc::clone(members),
-            None => {
-                let end = largest.saturating_add(largest / 2).min(i64::MAX as u64);
-                budget.check_scratch(2 * 8 * set.estimate(end), "listing a set")?;
-                let members: Arc<[i64]> = set.members(end).into_iter().map(|member| member as i64).collect();
-                self.sets.retain(|&(listed, ..)| listed != set);
-                self.sets.push((set, end, Arc::clone(&members)));
-                members
-            }
-        };
+        let members = self.sets.members(set, largest, budget)?;
         Ok(Turns::Set { count: members.partition_point(|&member| member as u64 <= largest), members })
     }
 

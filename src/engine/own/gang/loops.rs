@@ -8,6 +8,8 @@ use crate::rules::own::syntax::{Binary, Clause, Expr, Slot, Source, Unary};
 
 /// A gang with more turns would hold up its values for too long. This is far within the limit for one position.
 const MOST_TURNS: u64 = 1 << 19;
+/// Likewise for the turns times the [work](crate::rules::Rule::work) of each, so a heavy rule has fewer.
+const MOST_WORK: u64 = 1 << 24;
 
 type Walked<T = ()> = Result<T, Stop>;
 
@@ -131,7 +133,8 @@ impl GangWalk<'_> {
 
     fn count(&mut self, turns: u64) -> Walked {
         self.turns = self.turns.saturating_add(turns);
-        if self.turns > MOST_TURNS { Err(Stop::DOUBT) } else { Ok(()) }
+        let is_too_long = self.turns > MOST_TURNS || self.turns * self.walker.work() > MOST_WORK;
+        if is_too_long { Err(Stop::DOUBT) } else { Ok(()) }
     }
 
     fn evaluate(&mut self, expr: &Expr, lanes: Lanes) -> Walked<Numbers> {

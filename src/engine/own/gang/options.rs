@@ -61,6 +61,7 @@ impl GangOptions {
         let fixed_sum = places.iter().filter_map(as_known).fold(0, |sum, place| sum ^ table.get(place as usize)) as u32;
         let mut others = places.iter().filter(|part| as_known(part).is_none());
 
+        // If one part moves in step with the lanes and runs off the table, the lanes from there on are a shift.
         if let (Some(Ramp { start, step: 1 }), None) = (others.next().and_then(|part| part.as_ramp()), others.next())
             && start + range.end as i64 > known
             && range.end == self.len
@@ -75,6 +76,7 @@ impl GangOptions {
             return Some(());
         }
 
+        // In the other lanes, xor the values that the table holds, and note where it lacks a part.
         start_sums(platform, &mut self.sums[range.clone()], fixed_sum, columns.gaps(lanes));
         let first_late = self.late_parts.len();
         for &part in places.iter().filter(|part| as_known(part).is_none()) {
@@ -109,6 +111,7 @@ impl GangOptions {
     pub fn finish(&mut self, latest: &mut Latest) {
         debug_assert_eq!(latest.values().len(), self.lead);
         self.shifts.sort_unstable_by_key(|shift| shift.first_lane);
+        // A shift holds from its first lane to the gang's end, so each run of lanes has one more than the run before.
         let mut lane = 0;
         for shifts in 0..=self.shifts.len() {
             let end = self.shifts.get(shifts).map_or(self.len, |next| next.first_lane.into());

@@ -140,7 +140,7 @@ impl Claim<'_> {
 }
 
 /// The residues of the first `modulus` powers of `base` from `least` up. Later powers have no others.
-fn powers_modulo(base: u64, least: u64, modulus: u64) -> impl Iterator<Item = u64> {
+pub(super) fn powers_modulo(base: u64, least: u64, modulus: u64) -> impl Iterator<Item = u64> {
     debug_assert!(base >= 2);
     let base = u128::from(base);
     let mut first = 1;

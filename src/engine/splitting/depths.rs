@@ -27,3 +27,24 @@ impl Depths {
         self.0.iter().find(|&&(end, _)| end > from).map(|&(_, depth)| depth)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_depth_from_a_heap_on_is_the_largest_noted_since_and_survives_saving() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut depths = Depths::default();
+        let mut of_each_heap = Vec::new();
+        for _ in 0..60 {
+            let depth = rng.u64(..12);
+            of_each_heap.resize(of_each_heap.len() + rng.usize(1..4), depth);
+            depths.note(of_each_heap.len() as u64, depth);
+            depths = Depths::from_pairs(depths.pairs().to_vec());
+            for from in 0..=of_each_heap.len() {
+                assert_eq!(depths.deepest_from(from as u64), of_each_heap[from..].iter().copied().max());
+            }
+        }
+    }
+}

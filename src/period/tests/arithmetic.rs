@@ -2,8 +2,10 @@
 
 use std::convert::Infallible;
 
+use serde::ser::{SerializeMap, Serializer};
+
 use super::pattern;
-use crate::period::{Period, Proof, Status, least_divisor};
+use crate::period::{Period, Proof, Status, least_divisor, theorem_named};
 
 #[test]
 fn a_far_heap_reduces_to_the_first_period() {
@@ -47,12 +49,42 @@ fn each_theorem_keeps_its_number_and_its_name() {
         (Proof::Window, 4, "window"),
         (Proof::SingleRange, 5, "single-range"),
         (Proof::NimLike, 6, "nim-like"),
+        (Proof::Saltus, 7, "saltus"),
+        (Proof::Residues, 8, "residues"),
+        (Proof::Pumping, 9, "pumping"),
     ] {
         let proved = pattern(9, 1, 7).by(proof);
         assert_eq!(proved.proof(), Some(name));
         assert_eq!(Period::to_words(Some(proved)), [number, 9, 1, 7]);
         assert_eq!(Period::from_words([number, 9, 1, 7]), Some(proved));
+        assert_eq!(theorem_named(&name.to_uppercase()), Some(name));
     }
+    assert_eq!(theorem_named("guy"), None);
+}
+
+#[test]
+fn each_status_keeps_its_word() {
+    for (status, word) in [(Status::Proved, "proved"), (Status::Observed, "observed"), (Status::None, "none")] {
+        assert_eq!(status.word(), word);
+        assert_eq!(serde_json::to_value(status).unwrap(), word);
+        assert_eq!(Status::from_cell(&word.to_uppercase()).unwrap(), status);
+    }
+    assert!(Status::from_cell("unproved").is_err());
+}
+
+#[test]
+fn json_has_the_same_keys_with_a_period_and_without() {
+    let json = |found| {
+        let mut serializer = serde_json::Serializer::new(Vec::new());
+        let mut map = serializer.serialize_map(None).unwrap();
+        Period::serialize_entries(found, &mut map).unwrap();
+        map.end().unwrap();
+        String::from_utf8(serializer.into_inner()).unwrap()
+    };
+    let found = pattern(5, 3, 2);
+    assert_eq!(json(Some(found.by(Proof::Saltus))), r#"{"preperiod":5,"period":3,"saltus":2,"proof":"saltus"}"#);
+    assert_eq!(json(Some(found)), r#"{"preperiod":5,"period":3,"saltus":2,"proof":null}"#);
+    assert_eq!(json(None), r#"{"preperiod":null,"period":null,"saltus":null,"proof":null}"#);
 }
 
 #[test]

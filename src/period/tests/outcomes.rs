@@ -3,8 +3,10 @@
 use fastrand::Rng;
 
 use super::{continued, observe_by_brute_force, pattern};
+use crate::base::budget::Budget;
+use crate::engine::tests::game;
 use crate::period::Proof;
-use crate::period::outcomes::{always_winning, from_values};
+use crate::period::outcomes::{always_winning, from_values, observe};
 
 #[test]
 fn outcomes_have_their_own_least_period_and_preperiod() {
@@ -27,4 +29,14 @@ fn outcomes_have_their_own_least_period_and_preperiod() {
 fn wins_after_the_last_loss_must_be_half_of_the_heaps() {
     assert_eq!(always_winning(9, 20), Some(pattern(10, 1, 0)));
     assert_eq!(always_winning(9, 19), None);
+}
+
+#[test]
+fn outcomes_are_observed_once_every_move_has_been_possible_for_long() {
+    let observed = |notation, losing: &[u64]| observe(game(notation).shape(), losing, 15, &Budget::new(1, 1 << 20));
+    let every_third = [0, 1, 4, 7, 10, 13];
+    assert_eq!(observed("sub:7", &every_third).unwrap(), Some(pattern(1, 3, 0)));
+    assert_eq!(observed("sub:8", &every_third).unwrap(), None);
+    assert_eq!(observed("sub:7", &[0, 2]).unwrap(), Some(pattern(3, 1, 0)));
+    assert_eq!(observed("sub:7", &[0, 2, 13]).unwrap(), None);
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::{continued, final_patterns, pattern, random_pattern};
 use crate::base::values::{Slice, Values};
-use crate::period::recurrence::{least_shift, repeating_end, rising_end};
+use crate::period::recurrence::{end_occurs_before, least_shift, repeating_end, rising_end};
 
 fn least_shift_by_brute_force(values: &[u64], count: usize, longest: usize) -> Option<usize> {
     let end = &values[values.len().checked_sub(count)?..];
@@ -18,6 +18,8 @@ fn check_least_shift(values: &[u64], count: usize, longest: usize) {
         least_shift_by_brute_force(values, count, longest),
         "the last {count} of {values:?}, up to {longest} back"
     );
+    let occurs_anywhere = least_shift_by_brute_force(values, count, values.len()).is_some();
+    assert_eq!(end_occurs_before(narrowest.as_slice(), count as u64), occurs_anywhere, "{count} of {values:?}");
 }
 
 /// Values are searched as bytes. These share theirs, so that a match can begin inside a value.

@@ -94,10 +94,13 @@ fn a_table_that_was_filled_from_a_false_period_is_rejected() {
 }
 
 #[test]
-fn a_long_preperiod_is_taken_from_the_table() {
-    let stored = by_definition(&game("sub:1,3,4"), 5007);
-    let late = pattern(5000, 7, 0).by(Proof::Subtraction);
-    assert_rejected(reprove("sub:1,3,4", &stored, late, AMPLE_TIME), "period 7 from heap 0");
+fn a_short_preperiod_is_computed_and_a_long_one_is_taken_from_the_table() {
+    for (preperiod, hint) in [(3, "heap 2 has another"), (4096, "heap 2 has another"), (4097, "period 7 from heap 3")] {
+        let claim = pattern(preperiod, 7, 0).by(Proof::Subtraction);
+        let mut stored = by_definition(&game("sub:1,3,4"), claim.end());
+        stored[2] += 1;
+        assert_rejected(reprove("sub:1,3,4", &stored, claim, AMPLE_TIME), hint);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The theorem `residues`, against its statement in `docs/proofs.md`, whose letters are used here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
@@ -9,7 +9,7 @@ use crate::base::values::Slice;
 use crate::engine::Quantity;
 use crate::engine::tests::{by_definition, game};
 use crate::period::Proof;
-use crate::period::residues::{Claim, applies, prove};
+use crate::period::residues::{Claim, applies, powers_modulo, prove};
 use crate::rules::Game;
 
 /// For the small periods here, the long moves below this have every residue that any prime or number has.
@@ -138,4 +138,17 @@ fn other_named_sets_have_every_residue() {
     }
     let values = continued(&[0, 1], 2, 0, 20);
     assert!(!Statement { game: game("sub:cubes"), quantity: Quantity::Values, values, n0: 0, p: 2 }.is_accepted());
+}
+
+/// The first long power may have a residue that never returns, as 100 has modulo 24.
+#[test]
+fn the_long_powers_have_just_their_own_residues() {
+    for (base, modulus) in (2..=10u64).flat_map(|base| (1..=30).map(move |modulus| (base, modulus))) {
+        let residue = |exponent| (0..exponent).fold(1, |residue, _| residue * base % modulus);
+        for (least, first_exponent) in [(base * base, 2), (base * base + 1, 3), (base.pow(18), 18)] {
+            let expected: BTreeSet<u64> = (first_exponent..60).map(residue).collect();
+            let listed: BTreeSet<u64> = powers_modulo(base, least, modulus).collect();
+            assert_eq!(listed, expected, "the powers of {base} from {least} up, modulo {modulus}");
+        }
+    }
 }

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::{at_leisure, continued, final_patterns, pattern, preperiod_of, random_repeating_code};
+use crate::Error;
+use crate::base::budget::Budget;
 use crate::base::values::Slice;
 use crate::engine::tests::{by_definition, game};
+use crate::period::effort::Effort;
 use crate::period::saltus::{Claim, applies, most_heaps_used, prove};
 use crate::period::{Period, Proof};
 use crate::rules::Game;
@@ -115,21 +118,46 @@ fn random_statement(rng: &mut Rng) -> Option<Statement> {
     Some(statement).filter(|_| len < 40)
 }
 
+/// Returns the conditions that fail. The two halves of the test are also compared alone, since one can hide the other.
+fn check(statement: &Statement) -> Vec<&'static str> {
+    let failures = statement.failures();
+    assert_eq!(statement.is_accepted(), failures.is_empty(), "{statement:?} fails {failures:?}");
+    if failures != ["N"] && failures != ["block"] {
+        let meets_1 = at_leisure(|effort| statement.claim().no_weight_can_meet(effort));
+        assert_eq!(meets_1, !failures.contains(&"1"), "{statement:?}");
+        let meets_2_and_3 = at_leisure(|effort| statement.claim().lower_values_stay_reached(effort));
+        assert_eq!(meets_2_and_3, failures.iter().all(|&name| name == "1"), "{statement:?}");
+    }
+    failures
+}
+
 #[test]
 fn a_claim_is_accepted_exactly_when_the_statement_holds() {
     let mut rng = Rng::with_seed(1);
     let mut seen = BTreeMap::new();
     for statement in (0..1500).filter_map(|_| random_statement(&mut rng)) {
-        let failures = statement.failures();
-        assert_eq!(statement.is_accepted(), failures.is_empty(), "{statement:?} fails {failures:?}");
-        if failures != ["N"] && failures != ["block"] {
-            let meets_1 = at_leisure(|effort| statement.claim().no_weight_can_meet(effort));
-            assert_eq!(meets_1, !failures.contains(&"1"), "{statement:?}");
-        }
-        *seen.entry(failures).or_insert(0) += 1;
+        *seen.entry(check(&statement)).or_insert(0) += 1;
     }
     for failures in [&[][..], &["block"], &["N"], &["1"], &["2"], &["3"]] {
         assert!(seen.get(failures) >= Some(&3), "{seen:?}");
+    }
+}
+
+/// Made-up values whose verdict turns on a single move. Random ones seldom do.
+#[test]
+fn one_move_can_decide_a_condition() {
+    for (notation, start, pattern, len, failures) in [
+        // A pair and a third heap whose low parts share a bit.
+        ("4.F3", &[0, 5, 1][..], pattern(1, 2, 4), 15, &["1", "2", "3"][..]),
+        // A block whose digits do not read the same backwards.
+        ("0.64[262]", &[0, 0, 0, 2, 3], pattern(2, 3, 2), 19, &["1", "2"]),
+        // A part whose value is just q, and so has a high part.
+        ("0.76[47]", &[0, 2, 0], pattern(2, 1, 1), 10, &["1", "2"]),
+        // A steady split whose parts share a bit.
+        ("0.666[4]", &[0, 1, 1, 2], pattern(2, 2, 2), 16, &[]),
+    ] {
+        let values = continued(start, pattern.period as usize, pattern.saltus, len);
+        assert_eq!(check(&Statement { game: game(notation), values, pattern }), failures, "{notation}");
     }
 }
 
@@ -183,4 +211,12 @@ fn the_period_is_multiplied_to_suit_the_block() {
     assert_eq!(used("0.F[1222]", pattern(5, 7, 1)), 4 * (3 * (5 + 224) + 2 * 224 + 1));
     assert_eq!(used("0.F[122]", pattern(5, 7, 1)), 4 * (3 * (5 + 336) + 2 * 336 + 1));
     assert_eq!(used("0.F", pattern(0, 1, 1)), 1024);
+}
+
+#[test]
+fn values_too_large_for_the_working_space_are_refused() {
+    let statement = Statement { game: game("0.F"), values: continued(&[0], 1, 999, 20), pattern: pattern(1, 1, 999) };
+    let budget = Budget::new(1, 1 << 16);
+    let refused = statement.claim().holds(&mut Effort::at_last(&budget, statement.game.shape(), 20));
+    assert!(matches!(refused, Err(Error::Memory { .. })), "{refused:?}");
 }

@@ -1,12 +1,14 @@
 //! Which theorem a game gets, and what is said when none applies.
 
-use super::{continued, pattern, proved_from};
+use super::{at_leisure, continued, pattern, proved_from};
 use crate::Error;
+use crate::base::budget::Budget;
+use crate::base::values::Slice;
 use crate::engine::tests::replay::{LATE_PERIOD, computed, holding};
 use crate::engine::tests::{by_definition, game, setup};
 use crate::engine::{Computation, Quantity, Snapshot};
 use crate::kernel::Platform;
-use crate::period::{Period, Proof, Search};
+use crate::period::{Period, Proof, Search, conclude_from_values, observe, saltus};
 
 fn conclude_stored(computation: &Computation) -> Option<Period> {
     Search::new().conclude(computation, Some(computation.history.tail())).unwrap()
@@ -49,6 +51,28 @@ fn each_game_is_proved_by_its_own_theorem_from_just_enough_heaps() {
         assert_eq!(proved_from(&game, &values), Some(found.by(proof)), "{notation}");
         assert_eq!(proved_from(&game, &values[..needed as usize - 1]), None, "{notation}");
     }
+}
+
+/// A game's theorem is stored in its table, so it must not depend on where the search happened to look.
+#[test]
+fn a_game_waits_for_nim_like_even_if_saltus_would_be_sooner() {
+    let mut waits = 0;
+    for notation in (0..0o100).flat_map(|digits| [0, 4].map(|first| format!("{first}.{digits:02o}[3]"))) {
+        let game = game(&notation);
+        let all = by_definition(&game, 100);
+        for values in (1..all.len()).map(|len| &all[..len]) {
+            let Some(found) = observe(Slice::U64(values)).filter(|found| found.saltus.is_power_of_two()) else {
+                continue;
+            };
+            if let Some(proved) = proved_from(&game, values) {
+                assert_ne!(proved.proof, Some(Proof::Saltus), "{notation} from {} heaps", values.len());
+                break;
+            }
+            let by_saltus = at_leisure(|effort| saltus::prove(Slice::U64(values), game.code().unwrap(), found, effort));
+            waits += usize::from(by_saltus.is_some());
+        }
+    }
+    assert!(waits > 0);
 }
 
 #[test]
@@ -126,6 +150,10 @@ fn nothing_is_observed_before_every_move_has_been_possible_for_long() {
     let repeating = |len| holding(&notation, &continued(&start, 20, 0, len), &[0..0, 0..len as u64], None);
     assert_eq!(conclude_stored(&repeating(100)), None);
     assert_eq!(conclude_stored(&repeating(101)), Some(pattern(0, 20, 0)));
+
+    let budget = Budget::new(1, 1 << 20);
+    let from_values = |len| conclude_from_values(&game(&notation), repeating(len).history.tail(), &budget).unwrap();
+    assert_eq!([from_values(100), from_values(101)], [None, Some(pattern(0, 20, 0))]);
 }
 
 #[test]

@@ -88,7 +88,7 @@ impl Checker {
 }
 
 /// The candidates before the first that may change the mask or the width, which is left to the dense method.
-fn below_bound<'a>(platform: Platform, bound: u64, candidates: Slice<'a>) -> Slice<'a> {
+pub(super) fn below_bound<'a>(platform: Platform, bound: u64, candidates: Slice<'a>) -> Slice<'a> {
     if kernel::largest(platform, candidates) < bound {
         return candidates;
     }

@@ -7,12 +7,13 @@ use crate::base::budget::Budget;
 use crate::engine::{Mex, Quantity, Setup};
 use crate::kernel::{self, GROUP, LANES, NearTaps, Plane, Platform, ProbeGroup, Tap, Taps};
 use crate::rules::Game;
+use crate::rules::notation::parse_stored;
 use crate::sequence::{Job, Options, Read, Sequence};
 use crate::store::game_files::parse_games;
 use crate::store::import::SequenceFile;
 use crate::store::move_files::parse_moves;
 use crate::store::table::Table;
-use crate::sweep::RowFile;
+use crate::sweep::{Families, FamilyOptions, RowFile};
 use crate::text::Input;
 use crate::{Error, Graph, Reading, Stats, Verification};
 
@@ -94,15 +95,31 @@ pub fn mex(values: &[u64]) -> u64 {
     set.take()
 }
 
-/// Parses `text`, and checks that its canonical notation means the same game.
-pub fn exercise_notation(text: &str) {
-    if let Some(game) = Some(text).filter(|text| !text.contains(['@', '＠'])).and_then(|text| text.parse::<Game>().ok())
-        // A rule that parses may still break a law of the language at some heap.
-        && game.rule().is_none()
-    {
-        assert_eq!(crate::rules::notation::parse_stored(game.to_string().as_bytes()), Some(game.clone()), "{text}");
-        assert!(Sequence::with_setup(&game, Quantity::Values, &small_setup()).values(0..=70).is_ok(), "{text}");
-    }
+/// The game that `text` means, if any. Checks that its canonical notation, typed or stored, means the same.
+pub fn exercise_notation(text: &str) -> Option<Game> {
+    let game: Game = without_file(text)?.parse().ok()?;
+    check_round_trip(&game);
+    Some(game)
+}
+
+/// The first, middle and last game of a family or a template, if it is one. Each is checked likewise.
+pub fn exercise_family(text: &str, options: &FamilyOptions) -> Option<[Game; 3]> {
+    let families = Families::new(&[without_file(text)?], options).ok()?;
+    let indices = [0, families.len() / 2, families.len() - 1];
+    let games = indices.map(|index| families.game(index).expect("each member of a family is a game"));
+    games.iter().for_each(check_round_trip);
+    Some(games)
+}
+
+fn without_file(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.contains(['@', '＠']))
+}
+
+fn check_round_trip(game: &Game) {
+    let canonical = game.to_string();
+    let again: Game = canonical.parse().expect("canonical notation parses");
+    assert_eq!((&again, again.to_string()), (game, canonical.clone()));
+    assert_eq!(parse_stored(canonical.as_bytes()).as_ref(), Some(game).filter(|game| game.dimensions() == 1));
 }
 
 /// The kinds of file that [`exercise_reader`] reads.

@@ -1,6 +1,7 @@
 //! Every spelling of a game, and text that is none.
 
-use grundy::Game;
+use grundy::internals::{exercise_family, exercise_notation};
+use grundy::{FamilyOptions, Game};
 
 fn canonical(text: &str) -> String {
     text.parse::<Game>().unwrap_or_else(|error| panic!("{text}: {error}")).to_string()
@@ -72,23 +73,68 @@ fn errors_name_the_cause() {
     }
 }
 
-#[test]
-fn mutated_text_is_refused_or_means_what_it_prints() {
-    let (mut rng, alphabet) = (fastrand::Rng::with_seed(1), "0123479cef.,:;!()[]{}-^_ …·é".chars().collect::<Vec<_>>());
-    for _ in 0..40_000 {
-        let spellings = SPELLINGS[rng.usize(..SPELLINGS.len())].1;
-        let mut text: Vec<char> = spellings[rng.usize(..spellings.len())].chars().collect();
+/// Seeded changes of the `samples`, each with up to three characters dropped, or `pieces` put in.
+fn mutated<'a>(samples: &'a [&str], pieces: &'a [&str]) -> impl Iterator<Item = String> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    std::iter::repeat_with(move || {
+        let mut text: Vec<char> = rng.choice(samples).unwrap().chars().collect();
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..=text.len());
-            text.splice(
-                at..text.len().min(at + rng.usize(..2)),
-                rng.bool().then(|| alphabet[rng.usize(..alphabet.len())]),
-            );
+            let piece = if rng.bool() { rng.choice(pieces).unwrap() } else { "" };
+            text.splice(at..text.len().min(at + rng.usize(..2)), piece.chars());
         }
-        if let Ok(game) = text.iter().collect::<String>().parse::<Game>() {
-            assert_eq!(game.to_string().parse::<Game>().unwrap(), game);
+        text.into_iter().collect()
+    })
+}
+
+#[test]
+fn mutated_text_is_refused_or_means_what_it_prints() {
+    let samples: Vec<&str> = SPELLINGS.iter().flat_map(|(_, spellings)| *spellings).copied().collect();
+    let pieces: Vec<&str> = "0123479cef.,:;!()[]{}-^_ …·é".split_inclusive(|_| true).collect();
+    let accepted = mutated(&samples, &pieces).take(40_000).filter_map(|text| exercise_notation(&text)).count();
+    assert!(accepted > 5000, "{accepted}");
+}
+
+#[test]
+fn a_mutated_rule_is_refused_or_means_what_it_prints() {
+    let samples = [
+        "rule: n-1; n/2 if n % 2 == 0",
+        "rule: [n-i for i in 1..k] for k in 0..n-1",
+        "rule(m): m-d, -2^2+4 for d in divisors(m) if not 1 < d < m or is_prime(d)",
+        "rule(a, b): (a-p, b), (0, min(a, b) >> 1) for p in powers(2)",
+    ];
+    let pieces = ["1", "n", "-", "+", "^2", "*3", ",", ";", "\n", "#", "(", ")", "[]", " not ", " if 1", "<", "≠", "İ"];
+    let accepted = mutated(&samples, &pieces).take(5000).filter_map(|text| exercise_notation(&text)).count();
+    assert!(accepted > 300, "{accepted}");
+}
+
+#[test]
+fn a_mutated_family_is_refused_or_holds_only_games() {
+    let mut template = FamilyOptions::default();
+    template.loops = vec!["a in 1..3".into()];
+    let pieces = ["?", "x", "0", "9", "!", ".", "..", ",", "[", "]", "{", "}", "a", "-", "^", "？"];
+    for (samples, options) in [
+        (["0.?7?", "4.x!?[?]", "subsets:1..5,9"], FamilyOptions::default()),
+        (["0.{a}?", "sub:{a},{2*a+1}", "subsets:{1,{a+1}}"], template),
+    ] {
+        let accepted =
+            mutated(&samples, &pieces).take(3000).filter_map(|text| exercise_family(&text, &options)).count();
+        assert!(accepted > 200, "{accepted}");
+    }
+}
+
+#[test]
+fn a_mutated_number_is_refused_or_agrees_with_floating_point() {
+    let samples = ["1200", "2.5e6", "1,000", "2^63-1", "18446744073709551615", "120e-1"];
+    let pieces = ["0", "1", "9", ".", ",", "_", "e", "-", "+", "^", " ", "１"];
+    let mut compared = 0;
+    for text in mutated(&samples, &pieces).take(20_000) {
+        if let (Ok(count), Ok(float)) = (grundy::parse_count(&text), text.parse::<f64>()) {
+            assert_eq!(count as f64, float, "{text}");
+            compared += 1;
         }
     }
+    assert!(compared > 2000, "{compared}");
 }
 
 #[test]

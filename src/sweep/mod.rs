@@ -20,6 +20,7 @@ mod worker;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub(crate) use families::Families;
 pub use families::FamilyOptions;
 pub(crate) use file::RowFile;
 pub use info::SweepInfo;
@@ -32,7 +33,6 @@ pub use summary::SweepSummary;
 use crate::base::error::{At, Error, Result, Visit, with_visitor};
 use crate::sequence::Options;
 use crate::store::{check_sole_writer, disk};
-use families::Families;
 use settings::Settings;
 use worker::Workers;
 

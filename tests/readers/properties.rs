@@ -125,6 +125,7 @@ fn no_reader_panics() {
     let mut samples: Vec<Vec<u8>> =
         SAMPLES.iter().flat_map(|sample| sample.2).map(|form| form.as_bytes().into()).collect();
     samples.push(values::npy("<u2", "(2,)", &[3, 0, 2, 1]));
+    samples.push(include_bytes!("../fixtures/shard-0-v1.csv").into());
     for _ in 0..1500 {
         let mut bytes = samples[rng.usize(..samples.len())].clone();
         for _ in 0..rng.usize(1..4) {

@@ -2,11 +2,11 @@
 
 use super::guesser::Guesser;
 use super::unpacker::Unpacker;
-use crate::base::error::Result;
+use crate::base::error::{Result, invalid};
 use crate::base::values::{Values, width_of};
 use crate::engine::splitting::Space;
 use crate::engine::{Engine, History, Setup, Step};
-use crate::kernel::GROUP;
+use crate::kernel::{self, GROUP};
 
 /// Heaps replayed one by one before the driver gets control back.
 const HEAPS_A_CALL: u64 = 1024;
@@ -49,13 +49,18 @@ impl Replayer {
 
 impl Engine for Replayer {
     fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
+        let start = history.len();
         // The engine's own taps are in memory too.
         if Guesser::handles(&self.space, &setup.budget, 2) {
             self.append_chunk(history, setup, until)?;
         } else {
-            for _ in history.len()..until.min(history.len() + HEAPS_A_CALL) {
+            for _ in start..until.min(start + HEAPS_A_CALL) {
                 history.push(self.next_candidate(history))?;
             }
+        }
+        // The engines size their tables by the largest value.
+        if kernel::largest(setup.tuning.platform, history.latest(history.len() - start)) > self.space.max_value {
+            invalid!("the saved values contradict each other, so the checkpoint was altered; start again without it");
         }
         Ok(Step::Appended)
     }

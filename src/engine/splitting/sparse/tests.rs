@@ -188,6 +188,25 @@ fn without_room_for_the_taps_a_replay_goes_heap_by_heap() {
     }
 }
 
+#[test]
+fn a_replay_from_altered_values_stops_at_one_above_the_largest() {
+    let game = game("0.454");
+    let mut computation = Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 9));
+    let mut values = compute(&mut computation, 2000, &mut Rng::with_seed(6));
+    let space = computation.sparse_space().unwrap();
+    Rng::with_seed(7).shuffle(&mut values[1000..]);
+
+    for memory in [0, computation.setup.budget.memory] {
+        let mut setup = computation.setup.clone();
+        let mut history = History::new(&setup);
+        history.extend(values.iter().copied().collect::<Values>().as_slice()).unwrap();
+        setup.budget.memory = memory;
+        let mut replayer = Replayer::new(space.clone());
+        let error = (0..1000).find_map(|_| replayer.step(&mut history, &setup, u64::MAX).err()).unwrap();
+        assert!(error.to_string().contains("altered"), "{error}");
+    }
+}
+
 /// With tiny thresholds these run on bytes, on pages of one byte and on pages of two, and meet rare heaps late.
 #[test]
 fn short_sparse_games_match_the_reference_and_replay() {

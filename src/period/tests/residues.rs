@@ -129,6 +129,17 @@ fn a_move_beyond_every_heap_counts_by_its_residue() {
     }
 }
 
+/// The move 8 is long up to 11 heaps, and no further.
+#[test]
+fn a_move_is_long_only_if_it_passes_the_heaps_at_hand() {
+    for (len, meets_2) in [(11, false), (12, true)] {
+        let values = continued(&[0, 1, 2, 3], 4, 0, len);
+        let statement = Statement { game: game("sub:1,8,primes"), quantity: Quantity::Values, values, n0: 0, p: 4 };
+        assert_eq!(statement.failures().contains(&"2"), !meets_2, "{len}");
+        assert_eq!(at_leisure(|effort| statement.claim().no_long_move_meets_its_value(effort)), meets_2, "{len}");
+    }
+}
+
 #[test]
 fn other_named_sets_have_every_residue() {
     for (notation, expected) in

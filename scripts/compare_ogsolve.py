@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `grundy stats` beside ogsolve, as whole processes. Run it from the project's root, on an idle machine.
 
-It builds grundy, and installs ogsolve from crates.io under target/, compiled for this CPU.
+It installs ogsolve from crates.io under target/, compiled for this CPU.
 """
 
 import argparse
@@ -15,7 +15,6 @@ from pathlib import Path
 
 OGSOLVE_VERSION = "0.0.7"
 PEERS = Path("target/peers")
-GRUNDY = "target/release/grundy"
 RUNS = 3
 # A game, the binary logarithm of its last heap, and ogsolve's faster method for it.
 WORKLOADS = [
@@ -45,8 +44,8 @@ def install_ogsolve() -> str:
     return str(program)
 
 
-def grundy_seconds(game: str, last_heap: str, options: list[str], last_value: int) -> float:
-    runs = [timed([GRUNDY, "stats", game, "-n", last_heap, "--json", *options]) for _ in range(RUNS)]
+def grundy_seconds(grundy: str, game: str, last_heap: str, options: list[str], last_value: int) -> float:
+    runs = [timed([grundy, "stats", game, "-n", last_heap, "--json", *options]) for _ in range(RUNS)]
     if any(json.loads(output)["last_value"] != last_value for _, output in runs):
         raise SystemExit(f"{game}: the two programs disagree on heap {last_heap}")
     return statistics.median(seconds for seconds, _ in runs)
@@ -55,18 +54,20 @@ def grundy_seconds(game: str, last_heap: str, options: list[str], last_value: in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", help="only these games of the suite")
-    games = parser.parse_args().games
-    subprocess.run(["cargo", "build", "--release", "--quiet"], check=True)
+    parser.add_argument("--grundy", default="target/release/grundy", help="the program to run")
+    parser.add_argument("--engine", default="auto", help="its engine, such as avx2 on a CPU that has more")
+    arguments = parser.parse_args()
+    engine = ["--engine", arguments.engine]
+    settings = [["-j", "1", *engine], engine, ["-j", "1", "--engine", "portable"]]
     ogsolve = install_ogsolve()
     print("| Game | Heaps | ogsolve | 1 thread | All threads | Portable, 1 thread |\n|---|---|---|---|---|---|")
     for game, power, method in WORKLOADS:
-        if games and game not in games:
+        if arguments.games and game not in arguments.games:
             continue
         last_heap = str(2**power)
         peer_seconds, output = timed([ogsolve, "-m", method, "-n", last_heap, game])
         last_value = int(re.findall(r"nimber of \d+: (\d+)", output)[0])
-        settings = [["-j", "1"], [], ["-j", "1", "--engine", "portable"]]
-        times = [grundy_seconds(game, last_heap, options, last_value) for options in settings]
+        times = [grundy_seconds(arguments.grundy, game, last_heap, options, last_value) for options in settings]
         cells = " | ".join(f"{seconds:.3f} s, {peer_seconds / seconds:.1f}x" for seconds in times)
         print(f"| {game} | 2^{power} | {peer_seconds:.1f} s | {cells} |", flush=True)
 

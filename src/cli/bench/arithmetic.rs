@@ -10,11 +10,14 @@ pub fn median(seconds: &[f64]) -> f64 {
     sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }
 
+pub fn fastest(seconds: &[f64]) -> f64 {
+    seconds.iter().copied().fold(f64::MAX, f64::min)
+}
+
 /// The slowest less the fastest, over the median.
 pub fn spread(seconds: &[f64]) -> f64 {
     let slowest = seconds.iter().copied().fold(f64::MIN, f64::max);
-    let fastest = seconds.iter().copied().fold(f64::MAX, f64::min);
-    (slowest - fastest) / median(seconds)
+    (slowest - fastest(seconds)) / median(seconds)
 }
 
 /// The speed-up over one thread.

@@ -12,7 +12,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::arithmetic::median;
+use super::arithmetic::{fastest, median};
 use super::suite::Timing;
 use crate::cli::failure::{Failure, Result};
 
@@ -31,8 +31,10 @@ pub struct Measured {
     pub heaps: u64,
     pub checksum: u32,
     pub all_seconds: Vec<f64>,
-    /// Against the first thread count.
+    /// Against the first thread count, by the medians.
     pub speedup: f64,
+    /// The same by the fastest runs, which other work on the machine disturbed least.
+    pub undisturbed_speedup: f64,
 }
 
 pub struct Series<F> {
@@ -59,12 +61,15 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
     pub fn measure(&mut self, threads: usize) -> Result<Measured> {
         let timings = self.long_enough_runs(threads)?;
         let all_seconds: Vec<_> = timings.iter().map(|timing| timing.seconds).collect();
-        let speedup = match self.latest.take() {
-            Some(before) => before.speedup * self.seconds_at_this_size(&before)? / median(&all_seconds),
-            None => 1.0,
-        };
         let Timing { heaps, checksum, .. } = timings[0];
-        let measured = Measured { threads, size: self.size, heaps, checksum, all_seconds, speedup };
+        let mut measured =
+            Measured { threads, size: self.size, heaps, checksum, all_seconds, speedup: 1.0, undisturbed_speedup: 1.0 };
+        if let Some(before) = self.latest.take() {
+            let earlier_seconds = self.seconds_at_this_size(&before)?;
+            let gain = |typical: fn(&[f64]) -> f64| typical(&earlier_seconds) / typical(&measured.all_seconds);
+            measured.speedup = before.speedup * gain(median);
+            measured.undisturbed_speedup = before.undisturbed_speedup * gain(fastest);
+        }
         Ok(self.latest.insert(measured).clone())
     }
 
@@ -90,12 +95,11 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
         Ok(timings)
     }
 
-    fn seconds_at_this_size(&mut self, before: &Measured) -> Result<f64> {
+    fn seconds_at_this_size(&mut self, before: &Measured) -> Result<Vec<f64>> {
         if before.size == self.size {
-            return Ok(median(&before.all_seconds));
+            return Ok(before.all_seconds.clone());
         }
-        let runs = (0..self.effort.repeats).map(|_| Ok(self.run(before.threads)?.seconds));
-        Ok(median(&runs.collect::<Result<Vec<_>>>()?))
+        (0..self.effort.repeats).map(|_| Ok(self.run(before.threads)?.seconds)).collect()
     }
 
     /// One run, whose values must be those of every other run of its size.
@@ -138,6 +142,20 @@ mod tests {
             assert!((measured.speedup * (0.1 + 0.9 / threads as f64) - 1.0).abs() < 1e-9);
         }
         assert!(series.checksums().keys().eq(&[1, 2, 4, 8, 16, 32]));
+    }
+
+    #[test]
+    fn slowed_runs_leave_the_undisturbed_speedup_alone() {
+        let mut slowdowns = [1.0, 1.0, 1.0, 2.0, 1.0, 2.0].into_iter();
+        let disturbed = |size, threads| {
+            let timing = model(size, threads)?;
+            Ok(Timing { seconds: timing.seconds * slowdowns.next().unwrap(), ..timing })
+        };
+        let mut series = Series::new(disturbed, 16..=16, EFFORT);
+        series.measure(1).unwrap();
+        let measured = series.measure(2).unwrap();
+        assert!((measured.speedup - 1.0 / 1.1).abs() < 1e-9);
+        assert!((measured.undisturbed_speedup - 1.0 / 0.55).abs() < 1e-9);
     }
 
     #[test]

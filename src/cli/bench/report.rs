@@ -40,6 +40,8 @@ pub struct Run {
     speedup: f64,
     efficiency: f64,
     checksum: String,
+    #[serde(skip)]
+    undisturbed_speedup: f64,
 }
 
 /// One workload over all thread counts.
@@ -79,7 +81,7 @@ impl Report {
     }
 
     pub fn add_run(&mut self, workload: &Workload, measured: Measured) -> &Run {
-        let Measured { threads, size, heaps, checksum, all_seconds, speedup } = measured;
+        let Measured { threads, size, heaps, checksum, all_seconds, speedup, undisturbed_speedup } = measured;
         let first_threads = self.runs_of(workload).next().map_or(threads, |run| run.threads);
         let seconds = median(&all_seconds);
         self.runs.push(Run {
@@ -95,6 +97,7 @@ impl Report {
             speedup,
             efficiency: speedup * first_threads as f64 / threads as f64,
             checksum: hex(checksum),
+            undisturbed_speedup,
         });
         &self.runs[self.runs.len() - 1]
     }
@@ -123,7 +126,7 @@ impl Report {
         let runs = self.runs_of(workload).filter(|run| run.threads <= self.cores);
         let few = runs.clone().min_by_key(|run| run.threads)?;
         let many = runs.max_by_key(|run| run.threads).filter(|many| many.threads > few.threads)?;
-        Some(serial_share(few.threads, many.threads, many.speedup / few.speedup))
+        Some(serial_share(few.threads, many.threads, many.undisturbed_speedup / few.undisturbed_speedup))
     }
 
     /// The text before the runs.

@@ -8,6 +8,7 @@ use crate::engine::tests::replay::{LATE_PERIOD, computed, holding};
 use crate::engine::tests::{by_definition, game, setup};
 use crate::engine::{Computation, Quantity, Snapshot};
 use crate::kernel::Platform;
+use crate::period::search::head_start;
 use crate::period::{Period, Proof, Search, conclude_from_values, observe, saltus};
 
 fn conclude_stored(computation: &Computation) -> Option<Period> {
@@ -73,6 +74,8 @@ fn a_game_waits_for_nim_like_even_if_saltus_would_be_sooner() {
         }
     }
     assert!(waits > 0);
+    // The wait that docs/proofs.md states, on which `verify` relies too.
+    assert_eq!([pattern(1, 4, 4), pattern(10, 32, 8)].map(head_start), [1024, 32 * (10 + 32)]);
 }
 
 #[test]

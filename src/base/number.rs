@@ -25,7 +25,7 @@ pub fn to_ascii(text: &str) -> Cow<'_, str> {
     text.replace('…', "...").chars().map(plain).collect::<String>().into()
 }
 
-/// Reads `1000000`, `1_000_000`, `1,000,000`, `2.5e6`, `2^20` or `2^31-1` exactly, up to the largest heap, 2^63 - 1.
+/// Reads `1000000`, `1_000_000`, `1,000,000`, `2.5e6`, `2^20`, `2^31-1` or `1e9+7` exactly, up to the largest heap, 2^63 - 1.
 pub fn parse_heap(text: &str) -> Result<u64> {
     match parse_count(text) {
         Ok(number) if number <= MAX_HEAP => Ok(number),
@@ -60,15 +60,28 @@ fn evaluate(text: &str) -> Result<u128, Flaw> {
     if let Some(rest) = text.strip_prefix('-') {
         return Err(if decimal(rest).is_ok() { Flaw::Negative } else { Flaw::Syntax });
     }
-    let Some((base, rest)) = text.split_once('^') else { return decimal(text) };
-    let (exponent, adjustment) = rest.split_at(rest.find(['+', '-']).unwrap_or(rest.len()));
-    let exponent = u32::try_from(digits(exponent)?).map_err(|_| Flaw::TooLarge)?;
-    let power = digits(base)?.checked_pow(exponent).ok_or(Flaw::TooLarge)?;
+    let (term, adjustment) = text.split_at(start_of_adjustment(text).unwrap_or(text.len()));
+    let number = match term.split_once('^') {
+        Some((base, exponent)) => power(base, exponent)?,
+        None => decimal(term)?,
+    };
     match adjustment.split_at_checked(1) {
-        None => Ok(power),
-        Some(("+", amount)) => power.checked_add(digits(amount)?).ok_or(Flaw::TooLarge),
-        Some((_, amount)) => power.checked_sub(digits(amount)?).ok_or(Flaw::Negative),
+        None => Ok(number),
+        Some(("+", amount)) => number.checked_add(digits(amount)?).ok_or(Flaw::TooLarge),
+        Some((_, amount)) => number.checked_sub(digits(amount)?).ok_or(Flaw::Negative),
     }
+}
+
+/// Where the `-1` of `2^31-1` or the `+7` of `1e9+7` starts. A plain number has none, since `1-5` may be a range.
+fn start_of_adjustment(text: &str) -> Option<usize> {
+    let exponent = text.find(['^', 'e'])?;
+    let first_digit = exponent + text[exponent..].find(|c: char| c.is_ascii_digit())?;
+    Some(first_digit + text[first_digit..].find(['+', '-'])?)
+}
+
+fn power(base: &str, exponent: &str) -> Result<u128, Flaw> {
+    let exponent = u32::try_from(digits(exponent)?).map_err(|_| Flaw::TooLarge)?;
+    digits(base)?.checked_pow(exponent).ok_or(Flaw::TooLarge)
 }
 
 fn decimal(text: &str) -> Result<u128, Flaw> {
@@ -119,12 +132,16 @@ mod tests {
         {
             assert_eq!(parse_heap(text).unwrap(), 1_000_000, "{text}");
         }
+        assert_eq!(["1e9+7", "1E+9+7", "10^9+7"].map(|text| parse_heap(text).unwrap()), [1_000_000_007; 3]);
         assert_eq!(parse_heap("2^63-1").unwrap(), MAX_HEAP);
         assert_eq!(parse_heap("9.007199254740993e15").unwrap(), (1 << 53) + 1);
     }
 
     #[test]
     fn other_text_is_refused() {
+        for sum in ["5-1", "1+1", "1e3-1e2", "1e9+", "1e9+7+1", "2^-1"] {
+            assert!(parse_heap(sum).is_err(), "{sum}");
+        }
         for text in
             ["", "1.5", "1.000", "1e-1", "-3", "2^63", "1e30", "1,5", "1,3,4", "2^", "1^1-2", "e", "1e99999", "٣"]
         {

@@ -60,6 +60,9 @@ struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     fn parse(words: &'a [String], options: &Options) -> Result<Self> {
+        if words.iter().all(|word| word.bytes().all(|byte| byte.is_ascii_digit())) && words.len() > 1 {
+            usage!("name a game before the heaps, as in: grundy solve nim 3 5 7");
+        }
         let mut terms = Self::default();
         match words {
             [game, dash] if dash == "-" => terms.open(game, options).map(drop)?,
@@ -115,6 +118,9 @@ impl<'a> Terms<'a> {
                 size if size.contains([',', '，', '、']) => usage!(
                     "'{size}' could be one heap or several; separate heaps with spaces, and write large ones like 1_000"
                 ),
+                name if name.starts_with(char::is_alphabetic) && name.parse::<Game>().is_ok() => {
+                    usage!("a + stands before each further game, as in: kayles 12 + nim 5")
+                }
                 size => parse_heap(size)?.into(),
             };
             self.positions.push((game, position));

@@ -3,6 +3,9 @@
 use super::{Code, Digit, Game, Rules};
 use crate::base::show::excerpt;
 
+/// People write `n-1, n-3` for two moves, which is a rule too, but of another game.
+const SUMS_ARE_ONE_MOVE: &str = "What commas or brackets join is left all together, by one move. A ; separates moves.";
+
 impl Game {
     /// A sentence for each kind of move.
     pub(crate) fn moves_in_words(&self) -> Vec<String> {
@@ -13,7 +16,8 @@ impl Game {
             Rules::Own(rule) => {
                 let from = rule.coordinates().join(", ");
                 let from = if rule.dimensions == 1 { from } else { format!("({from})") };
-                rule.kinds_as_text().map(|kind| format!("From {from}, leave {kind}.")).collect()
+                let moves = rule.kinds_as_text().map(|kind| format!("From {from}, leave {kind}."));
+                moves.chain(rule.leaves_sums().then(|| SUMS_ARE_ONE_MOVE.into())).collect()
             }
         }
     }

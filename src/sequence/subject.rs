@@ -11,6 +11,7 @@ use crate::base::budget::Budget;
 use crate::base::error::{At, Result, invalid};
 use crate::base::values::Slice;
 use crate::rules::{Game, Rule};
+use crate::store::checkpoint::is_checkpoint;
 use crate::store::import::SequenceFile;
 use crate::store::table::is_table;
 use crate::text::Reading;
@@ -48,10 +49,16 @@ impl Subject {
         let sequence = match Game::from_argument(text) {
             Ok(game) => Sequence::with_options(&game, options),
             Err(_) if path.exists() && (extension == "grundy" || is_table(path)) => Sequence::open(path, options)?,
+            Err(_) if is_checkpoint(path) => {
+                invalid!("{text} is a checkpoint; to go on from it, name its game and give the file as the checkpoint")
+            }
             Err(_) if text == "-" || path.exists() && (looks_like_path || !path.is_dir()) => {
                 let budget = options.budget();
                 let file = Arc::new(SequenceFile::read(path, reading, &budget)?);
                 return Ok(Self(Content::File { name: text.into(), file, budget }));
+            }
+            Err(_) if text.split_once(':').is_some_and(|(_, rest)| Path::new(rest.trim()).is_file()) => {
+                invalid!("a file of moves is named after an @, as in rule:@FILE or sub:@FILE")
             }
             Err(error) if looks_like_path && !text.contains('@') && !Rule::is_meant_by(text) => {
                 return path.metadata().at(path).and(Err(error));

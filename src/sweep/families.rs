@@ -53,7 +53,7 @@ impl Families {
         let turns = Turns::new(&options.loops, &options.conditions)?;
         let part = |text: &&str| match &turns {
             Some(turns) => Template::new(text, turns, &|text| read_family(text, options)).map(Part::Template),
-            None => read_family(text, options).map(Part::Plain),
+            None => read_family(text, options).map(Part::Plain).map_err(|error| blame_missing_loops(text, error)),
         };
         let parts = texts.iter().map(part).collect::<Result<Vec<_>>>()?;
         if options.size.is_some() && !texts.iter().any(|text| Family::names_subsets(text)) {
@@ -123,6 +123,16 @@ impl Part {
             Self::Plain(family) => family.identity(),
             Self::Template(template) => template.identity(),
         }
+    }
+}
+
+/// A set's own braces come first, so any later ones were meant for an expression.
+fn blame_missing_loops(text: &str, error: Error) -> Error {
+    let is_template =
+        text.match_indices('{').any(|(at, _)| !matches!(text[..at].trim_end().chars().last(), None | Some(':')));
+    match error {
+        Error::Invalid(_) if is_template => Error::needs("loops", "braces in a family stand for a value of a loop"),
+        other => other,
     }
 }
 

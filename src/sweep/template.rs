@@ -64,6 +64,11 @@ impl Turns {
         &self.values[turn * self.names().len()..][..self.names().len()]
     }
 
+    /// Whether a loop's name is a word of `text`.
+    fn are_named_in(&self, text: &str) -> bool {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| self.names().iter().any(|name| name == word))
+    }
+
     /// Says in which turn `error` arose.
     fn locate(&self, values: &[i64], error: Error) -> Error {
         let values: Vec<_> = self.names().iter().zip(values).map(|(name, value)| format!("{name} = {value}")).collect();
@@ -125,7 +130,14 @@ impl Template {
         let mut checksum = crc32fast::Hasher::new();
         for (turn, values) in turns.all().enumerate() {
             let filled = template.fill(values)?;
-            let family = read(&filled).map_err(|error| turns.locate(values, error))?;
+            let family = read(&filled).map_err(|error| match error {
+                Error::Invalid(_) if !text.contains('{') && turns.are_named_in(text) => Error::Invalid(format!(
+                    "in {}, a loop's name needs braces, as in {{{}}}",
+                    excerpt(text),
+                    turns.names()[0]
+                )),
+                other => turns.locate(values, other),
+            })?;
             values.iter().for_each(|value| checksum.update(&value.to_le_bytes()));
             checksum.update(family.identity().as_bytes());
             template.starts.push(template.len().saturating_add(family.len()));

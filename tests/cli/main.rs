@@ -94,6 +94,16 @@ impl Desk {
 }
 
 #[test]
+fn a_file_in_the_wrong_place_is_named_for_what_it_is() {
+    let desk = Desk::new();
+    desk.ok("period kayles --checkpoint k.state");
+    desk.refuses("period k.state", "is a checkpoint");
+    desk.write("moves.txt", "1\n");
+    desk.refuses("table rule:moves.txt -n 5", "rule:@FILE");
+    desk.refuses("table sub:moves.txt -n 5", "sub:@FILE");
+}
+
+#[test]
 fn bad_requests_name_the_cause_and_write_nothing() {
     let desk = Desk::new();
     for (arguments, hint) in [
@@ -111,6 +121,10 @@ fn bad_requests_name_the_cause_and_write_nothing() {
         ("stats kayles -n 5 -j 1,2", "bench"),
         ("solve nim 100,200", "spaces"),
         ("solve nim", "no heaps"),
+        ("solve 3 5 7", "name a game"),
+        ("solve kayles 12 nim 5", "a + stands before"),
+        ("sweep 'sub:1,{a}'", "--for"),
+        ("sweep sub:1,a,b --for 'a in 2..4' --for 'b in 5..6'", "{a}"),
         ("solve nim 3 + 4.5e6 5", "heap or a game"),
         ("solve kayles 1e18 --moves 1e6 --memory 8M", "--memory"),
         ("sweep sub:2,3000001 -n 1e7 --memory 4M", "sub:2,3000001"),

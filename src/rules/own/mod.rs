@@ -101,6 +101,11 @@ impl Rule {
     pub fn kinds_as_text(&self) -> impl Iterator<Item = String> {
         self.kinds.iter().map(|kind| canonical::Shown(kind, &self.names).to_string())
     }
+
+    /// Whether some move is written to leave more than one position.
+    pub fn leaves_sums(&self) -> bool {
+        self.kinds.iter().any(|kind| kind.parts.len() > 1 || kind.parts.iter().any(|part| !part.clauses.is_empty()))
+    }
 }
 
 /// Nothing is claimed of a rule's moves, so no theorem applies to it.

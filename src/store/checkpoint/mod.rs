@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek};
 use std::path::{Path, PathBuf};
 
-use super::{Replacement, lock};
+use super::{Replacement, lock, starts_with};
 use crate::base::error::{At, Error, Result};
 use crate::base::show::excerpt;
 use crate::engine::{Computation, Quantity};
@@ -16,6 +16,10 @@ use crate::rules::Game;
 use crate::rules::notation::parse_stored;
 pub use format::MAGIC;
 use format::{Content, Decoder, VERSION};
+
+pub fn is_checkpoint(path: &Path) -> bool {
+    starts_with(path, MAGIC)
+}
 
 /// The work that a checkpoint serves. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]

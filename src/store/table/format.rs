@@ -1,7 +1,7 @@
 //! The bytes of a native table, version 1, as `docs/formats.md` specifies them.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use crate::base::error::{At, Error, Result};
@@ -9,6 +9,7 @@ use crate::period::Period;
 use crate::rules::Game;
 use crate::rules::notation::parse_stored;
 use crate::store::disk::read_at;
+use crate::store::starts_with;
 
 const MAGIC: &[u8; 8] = b"\x89GRUNDY\n";
 const VERSION: u64 = 1;
@@ -24,8 +25,7 @@ const LARGEST_OFFSET: u64 = 1 << 62;
 
 /// Whether `path` is a regular file that starts like a native table.
 pub fn is_table(path: &Path) -> bool {
-    let mut start = [0; 8];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
+    starts_with(path, MAGIC)
 }
 
 fn words<const N: usize>(bytes: &[u8]) -> [u64; N] {

@@ -1,7 +1,7 @@
 //! One search for all the cousins of a standard form. `docs/cousins.md` proves each case.
 //!
 //! ```text
-//! the form has a proved period:     shift it, if Guy and Smith's theorem proves that within the cousin's heaps
+//! the form has a proved period:     shift it, if its proof fits within the cousin's heaps
 //! it has none, and all its values:  ask the theorems on stored values, unless a window certificate might apply
 //! it has dropped values:            nothing, if the form showed no pattern
 //! in any other case:                the cousin needs a search of its own
@@ -135,10 +135,12 @@ impl Cousin<'_> {
         let found = Period { preperiod, ..proved };
         let shape = self.game.shape();
         let needed = period::heaps_for_guy_smith(found, shape.most_parts.into(), shape.longest_move.unwrap_or(0));
-        if needed.max(covered) > most_heaps {
+        let len = if found.proof == Some(period::Proof::GuySmith) { needed.max(covered) } else { covered };
+        // Once values are dropped, the cousin's own search would stop at a window too, long before `needed`.
+        let own_search = if self.form.computation().history.is_whole() { needed.max(len) } else { len };
+        if own_search > most_heaps {
             return Ok(None);
         }
-        let len = if found.proof == Some(period::Proof::GuySmith) { needed.max(covered) } else { covered };
         Ok(Some(Finding { found: Some(found), len, census: self.census(len)? }))
     }
 

@@ -89,6 +89,20 @@ fn derived_rows_are_the_computed_ones_where_values_were_dropped() {
     }
 }
 
+/// Guy and Smith's theorem would need twice these heaps, but the window's proof is enough.
+#[test]
+fn a_late_period_is_derived_where_values_were_dropped() {
+    let (options, last_heap) = (options(2 << 20), 550_000);
+    let game: Game = "4.406".parse().unwrap();
+    let standard = game.standard().unwrap();
+    let mut form = Sequence::with_options(&standard.form, &options);
+    let has_pattern = form.period(last_heap).unwrap().is_some();
+    assert!(!form.computation().history.is_whole());
+    let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }.derive(last_heap, false);
+    assert!(derived.unwrap().is_some_and(|finding| finding.found.is_some_and(|found| 2 * found.end() > last_heap)));
+    assert_rows_are_computed(&["4.406"], last_heap, false, &options);
+}
+
 #[test]
 fn nearly_every_cousin_is_derived() {
     let options = options(1 << 30);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the files in data/ again. data/README.md explains them.
+"""Makes the atlases in data/ again. data/README.md explains them.
 
 Work is kept in the work folder, so a stopped run goes on where it was.
 """
@@ -15,13 +15,16 @@ from pathlib import Path
 Row = dict[str, str]
 
 DATA = Path(__file__).resolve().parent.parent / "data"
-FIRST_PASS = 20_000
+FIRST_PASS = 200_000
 # Deeper passes: the last heap, for open games with at most so many rare heaps.
 PASSES = [(10**6, 2500), (2 * 10**7, 600), (25 * 10**7, 120), (10**10, 40)]
-# Solved by Flammenkamp, beyond every pass.
-LONG_RUNS = ["4.404", "0.106"]
+# These join the first deeper pass in spite of their rare heaps, so that their rows stay as deep as those published.
+LATE_RARE_HEAPS = "0.0344 0.0454 0.1064 0.1256 0.1314 0.2016 0.3162 0.3314 0.3704 4.3674"
+HEXADECIMAL_LAST_HEAP = 10_000
+HEXADECIMAL_OBSERVED_LAST_HEAP = 40_000
 LARGEST_MOVE = 22
-OCTAL_COLUMNS = ["game", "status", "preperiod", "period", "proof", "last_heap", "max_value", "rare_heaps", "last_rare"]
+OCTAL_COLUMNS = "game status preperiod period proof last_heap max_value rare_heaps last_rare like standard shift"
+HEXADECIMAL_COLUMNS = "game status preperiod period saltus proof last_heap"
 
 
 @dataclass
@@ -30,20 +33,23 @@ class Runner:
     work: Path
 
     def sweep(self, name: str, families: list[str], last_heap: int) -> dict[str, Row]:
-        output = self.work / f"{name}.csv"
+        output = self.work / f"{name}-{last_heap}.csv"
         subprocess.run([self.grundy, "sweep", *families, "-n", str(last_heap), "-o", output], check=True)
-        with output.open(newline="") as file:
-            return {row["game"]: row for row in csv.DictReader(file)}
+        return read(output)
 
     def sweep_games(self, name: str, games: list[str], last_heap: int) -> dict[str, Row]:
-        listing = self.work / f"{name}.txt"
+        listing = self.work / f"{name}-{last_heap}.txt"
         listing.write_text("\n".join(games))
-        return self.sweep(name, [f"@{listing}"], last_heap) if games else {}
+        return self.sweep(name, [f"@{listing}"], last_heap)
 
-    def prove(self, game: str) -> Row:
-        command = [self.grundy, "period", game, "--checkpoint", str(self.work / f"{game}.state"), "--json"]
-        found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        return {column: str(found.get(column, "")) for column in OCTAL_COLUMNS}
+    def standard_form(self, game: str) -> tuple[str, int]:
+        info = json.loads(subprocess.check_output([self.grundy, "info", game, "--json"]))
+        return info["standard"], info["shift"]
+
+
+def read(path: Path) -> dict[str, Row]:
+    with path.open(newline="") as file:
+        return {row["game"]: row for row in csv.DictReader(file)}
 
 
 def write(name: str, columns: list[str], rows: list[Row]) -> None:
@@ -53,29 +59,50 @@ def write(name: str, columns: list[str], rows: list[Row]) -> None:
         writer.writerows(rows)
 
 
-def octal(runner: Runner, long_runs: bool) -> None:
-    rows = runner.sweep("first", ["0.????", "4.????"], FIRST_PASS)
-    # Many codes share a sequence. Of those that look alike, the shortest is searched first.
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for game in sorted(rows, key=len):
-        if rows[game]["status"] != "proved":
-            alike.setdefault(tuple(rows[game][key] for key in OCTAL_COLUMNS[-3:]), []).append(game)
-    followers = {games[0]: games[1:] for games in alike.values()}
+def carried_over(hunted: Row, later: int, more_rare: int) -> Row:
+    """What a long run says of a cousin whose values come `later` heaps later, after `more_rare` more rare heaps."""
+    added = {"preperiod": later, "last_heap": later, "last_rare": later, "rare_heaps": more_rare}
+    cells = {column: hunted[column] and str(int(hunted[column]) + number) for column, number in added.items()}
+    return {column: hunted[column] for column in ["status", "period", "proof", "max_value"]} | cells
+
+
+def octal(runner: Runner) -> None:
+    rows = runner.sweep("octal", ["0.????", "4.????"], FIRST_PASS)
+    forms = {game: runner.standard_form(game) for game in rows}
+    cousins: dict[str, list[str]] = {}
+    for game in sorted(rows, key=lambda game: (len(game), forms[game][1])):
+        cousins.setdefault(forms[game][0], []).append(game)
 
     for last_heap, most_rare in PASSES:
-        is_open = [game for game in followers if rows[game]["status"] != "proved"]
-        leaders = [game for game in is_open if int(rows[game]["rare_heaps"]) <= most_rare]
-        rows |= runner.sweep_games(f"leaders-{last_heap}", leaders, last_heap)
-        others = [other for game in leaders if rows[game]["status"] == "proved" for other in followers[game]]
-        rows |= runner.sweep_games(f"followers-{last_heap}", others, last_heap)
-    if long_runs:
-        rows |= {game: runner.prove(game) for game in LONG_RUNS}
+        is_open = [games for games in cousins.values() if any(rows[game]["status"] != "proved" for game in games)]
+        promising = [games for games in is_open if min(int(rows[game]["rare_heaps"]) for game in games) <= most_rare]
+        rows |= runner.sweep_games("octal", [game for games in promising for game in games], last_heap)
 
-    for leader, others in followers.items():
-        for game in others:
-            rows[game]["like"] = leader if rows[game]["status"] != "proved" else ""
-    write("octal-3.csv", [*OCTAL_COLUMNS, "like"], [row for game, row in rows.items() if len(game) <= len("0.777")])
-    write("octal-4.csv", [*OCTAL_COLUMNS, "like"], list(rows.values()))
+    late = [cousin for game in LATE_RARE_HEAPS.split() for cousin in cousins[forms[game][0]]]
+    rows |= runner.sweep_games("late", late, PASSES[0][0])
+
+    for hunted, result in read(DATA / "hunt.csv").items():
+        form, shift = forms[hunted]
+        if rows[hunted]["status"] == "proved":
+            continue
+        rare_heaps = int(rows[hunted]["rare_heaps"])
+        for game in cousins[form]:
+            rows[game] |= carried_over(result, forms[game][1] - shift, int(rows[game]["rare_heaps"]) - rare_heaps)
+
+    for game, (form, shift) in forms.items():
+        first = cousins[form][0]
+        rows[game] |= {"like": first if first != game else "", "standard": form, "shift": str(shift)}
+    write("octal-3.csv", OCTAL_COLUMNS.split(), [row for game, row in rows.items() if len(game) <= len("0.777")])
+    write("octal-4.csv", OCTAL_COLUMNS.split(), list(rows.values()))
+
+
+def hexadecimal(runner: Runner) -> None:
+    codes = [f"0.{number:03X}" for number in range(16**3)]
+    leaving_three = [code for code in codes if max(code[2:]) >= "8"]
+    rows = runner.sweep_games("hexadecimal", leaving_three, HEXADECIMAL_LAST_HEAP)
+    observed = [code for code, row in rows.items() if row["status"] == "observed"]
+    rows |= runner.sweep_games("hexadecimal", observed, HEXADECIMAL_OBSERVED_LAST_HEAP)
+    write("hexadecimal-3.csv", HEXADECIMAL_COLUMNS.split(), list(rows.values()))
 
 
 def longest_periods(runner: Runner, flags: list[str]) -> dict[int, tuple[int, str]]:
@@ -105,18 +132,14 @@ def subtraction(runner: Runner) -> None:
 
 
 def main() -> None:
+    parts = {"octal": octal, "hexadecimal": hexadecimal, "subtraction": subtraction}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["octal", "subtraction"])
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--grundy", default="target/release/grundy", help="the program to run")
     parser.add_argument("--work", type=Path, default=Path("target/data"), help="the work folder")
-    parser.add_argument("--skip-long-runs", action="store_true", help=f"leave {' and '.join(LONG_RUNS)} open")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    runner = Runner(arguments.grundy, arguments.work)
-    if arguments.part == "octal":
-        octal(runner, not arguments.skip_long_runs)
-    else:
-        subtraction(runner)
+    parts[arguments.part](Runner(arguments.grundy, arguments.work))
 
 
 if __name__ == "__main__":

@@ -1,24 +1,141 @@
 //! Samples of the files in `data/` are computed again.
 
+use std::collections::HashMap;
+
+use fastrand::Rng;
+use serde_json::Value;
+
 use super::{Desk, project_file};
 
-fn rows(name: &str) -> Vec<csv::StringRecord> {
-    csv::Reader::from_path(project_file("data").join(name)).unwrap().records().map(Result::unwrap).collect()
+type Row = HashMap<String, String>;
+
+const PERIOD: [&str; 3] = ["status", "preperiod", "period"];
+
+fn rows(name: &str) -> Vec<Row> {
+    csv::Reader::from_path(project_file("data").join(name)).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+fn number(row: &Row, column: &str) -> u64 {
+    row[column].parse().unwrap()
+}
+
+fn is_proved(row: &Row) -> bool {
+    row["status"] == "proved"
+}
+
+fn sample<'a>(rows: &'a [Row], count: usize, rng: &mut Rng, is_wanted: impl Fn(&Row) -> bool) -> Vec<&'a Row> {
+    let chosen = rng.choose_multiple(rows.iter().filter(|row| is_wanted(row)), count);
+    assert_eq!(chosen.len(), count);
+    chosen
+}
+
+fn assert_listed(found: &Value, row: &Row, columns: &[&str]) {
+    for &column in columns {
+        let cell = found[column].to_string().replace("null", "").replace('"', "");
+        assert_eq!(cell, row[column], "{column} of {}", row["game"]);
+    }
+}
+
+/// `period` searches the code itself, where the atlas may have searched a cousin.
+fn search(desk: &Desk, row: &Row, last_heap: u64) -> Value {
+    desk.json(&format!("period {} -n {last_heap}", row["game"]))
 }
 
 #[test]
-fn octal_games_are_as_listed() {
-    let (desk, mut rng) = (Desk::new(), fastrand::Rng::with_seed(1));
+fn solved_octal_games_are_as_listed() {
+    let (desk, mut rng) = (Desk::new(), Rng::with_seed(1));
     for (name, games) in [("octal-3.csv", 1024), ("octal-4.csv", 8192)] {
-        let mut rows = rows(name);
+        let rows = rows(name);
         assert_eq!(rows.len(), games);
-        rows.retain(|row| row[5].parse::<u64>().unwrap() <= 40_000);
-        rng.shuffle(&mut rows);
-        for row in &rows[..40] {
-            let found = desk.json(&format!("period {} -n {}", &row[0], &row[5]));
-            let cells = ["status", "preperiod", "period"]
-                .map(|key| found[key].to_string().replace("null", "").replace('"', ""));
-            assert_eq!(cells, [&row[1], &row[2], &row[3]], "{}", &row[0]);
+        for row in sample(&rows, 40, &mut rng, |row| is_proved(row) && number(row, "last_heap") <= 200_000) {
+            assert_listed(&search(&desk, row, 200_000), row, &PERIOD);
+        }
+    }
+}
+
+#[test]
+fn open_octal_games_are_as_listed() {
+    let (desk, rows) = (Desk::new(), rows("octal-4.csv"));
+    assert!(rows.iter().all(|row| is_proved(row) || number(row, "last_heap") >= 200_000));
+    let is_wanted = |row: &Row| !is_proved(row) && number(row, "last_heap") == 200_000 && row["shift"] != "0";
+    for row in sample(&rows, 2, &mut Rng::with_seed(2), is_wanted) {
+        let stats = desk.json(&format!("stats {} -n 200000", row["game"]));
+        assert_listed(&stats, row, &["max_value"]);
+        assert_eq!(stats["rare"]["last"], number(row, "last_rare"), "{}", row["game"]);
+    }
+}
+
+#[test]
+fn cousins_agree_with_each_other() {
+    let (desk, rows) = (Desk::new(), rows("octal-4.csv"));
+    let by_game: HashMap<_, _> = rows.iter().map(|row| (&row["game"], row)).collect();
+    for row in rows.iter().filter(|row| !row["like"].is_empty()) {
+        let cousin = by_game[&row["like"]];
+        for column in ["standard", "status", "period"] {
+            assert_eq!(row[column], cousin[column], "{column} of {}", row["game"]);
+        }
+        // A period that starts among the dead heaps of the shift may start earlier still.
+        if is_proved(row) && number(cousin, "preperiod") > number(cousin, "shift") {
+            let start_in_form = |row| number(row, "preperiod") - number(row, "shift");
+            assert_eq!(start_in_form(row), start_in_form(cousin), "{}", row["game"]);
+        }
+    }
+    for row in sample(&rows, 20, &mut Rng::with_seed(3), |row| !row["like"].is_empty()) {
+        let compared =
+            desk.json(&format!("compare {} {} --shift {} -n 500", row["game"], row["standard"], row["shift"]));
+        assert_eq!(compared["equal"], true, "{}", row["game"]);
+    }
+    assert!(self::rows("octal-3.csv").iter().all(|row| row == by_game[&row["game"]]));
+}
+
+#[test]
+fn hunted_games_are_as_listed() {
+    let (desk, hunted, atlas) = (Desk::new(), rows("hunt.csv"), rows("octal-4.csv"));
+    for row in &hunted {
+        let listed = atlas.iter().find(|listed| listed["game"] == row["game"]).unwrap();
+        assert_eq!(PERIOD.map(|column| &row[column]), PERIOD.map(|column| &listed[column]), "{}", row["game"]);
+        assert!(is_proved(row) || row["last_heap"] == listed["last_heap"], "{}", row["game"]);
+    }
+    for row in sample(&hunted, 4, &mut Rng::with_seed(4), |row| number(row, "last_heap") < 3_000_000) {
+        assert_listed(&search(&desk, row, 3_000_000), row, &PERIOD);
+    }
+}
+
+/// The tables of `data/README.md` whose first heading is `first`, as rows by their headings.
+fn shown_rows(first: &str) -> Vec<Row> {
+    let page = std::fs::read_to_string(project_file("data/README.md")).unwrap().replace('`', "");
+    let cells = |line: &str| line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
+    let mut shown = Vec::new();
+    for table in page.split("\n\n").filter(|block| block.starts_with(&format!("| {first} |"))) {
+        let headings = cells(table.lines().next().unwrap());
+        shown.extend(table.lines().skip(2).map(|line| headings.iter().cloned().zip(cells(line)).collect::<Row>()));
+    }
+    assert!(!shown.is_empty(), "{first}");
+    shown
+}
+
+#[test]
+fn the_page_shows_what_the_files_hold() {
+    for shown in shown_rows("File") {
+        let rows = rows(&shown["File"]);
+        let counts = [rows.len(), rows.iter().filter(|row| is_proved(row)).count()];
+        assert_eq!(counts.map(|count| count as u64), ["Rows", "Solved"].map(|column| number(&shown, column)));
+    }
+    let (hunted, atlas) = (rows("hunt.csv"), rows("octal-4.csv"));
+    for shown in shown_rows("game") {
+        let listed = hunted.iter().chain(&atlas).find(|row| row["game"] == shown["game"]).unwrap();
+        assert!(shown.iter().all(|(column, cell)| listed[column] == *cell), "{shown:?}");
+    }
+}
+
+#[test]
+fn hexadecimal_games_are_as_listed() {
+    let (desk, rows, mut rng) = (Desk::new(), rows("hexadecimal-3.csv"), Rng::with_seed(5));
+    assert_eq!(rows.len(), 16 * 16 * 16 - 8 * 8 * 8);
+    for (status, count) in [("proved", 30), ("observed", 2), ("none", 4)] {
+        for row in sample(&rows, count, &mut rng, |row| row["status"] == status) {
+            let last_heap = if number(row, "last_heap") > 10_000 { 40_000 } else { 10_000 };
+            assert_listed(&search(&desk, row, last_heap), row, &["status", "preperiod", "period", "saltus"]);
         }
     }
 }
@@ -27,13 +144,14 @@ fn octal_games_are_as_listed() {
 fn the_longest_subtraction_periods_are_as_listed() {
     let (desk, listed) = (Desk::new(), rows("subtraction.csv"));
     assert_eq!(listed.len(), 22);
-    for (flag, column) in [("", 1), ("--outcomes", 3)] {
+    for (flag, kind) in [("", "value"), ("--outcomes", "outcome")] {
+        let [game, period] = ["game", "period"].map(|column| format!("{kind}_{column}"));
         for row in &listed {
-            assert_eq!(desk.json(&format!("period {} {flag}", &row[column + 1]))["period"].to_string(), row[column]);
+            assert_eq!(desk.json(&format!("period {} {flag}", row[&game]))["period"].to_string(), row[&period]);
         }
         let sweep = desk.ok(&format!("sweep subsets:1..10 --json {flag}"));
         let periods =
             sweep.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["period"].as_u64());
-        assert_eq!(periods.max().flatten(), listed[..10].iter().map(|row| row[column].parse().unwrap()).max());
+        assert_eq!(periods.max().flatten(), listed[..10].iter().map(|row| number(row, &period)).max());
     }
 }

@@ -145,7 +145,7 @@ fn unproved_games_are_taken_further() {
     desk.ok("sweep @s.csv --unproved -o t.csv");
     assert_eq!(games(&String::from_utf8(desk.read("t.csv")).unwrap()), ["0.156"]);
     assert_eq!(desk.ok("sweep @t.csv --unproved").lines().count(), 1);
-    for (name, all, open) in [("octal-3.csv", 1024, 272), ("subtraction.csv", 34, 0)] {
+    for (name, all, open) in [("octal-3.csv", 1024, 257), ("subtraction.csv", 34, 0)] {
         desk.write(name, std::fs::read(project_file("data").join(name)).unwrap());
         assert_eq!(desk.ok(&format!("sweep @{name} -n 0")).lines().count(), 1 + all);
         assert_eq!(desk.ok(&format!("sweep @{name} -n 0 --unproved")).lines().count(), 1 + open);

@@ -50,7 +50,8 @@ impl fmt::Display for SweepSummary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { proved, observed, open, longest } = self;
         let games = self.games();
-        write!(f, "{games} games: {proved} solved, {observed} with a period observed but not proved, {open} open.")?;
+        let noun = if games == 1 { "game" } else { "games" };
+        write!(f, "{games} {noun}: {proved} solved, {observed} with a period observed but not proved, {open} open.")?;
         if !longest.is_empty() {
             write!(f, "\nLongest proved periods:")?;
         }

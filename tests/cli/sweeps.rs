@@ -20,6 +20,7 @@ fn families_come_in_order() {
     assert_eq!(games(&desk.ok("sweep 0.0?1 -n 400"))[..3], ["0.001", "0.011", "0.021"]);
     assert!(desk.ok("sweep 0.?? subsets:1..9 -n 2000 -j 1") == desk.ok("sweep 0.?? subsets:1..9 -n 2000 -j 5"));
     assert_eq!(desk.json("sweep 4.0")["game"], "4.0");
+    assert!(desk.run("sweep 4.0").stderr.starts_with("1 game: 1 solved"));
 }
 
 #[test]

@@ -24,6 +24,7 @@ HEXADECIMAL_LAST_HEAP = 10_000
 HEXADECIMAL_OBSERVED_LAST_HEAP = 40_000
 LARGEST_MOVE = 22
 OCTAL_COLUMNS = "game status preperiod period proof last_heap max_value rare_heaps last_rare like standard shift"
+SAME_IN_COUSINS = "status period proof max_value"
 HEXADECIMAL_COLUMNS = "game status preperiod period saltus proof last_heap"
 
 
@@ -53,17 +54,30 @@ def read(path: Path) -> dict[str, Row]:
 
 
 def write(name: str, columns: list[str], rows: list[Row]) -> None:
-    with (DATA / name).open("w", newline="") as file:
+    partial = DATA / f"{name}.partial"
+    with partial.open("w", newline="") as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
+    partial.replace(DATA / name)
 
 
-def carried_over(hunted: Row, later: int, more_rare: int) -> Row:
-    """What a long run says of a cousin whose values come `later` heaps later, after `more_rare` more rare heaps."""
-    added = {"preperiod": later, "last_heap": later, "last_rare": later, "rare_heaps": more_rare}
-    cells = {column: hunted[column] and str(int(hunted[column]) + number) for column, number in added.items()}
-    return {column: hunted[column] for column in ["status", "period", "proof", "max_value"]} | cells
+def carried_over(hunted: Row, rows: dict[str, Row], later_by: dict[str, int]) -> dict[str, Row]:
+    """What a long run adds to `rows`, for each cousin whose values come `later_by` so many heaps."""
+    swept = rows[hunted["game"]]
+    is_deeper = hunted["status"] == "proved" or int(hunted["last_heap"]) > int(swept["last_heap"])
+    if swept["status"] == "proved" or not is_deeper:
+        return {}
+    changes = {}
+    for game, later in later_by.items():
+        # The counts differ by the rare heaps within the shift, if both end at the same heap of the form.
+        if int(rows[game]["last_rare"]) - later != int(swept["last_rare"]):
+            raise SystemExit(f"the rare heaps of {game} do not follow from those of {hunted['game']}")
+        more_rare = int(rows[game]["rare_heaps"]) - int(swept["rare_heaps"])
+        added = {"preperiod": later, "last_heap": later, "last_rare": later, "rare_heaps": more_rare}
+        cells = {column: hunted[column] and str(int(hunted[column]) + number) for column, number in added.items()}
+        changes[game] = rows[game] | cells | {column: hunted[column] for column in SAME_IN_COUSINS.split()}
+    return changes
 
 
 def octal(runner: Runner) -> None:
@@ -83,11 +97,7 @@ def octal(runner: Runner) -> None:
 
     for hunted, result in read(DATA / "hunt.csv").items():
         form, shift = forms[hunted]
-        if rows[hunted]["status"] == "proved":
-            continue
-        rare_heaps = int(rows[hunted]["rare_heaps"])
-        for game in cousins[form]:
-            rows[game] |= carried_over(result, forms[game][1] - shift, int(rows[game]["rare_heaps"]) - rare_heaps)
+        rows |= carried_over(result, rows, {game: forms[game][1] - shift for game in cousins[form]})
 
     for game, (form, shift) in forms.items():
         first = cousins[form][0]

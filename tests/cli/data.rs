@@ -36,6 +36,12 @@ fn assert_listed(found: &Value, row: &Row, columns: &[&str]) {
     }
 }
 
+/// `stats` counts heap 0 among the rare heaps, and the files do not.
+fn assert_rare_heaps(stats: &Value, row: &Row) {
+    assert_eq!(stats["rare"]["count"], number(row, "rare_heaps") + 1, "{}", row["game"]);
+    assert_eq!(stats["rare"]["last"], number(row, "last_rare"), "{}", row["game"]);
+}
+
 /// `period` searches the code itself, where the atlas may have searched a cousin.
 fn search(desk: &Desk, row: &Row, last_heap: u64) -> Value {
     desk.json(&format!("period {} -n {last_heap}", row["game"]))
@@ -59,9 +65,10 @@ fn open_octal_games_are_as_listed() {
     assert!(rows.iter().all(|row| is_proved(row) || number(row, "last_heap") >= 200_000));
     let is_wanted = |row: &Row| !is_proved(row) && number(row, "last_heap") == 200_000 && row["shift"] != "0";
     for row in sample(&rows, 2, &mut Rng::with_seed(2), is_wanted) {
+        assert_listed(&search(&desk, row, 200_000), row, &PERIOD);
         let stats = desk.json(&format!("stats {} -n 200000", row["game"]));
         assert_listed(&stats, row, &["max_value"]);
-        assert_eq!(stats["rare"]["last"], number(row, "last_rare"), "{}", row["game"]);
+        assert_rare_heaps(&stats, row);
     }
 }
 
@@ -98,6 +105,23 @@ fn hunted_games_are_as_listed() {
     }
     for row in sample(&hunted, 4, &mut Rng::with_seed(4), |row| number(row, "last_heap") < 3_000_000) {
         assert_listed(&search(&desk, row, 3_000_000), row, &PERIOD);
+        assert_listed(&desk.json(&format!("stats {} -n {}", row["game"], row["last_heap"])), row, &["max_value"]);
+    }
+}
+
+#[test]
+fn a_hunt_that_found_no_period_is_carried_over_to_every_cousin() {
+    let (desk, atlas) = (Desk::new(), rows("octal-4.csv"));
+    let last_heap_in_form = |row| number(row, "last_heap") - number(row, "shift");
+    for hunted in rows("hunt.csv").iter().filter(|row| !is_proved(row)) {
+        let listed = atlas.iter().find(|listed| listed["game"] == hunted["game"]).unwrap();
+        for cousin in atlas.iter().filter(|row| row["standard"] == listed["standard"]) {
+            assert_eq!(last_heap_in_form(cousin), last_heap_in_form(listed), "{}", cousin["game"]);
+            assert_eq!(cousin["max_value"], hunted["max_value"], "{}", cousin["game"]);
+            if number(cousin, "last_rare") < 20_000 {
+                assert_rare_heaps(&desk.json(&format!("stats {} -n 20000", cousin["game"])), cousin);
+            }
+        }
     }
 }
 
@@ -125,6 +149,31 @@ fn the_page_shows_what_the_files_hold() {
     for shown in shown_rows("game") {
         let listed = hunted.iter().chain(&atlas).find(|row| row["game"] == shown["game"]).unwrap();
         assert!(shown.iter().all(|(column, cell)| listed[column] == *cell), "{shown:?}");
+    }
+}
+
+#[test]
+fn the_page_counts_the_open_forms_of_each_pass() {
+    let atlas = rows("octal-4.csv");
+    let open = atlas.iter().filter(|row| !is_proved(row));
+    let depths: HashMap<_, _> = open.map(|row| (&row["standard"], number(row, "last_heap"))).collect();
+    // A cousin of a hunted game may end a few heaps before the round figure.
+    let passes = [200_000, 1_000_000, 20_000_000, 250_000_000, 10_000_000_000, 100_000_000_000 - 10];
+    let mut counts = passes.map(|_| 0);
+    for depth in depths.values() {
+        counts[passes.iter().rposition(|last_heap| last_heap <= depth).unwrap()] += 1;
+    }
+    let shown = shown_rows("Pass");
+    assert_eq!(shown.iter().map(|row| number(row, "Open forms whose search ends here")).collect::<Vec<_>>(), counts);
+}
+
+#[test]
+fn the_page_counts_the_hexadecimal_games_of_each_status() {
+    let rows = rows("hexadecimal-3.csv");
+    for shown in shown_rows("status") {
+        let proof = shown["proof"].split(',').next().unwrap();
+        let count = rows.iter().filter(|row| row["status"] == shown["status"] && row["proof"] == proof).count();
+        assert_eq!(count as u64, number(&shown, "Codes"), "{shown:?}");
     }
 }
 

@@ -4,17 +4,20 @@ use std::hint::black_box;
 use std::path::Path;
 
 use crate::base::budget::Budget;
-use crate::engine::{Mex, Quantity, Setup};
-use crate::kernel::{self, GROUP, LANES, NearTaps, Plane, Platform, ProbeGroup, Tap, Taps};
-use crate::rules::Game;
-use crate::rules::notation::parse_stored;
-use crate::sequence::{Job, Options, Read, Sequence};
-use crate::store::game_files::parse_games;
-use crate::store::import::SequenceFile;
-use crate::store::move_files::parse_moves;
-use crate::store::table::Table;
-use crate::sweep::{Families, FamilyOptions, RowFile};
-use crate::text::Input;
+use crate::files::games::parse_games;
+use crate::files::moves::parse_moves;
+use crate::files::text::Input;
+use crate::files::values::SequenceFile;
+use crate::game::Game;
+use crate::game::notation::parse_stored;
+use crate::generator::engine::splitting::kernel::{self, LANES, ProbeGroup};
+use crate::generator::engine::taps::{self, GROUP, NearTaps, Plane, Tap, Taps};
+use crate::generator::engine::{Mex, Quantity, Setup};
+use crate::generator::options::Options;
+use crate::generator::sequence::{Job, Read, Sequence};
+use crate::generator::store::table::Table;
+use crate::generator::vector::Platform;
+use crate::tools::sweep::{Families, FamilyOptions, RowFile};
 use crate::{Error, Graph, Reading, Stats, Verification};
 
 /// The heaps or splits that one call of a kernel's workload covers.
@@ -51,8 +54,8 @@ pub fn tap_workload(
     let chained = near.then(|| NearTaps::new(list, pairs, 0.0));
     let mut planes = vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs];
     move || match &chained {
-        Some(near) => kernel::chain(platform, near, &none, &[], &mut values[..GROUP + WORKLOAD], GROUP, &|_, _| 0),
-        None => kernel::gather(platform, &far, &values, values.len(), black_box(&mut planes)),
+        Some(near) => taps::chain(platform, near, &none, &[], &mut values[..GROUP + WORKLOAD], GROUP, &|_, _| 0),
+        None => taps::gather(platform, &far, &values, values.len(), black_box(&mut planes)),
     }
 }
 
@@ -70,9 +73,9 @@ pub fn probe_workload(platform_name: &str) -> impl FnMut() + use<> {
 pub fn page_workload(platform_name: &str) -> impl FnMut() + use<> {
     let platform = platform(platform_name);
     let arrays = vec![0; 2 * WORKLOAD];
-    let taps = kernel::PageTaps::new((0..256).map(|index| (7 * index, index as u8 % 16)));
+    let taps = taps::PageTaps::new((0..256).map(|index| (7 * index, index as u8 % 16)));
     let mut planes = [[0; WORKLOAD]; 2];
-    move || kernel::mark_page(platform, &taps, &arrays, black_box(planes.each_mut().map(|plane| &mut plane[..])))
+    move || taps::mark_page(platform, &taps, &arrays, black_box(planes.each_mut().map(|plane| &mut plane[..])))
 }
 
 /// Splits of 10-bit values in a tile, with one layer of targets that none is worth.

@@ -40,56 +40,37 @@
 #[cfg(target_endian = "big")]
 compile_error!("grundy maps little-endian tables directly, and needs a little-endian CPU");
 
-// The command line names this crate as any other user does.
-#[cfg(feature = "cli")]
-extern crate self as grundy;
-
-mod array;
 mod base;
-#[cfg(feature = "cli")]
-mod cli;
-mod compare;
-mod engine;
-mod export;
-mod info;
+mod files;
+mod game;
+mod generator;
+#[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-mod kernel;
-mod list;
-mod period;
-mod play;
-#[cfg(feature = "plot")]
-mod plot;
-mod positions;
-mod rules;
-mod sequence;
-mod stats;
-mod store;
-mod sweep;
-mod text;
-mod verify;
+mod tools;
 
-pub use array::Array;
 pub use base::error::Error;
 pub use base::forecast::{Forecast, ProgressReport};
 pub use base::number::{parse_count, parse_heap};
 pub use base::progress::Progress;
-pub use compare::Comparison;
-pub use export::{Export, Exported, Format};
-pub use info::{GameInfo, Info, StoredInfo};
-pub use list::{HeapList, Listed, Listing, Select};
-pub use period::{Period, Status};
-pub use play::{Referee, Sum};
+pub use files::subject::{Subject, TableFile};
+pub use files::text::Reading;
+pub use game::{Game, Position};
+pub use generator::engine::Lattice;
+pub use generator::options::{EngineChoice, Options};
+pub use generator::period::{Period, Status};
+pub use generator::sequence::{Job, PeriodReport, PeriodSearch, Sequence, Source};
+pub use tools::array::Array;
+pub use tools::compare::Comparison;
+pub use tools::export::{Export, Exported, Format};
+pub use tools::graph::Graph;
+pub use tools::info::{GameInfo, Info, StoredInfo};
+pub use tools::list::{HeapList, Listed, Listing, Select};
+pub use tools::play::{Referee, Sum};
 #[cfg(feature = "plot")]
-pub use plot::{Plot, PlottedSweep};
-pub use positions::{Graph, ImpartialGame, Lattice, Move, Solution, Solver};
-pub use rules::{Game, Position};
-pub use sequence::{EngineChoice, Job, Options, PeriodReport, PeriodSearch, Sequence, Source, Subject, TableFile};
-pub use stats::{Count, Counting, LatticeStats, RareHeaps, Stats};
-pub use sweep::{FamilyOptions, Shard, Sweep, SweepInfo, SweepRow, SweepSummary};
-pub use text::Reading;
-pub use verify::Verification;
-
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::run_command_line;
+pub use tools::plot::{Plot, PlottedSweep};
+pub use tools::solution::{Move, Solution};
+pub use tools::solver::{ImpartialGame, Solver};
+pub use tools::stats::{Count, Counting, LatticeStats, RareHeaps, Stats};
+pub use tools::sweep::{FamilyOptions, Shard, Sweep, SweepInfo, SweepRow, SweepSummary};
+pub use tools::verify::Verification;

@@ -1,0 +1,54 @@
+//! Bounds on the values of splits, so that no work goes to bands that are empty.
+//!
+//! An xor is at most the sum of its terms, and a total that has one large part has only small ones beside it.
+
+use super::kernel::STRIP;
+
+/// Each entry covers the heaps or totals up to the end of one strip.
+#[derive(Default)]
+pub struct Ceiling {
+    /// The largest value of a heap.
+    singles: Vec<usize>,
+    /// No two-way split is worth more.
+    pairs: Vec<usize>,
+}
+
+impl Ceiling {
+    /// Takes in the value of the next heap.
+    pub fn add(&mut self, heap: usize, value: usize) {
+        let largest = self.largest().max(value);
+        self.singles.resize(heap / STRIP + 1, largest);
+        self.singles[heap / STRIP] = largest;
+    }
+
+    /// The largest value so far.
+    fn largest(&self) -> usize {
+        self.singles.last().copied().unwrap_or(0)
+    }
+
+    /// A guess at the next strip's largest value: it rises as it did over the latest.
+    pub fn likely(&self) -> usize {
+        2 * self.largest() - self.singles.iter().nth_back(1).unwrap_or(&0)
+    }
+
+    /// The most that two known heaps are worth, if their total is at most `total`. Totals must not fall.
+    pub fn of_pairs(&mut self, total: usize) -> usize {
+        let most = self.with_one_more_part(&self.singles, total);
+        self.pairs.resize(total / STRIP + 1, most);
+        // The entry of the strip before was made when its own heaps were not known.
+        self.pairs[(total / STRIP).saturating_sub(1)..].fill(most);
+        most
+    }
+
+    /// The same for three heaps. It follows [`Self::of_pairs`] with the same total.
+    pub fn of_triples(&self, total: usize) -> usize {
+        self.with_one_more_part(&self.pairs, total)
+    }
+
+    fn with_one_more_part(&self, others: &[usize], total: usize) -> usize {
+        let beside = |strip: usize| others.get(total / STRIP - strip).or(others.last()).unwrap_or(&0);
+        let sums = self.singles.iter().enumerate().map(|(strip, largest)| largest + beside(strip));
+        let all_bits = (self.largest() + 1).next_power_of_two() - 1;
+        sums.max().unwrap_or(0).min(all_bits)
+    }
+}

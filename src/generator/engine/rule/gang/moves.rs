@@ -1,0 +1,62 @@
+//! One move of a gang: the lanes in which it exists, and where its parts lie in the table.
+
+use super::{GangKind, GangWalk};
+use crate::game::rule::syntax::Binary;
+use crate::generator::engine::rule::lanes::Lanes;
+use crate::generator::engine::rule::linear::Ramp;
+use crate::generator::engine::rule::numbers::Numbers;
+
+impl GangWalk<'_> {
+    /// Adds the move of the current turn. `None` if it may be a fault.
+    #[inline]
+    pub(super) fn add_move(&mut self, kind: &GangKind, lanes: Lanes) -> Option<()> {
+        let mut existing = lanes;
+        self.coordinates.clear();
+        for part in &kind.parts {
+            for expr in &part.coordinates {
+                // A fault counts even in a lane that an earlier number has ruled out.
+                let coordinate = self.columns.evaluate(expr, lanes)?;
+                existing = self.columns.keep_natural(coordinate, existing)?;
+                self.coordinates.push(coordinate);
+            }
+        }
+        if existing.is_empty() {
+            return Some(());
+        }
+        self.places.clear();
+        for (index, part) in kind.parts.iter().enumerate() {
+            let places = self.places_of(index, existing)?;
+            if !part.cancels {
+                self.places.push(places);
+            }
+        }
+        self.options.add(self.places, existing, self.columns, self.table.values)
+    }
+
+    /// Where a part lies in the table, if it is a position below that of each lane. No coordinate is negative.
+    #[inline]
+    fn places_of(&mut self, part: usize, lanes: Lanes) -> Option<Numbers> {
+        let from = self.gang.first.coordinates();
+        let axis = from.len() - 1;
+        let coordinates = &self.coordinates[part * from.len()..][..from.len()];
+        let columns = &mut *self.columns;
+        let mut places = coordinates[axis];
+        // On heaps this is part of being smaller.
+        if axis > 0 {
+            let shrinkage = columns.combine(Binary::Subtract, columns.names[axis], places, lanes)?;
+            (columns.extremes(shrinkage, lanes)[0] >= 0).then_some(())?;
+        }
+        for ((&coordinate, &most), &stride) in coordinates[..axis].iter().zip(from).zip(&self.table.strides.0) {
+            (columns.extremes(coordinate, lanes)[1] <= most as i64).then_some(())?;
+            let offsets = columns.combine(Binary::Multiply, coordinate, Numbers::fixed(stride as i64), lanes)?;
+            places = columns.combine(Binary::Add, places, offsets, lanes)?;
+        }
+        // Most parts lie before the whole gang.
+        if columns.extremes(places, lanes)[1] < self.first_place as i64 {
+            return Some(places);
+        }
+        let own_places = Numbers::ramp(Ramp { start: self.first_place as i64, step: 1 });
+        let distances = columns.combine(Binary::Subtract, own_places, places, lanes)?;
+        (columns.extremes(distances, lanes)[0] > 0).then_some(places)
+    }
+}

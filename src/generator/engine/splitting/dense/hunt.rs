@@ -1,0 +1,202 @@
+//! One heap's hunt for its least missing value.
+//!
+//! A round looks only for some of the lowest values that are missing, and the hunt remembers which it covered.
+//! A missing value is certainly no option once every round in which it could occur has covered it. That is every
+//! round of the front for a common value, and every round for a rare one.
+
+use super::Context;
+use super::rounds::Rounds;
+use super::totals::{Total, Totals};
+use crate::generator::engine::splitting::kernel::{self, Columns, Coverage, Lane, MARKS_A_WORD, MISSING, Quota};
+
+/// What one visit looks for, at most. The targets about fill the layers that are worth screening.
+const MOST: Quota = Quota { targets: 400, layers: 31 };
+/// A second visit considers this many values, so that few heaps need a third.
+const SECOND_TARGETS: usize = 40;
+/// Few fronts have more rounds than this.
+const USUAL_FRONT_ROUNDS: usize = 12;
+
+#[derive(Default)]
+pub struct Hunt {
+    heap: u64,
+    /// The heap's totals, by their index in the group.
+    totals: Vec<usize>,
+    /// For each value, whether no option seen so far has it. Those from the ceiling up are struck out.
+    marks: Vec<u8>,
+    /// The least missing value, or the ceiling if there is none.
+    least: usize,
+    /// The latest visit looked for no value from this one up.
+    sought_end: usize,
+    /// What the latest visit to each round of the front covered, from round 1 on. Round 0 strikes out all it has.
+    front: Vec<Coverage>,
+    deep: Option<Descent>,
+}
+
+/// The way through the deep rounds, which are visited in order.
+#[derive(Clone, Copy)]
+struct Descent {
+    /// That of the first round. Later ones have fewer values to place, and so cover at least these.
+    coverage: Coverage,
+    rounds_visited: usize,
+}
+
+impl Hunt {
+    /// The memory that a hunt takes.
+    pub fn bytes(ceiling: usize, digits: usize) -> usize {
+        ceiling + (1 + USUAL_FRONT_ROUNDS) * size_of::<Coverage>() + digits * size_of::<usize>()
+    }
+
+    /// Starts on `heap`, whose totals have struck out the first round.
+    pub fn start<T: Lane>(&mut self, context: &Context<T>, totals: &Totals, heap: u64) {
+        self.heap = heap;
+        self.totals.clear();
+        self.totals.extend(Total::of(context.space, heap).map(|total| totals.index_of(total)));
+        self.marks.clear();
+        self.marks.resize(context.block.ceiling, MISSING);
+        self.marks.resize(context.block.ceiling.next_multiple_of(MARKS_A_WORD), 0);
+        self.least = 0;
+        self.sought_end = context.block.ceiling;
+        self.front.clear();
+        self.deep = None;
+        if context.space.code.digit(heap).leaves(0) {
+            self.marks[0] = 0;
+        }
+        self.strike_takes(context, rests(context, heap).filter(|&rest| rest < context.block.start));
+        self.drop_struck(context, totals);
+    }
+
+    /// Takes note of the moves that leave one heap of the block, once those are known.
+    pub fn note_recent_takes<T: Lane>(&mut self, context: &Context<T>) {
+        self.strike_takes(context, recent_rests(context, self.heap));
+        self.find_least(context);
+    }
+
+    fn strike_takes<T: Lane>(&mut self, context: &Context<T>, rests: impl Iterator<Item = u64>) {
+        rests.for_each(|rest| self.marks[context.held.value(rest) as usize] = 0);
+    }
+
+    /// The least missing value, or the ceiling if there is none.
+    pub fn least(&self) -> u64 {
+        self.least as u64
+    }
+
+    /// Whether a move into the block gives the least missing value.
+    pub fn has_recent_move_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
+        recent_rests(context, self.heap).any(|rest| context.held.value(rest) == self.least())
+            || self.has_recent_split_to_least(context)
+    }
+
+    fn has_recent_split_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
+        self.least < context.block.ceiling
+            && Total::of(context.space, self.heap).any(|total| total.has_recent_split(context, self.least as u16))
+    }
+
+    /// Drops the least missing value for as long as a split into the block gives it.
+    pub fn drop_recent_splits<T: Lane>(&mut self, context: &Context<T>) {
+        while self.has_recent_split_to_least(context) {
+            self.marks[self.least] = 0;
+            self.find_least(context);
+        }
+    }
+
+    /// Drops what its totals have struck out, among the values that the latest visit looked for.
+    pub fn drop_struck<T>(&mut self, context: &Context<T>, totals: &Totals) {
+        let values = self.least / MARKS_A_WORD * MARKS_A_WORD..self.sought_end.next_multiple_of(MARKS_A_WORD);
+        for &total in &self.totals {
+            kernel::merge_marks(
+                context.platform,
+                &mut self.marks[values.clone()],
+                &totals.marks(total)[values.clone()],
+            );
+        }
+        self.find_least(context);
+    }
+
+    fn find_least<T>(&mut self, context: &Context<T>) {
+        let least = self.missing().next();
+        self.least = least.unwrap_or(context.block.ceiling);
+    }
+
+    /// The missing values, ascending.
+    fn missing(&self) -> impl Iterator<Item = usize> {
+        memchr::memchr_iter(MISSING, &self.marks[self.least..]).map(|above| self.least + above)
+    }
+
+    /// The next round that it takes to prove the `count` lowest missing values missing, though only the least of
+    /// them is followed beyond the front. It is one past the last round if a rare value has outlasted them all.
+    pub fn next_round<T>(&self, context: &Context<T>, rounds: &Rounds, count: usize) -> Option<usize> {
+        if 1 + self.front.len() < rounds.front_rounds {
+            return Some(1 + self.front.len());
+        }
+        // The first round of the front whose latest visit did not look for a value.
+        let first_to_miss = |value: usize| self.front.iter().position(|coverage| !coverage.covers(value));
+        if let Some(place) = self.missing().take(count).filter_map(first_to_miss).min() {
+            return Some(1 + place);
+        }
+        if self.least == context.block.ceiling || self.is_common(context, self.least) {
+            return None;
+        }
+        let descent = self.deep.as_ref().filter(|descent| descent.coverage.covers(self.least));
+        Some(rounds.front_rounds + descent.map_or(0, |descent| descent.rounds_visited))
+    }
+
+    fn is_common<T>(&self, context: &Context<T>, value: usize) -> bool {
+        context.space.mask.is_common(self.heap, value as u64)
+    }
+
+    /// Sets the targets for a visit to `round`. That visit must follow, and then [`Self::drop_struck`].
+    pub fn aim<T>(&mut self, context: &Context<T>, totals: &mut Totals, rounds: &Rounds, round: usize) {
+        let deep_round = round.checked_sub(rounds.front_rounds);
+        let is_first_visit = round > self.front.len();
+        let (end, quota) = match deep_round {
+            Some(deep_round) => (self.end_of_descent(context, deep_round), MOST),
+            None if is_first_visit => (context.block.ceiling, first_quota(context, rounds.list[round].targets)),
+            None => (context.block.ceiling, second_quota(context)),
+        };
+        let coverage = totals.latest_targets.choose(context.platform, &self.marks, self.least..end, quota);
+        self.totals.iter().for_each(|&total| totals.aim(total));
+        self.sought_end = coverage.end;
+        match (deep_round, &mut self.deep) {
+            (Some(1..), Some(descent)) => descent.rounds_visited += 1,
+            (Some(_), deep) => *deep = Some(Descent { coverage, rounds_visited: 1 }),
+            (None, _) if is_first_visit => self.front.push(coverage),
+            (None, _) => self.front[round - 1] = coverage,
+        }
+    }
+
+    /// The deep rounds look for the rare values below the least common one, which is the candidate.
+    fn end_of_descent<T>(&self, context: &Context<T>, deep_round: usize) -> usize {
+        match &self.deep {
+            Some(descent) if deep_round > 0 => descent.coverage.end,
+            _ => self.missing().find(|&value| self.is_common(context, value)).unwrap_or(context.block.ceiling),
+        }
+    }
+}
+
+/// A target whose column is full waits for a second visit. That is cheaper on average than a layer for every
+/// chance collision.
+fn first_quota<T>(context: &Context<T>, targets: usize) -> Quota {
+    let targets = (targets + context.block.proved).min(MOST.targets);
+    Quota { targets, layers: targets / targets_a_layer(context) + 1 }
+}
+
+/// It covers at least the values that are to be proved missing, even if they all share a column.
+fn second_quota<T>(context: &Context<T>) -> Quota {
+    let quota = first_quota(context, SECOND_TARGETS);
+    Quota { layers: quota.layers.max(context.block.proved), ..quota }
+}
+
+/// Few columns are worth filling nearly all. Of many, half are enough.
+fn targets_a_layer<T>(context: &Context<T>) -> usize {
+    (Columns::on(context.platform).count() / 2).max(15)
+}
+
+/// The single heaps that a move from `heap` can leave, descending.
+fn rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
+    context.space.takes.iter().take_while(move |&&taken| taken < heap).map(move |taken| heap - taken)
+}
+
+/// Those of them that lie in the block.
+fn recent_rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
+    rests(context, heap).take_while(|&rest| rest >= context.block.start)
+}

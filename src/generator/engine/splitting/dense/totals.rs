@@ -1,0 +1,301 @@
+//! The totals that a group of heaps may split, and which values their splits have been seen to be worth.
+//!
+//! A heap has one total for each splitting digit, and its neighbours have the same ones under other digits.
+//! Each is visited once for them all, with the targets of them all.
+
+use std::ops::Range;
+
+use super::rounds::Round;
+use super::{Context, Part};
+use crate::generator::engine::splitting::kernel::{self, ACROSS, Lane, Layer, MISSING, Marks, Screened, Targets, Tile};
+use crate::generator::engine::splitting::space::Space;
+
+/// With more layers than this, striking out every split is faster than screening.
+const MOST_LAYERS: usize = 40;
+/// Filling a tile takes about as long as screening this many totals without one.
+const FEWEST_TILED: usize = 4;
+/// Parts that all totals take before the next ones, so that their other parts stay in the second-level cache.
+const PARTS_A_PASS: usize = 1024;
+
+/// A number of tokens to split in two.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Total {
+    tokens: u64,
+    /// The largest that the smaller part may be.
+    last_part: u64,
+}
+
+impl Total {
+    /// The totals of `heap` that have a split.
+    pub fn of(space: &Space, heap: u64) -> impl Iterator<Item = Self> {
+        let totals = space.splits.iter().map_while(move |&(taken, digit)| {
+            let tokens = heap.checked_sub(taken)?;
+            Some(Self { tokens, last_part: digit.largest_smaller_part(tokens) })
+        });
+        totals.filter(|total| total.last_part > 0)
+    }
+
+    /// The least smaller part whose larger part comes before the block.
+    fn first_known_part<T>(self, context: &Context<T>) -> u64 {
+        self.tokens.saturating_sub(context.block.start) + 1
+    }
+
+    /// Whether a split whose larger part lies in the block is worth `value`.
+    pub fn has_recent_split<T: Lane>(self, context: &Context<T>, value: u16) -> bool {
+        let (small, large) = self.pairs(context, 1..self.first_known_part(context));
+        kernel::find_split(context.platform, small, large, value).is_some()
+    }
+
+    /// The values of the splits whose smaller part is in `parts`, paired as the kernels pair them.
+    #[inline]
+    fn pairs<'a, T: Lane>(self, context: &Context<'a, T>, parts: Range<u64>) -> (&'a [T], &'a [T]) {
+        let parts = parts.start..parts.end.min(self.last_part + 1);
+        if parts.is_empty() { (&[], &[]) } else { pairs_of_all(context, self.tokens..self.tokens + 1, parts) }
+    }
+
+    /// Strikes out the splits whose smaller part is in any of `ranges`, and whose larger part is known.
+    /// Returns whether there was any range.
+    fn strike<T: Lane>(
+        self,
+        context: &Context<T>,
+        ranges: impl Iterator<Item = Range<u64>>,
+        marks: &mut Marks,
+    ) -> bool {
+        ranges.fold(false, |_, parts| {
+            let (small, large) = self.pairs(context, parts.start.max(self.first_known_part(context))..parts.end);
+            kernel::strike_each(context.platform, small, large, marks);
+            true
+        })
+    }
+
+    /// Strikes out the splits that have one of `parts`, as the smaller or the larger.
+    fn strike_parts<T: Lane>(self, context: &Context<T>, parts: &[Part], marks: &mut Marks) {
+        for part in parts.iter().take_while(|part| part.heap < self.tokens) {
+            let other = self.tokens - part.heap;
+            if part.heap.min(other) <= self.last_part {
+                marks[(part.value ^ context.held.value(other)) as usize] = 0;
+            }
+        }
+    }
+}
+
+/// The values of `parts`, and of the other parts that they have in any total of these numbers of tokens.
+#[inline]
+fn pairs_of_all<'a, T: Lane>(context: &Context<'a, T>, tokens: Range<u64>, parts: Range<u64>) -> (&'a [T], &'a [T]) {
+    let others = tokens.start + 1 - parts.end..tokens.end - parts.start;
+    (context.held.first(parts), context.held.latest(others))
+}
+
+#[derive(Default)]
+pub struct Totals {
+    /// Ascending.
+    list: Vec<Total>,
+    marks: MarkTable,
+    /// Those of the heap that took aim last.
+    pub latest_targets: Targets,
+    /// What the next visit to each total looks for.
+    targets: Vec<Vec<Layer>>,
+    /// The totals that a visit screens, by their index.
+    screened: Vec<usize>,
+    tile: Tile,
+}
+
+impl Totals {
+    /// The memory that the totals of this many heaps take, but for what is never touched.
+    pub fn bytes(space: &Space, heaps: usize) -> usize {
+        let ends = space.splits.first().zip(space.splits.last());
+        let most_lag = heaps + ends.map_or(0, |(first, last)| last.0 - first.0) as usize;
+        // A number of tokens is two totals if only some digits allow equal parts.
+        let count = (heaps * space.splits.len()).min(2 * most_lag);
+        let each = MarkTable::stride(space.ceiling() as usize) + MOST_LAYERS * size_of::<Layer>();
+        count * each + if count < FEWEST_TILED { 0 } else { Tile::bytes(most_lag) }
+    }
+
+    /// Starts afresh with the totals of `heaps`.
+    pub fn reset<T>(&mut self, context: &Context<T>, heaps: Range<u64>) {
+        self.list.clear();
+        self.list.extend(heaps.flat_map(|heap| Total::of(context.space, heap)));
+        self.list.sort_unstable();
+        self.list.dedup();
+        self.marks.reset(self.list.len(), context.block.ceiling);
+        self.targets.resize_with(self.list.len(), Vec::new);
+    }
+
+    pub fn index_of(&self, total: Total) -> usize {
+        self.list.partition_point(|&other| other < total)
+    }
+
+    /// The smaller parts that every total has, with a known larger part.
+    pub fn shared_parts<T>(&self, context: &Context<T>) -> Range<u64> {
+        let ends = self.list.first().zip(self.list.last());
+        ends.map_or(0..0, |(least, largest)| largest.first_known_part(context)..least.last_part + 1)
+    }
+
+    /// The largest smaller part of any total.
+    pub fn last_part(&self) -> u64 {
+        self.list.last().map_or(0, |total| total.last_part)
+    }
+
+    #[inline]
+    pub fn marks(&self, index: usize) -> &Marks {
+        self.marks.get(index)
+    }
+
+    /// Strikes out every split in `round`, of every total.
+    pub fn strike_round<T: Lane>(&mut self, context: &Context<T>, round: &Round) {
+        for (index, total) in self.list.iter().enumerate() {
+            total.strike(context, round.fringe().chain(round.runs()), self.marks.get_mut(index));
+        }
+    }
+
+    /// Strikes out every split that has one of the ascending `parts`, whose other parts must be known.
+    pub fn strike_parts<T: Lane>(&mut self, context: &Context<T>, parts: &[Part]) {
+        for parts in parts.chunks(PARTS_A_PASS) {
+            let mut index = 0;
+            while index < self.list.len() {
+                if self.starts_run(index) {
+                    self.strike_parts_of_run(context, parts, index);
+                    index += ACROSS;
+                } else {
+                    self.list[index].strike_parts(context, parts, self.marks.get_mut(index));
+                    index += 1;
+                }
+            }
+        }
+    }
+
+    /// Whether the kernel's number of totals from this one on are consecutive.
+    fn starts_run(&self, index: usize) -> bool {
+        self.list.get(index..index + ACROSS).is_some_and(|run| run.is_sorted_by(|a, b| a.tokens + 1 == b.tokens))
+    }
+
+    /// Parts near the half or the whole of a total may not suit every total of the run, and go singly.
+    fn strike_parts_of_run<T: Lane>(&mut self, context: &Context<T>, parts: &[Part], index: usize) {
+        let least = self.list[index].tokens;
+        let (below_half, rest) = split_at_heap(parts, least / 2);
+        let (near_half, rest) = split_at_heap(rest, least / 2 + ACROSS as u64);
+        let (above_half, near_whole) = split_at_heap(rest, least);
+        for parts in [below_half, above_half].into_iter().filter(|parts| !parts.is_empty()) {
+            let held = context.held;
+            let others = move |part: &Part| held.latest(least - part.heap..least - part.heap + ACROSS as u64);
+            let parts = parts.iter().map(move |part| (part.value as u16, others(part).try_into().expect("a run")));
+            kernel::strike_across(parts, &mut self.marks.bytes[index * self.marks.stride..], self.marks.stride);
+        }
+        for parts in [near_half, near_whole].into_iter().filter(|parts| !parts.is_empty()) {
+            (index..index + ACROSS)
+                .for_each(|index| self.list[index].strike_parts(context, parts, self.marks.get_mut(index)));
+        }
+    }
+
+    /// Adds the latest targets to what the next visit looks for in one total.
+    pub fn aim(&mut self, index: usize) {
+        let targets = &mut self.targets[index];
+        if targets.len() <= MOST_LAYERS {
+            targets.extend_from_slice(&self.latest_targets.layers);
+        }
+    }
+
+    /// Strikes out at least the targets that splits in `round` are worth, and forgets all targets.
+    /// Returns false only if it struck nothing.
+    pub fn visit<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
+        let may_screen = context.platform.has_shuffles() && !round.is_struck;
+        let mut struck = false;
+        self.screened.clear();
+        for (index, (total, targets)) in self.list.iter().zip(&self.targets).enumerate() {
+            if targets.is_empty() {
+                continue;
+            }
+            let marks = self.marks.get_mut(index);
+            struck |= total.strike(context, round.fringe(), marks);
+            if may_screen && targets.len() <= MOST_LAYERS {
+                self.screened.push(index);
+            } else {
+                struck |= total.strike(context, round.runs(), marks);
+            }
+        }
+        struck |= if self.screened.len() < FEWEST_TILED {
+            self.screen_singly(context, round)
+        } else {
+            self.screen_tiles(context, round)
+        };
+        self.targets.iter_mut().for_each(Vec::clear);
+        struck
+    }
+
+    fn screen_singly<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
+        let mut struck = false;
+        for &index in &self.screened {
+            for parts in round.runs() {
+                let (small, large) = self.list[index].pairs(context, parts);
+                struck |= kernel::screen_pairs(
+                    context.platform,
+                    small,
+                    large,
+                    &self.targets[index],
+                    self.marks.get_mut(index),
+                );
+            }
+        }
+        struck
+    }
+
+    fn screen_tiles<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
+        let least = self.list[self.screened[0]].tokens;
+        let largest = self.list[self.screened[self.screened.len() - 1]].tokens;
+        let mut chunks = round.chunks().map(|parts| pairs_of_all(context, least..largest + 1, parts));
+        let describe = |&index: &usize| Screened {
+            lag: (largest - self.list[index].tokens) as usize,
+            layers: &self.targets[index],
+            first_mark: index * self.marks.stride,
+        };
+        let mut screened: Vec<Screened> = self.screened.iter().map(describe).collect();
+        // Each number of layers has its own loop, and the choice among them should be predictable.
+        screened.sort_by_key(|total| total.layers.len());
+        let mut struck = false;
+        while self.tile.fill(context.platform, &mut chunks, context.block.ceiling) {
+            struck |= self.tile.screen(context.platform, &screened, &mut self.marks.bytes);
+        }
+        struck
+    }
+}
+
+/// The ascending `parts` below `heap`, and the others.
+fn split_at_heap(parts: &[Part], heap: u64) -> (&[Part], &[Part]) {
+    match parts.last() {
+        Some(last) if last.heap >= heap => parts.split_at(parts.partition_point(|part| part.heap < heap)),
+        _ => (parts, &[]),
+    }
+}
+
+/// The marks of each total. They overlap, since no total uses those from the ceiling up.
+#[derive(Default)]
+struct MarkTable {
+    bytes: Vec<u8>,
+    stride: usize,
+}
+
+impl MarkTable {
+    /// The odd cache line keeps one value's marks for different totals out of the same cache set.
+    fn stride(ceiling: usize) -> usize {
+        ceiling.next_multiple_of(128) + 64
+    }
+
+    fn reset(&mut self, totals: usize, ceiling: usize) {
+        self.stride = Self::stride(ceiling);
+        let used = totals * self.stride;
+        if self.bytes.len() < used + size_of::<Marks>() {
+            self.bytes = vec![0; used + size_of::<Marks>()];
+        }
+        self.bytes[..used].fill(MISSING);
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> &Marks {
+        self.bytes[index * self.stride..].first_chunk().expect("room after the last total")
+    }
+
+    #[inline]
+    fn get_mut(&mut self, index: usize) -> &mut Marks {
+        self.bytes[index * self.stride..].first_chunk_mut().expect("room after the last total")
+    }
+}

@@ -1,0 +1,231 @@
+//! Games whose moves leave at most two heaps, by the sparse-space method.
+//!
+//! Under a [`Mask`], only a split with exactly one rare part is worth a common value. So the rare
+//! heaps alone give the least common value that is no option: the candidate. It is the heap's value
+//! if every rare value below it has a witness among the options. This is exact for any mask, and
+//! fast for one with few rare heaps.
+//!
+//! [`dense`] works a heap at a time and can do anything. [`sparse`] takes over whenever rare heaps
+//! have been absent for a while, and hands back the first heap that it cannot certify.
+
+mod dense;
+mod depths;
+mod held;
+pub mod kernel;
+mod mask;
+mod space;
+mod sparse;
+
+pub use mask::{Mask, walsh_hadamard};
+pub use space::Space;
+
+use super::general::General;
+use super::{Engine, History, Setup, Step, Tuning};
+use crate::base::error::Result;
+use crate::base::values::{Slice, width_of};
+use crate::game::Code;
+use dense::Dense;
+use depths::Depths;
+use sparse::{Replayer, Sparse};
+
+/// Common heaps in a row before the sparse method starts. They cost about as much as its set-up.
+const CALM_HEAPS: u64 = 384;
+/// With values beyond a byte, the sparse method takes at most this many rare heaps. At five times as many it
+/// takes several times as long as the dense one.
+const MOST_WIDE_RARE_HEAPS: usize = 1 << 12;
+/// Cycles of the dense method, for each thread, after which the driver gets control back.
+const WORK_A_CALL: u64 = 1 << 25;
+/// Both methods hold values in this many bytes at most.
+const WIDEST: usize = 2;
+
+/// What a trimmed history does not tell about the heaps that it has dropped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    /// Every heap that is rare under it lies in the head.
+    pub mask: Mask,
+    pub max_value: u64,
+    /// The pairs of [`Depths`].
+    pub depths: Vec<(u64, u64)>,
+}
+
+pub struct Splitting {
+    space: Space,
+    depths: Depths,
+    dense: Dense,
+    sparse: Sparse,
+    /// The sparse method starts at this heap or later.
+    calm_from: u64,
+    /// The number of rare heaps at which the mask is chosen again.
+    next_choice: usize,
+}
+
+impl Engine for Splitting {
+    fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
+        debug_assert!(history.holds(self.space.reach()), "a rare heap has been dropped");
+        if history.width() > WIDEST {
+            Ok(Step::HandOver(Box::new(General::new(&self.space.code))))
+        } else if self.sparse.is_running() || self.is_calm(history.len(), setup) {
+            self.run_sparse(history, setup, until)
+        } else {
+            self.run_dense(history, setup, until)
+        }
+    }
+}
+
+impl Splitting {
+    pub fn handles(code: &Code) -> bool {
+        code.most_parts() == 2 && (code.block().is_empty() || code.takes_any_large_heap_whole())
+    }
+
+    pub fn new(code: &Code, tuning: &Tuning) -> Self {
+        Self {
+            space: Space { wide_from: tuning.threshold(u64::MAX, 40), ..Space::new(code) },
+            depths: Depths::default(),
+            dense: Dense::default(),
+            sparse: Sparse::default(),
+            calm_from: 0,
+            next_choice: 16,
+        }
+    }
+
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// Whether rare heaps have stayed away long enough for the sparse method, and it suits these values.
+    fn is_calm(&self, len: u64, setup: &Setup) -> bool {
+        let calm = CALM_HEAPS + self.space.reach() / 1024;
+        let dense_is_faster = self.space.rare.len() > MOST_WIDE_RARE_HEAPS && self.space.packed_width() != Some(1);
+        len >= self.calm_from.max(self.space.reach() + calm)
+            && !dense_is_faster
+            && Sparse::handles(&self.space, &setup.budget)
+    }
+
+    fn run_sparse(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
+        let checked = self.sparse.run(&mut self.space, history, setup, until);
+        // After an error, values may have been certified to an unknown depth.
+        self.depths.note(history.len(), checked.as_ref().map_or(Depths::UNKNOWN, |checked| checked.depth));
+        if checked?.stopped {
+            self.calm_from = history.len() + CALM_HEAPS;
+        }
+        Ok(Step::Appended)
+    }
+
+    fn run_dense(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
+        self.check_room_for_rare_heaps(setup)?;
+        let most_work = WORK_A_CALL * setup.budget.threads as u64;
+        let mut work = 0;
+        while history.len() < until && work < most_work && history.width() <= WIDEST {
+            let old_mask = self.space.mask;
+            let scanned = self.dense.block(&mut self.space, history, setup, until);
+            let longest_move = self.space.code.prefix_len();
+            let depth = scanned.as_ref().map_or(Depths::UNKNOWN, |scanned| scanned.depth + longest_move);
+            self.depths.note(history.len(), depth);
+            self.review_mask(history, old_mask);
+            let scanned = scanned?;
+            if scanned.starved {
+                return ask_for_more(history);
+            }
+            if self.is_calm(history.len(), setup) {
+                break;
+            }
+            work += scanned.work;
+        }
+        Ok(Step::Appended)
+    }
+
+    /// The list grows by doubling, so it may take twice the room of its entries.
+    fn check_room_for_rare_heaps(&self, setup: &Setup) -> Result<()> {
+        setup.budget.check_scratch(2 * size_of_val(&self.space.rare[..]) as u64, "listing the rare heaps")
+    }
+
+    /// Follows up on new values, which came under `old_mask`.
+    fn review_mask(&mut self, history: &History, old_mask: Mask) {
+        if self.space.rare.len() >= self.next_choice && history.is_whole() && history.width() <= WIDEST {
+            self.space.choose_mask(history.tail());
+            // A choice costs a pass over the values, which this many rare heaps have paid for.
+            self.next_choice = self.space.rare.len() + self.space.rare.len() / 8 + 8;
+        }
+        if self.space.mask != old_mask {
+            self.depths.note(history.len(), Depths::UNKNOWN);
+            self.sparse = Sparse::default();
+            self.dense = Dense::default();
+        }
+    }
+
+    /// Like a step, with values that were computed before.
+    pub fn adopt(&mut self, history: &mut History, setup: &Setup, values: Slice) -> Result<Step> {
+        self.check_room_for_rare_heaps(setup)?;
+        // Short steps at first let the mask settle before many heaps are listed under a poor one.
+        let values = values.take(history.len() / 2 + 64);
+        history.reserve(values.len(), values.max())?;
+        let before = self.space.bookmark();
+        self.space.register_all(setup.tuning.platform, history.len(), values);
+        if self.space.rare.len() > before.rare_heaps && !history.is_whole() {
+            // The dropped heaps are replayed without the new rare heap, and then it is taken in.
+            self.space.return_to(before);
+            return Ok(Step::NeedsHistory(history.len()));
+        }
+        history.extend(values)?;
+        self.sparse.stop();
+        self.depths.note(history.len(), Depths::UNKNOWN);
+        self.review_mask(history, before.mask);
+        Ok(Step::Appended)
+    }
+
+    /// How far back the moves to common values reach. `None` once values are too large to replay.
+    pub fn farthest_tap(&self) -> Option<u64> {
+        (width_of(self.space.max_value) <= WIDEST).then(|| self.space.reach())
+    }
+
+    pub fn deciding_depth(&self, from: u64) -> Option<u64> {
+        Some(self.depths.deepest_from(from)?.max(self.farthest_tap()?))
+    }
+
+    pub fn replayer(&self) -> Replayer {
+        Replayer::new(self.space.clone())
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { mask: self.space.mask, max_value: self.space.max_value, depths: self.depths.pairs().to_vec() }
+    }
+
+    /// Goes on from a saved state. `None` if the snapshot and the history do not fit together.
+    pub fn restore(&mut self, history: &History, setup: &Setup, snapshot: Option<Snapshot>) -> Option<()> {
+        let snapshot = snapshot.or_else(|| history.is_whole().then(|| self.blank_snapshot(history)))?;
+        if !self.is_plausible(&snapshot, history) {
+            return None;
+        }
+        self.space.max_value = snapshot.max_value;
+        self.depths = Depths::from_pairs(snapshot.depths);
+        self.space.use_mask(snapshot.mask, history.head());
+        self.review_mask(history, snapshot.mask);
+        let has_rare_tail = || snapshot.mask.any_rare(setup.tuning.platform, history.tail_start(), history.tail());
+        (history.is_whole() || !has_rare_tail()).then_some(())
+    }
+
+    /// What can be told of a whole history that another engine saved.
+    fn blank_snapshot(&self, history: &History) -> Snapshot {
+        let depths = vec![(history.len(), Depths::UNKNOWN)];
+        Snapshot { mask: self.space.mask, max_value: history.largest_held(), depths }
+    }
+
+    fn is_plausible(&self, snapshot: &Snapshot, history: &History) -> bool {
+        let Snapshot { mask, max_value, .. } = *snapshot;
+        let most_options = history.len().saturating_mul(history.len());
+        (1..1 << 32).contains(&mask.bits)
+            && mask.parity.is_none_or(|parity| self.space.allowed_parity() == Some(parity))
+            && (history.largest_held()..=most_options).contains(&max_value)
+            && width_of(max_value) == history.width()
+    }
+}
+
+/// Asks for more of the history, since a witness or a rare heap's proof lies beyond it.
+fn ask_for_more(history: &History) -> Result<Step> {
+    let held = history.head().len().min(history.tail().len()) as u64;
+    let wider = (4 * held).min(history.largest_keep());
+    if wider <= held {
+        return Err(history.too_large(2 * history.len()));
+    }
+    Ok(Step::NeedsHistory(wider))
+}

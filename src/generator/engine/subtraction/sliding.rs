@@ -1,0 +1,199 @@
+//! Subtraction games with wide ranges of moves. It also serves when no other method fits the memory.
+//!
+//! ```text
+//! for each block of 64 heaps:
+//!     for each single move: mark the value that it gives each heap of the block
+//!     for each heap:
+//!         for each range of moves: count the value that enters it, and uncount the one that leaves
+//!         take the least value that is neither counted nor marked
+//! ```
+//!
+//! A range costs the same however wide it is. A single move is a range too, unless there are many:
+//! marking reads the history in order, and divides among threads.
+
+use super::present::Present;
+use crate::base::error::Result;
+use crate::base::values::{Slice, Value, each_width};
+use crate::game::Run;
+use crate::generator::engine::{History, Setup};
+
+/// Heaps marked together: one for each bit of a word.
+const BLOCK: usize = 64;
+/// Cycles for one heap and one range, and for one heap and one marked move. Rounded from profiles.
+const RANGE_CYCLES: u64 = 16;
+const MARK_CYCLES: u64 = 4;
+/// Cycles for taking a heap's mex and storing it.
+const HEAP_CYCLES: u64 = 30;
+/// Fewer single moves than this do not pay for clearing the marks.
+const LEAST_SINGLES: u64 = 16;
+/// Single moves that are worth a thread.
+const MOVES_A_PIECE: usize = 1024;
+/// Cycles after which the driver gets control back.
+const WORK_A_CALL: u64 = 1 << 25;
+
+pub struct Sliding {
+    ranges: Vec<Run>,
+    singles: Vec<usize>,
+    counts: Counts,
+    /// For each piece of `singles` and each value, the heaps of the block that have it as an option.
+    marks: Vec<Vec<u64>>,
+    max_value: usize,
+}
+
+/// Whether a run is cheaper to mark than to slide, and reaches no heap of the block in hand.
+fn is_markable(run: &Run) -> bool {
+    run.first >= BLOCK as u64 && run.len() * MARK_CYCLES <= RANGE_CYCLES
+}
+
+/// The moves to mark: all that can be, or none.
+fn count_singles(runs: &[Run]) -> u64 {
+    let singles: u64 = runs.iter().filter(|run| is_markable(run)).map(|run| run.len()).sum();
+    // Clearing a block's marks costs a word for each value, and a value is at most the number of moves.
+    let moves: u64 = runs.iter().map(|run| run.len()).sum();
+    if singles >= LEAST_SINGLES && singles * BLOCK as u64 >= moves { singles } else { 0 }
+}
+
+fn cycles(ranges: usize, singles: u64) -> u64 {
+    HEAP_CYCLES + RANGE_CYCLES * ranges as u64 + MARK_CYCLES * singles
+}
+
+impl Sliding {
+    pub fn cycles_a_heap(runs: &[Run]) -> f64 {
+        let singles = count_singles(runs);
+        let ranges = runs.iter().filter(|run| singles == 0 || !is_markable(run)).count();
+        cycles(ranges, singles) as f64
+    }
+
+    pub fn new(mut ranges: Vec<Run>, history: &History, setup: &Setup) -> Result<Self> {
+        let recent = history.latest(ranges.last().map_or(0, |run| run.last + 1));
+        let mut singles = Vec::new();
+        if count_singles(&ranges) > 0 {
+            let marked = ranges.extract_if(.., |run| is_markable(run));
+            singles.extend(marked.flat_map(|run| run.first as usize..=run.last as usize));
+        }
+        let pieces = (singles.len() / setup.tuning.threshold(MOVES_A_PIECE, 8)).clamp(1, setup.budget.threads);
+        let marks = vec![Vec::new(); pieces];
+        let mut sliding = Self { ranges, singles, counts: Counts::default(), marks, max_value: recent.max() as usize };
+        sliding.make_room(setup)?;
+        sliding.count_options_of_last(recent);
+        Ok(sliding)
+    }
+
+    /// Sets the counts as they stood for the last heap of `recent`.
+    fn count_options_of_last(&mut self, recent: Slice) {
+        let last = recent.len().saturating_sub(1);
+        for range in &self.ranges {
+            for taken in range.first as usize..=last.min(range.last as usize) {
+                self.counts.add(recent.get(last - taken) as usize);
+            }
+        }
+    }
+
+    /// More than any value of the next block, since each exceeds the largest before it by one at most.
+    fn value_bound(&self) -> usize {
+        self.max_value + BLOCK + 2
+    }
+
+    fn make_room(&mut self, setup: &Setup) -> Result<()> {
+        let arrays = if self.singles.is_empty() { 2 } else { 2 + self.marks.len() as u64 };
+        setup.budget.check_scratch((self.value_bound() as u64).saturating_mul(8 * arrays), "counting the values")?;
+        self.counts.grow(self.value_bound());
+        Ok(())
+    }
+
+    pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
+        let affordable = WORK_A_CALL / cycles(self.ranges.len(), self.singles.len() as u64);
+        let until = until.min(history.len() + affordable.clamp(BLOCK as u64, setup.tuning.least_held));
+        while history.len() < until {
+            self.make_room(setup)?;
+            if !self.singles.is_empty() {
+                each_width!(Slice, history.tail(), tail => self.mark_singles(tail, setup));
+            }
+            for lane in 0..BLOCK.min((until - history.len()) as usize) {
+                each_width!(Slice, history.tail(), tail => self.slide_ranges(tail));
+                let value = self.mex(lane);
+                history.push(value as u64)?;
+                self.max_value = self.max_value.max(value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves the marks of the block after `tail` in the first piece.
+    fn mark_singles<T: Value>(&mut self, tail: &[T], setup: &Setup) {
+        let values = self.value_bound();
+        let singles = &self.singles[..self.singles.partition_point(|&taken| taken < tail.len() + BLOCK)];
+        let share = singles.len().div_ceil(self.marks.len()).max(1);
+        setup.budget.each_piece(&mut self.marks, 1, |piece, marks| {
+            marks[0].clear();
+            marks[0].resize(values, 0);
+            mark(&mut marks[0], singles.chunks(share).nth(piece).unwrap_or(&[]), tail);
+        });
+        if let Some((all, others)) = self.marks.split_first_mut() {
+            others.iter().for_each(|other| all.iter_mut().zip(other).for_each(|(all, other)| *all |= other));
+        }
+    }
+
+    /// Brings the counts from the last heap of `tail` to the next one.
+    fn slide_ranges<T: Value>(&mut self, tail: &[T]) {
+        let len = tail.len() as u64;
+        let reached_by = |taken: u64| tail[(len - taken) as usize].into() as usize;
+        for range in self.ranges.iter().take_while(|range| range.first <= len) {
+            self.counts.add(reached_by(range.first));
+            if range.last < len {
+                self.counts.remove(reached_by(range.last + 1));
+            }
+        }
+    }
+
+    fn mex(&self, lane: usize) -> usize {
+        let marks = &self.marks[0];
+        let is_marked = |heaps: &u64| heaps >> lane & 1 == 1;
+        let mut value = self.counts.present.next_absent(0);
+        while marks.get(value).is_some_and(is_marked) {
+            let unmarked = value + marks[value..].iter().take_while(|heaps| is_marked(heaps)).count();
+            value = self.counts.present.next_absent(unmarked);
+        }
+        value
+    }
+}
+
+/// Marks what `moves` give the block after `tail`. A tail shorter than a move starts at heap 0.
+fn mark<T: Value>(marks: &mut [u64], moves: &[usize], tail: &[T]) {
+    let len = tail.len();
+    for &taken in moves {
+        let mut heap = 1u64 << taken.saturating_sub(len);
+        for &value in &tail[len.saturating_sub(taken)..len + BLOCK - taken] {
+            marks[value.into() as usize] |= heap;
+            heap <<= 1;
+        }
+    }
+}
+
+/// How many moves of the ranges give each value.
+#[derive(Default)]
+struct Counts {
+    counts: Vec<u64>,
+    present: Present,
+}
+
+impl Counts {
+    fn grow(&mut self, values: usize) {
+        if values > self.counts.len() {
+            self.counts.resize(values + values / 2, 0);
+            self.present.grow(self.counts.len());
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, value: usize) {
+        self.counts[value] += 1;
+        self.present.insert(value);
+    }
+
+    #[inline]
+    fn remove(&mut self, value: usize) {
+        self.counts[value] -= 1;
+        self.present.remove_if(self.counts[value] == 0, value);
+    }
+}

@@ -1,0 +1,140 @@
+//! The search for a period as a question, with all its settings, and its answer.
+
+use std::time::Duration;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::exceptions::exceptions;
+use super::{Job, Read, Sequence, Source, Wanted};
+use crate::base::deadline::Deadline;
+use crate::base::error::{Error, Result, invalid};
+use crate::base::number::MAX_HEAP;
+use crate::base::values::Values;
+use crate::game::Game;
+use crate::generator::period::{Period, Status, observe};
+
+const USUAL_TIME: Duration = Duration::from_secs(10);
+
+/// A search for the least period and preperiod.
+///
+/// ```
+/// use grundy::{Job, PeriodSearch, Sequence, Status};
+///
+/// let mut search = PeriodSearch::default();
+/// search.job = Job::up_to(1000);
+/// search.exceptions = true;
+/// let report = search.run(&mut Sequence::new(&"0.137".parse()?))?;
+/// assert_eq!(report.status, Status::Proved);
+/// assert_eq!(report.exceptions.unwrap(), [0, 14, 16, 17, 31, 34, 51]);
+/// # Ok::<(), grundy::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PeriodSearch {
+    /// With neither limit it covers the heaps of a table or a file. For a game it then searches for
+    /// 10 seconds, or without limit if it has a checkpoint.
+    pub job: Job,
+    /// The period of wins and losses, and not of the values.
+    pub outcomes: bool,
+    /// Also list the heaps before the preperiod that differ from the period carried backwards.
+    pub exceptions: bool,
+}
+
+/// What a [`PeriodSearch`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeriodReport {
+    /// `None` for a file of values.
+    pub game: Option<Game>,
+    /// Whether `found` is proved.
+    pub status: Status,
+    /// The proved period, or the pattern that was observed.
+    pub found: Option<Period>,
+    /// The last heap that the search saw.
+    pub last_heap: u64,
+    /// The exceptions to `found`, if they were asked for.
+    pub exceptions: Option<Vec<u64>>,
+    /// The search was cancelled, and has no answer for the heaps that it saw.
+    pub interrupted: bool,
+    lists_exceptions: bool,
+}
+
+impl PeriodSearch {
+    /// Searches a game. In a file of values a period can at best be observed.
+    pub fn run(&self, source: &mut dyn Source) -> Result<PeriodReport> {
+        match source.sequence_mut() {
+            None => self.run_on_file(source),
+            Some(sequence) => match sequence.outcomes_alone().filter(|_| self.outcomes) {
+                Some(mut outcomes) => self.run_on_game(&mut outcomes),
+                None => self.run_on_game(sequence),
+            },
+        }
+    }
+
+    fn run_on_game(&self, sequence: &mut Sequence) -> Result<PeriodReport> {
+        let mut job = self.job.clone();
+        if job.last_heap.is_none() && job.time.is_none() {
+            job.last_heap = sequence.stored().checked_sub(1);
+            job.time = (job.last_heap.is_none() && job.checkpoint.is_none()).then_some(USUAL_TIME);
+        }
+        sequence.budget().announce(job.last_heap.unwrap_or(0));
+        let deadline = self.job.time.and_then(Deadline::after);
+        let found = sequence.find_period(&job, self.outcomes);
+        let last_heap = sequence.searched() - 1;
+        match found {
+            Err(Error::Interrupted) => {
+                Ok(PeriodReport { interrupted: true, ..self.report(sequence, None, last_heap)? })
+            }
+            Err(error) => Err(error),
+            Ok(found) => sequence
+                .within(deadline, |sequence| self.report(sequence, found, last_heap))?
+                .ok_or_else(|| Error::needs("time", "the time ran out while the period's exceptions were listed")),
+        }
+    }
+
+    fn run_on_file(&self, file: &mut dyn Source) -> Result<PeriodReport> {
+        if self.job.checkpoint.is_some() {
+            invalid!("a file of values needs no checkpoint; leave it out");
+        }
+        let heaps = Wanted::new(..=self.job.last_heap.unwrap_or(MAX_HEAP))?.offered_by(file);
+        if heaps.is_empty() {
+            invalid!("the file starts at heap {}, past the last heap asked for", heaps.start);
+        }
+        let shown = |value: u64| if self.outcomes { value.min(1) } else { value };
+        let mut all = Values::default();
+        file.each(heaps.clone(), &mut |_, values| {
+            values.iter().for_each(|value| all.push(shown(value)));
+            Ok(())
+        })?;
+        let found = observe(all.as_slice()).map(|found| Period { preperiod: heaps.start + found.preperiod, ..found });
+        self.report(file, found, heaps.end - 1)
+    }
+
+    fn report(&self, source: &mut dyn Source, found: Option<Period>, last_heap: u64) -> Result<PeriodReport> {
+        let listed =
+            found.filter(|_| self.exceptions).map(|found| exceptions(source, found, 0..found.preperiod, self.outcomes));
+        Ok(PeriodReport {
+            game: source.known_game(),
+            status: Status::of(found),
+            found,
+            last_heap,
+            exceptions: listed.transpose()?,
+            interrupted: false,
+            lists_exceptions: self.exceptions,
+        })
+    }
+}
+
+impl Serialize for PeriodReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("game", &self.game)?;
+        map.serialize_entry("status", &self.status)?;
+        Period::serialize_entries(self.found, &mut map)?;
+        map.serialize_entry("last_heap", &self.last_heap)?;
+        if self.lists_exceptions {
+            map.serialize_entry("exceptions", &self.exceptions)?;
+        }
+        map.end()
+    }
+}

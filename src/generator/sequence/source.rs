@@ -1,0 +1,139 @@
+//! Values by heap, wherever they come from.
+
+use std::ops::{Bound, Range, RangeBounds};
+use std::path::Path;
+
+use super::{Sequence, heap_after};
+use crate::base::budget::Budget;
+use crate::base::error::{Error, Result};
+use crate::base::values::{Slice, Values, width_of};
+use crate::game::Game;
+use crate::generator::period::Period;
+
+/// What has a value for each heap: a [`Sequence`], or a [`Subject`](crate::Subject), which may also be a file
+/// of values. Statistics, counts, comparisons and exports take either.
+///
+/// They take their heaps as a range, such as `0..=1000`. An open end stands for that of a table or a file.
+pub trait Source: Read {}
+
+/// How this crate reads a [`Source`]. It cannot be named outside.
+pub trait Read {
+    /// The first values of `heaps`, at least one. Reading in ascending order is cheapest.
+    fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>>;
+
+    fn budget(&self) -> &Budget;
+
+    /// The heaps that a table or a file holds.
+    fn stored_heaps(&self) -> Option<Range<u64>>;
+
+    /// `None` for a file of values, which has no game and cannot go beyond its heaps.
+    fn sequence(&self) -> Option<&Sequence>;
+
+    fn sequence_mut(&mut self) -> Option<&mut Sequence>;
+
+    /// The file of moves or of values that this was read from. It is `-` for standard input.
+    fn input_file(&self) -> Option<&Path>;
+
+    fn known_game(&self) -> Option<Game> {
+        self.sequence().map(|sequence| sequence.game().clone())
+    }
+
+    /// A proved period that the values from its preperiod on are read through, once one is known.
+    fn settled(&self) -> Option<Period> {
+        let sequence = self.sequence()?;
+        sequence.proved().map(|period| Period { preperiod: period.preperiod.max(sequence.stored()), ..period })
+    }
+
+    fn read_one(&mut self, heap: u64) -> Result<u64> {
+        Ok(self.read(heap..heap_after(heap)?)?.get(0))
+    }
+
+    /// Calls `visit` with all the values of `heaps`, in order, and the heap that each batch starts at.
+    fn each(&mut self, mut heaps: Range<u64>, visit: &mut dyn FnMut(u64, Slice) -> Result<()>) -> Result<()> {
+        while !heaps.is_empty() {
+            let values = self.read(heaps.clone())?;
+            visit(heaps.start, values)?;
+            heaps.start += values.len() as u64;
+        }
+        Ok(())
+    }
+}
+
+/// The values of `heaps` in memory, at the least width, if they fit.
+pub fn collect(source: &mut dyn Source, heaps: Range<u64>, purpose: &str) -> Result<Values> {
+    let budget = source.budget().clone();
+    let count = heaps.end - heaps.start;
+    let mut all = Values::default();
+    source.each(heaps, &mut |_, values| {
+        let largest = if values.width() > all.width() { values.max() } else { 0 };
+        let width = width_of(largest).max(all.width());
+        budget.check_scratch(count.saturating_mul(width as u64), purpose)?;
+        all.widen(width);
+        if !all.try_grow(count as usize) {
+            return Err(budget.refused_by_system(purpose));
+        }
+        all.extend(values);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// The heaps that a caller asks for, of which either end may be left open.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub first: Option<u64>,
+    /// The heap after the last.
+    pub end: Option<u64>,
+}
+
+impl Wanted {
+    pub fn new(heaps: impl RangeBounds<u64>) -> Result<Self> {
+        let first = match heaps.start_bound() {
+            Bound::Included(&first) => Some(first),
+            Bound::Excluded(&before) => Some(heap_after(before)?),
+            Bound::Unbounded => None,
+        };
+        let end = match heaps.end_bound() {
+            Bound::Included(&last) => Some(heap_after(last)?),
+            Bound::Excluded(&end) => Some(end.checked_sub(1).map_or(Ok(0), heap_after)?),
+            Bound::Unbounded => None,
+        };
+        Ok(Self { first, end })
+    }
+
+    /// The heaps that lie `shift` after these.
+    pub fn later_by(self, shift: u64) -> Result<Self> {
+        let later = |end: u64| end.checked_sub(1).map_or(Ok(0), |last| heap_after(last.saturating_add(shift)));
+        Ok(Self { first: self.first.map(|first| first.saturating_add(shift)), end: self.end.map(later).transpose()? })
+    }
+
+    /// The heaps that `source` has of these. There may be none. They end at `u64::MAX` if they have no end.
+    pub fn offered_by(self, source: &dyn Source) -> Range<u64> {
+        let stored = source.stored_heaps().unwrap_or(0..u64::MAX);
+        let end = match self.end {
+            Some(end) if source.sequence().is_some() => end,
+            Some(end) => end.min(stored.end),
+            None => stored.end,
+        };
+        self.first.unwrap_or(0).max(stored.start)..end
+    }
+
+    /// These heaps, at least one, all of which `source` must have. They are announced as the work to do.
+    pub fn of(self, source: &dyn Source) -> Result<Range<u64>> {
+        let offered = self.offered_by(source);
+        if offered.end == u64::MAX {
+            return Err(Error::needs("last_heap", "a game has no last heap"));
+        }
+        let heaps = self.first.unwrap_or(offered.start)..self.end.unwrap_or(offered.end);
+        if let Some(stored) = source.stored_heaps().filter(|_| heaps != offered) {
+            let problem = format!("the file holds only heaps {} to {}", stored.start, stored.end - 1);
+            return Err(Error::Invalid(problem));
+        }
+        if heaps.is_empty() {
+            let problem = format!("the first heap, {}, is past the last, {}", heaps.start, heaps.end.saturating_sub(1));
+            return Err(Error::needs("first_heap", problem));
+        }
+        source.budget().announce(heaps.end);
+        Ok(heaps)
+    }
+}

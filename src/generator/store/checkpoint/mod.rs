@@ -1,0 +1,176 @@
+//! Checkpoints. They hold facts about the game and nothing that tuning, threads or the CPU would change.
+
+mod format;
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Seek};
+use std::path::{Path, PathBuf};
+
+use super::{Replacement, lock, starts_with};
+use crate::base::error::{At, Error, Result};
+use crate::base::show::excerpt;
+use crate::game::Game;
+use crate::game::notation::parse_stored;
+use crate::generator::engine::{Computation, Quantity};
+use crate::generator::period::Period;
+pub use format::MAGIC;
+use format::{Content, Decoder, VERSION};
+
+pub fn is_checkpoint(path: &Path) -> bool {
+    starts_with(path, MAGIC)
+}
+
+/// The work that a checkpoint serves. The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Period = 1,
+    OutcomePeriod = 2,
+    Stats = 3,
+}
+
+pub struct Checkpoint {
+    path: PathBuf,
+    purpose: Purpose,
+    /// The file at the path, locked against a second run.
+    held: Option<File>,
+}
+
+/// The work that a checkpoint held.
+pub struct Resumed {
+    pub computation: Computation,
+    pub period: Option<Period>,
+    /// The task's own numbers, the first of which is the number of heaps counted.
+    pub counts: Vec<u64>,
+}
+
+/// What a checkpoint is of, and how far it has come.
+pub struct Summary {
+    pub game: Game,
+    pub purpose: Purpose,
+    pub quantity: Quantity,
+    pub len: u64,
+    pub period: Option<Period>,
+    pub max_value: Option<u64>,
+    /// The number of rare heaps without heap 0, and the last of them or else 0.
+    pub rare: Option<(u64, u64)>,
+}
+
+impl Checkpoint {
+    /// Reads a file that a run may hold, which always replaces it whole. `None` if it is no checkpoint.
+    pub fn peek(path: &Path, memory: u64) -> Result<Option<Summary>> {
+        let mut file = File::open(path).at(path)?;
+        if !Decoder::new(&file, u64::MAX).starts_with_magic() {
+            return Ok(None);
+        }
+        file.rewind().at(path)?;
+        let unheld = Self { path: path.into(), purpose: Purpose::Period, held: None };
+        let content = unheld.read(&file, memory)?;
+        let purposes = [Purpose::Period, Purpose::OutcomePeriod, Purpose::Stats];
+        let quantities = [Quantity::Values, Quantity::Outcomes];
+        let unknown = || unheld.refusal("is a checkpoint of a kind that this grundy does not know; upgrade grundy");
+        Ok(Some(Summary {
+            game: parse_stored(&content.notation).ok_or_else(unknown)?,
+            purpose: purposes.into_iter().find(|&purpose| purpose as u64 == content.task).ok_or_else(unknown)?,
+            quantity: quantities.into_iter().find(|&kind| kind as u64 == content.quantity).ok_or_else(unknown)?,
+            len: content.heaps_reached(),
+            period: content.period,
+            max_value: content.computation.snapshot.as_ref().map(|snapshot| snapshot.max_value),
+            rare: content.computation.rare_heaps(),
+        }))
+    }
+
+    /// Locks the file at `path`, if there is one.
+    pub fn open(path: &Path, purpose: Purpose) -> Result<Self> {
+        if path.exists() && !path.is_file() {
+            return Err(Error::Refused(format!("{} is not a regular file, as a checkpoint must be", path.display())));
+        }
+        Ok(Self { path: path.into(), purpose, held: lock(path, false, path)? })
+    }
+
+    pub fn save(&mut self, computation: &Computation, period: Option<Period>, counts: &[u64]) -> Result<()> {
+        let replacement = Replacement::new(&self.path)?;
+        let out = BufWriter::new(replacement.file());
+        format::write(out, self.purpose as u64, computation, period, counts).at(&self.path)?;
+        let file = replacement.file().try_clone().at(&self.path)?;
+        self.check_still_a_checkpoint()?;
+        replacement.publish().map(|()| self.held = Some(file))
+    }
+
+    /// In a long run, another file may have been given the checkpoint's name.
+    fn check_still_a_checkpoint(&self) -> Result<()> {
+        let Ok(file) = File::open(&self.path) else { return Ok(()) };
+        let len = file.metadata().at(&self.path)?.len();
+        if len == 0 || Decoder::new(file, len).starts_with_magic() {
+            return Ok(());
+        }
+        Err(self.refusal("now holds something else, so the work was not saved"))
+    }
+
+    /// What the file holds in place of the `fresh` computation, which is to go on to `last_heap`.
+    /// `None` if there is no file yet.
+    pub fn load(&self, fresh: &Computation, last_heap: u64) -> Result<Option<Resumed>> {
+        let Some(file) = &self.held else { return Ok(None) };
+        let content = self.read(file, fresh.setup.budget.memory)?;
+        self.check_suits(&content, fresh, last_heap)?;
+        let computation = fresh.restored(content.computation).ok_or_else(|| self.damaged())?;
+        Ok(Some(Resumed { computation, period: content.period, counts: content.counts }))
+    }
+
+    fn read(&self, file: &File, memory: u64) -> Result<Content> {
+        let len = file.metadata().at(&self.path)?.len();
+        let mut input = Decoder::new(BufReader::new(file), len);
+        if !input.starts_with_magic() {
+            return Err(self.refusal("is not a grundy checkpoint; choose another file"));
+        }
+        let version = input.get_word().map_err(|error| self.unreadable(error))?;
+        if version != VERSION {
+            // A damaged version must not be taken for a later one.
+            input.skip_content().map_err(|error| self.unreadable(error))?;
+            return Err(self.refusal(format_args!(
+                "has format version {version}, and this grundy reads version {VERSION}; upgrade grundy"
+            )));
+        }
+        if len > memory / 4 * 3 {
+            let purpose = format!("reading {}", self.path.display());
+            return Err(Error::Memory { purpose, needed: len / 2 * 3, allowed: memory });
+        }
+        input.get_content().map_err(|error| self.unreadable(error))
+    }
+
+    fn unreadable(&self, error: io::Error) -> Error {
+        match error.kind() {
+            io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => self.damaged(),
+            _ => Error::Io { path: self.path.clone(), source: error },
+        }
+    }
+
+    fn check_suits(&self, content: &Content, fresh: &Computation, last_heap: u64) -> Result<()> {
+        if content.notation != fresh.game().to_string().as_bytes() {
+            let other = excerpt(&String::from_utf8_lossy(&content.notation));
+            return Err(self.refusal(format_args!("is the checkpoint of another game, {other}; choose another file")));
+        }
+        if content.task != self.purpose as u64 || content.quantity != fresh.quantity() as u64 {
+            return Err(self.refusal("is the checkpoint of another command; choose another file"));
+        }
+        let tail = &content.computation.tail;
+        let reached = content.heaps_reached().saturating_sub(1);
+        if reached > last_heap {
+            return Err(self.refusal(format_args!(
+                "is already at heap {reached}, past heap {last_heap}; ask for more heaps, or choose another file"
+            )));
+        }
+        if fresh.setup.tuning.by_definition && tail.start > 0 {
+            return Err(self.refusal("lacks values that the reference engine needs; go on with another engine"));
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, why: impl Display) -> Error {
+        Error::Refused(format!("{} {why}", self.path.display()))
+    }
+
+    pub fn damaged(&self) -> Error {
+        Error::damaged(&self.path, "it is not the checkpoint that was written; delete it to start again")
+    }
+}

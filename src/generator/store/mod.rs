@@ -1,0 +1,21 @@
+//! What the generator keeps on disk: native tables and checkpoints, safe from a crash.
+
+pub mod checkpoint;
+pub mod disk;
+mod lock;
+mod replace;
+pub mod table;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use disk::{check_space, is_same_file};
+pub use lock::{check_sole_writer, is_locked, lock};
+pub use replace::Replacement;
+
+/// Whether `path` is a plain file of the format that has this `magic`.
+fn starts_with(path: &Path, magic: &[u8; 8]) -> bool {
+    let mut start = [0; 8];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *magic
+}

@@ -1,5 +1,0 @@
-//! The `grundy` command.
-
-fn main() -> std::process::ExitCode {
-    grundy::run_command_line()
-}

@@ -1,0 +1,67 @@
+//! Writing out the values of a rule with coordinates.
+
+use std::io::{BufWriter, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use super::{Export, Format};
+use crate::base::error::{At, Result, invalid};
+use crate::base::values::width_of;
+use crate::files::export::MappedNpy;
+use crate::files::export::heaps::{Layout, decimal_len};
+use crate::files::export::tuples::RowExporter;
+use crate::files::guard::Guarded;
+use crate::generator::engine::Lattice;
+use crate::generator::engine::Wavefront;
+use crate::generator::sequence::Cube;
+use crate::generator::sequence::{Read, Sequence};
+
+impl Export {
+    /// Writes the positions whose coordinates all lie in `range`, once they are all computed.
+    pub(super) fn encode_cube(
+        &self,
+        sequence: &Sequence,
+        range: Range<u64>,
+        out: &mut dyn Write,
+        name: &Path,
+    ) -> Result<()> {
+        let layout_for: fn(u64, &Range<u64>) -> Layout = match self.format {
+            Format::Grundy | Format::Latex => {
+                invalid!("a rule with coordinates is written as text, csv, json, npy, grid or outcomes")
+            }
+            Format::Text => |_, _| Layout::Text,
+            Format::Csv => |_, _| Layout::Csv,
+            Format::Json => |_, _| Layout::Json,
+            Format::Outcomes => |_, _| Layout::Outcomes,
+            Format::Npy => |largest, _| Layout::Npy { width: width_of(largest) },
+            Format::Grid => |largest, range| Layout::Grid {
+                columns: range.end - range.start,
+                digits: decimal_len(largest.max(range.end - 1)),
+            },
+        };
+        let cube = Cube::compute(sequence, range.clone())?;
+        let largest = cube.rows().map(|(_, values)| values.max()).max().unwrap_or(0);
+        let layout = layout_for(largest, &range);
+        let mut exporter = RowExporter::new(BufWriter::new(out), layout, cube.game(), range).at(name)?;
+        for (first, values) in cube.rows() {
+            cube.budget().check_cancelled()?;
+            exporter.write(first, values).at(name)?;
+        }
+        exporter.finish().at(name)
+    }
+
+    /// Computes the positions up to `last` in a NumPy file, or else in memory if the file cannot be mapped.
+    pub(super) fn save_mapped(&self, sequence: &Sequence, last: u64, path: &Path) -> Result<()> {
+        let game = sequence.game();
+        let corner = Lattice::corner(game, last)?;
+        let replacement = Guarded::new(path, game.file(), self.force)?;
+        match MappedNpy::new(replacement.file(), path)? {
+            Some(mut npy) => {
+                let width = Wavefront::new(Lattice::rule_of(game)?, corner, &mut npy, sequence.setup())?.finish()?;
+                npy.finish(&vec![last + 1; game.dimensions()], width)?;
+            }
+            None => self.encode_cube(sequence, 0..last + 1, &mut replacement.file(), path)?,
+        }
+        replacement.publish()
+    }
+}

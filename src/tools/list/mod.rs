@@ -1,0 +1,201 @@
+//! Lists of heaps: those of one value, the rare ones, and the records.
+
+mod output;
+mod periodic;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+use std::ops::{Range, RangeBounds};
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{At, Error, Result, invalid};
+use crate::base::number::MAX_HEAP;
+use crate::game::{Game, Position};
+use crate::generator::sequence::{Cube, position_of};
+use crate::generator::sequence::{Sequence, Source, Wanted};
+use crate::tools::export::{save_to, serialize_path};
+use crate::tools::stats;
+use output::{ListWriter, Sink};
+use scan::Test;
+
+/// Which heaps a [`Listing`] gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Select {
+    /// Those that have this value. The losing heaps have the value 0.
+    Value(u64),
+    /// Those that are rare under the mask that [`Stats`](crate::Stats) finds up to the last heap.
+    Rare,
+    /// Those whose value exceeds that of every smaller heap.
+    Records,
+}
+
+/// A way to list heaps, in ascending order. Of a rule with coordinates, the range of heaps bounds every coordinate.
+///
+/// ```
+/// use grundy::{Listing, Select, Sequence};
+///
+/// let mut losing = Listing::new(Select::Value(0));
+/// losing.most = Some(6);
+/// assert_eq!(losing.run(&mut Sequence::new(&"sub:squares".parse()?), ..)?.heaps, [0, 2, 5, 7, 10, 12]);
+/// # Ok::<(), grundy::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// Which heaps.
+    pub select: Select,
+    /// Stop after this many. Then a list of values or of records needs no last heap.
+    pub most: Option<u64>,
+    /// The index of the first line of a b-file. The default is 1.
+    pub first_index: u64,
+    /// Write a [`HeapList`] as JSON, and not a b-file.
+    pub json: bool,
+    /// As [`Export::force`](crate::Export::force).
+    pub force: bool,
+}
+
+/// The heaps that a [`Listing`] found.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct HeapList<P = u64> {
+    /// `None` for a file of values.
+    pub game: Option<Game>,
+    /// In ascending order.
+    pub heaps: Vec<P>,
+}
+
+/// What a file holds after [`Listing::save`].
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Listed {
+    /// `None` if the values came from a file of values.
+    pub game: Option<Game>,
+    /// The number of heaps.
+    pub count: u64,
+    /// The file.
+    #[serde(serialize_with = "serialize_path")]
+    pub path: PathBuf,
+}
+
+impl Listing {
+    /// All such heaps, with the default settings.
+    pub fn new(select: Select) -> Self {
+        Self { select, most: None, first_index: 1, json: false, force: false }
+    }
+
+    /// Lists those among `heaps`. A proved period ends a list that has no more.
+    pub fn run(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<HeapList> {
+        source.known_game().iter().try_for_each(|game| game.check_heaps("a list of heaps"))?;
+        let heaps = self.range(source, heaps)?;
+        self.collect(source, heaps, |heap| heap)
+    }
+
+    /// Like [`Self::run`], for a game that may have coordinates.
+    pub fn positions(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<HeapList<Position>> {
+        let heaps = self.range(source, heaps)?;
+        let position = positions_in(source, heaps.clone());
+        self.collect(source, heaps, position)
+    }
+
+    fn collect<P>(
+        &self,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        convert: impl Fn(u64) -> P,
+    ) -> Result<HeapList<P>> {
+        let budget = source.budget().clone();
+        let mut all = Vec::new();
+        self.find(source, heaps, &mut |found| {
+            all.extend(found.iter().copied().map(&convert));
+            // A list doubles as it grows.
+            budget.check_scratch(2 * size_of_val(&all[..]) as u64, "the list of heaps")
+        })?;
+        Ok(HeapList { game: source.known_game(), heaps: all })
+    }
+
+    /// Writes the list to a stream, as it is found, and returns its length.
+    pub fn write(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, mut out: impl Write) -> Result<u64> {
+        let heaps = self.range(source, heaps)?;
+        self.encode(source, heaps, &mut out, "the output".as_ref())
+    }
+
+    /// Writes the list to a file, which it replaces as [`Export::save`](crate::Export::save) does.
+    pub fn save(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, path: &Path) -> Result<Listed> {
+        let heaps = self.range(source, heaps)?;
+        let input = source.input_file().map(Path::to_path_buf);
+        let count = save_to(path, input.as_deref(), self.force, |out| self.encode(source, heaps, out, path))?;
+        Ok(Listed { game: source.known_game(), count, path: path.into() })
+    }
+
+    fn range(&self, source: &dyn Source, heaps: impl RangeBounds<u64>) -> Result<Range<u64>> {
+        let wanted = Wanted::new(heaps)?;
+        let offered = wanted.offered_by(source);
+        let ends_by_count = self.most.is_some() && self.select != Select::Rare && Cube::needed_by(source).is_none();
+        if offered.end == u64::MAX && ends_by_count { Ok(offered.start..MAX_HEAP + 1) } else { wanted.of(source) }
+    }
+
+    fn encode(&self, source: &mut dyn Source, heaps: Range<u64>, out: &mut dyn Write, name: &Path) -> Result<u64> {
+        let mut writer = match self.json {
+            true => ListWriter::json(out, source.known_game().as_ref()).at(name)?,
+            false => ListWriter::b_file(out, self.first_index),
+        };
+        let position = positions_in(source, heaps.clone());
+        self.find(source, heaps, &mut |found| writer.write(found.iter().copied().map(&position)).at(name))?;
+        writer.finish().at(name)
+    }
+
+    /// Gives `visit` the heaps, or the ranks of the positions, some at a time.
+    fn find(
+        &self,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        visit: &mut dyn FnMut(&[u64]) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(sequence) = Cube::needed_by(source).filter(|_| self.select != Select::Rare) {
+            let mut cube = Cube::compute(sequence, heaps)?;
+            let ranks = cube.ranks();
+            return self.find(&mut cube, ranks, visit);
+        }
+        let mut sink = Sink::new(self.most, source.budget().clone(), visit);
+        let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start);
+        match self.select {
+            Select::Value(value) => match source.sequence().filter(|_| value == 0).and_then(Sequence::outcomes_alone) {
+                Some(mut outcomes) => scan::list(&mut outcomes, Test::Value(0), heaps, &mut sink),
+                None => scan::list(source, Test::Value(value), heaps, &mut sink),
+            },
+            Select::Records => {
+                let earlier = stats::tally(source, first_of_all..heaps.start, 0)?;
+                let largest = (heaps.start > first_of_all).then(|| earlier.largest().value);
+                scan::list(source, Test::Above(largest), heaps, &mut sink)
+            }
+            Select::Rare => {
+                let (test, end) = rare_heaps(source, first_of_all..heaps.end)?;
+                scan::list(source, test, heaps.start..end, &mut sink)
+            }
+        }
+    }
+}
+
+/// What a number that [`Listing::find`] gives for these `heaps` stands for.
+fn positions_in(source: &dyn Source, heaps: Range<u64>) -> impl Fn(u64) -> Position + use<> {
+    let dimensions = source.known_game().map_or(1, |game| game.dimensions());
+    move |number| if dimensions == 1 { number.into() } else { position_of(number, &heaps, dimensions) }
+}
+
+/// What tells the rare ones of `heaps`, and the heap after the last of them.
+fn rare_heaps(source: &mut dyn Source, heaps: Range<u64>) -> Result<(Test, u64)> {
+    let Some(game) = source.known_game() else {
+        invalid!("which heaps are rare depends on the rules, and a file of values has none")
+    };
+    if !stats::has_masks(&game) {
+        invalid!("only a code has rare heaps, and only if the most heaps that a move leaves is two");
+    }
+    let tally = stats::tally(source, heaps, stats::LARGEST_COUNTED)?;
+    let Some((mask, _)) = tally.counts().and_then(|counts| stats::best_mask(&game, counts)) else {
+        return Err(Error::Limit("a mask is chosen only for values up to 2^20; ask for fewer heaps".into()));
+    };
+    Ok((Test::Rare(mask), tally.last_rare(mask).map_or(0, |last| last + 1)))
+}

@@ -1,0 +1,282 @@
+//! Solving any number of positions in a fixed list of games.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::misere::MisereTree;
+use super::moves::Found;
+use super::valuer::Valuer;
+use super::{Solution, Term};
+use crate::base::budget::Budget;
+use crate::base::deadline::Deadline;
+use crate::base::error::{Error, Result, invalid, with_visitor};
+use crate::base::number::{parse_heap, to_ascii};
+use crate::files::text::lists::has_thousands;
+use crate::files::text::{Input, Line};
+use crate::game::{Game, Position};
+use crate::generator::options::Options;
+use crate::generator::sequence::{Oracle, Read, Sequence};
+use crate::tools::solution::nim_sum;
+
+const USUAL_TIME: Duration = Duration::from_secs(60);
+/// Room for a winning move in the list, and for printing it.
+const BYTES_A_MOVE: u64 = 2 << 10;
+
+/// Solves any number of positions in a fixed list of games, and keeps what it has computed. Unlike a
+/// [`Sum`](crate::Sum) it takes sequences, and so their options and tables.
+///
+/// ```
+/// use grundy::{Referee, Sequence};
+///
+/// let mut referee = Referee::new(vec![Sequence::new(&"kayles".parse()?)], false, None);
+/// assert!(!referee.solve(&[(0, 5), (0, 12)], 0)?.first_player_wins);
+/// assert!(referee.solve(&[(0, 2)], 1)?.moves[0].to.is_empty());
+/// # Ok::<(), grundy::Error>(())
+/// ```
+pub struct Referee {
+    valuers: Vec<Valuer>,
+    misere: bool,
+    /// For misère play in games that Ferguson's rule does not cover.
+    tree: Option<MisereTree>,
+    budget: Budget,
+    /// For each position.
+    time: Duration,
+}
+
+impl Referee {
+    /// The games share the threads and the memory that each was given. With `misere`, the last move loses.
+    ///
+    /// A heap that would take longer than `time` (by default a minute) to compute is answered from an observed
+    /// pattern, if there is one, and is an error otherwise. The time is for each position, and also ends a misère
+    /// search and the search for winning moves.
+    pub fn new(games: Vec<Sequence>, misere: bool, time: Option<Duration>) -> Self {
+        let budget = games.first().map_or_else(|| Options::default().budget(), |first| first.budget().clone());
+        let rules: Vec<Game> = games.iter().map(|sequence| sequence.game().clone()).collect();
+        let needs_tree = misere && !rules.iter().all(|game| game.shape().is_subtraction);
+        let valuer = |sequence| Valuer::new(Oracle::new(sequence, rules.len()));
+        let valuers = games.into_iter().map(valuer).collect();
+        let tree = needs_tree.then(|| MisereTree::new(rules, &budget));
+        Self { valuers, misere, tree, budget, time: time.unwrap_or(USUAL_TIME) }
+    }
+
+    /// Solves a sum of heaps, each given by the place of its game in the list and by its size, and lists up to
+    /// `most_moves` winning moves.
+    pub fn solve(&mut self, heaps: &[(usize, u64)], most_moves: usize) -> Result<Solution> {
+        let positions: Vec<_> = heaps.iter().map(|&(game, size)| (game, size.into())).collect();
+        self.solve_positions(&positions, most_moves).map(as_heaps)
+    }
+
+    /// Like [`Self::solve`], for a sum in which some games have coordinates.
+    ///
+    /// ```
+    /// use grundy::{Referee, Sequence};
+    ///
+    /// let rook = "rule(x, y): (x-k, y) for k in 1..x; (x, y-k) for k in 1..y".parse()?;
+    /// let mut referee = Referee::new(vec![Sequence::new(&rook)], false, None);
+    /// let solution = referee.solve_positions(&[(0, "3,5".parse()?)], 10)?;
+    /// assert_eq!(solution.moves[0].to[0].coordinates(), [3, 3]);
+    /// # Ok::<(), grundy::Error>(())
+    /// ```
+    pub fn solve_positions(&mut self, sum: &[(usize, Position)], most_moves: usize) -> Result<Solution<Position>> {
+        let terms = sum.iter().map(|&(game, position)| self.term(game, position)).collect::<Result<Vec<_>>>()?;
+        let affordable = most_moves.min((self.budget.memory / BYTES_A_MOVE) as usize);
+        let solution = self.solve_by(Deadline::after(self.time), &terms, affordable)?;
+        if affordable < most_moves && solution.more_moves == Some(true) {
+            let purpose = format!("listing {most_moves} moves");
+            let needed = (most_moves as u64).saturating_mul(BYTES_A_MOVE);
+            return Err(Error::Memory { purpose, needed, allowed: self.budget.memory });
+        }
+        Ok(Solution { game: self.only_game(), ..solution })
+    }
+
+    /// Solves each line of a file, or of standard input for `-`, as heaps of the first game. `visit` is given the
+    /// numbers of the lines and their solutions, some at a time as the lines arrive.
+    pub fn solve_lines<E: From<Error> + Send>(
+        &mut self,
+        path: &Path,
+        most_moves: usize,
+        visit: impl FnMut(&[(usize, Solution)]) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        self.games().take(1).try_for_each(|game| game.check_heaps("a line of heaps"))?;
+        self.solve_each_line(path, most_moves, as_heaps, visit)
+    }
+
+    /// Like [`Self::solve_lines`], for a first game that may have coordinates. A line is like `3,5 (4, 1)`.
+    pub fn solve_position_lines<E: From<Error> + Send>(
+        &mut self,
+        path: &Path,
+        most_moves: usize,
+        visit: impl FnMut(&[(usize, Solution<Position>)]) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        self.solve_each_line(path, most_moves, |solution| solution, visit)
+    }
+
+    fn solve_each_line<P, E: From<Error> + Send>(
+        &mut self,
+        path: &Path,
+        most_moves: usize,
+        convert: fn(Solution<Position>) -> Solution<P>,
+        visit: impl FnMut(&[(usize, Solution<P>)]) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        const LINES_A_VISIT: usize = 1 << 10;
+        with_visitor(visit, |visit| {
+            let mut input = Input::open(path)?.within(&self.budget);
+            let mut solved = Vec::new();
+            loop {
+                let has_more = self
+                    .solve_next_line(&mut input, most_moves, |line, solution| solved.push((line, convert(solution))));
+                // The lines before a bad one are still answered, and none waits for the next to arrive.
+                let goes_on = matches!(has_more, Ok(true));
+                if !goes_on || !input.has_line_ready() || solved.len() == LINES_A_VISIT {
+                    visit(&std::mem::take(&mut solved))?;
+                }
+                if !goes_on {
+                    return has_more.map(drop);
+                }
+            }
+        })
+    }
+
+    fn games(&self) -> impl Iterator<Item = &Game> {
+        self.valuers.iter().map(|valuer| valuer.oracle().game())
+    }
+
+    fn term(&self, game: usize, position: Position) -> Result<Term> {
+        let Some(rules) = self.games().nth(game) else {
+            invalid!("a heap is of game {game}, and the referee has {} games", self.valuers.len())
+        };
+        position.check_for(rules).map(|()| Term { game, position })
+    }
+
+    fn solve_by(
+        &mut self,
+        deadline: Option<Deadline>,
+        terms: &[Term],
+        most_moves: usize,
+    ) -> Result<Solution<Position>> {
+        self.budget.deadline = deadline;
+        self.valuers.iter_mut().for_each(|valuer| valuer.oracle_mut().set_deadline(deadline));
+        let solution = match &mut self.tree {
+            Some(tree) => tree.solve(terms, most_moves, deadline),
+            None => self.solve_by_values(terms, most_moves),
+        };
+        solution.map_err(|error| match self.budget.was_due(&error) {
+            true => Error::needs("time", "the time ran out before the winner was known"),
+            false => error,
+        })
+    }
+
+    /// Gives `keep` the line's number and its solution, unless it is blank. False at the end of the file.
+    fn solve_next_line(
+        &mut self,
+        input: &mut Input,
+        most_moves: usize,
+        keep: impl FnOnce(usize, Solution<Position>),
+    ) -> Result<bool> {
+        let Some(line) = input.next_line()? else { return Ok(false) };
+        if !line.is_blank() {
+            let has_tuples = self.games().next().is_some_and(|game| game.dimensions() > 1);
+            let sum = if has_tuples { tuples_on(line) } else { heaps_on(line) };
+            let solution = sum.and_then(|sum| self.solve_positions(&sum, most_moves));
+            keep(line.number, solution.map_err(|error| line.locate(error))?);
+        }
+        Ok(true)
+    }
+
+    fn only_game(&self) -> Option<Game> {
+        let first = self.games().next()?;
+        self.games().all(|game| game == first).then(|| first.clone())
+    }
+
+    /// Computes each game as far as these terms need.
+    fn reach(&mut self, terms: &[Term]) -> Result<()> {
+        let mut games: Vec<_> = self.valuers.iter_mut().map(|valuer| (valuer, Ok(()))).collect();
+        self.budget.each_piece(&mut games, 1, |game, piece| {
+            let (valuer, outcome) = &mut piece[0];
+            *outcome = valuer.reach(terms.iter().filter(|term| term.game == game).map(|term| term.position));
+        });
+        games.into_iter().try_for_each(|(_, outcome)| outcome)
+    }
+
+    fn solve_by_values(&mut self, terms: &[Term], most_moves: usize) -> Result<Solution<Position>> {
+        self.reach(terms)?;
+        let values = terms.iter().map(|term| self.valuers[term.game].value(&term.position));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        let nim_sum = nim_sum(&values);
+        let large_values = values.iter().filter(|&&value| value > 1).count();
+        // Ferguson's rule: in misère play, a sum with no value above 1 is lost when it is worth 1.
+        let losing_sum = |large_values: usize| u64::from(self.misere && large_values == 0);
+        let first_player_wins = nim_sum != losing_sum(large_values);
+
+        let mut found = Found::new(most_moves);
+        let wanted = |value: u64| nim_sum ^ value ^ losing_sum(large_values - usize::from(value > 1));
+        let mut candidates = terms.iter().zip(&values).enumerate().filter(|_| first_player_wins);
+        for (index, (term, &value)) in candidates.clone() {
+            found.look_in(&mut self.valuers[term.game], &self.budget, index, term.position, wanted(value))?;
+        }
+        // A heap has a move to each smaller value.
+        if let Some((index, (term, &value))) = candidates.find(|&(_, (_, &value))| wanted(value) < value)
+            && let Some(heap) = term.position.heap()
+        {
+            found.look_far_in(self.valuers[term.game].oracle_mut(), &self.budget, index, heap, wanted(value))?;
+        }
+        let proved = !terms.iter().any(|term| self.valuers[term.game].is_guessed(&term.position));
+        Ok(Solution { values: (!self.misere).then_some(values), proved, ..found.finish(first_player_wins) })
+    }
+}
+
+fn as_heaps(solution: Solution<Position>) -> Solution {
+    solution.map(|heap| heap.coordinates()[0])
+}
+
+/// The tuples of the first game that a line lists. A space beside a comma or inside brackets separates nothing.
+fn tuples_on(line: Line) -> Result<Vec<(usize, Position)>> {
+    let mut tuples: Vec<String> = Vec::new();
+    for word in to_ascii(line.text).split_whitespace() {
+        match tuples.last_mut() {
+            Some(tuple) if tuple.ends_with([',', '(', '[']) || word.starts_with([',', ')', ']']) => {
+                tuple.push_str(word)
+            }
+            _ => tuples.push(word.into()),
+        }
+    }
+    tuples.iter().map(|tuple| Ok((0, tuple.trim_matches('"').parse()?))).collect()
+}
+
+/// The heaps of the first game that a line lists.
+fn heaps_on(line: Line) -> Result<Vec<(usize, Position)>> {
+    let heap = |word: &str| {
+        if to_ascii(word).contains(',') {
+            invalid!(
+                "'{word}' could be one heap or several; separate heaps with spaces, and write large ones like 1_000"
+            );
+        }
+        Ok((0, parse_heap(word)?.into()))
+    };
+    if let Some(word) = line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word)) {
+        invalid!("'{word}' could be one heap or several; write a large one like 1_000");
+    }
+    line.text.split_whitespace().map(|word| heap(word.trim_matches('"'))).collect()
+}
+
+impl std::fmt::Debug for Referee {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let games: Vec<_> = self.games().collect();
+        f.debug_struct("Referee").field("games", &games).field("misere", &self.misere).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deadline_ends_a_search_and_leaves_the_referee_usable() {
+        for misere in [false, true] {
+            let mut referee = Referee::new(vec![Sequence::new(&"kayles".parse().unwrap())], misere, None);
+            let late = referee.solve_by(Some(Deadline::passed()), &[Term { game: 0, position: 25.into() }], 1);
+            assert!(matches!(late, Err(Error::Needs { setting: "time", .. })), "{late:?}");
+            assert_eq!(referee.solve(&[(0, 5), (0, 5)], 1).unwrap().first_player_wins, misere);
+        }
+    }
+}

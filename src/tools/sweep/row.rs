@@ -1,0 +1,156 @@
+//! What a sweep found for one game, and its line of CSV.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use super::finding::Finding;
+use super::settings::Settings;
+use crate::game::Game;
+use crate::game::notation::parse_stored;
+use crate::generator::period::{Status, theorem_named};
+
+/// The columns before those of the [`Settings`].
+const OWN_COLUMNS: [&str; 11] = [
+    "game",
+    "status",
+    "preperiod",
+    "period",
+    "saltus",
+    "proof",
+    "last_heap",
+    "max_value",
+    "rare_heaps",
+    "last_rare",
+    "index",
+];
+
+/// What a [`Sweep`](super::Sweep) found for one game.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SweepRow {
+    /// The game.
+    pub game: Game,
+    /// Whether the period is proved.
+    pub status: Status,
+    /// The first heap of the periodic part.
+    pub preperiod: Option<u64>,
+    /// The length of the period.
+    pub period: Option<u64>,
+    /// What each period adds to the values.
+    pub saltus: Option<u64>,
+    /// The theorem, as [`Period::proof`](crate::Period::proof) names it.
+    pub proof: Option<Cow<'static, str>>,
+    /// The last heap that the search covered.
+    pub last_heap: u64,
+    /// The largest value, of a game that splits a heap in two.
+    pub max_value: Option<u64>,
+    /// The number of its rare heaps under the mask that has the fewest, without heap 0.
+    pub rare_heaps: Option<u64>,
+    /// The last of them, or 0 if there is none.
+    pub last_rare: Option<u64>,
+    /// The game's place in the family, from 0.
+    pub index: u64,
+    #[serde(flatten)]
+    pub(super) settings: Settings,
+    /// The name and the value of each of a template's loops. In JSON each name is a key.
+    #[serde(flatten, serialize_with = "serialize_variables")]
+    pub variables: Vec<(String, i64)>,
+}
+
+fn serialize_variables<S: serde::Serializer>(variables: &[(String, i64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(variables.iter().map(|(name, value)| (name, value)))
+}
+
+impl SweepRow {
+    pub(super) fn new(game: Game, finding: Finding, index: u64, settings: Settings) -> Self {
+        let Finding { found, len, census } = finding;
+        Self {
+            game,
+            status: Status::of(found),
+            preperiod: found.map(|found| found.preperiod),
+            period: found.map(|found| found.period),
+            saltus: found.map(|found| found.saltus),
+            proof: found.and_then(|found| found.proof()).map(Cow::Borrowed),
+            last_heap: len - 1,
+            max_value: census.map(|census| census.max_value),
+            rare_heaps: census.map(|census| census.rare_heaps),
+            last_rare: census.map(|census| census.last_rare),
+            index,
+            settings,
+            variables: Vec::new(),
+        }
+    }
+
+    pub(super) fn columns() -> impl Iterator<Item = &'static str> {
+        OWN_COLUMNS.into_iter().chain(Settings::COLUMNS)
+    }
+
+    /// The header of a sweep whose template has these names, without its line break. No name needs quotes.
+    pub(super) fn header<'a>(variables: impl IntoIterator<Item = &'a String>) -> String {
+        let mut names: Vec<&str> = Self::columns().collect();
+        names.extend(variables.into_iter().map(String::as_str));
+        names.join(",")
+    }
+
+    /// Writes rows as a sweep's file has them, after its header line if `with_header`.
+    pub fn write_csv(rows: &[Self], with_header: bool, mut out: impl Write) -> io::Result<()> {
+        let mut text = Vec::new();
+        if with_header {
+            let variables = rows.iter().take(1).flat_map(|row| &row.variables);
+            writeln!(text, "{}", Self::header(variables.map(|(name, _)| name)))?;
+        }
+        // A cell that holds the comment sign is quoted. Many readers would cut a rule at its semicolons.
+        let mut csv = csv::WriterBuilder::new().comment(Some(b';')).from_writer(text);
+        for run in rows.chunk_by(|a, b| a.settings == b.settings) {
+            let settings = run[0].settings.to_cells();
+            for row in run {
+                row.write_own_cells(&mut csv)?;
+                settings.iter().try_for_each(|cell| csv.write_field(cell))?;
+                csv.write_record(row.variables.iter().map(|(_, value)| value.to_string()))?;
+            }
+        }
+        // One write, so that a kill seldom leaves half a row.
+        out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)
+    }
+
+    fn write_own_cells(&self, csv: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
+        let write_numbers = |csv: &mut csv::Writer<_>, numbers: &[Option<u64>]| {
+            let mut digits = itoa::Buffer::new();
+            numbers.iter().try_for_each(|number| csv.write_field(number.map_or("", |number| digits.format(number))))
+        };
+        csv.write_field(self.game.to_string())?;
+        csv.write_field(self.status.word())?;
+        write_numbers(csv, &[self.preperiod, self.period, self.saltus])?;
+        csv.write_field(self.proof.as_deref().unwrap_or(""))?;
+        write_numbers(csv, &[Some(self.last_heap), self.max_value, self.rare_heaps, self.last_rare, Some(self.index)])
+    }
+
+    /// Whether the cells that go with the status are filled, and no others.
+    pub(super) fn is_consistent(&self) -> bool {
+        let numbers = [self.preperiod, self.period, self.saltus];
+        numbers.iter().all(|number| number.is_some() == (self.status != Status::None))
+            && self.proof.is_some() == (self.status == Status::Proved)
+    }
+
+    /// `None` unless the cells are as a sweep writes them.
+    pub(super) fn from_cells(cells: &[&str]) -> Option<Self> {
+        let (own, settings) = cells.split_first_chunk()?;
+        let &[game, status, preperiod, period, saltus, proof, last_heap, max_value, rare_heaps, last_rare, index] = own;
+        let optional = |cell: &str| if cell.is_empty() { Some(None) } else { cell.parse().ok().map(Some) };
+        Some(Self {
+            game: parse_stored(game.as_bytes())?,
+            status: Status::from_cell(status).ok()?,
+            preperiod: optional(preperiod)?,
+            period: optional(period)?,
+            saltus: optional(saltus)?,
+            proof: if proof.is_empty() { None } else { Some(theorem_named(proof)?.into()) },
+            last_heap: last_heap.parse().ok()?,
+            max_value: optional(max_value)?,
+            rare_heaps: optional(rare_heaps)?,
+            last_rare: optional(last_rare)?,
+            index: index.parse().ok()?,
+            settings: Settings::from_cells(settings.try_into().ok()?)?,
+            variables: Vec::new(),
+        })
+    }
+}

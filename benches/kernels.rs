@@ -25,34 +25,44 @@ fn gather<const PAIRS: usize>(bencher: Bencher, platform: &str) {
 /// An item is one tap at one heap, on one page of 16 values.
 #[divan::bench(args = platforms())]
 fn mark_page(bencher: Bencher, platform: &str) {
-    bencher.counter(ItemsCount::new(256 * WORKLOAD)).bench_local(internals::page_workload(platform));
+    bencher
+        .counter(ItemsCount::new(256 * WORKLOAD))
+        .bench_local(internals::page_workload(platform));
 }
 
 /// An item is a heap, with 24 near taps.
 #[divan::bench(args = platforms(), consts = [1, 2, 4])]
 fn chain<const PAIRS: usize>(bencher: Bencher, platform: &str) {
     let values = random(2 * WORKLOAD, |rng| rng.u8(..16));
-    bencher.counter(ItemsCount::new(WORKLOAD)).bench_local(internals::tap_workload(platform, 24, PAIRS, true, values));
+    bencher
+        .counter(ItemsCount::new(WORKLOAD))
+        .bench_local(internals::tap_workload(platform, 24, PAIRS, true, values));
 }
 
 /// An item is one probe at one heap.
 #[divan::bench(args = platforms())]
 fn probe(bencher: Bencher, platform: &str) {
-    bencher.counter(ItemsCount::new(64 * WORKLOAD)).bench_local(internals::probe_workload(platform));
+    bencher
+        .counter(ItemsCount::new(64 * WORKLOAD))
+        .bench_local(internals::probe_workload(platform));
 }
 
 /// An item is a split.
 #[divan::bench(args = platforms())]
 fn screen(bencher: Bencher, platform: &str) {
     let values = random(2 * WORKLOAD, |rng| rng.u16(..1024));
-    bencher.counter(ItemsCount::new(WORKLOAD)).bench_local(internals::split_workload(platform, values));
+    bencher
+        .counter(ItemsCount::new(WORKLOAD))
+        .bench_local(internals::split_workload(platform, values));
 }
 
 /// An item is an option.
 #[divan::bench(args = [16, 1024, 65_536])]
 fn mex(bencher: Bencher, options: usize) {
     let values = random(options, |rng| rng.u64(..options as u64 / 4));
-    bencher.counter(ItemsCount::new(options)).bench_local(|| internals::mex(divan::black_box(&values)));
+    bencher
+        .counter(ItemsCount::new(options))
+        .bench_local(|| internals::mex(divan::black_box(&values)));
 }
 
 /// An item is a heap, on one thread.
@@ -60,7 +70,9 @@ fn mex(bencher: Bencher, options: usize) {
 fn few_some_dense<const REGIME: usize>(bencher: Bencher, platform: &str) {
     let (game, heaps) = [("0.454", 1u64 << 23), ("0.161", 1 << 21), ("0.007", 1 << 15)][REGIME];
     let game = game.parse().unwrap();
-    bencher.counter(ItemsCount::new(heaps)).bench_local(|| internals::sequence(&game, platform).value(heaps).unwrap());
+    bencher
+        .counter(ItemsCount::new(heaps))
+        .bench_local(|| internals::sequence(&game, platform).value(heaps).unwrap());
 }
 
 /// The values are copies of a period, so this is the writer alone, syncs included.
@@ -71,5 +83,8 @@ fn table_writer(bencher: Bencher) {
     let write = |folder: &mut tempfile::TempDir| {
         grundy::Sequence::new(&kayles).write_table(folder.path().join("t.grundy"), HEAPS).unwrap()
     };
-    bencher.counter(BytesCount::new(HEAPS)).with_inputs(|| tempfile::tempdir().unwrap()).bench_local_refs(write);
+    bencher
+        .counter(BytesCount::new(HEAPS))
+        .with_inputs(|| tempfile::tempdir().unwrap())
+        .bench_local_refs(write);
 }

@@ -1,6 +1,7 @@
 //! A cutting game: cut a sheet of squares in two along a line, leaving no strip one square wide.
 //!
-//! Each cut leaves a sum of two sheets. Prints the values of small sheets, and how to win on a larger one.
+//! Each cut leaves a sum of two sheets. Prints the values of small sheets, and how to win on a
+//! larger one.
 
 use grundy::{ImpartialGame, Solver};
 
@@ -20,7 +21,8 @@ impl ImpartialGame for Cutting {
 fn main() -> Result<(), grundy::Error> {
     let mut solver = Solver::new(Cutting);
     for height in 2..=12 {
-        let row = (2..=12).map(|width| solver.value(&(width, height))).collect::<Result<Vec<_>, _>>()?;
+        let row =
+            (2..=12).map(|width| solver.value(&(width, height))).collect::<Result<Vec<_>, _>>()?;
         println!("height {height:2}: {row:?}");
     }
     for (_, sheets) in solver.winning_moves(&[(20, 15)])? {

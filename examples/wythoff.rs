@@ -37,6 +37,7 @@ fn main() -> Result<(), grundy::Error> {
 #[test]
 fn the_antidiagonals_begin_as_published() {
     let mut solver = Solver::new(Wythoff);
-    let values: Vec<_> = (0..4).flat_map(|total| antidiagonal(&mut solver, total).unwrap()).collect();
+    let values: Vec<_> =
+        (0..4).flat_map(|total| antidiagonal(&mut solver, total).unwrap()).collect();
     assert_eq!(values, [0, 1, 1, 2, 2, 2, 3, 0, 0, 3]);
 }

@@ -34,10 +34,15 @@ fn platform(name: &str) -> Platform {
 
 /// A game's values on one thread, with the given instruction set.
 pub fn sequence(game: &Game, platform_name: &str) -> Sequence {
-    Sequence::with_setup(game, Quantity::Values, &Setup::new(platform(platform_name), Budget::new(1, 1 << 30)))
+    Sequence::with_setup(
+        game,
+        Quantity::Values,
+        &Setup::new(platform(platform_name), Budget::new(1, 1 << 30)),
+    )
 }
 
-/// `taps` taps on `16 * pairs` values. With `near`, they are the ones that the sequential step handles.
+/// `taps` taps on `16 * pairs` values. With `near`, they are the ones that the sequential step
+/// handles.
 pub fn tap_workload(
     platform_name: &str,
     taps: usize,
@@ -46,15 +51,25 @@ pub fn tap_workload(
     mut values: Vec<u8>,
 ) -> impl FnMut() + use<> {
     let platform = platform(platform_name);
-    let tap =
-        |index: usize| Tap { offset: if near { 2 * index + 1 } else { WORKLOAD + 7 * index }, xor: (index % 16) as u8 };
+    let tap = |index: usize| Tap {
+        offset: if near { 2 * index + 1 } else { WORKLOAD + 7 * index },
+        xor: (index % 16) as u8,
+    };
     let list: Vec<Tap> = (0..taps).map(tap).collect();
     let far = Taps::new(list.clone(), pairs);
     let none = Taps::new(Vec::new(), pairs);
     let chained = near.then(|| NearTaps::new(list, pairs, 0.0));
     let mut planes = vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs];
     move || match &chained {
-        Some(near) => taps::chain(platform, near, &none, &[], &mut values[..GROUP + WORKLOAD], GROUP, &|_, _| 0),
+        Some(near) => taps::chain(
+            platform,
+            near,
+            &none,
+            &[],
+            &mut values[..GROUP + WORKLOAD],
+            GROUP,
+            &|_, _| 0,
+        ),
         None => taps::gather(platform, &far, &values, values.len(), black_box(&mut planes)),
     }
 }
@@ -75,7 +90,14 @@ pub fn page_workload(platform_name: &str) -> impl FnMut() + use<> {
     let arrays = vec![0; 2 * WORKLOAD];
     let taps = taps::PageTaps::new((0..256).map(|index| (7 * index, index as u8 % 16)));
     let mut planes = [[0; WORKLOAD]; 2];
-    move || taps::mark_page(platform, &taps, &arrays, black_box(planes.each_mut().map(|plane| &mut plane[..])))
+    move || {
+        taps::mark_page(
+            platform,
+            &taps,
+            &arrays,
+            black_box(planes.each_mut().map(|plane| &mut plane[..])),
+        )
+    }
 }
 
 /// Splits of 10-bit values in a tile, with one layer of targets that none is worth.
@@ -98,18 +120,21 @@ pub fn mex(values: &[u64]) -> u64 {
     set.take()
 }
 
-/// The game that `text` means, if any. Checks that its canonical notation, typed or stored, means the same.
+/// The game that `text` means, if any. Checks that its canonical notation, typed or stored, means
+/// the same.
 pub fn exercise_notation(text: &str) -> Option<Game> {
     let game: Game = without_file(text)?.parse().ok()?;
     check_round_trip(&game);
     Some(game)
 }
 
-/// The first, middle and last game of a family or a template, if it is one. Each is checked likewise.
+/// The first, middle and last game of a family or a template, if it is one. Each is checked
+/// likewise.
 pub fn exercise_family(text: &str, options: &FamilyOptions) -> Option<[Game; 3]> {
     let families = Families::new(&[without_file(text)?], options).ok()?;
     let indices = [0, families.len() / 2, families.len() - 1];
-    let games = indices.map(|index| families.game(index).expect("each member of a family is a game"));
+    let games =
+        indices.map(|index| families.game(index).expect("each member of a family is a game"));
     games.iter().for_each(check_round_trip);
     Some(games)
 }
@@ -122,7 +147,10 @@ fn check_round_trip(game: &Game) {
     let canonical = game.to_string();
     let again: Game = canonical.parse().expect("canonical notation parses");
     assert_eq!((&again, again.to_string()), (game, canonical.clone()));
-    assert_eq!(parse_stored(canonical.as_bytes()).as_ref(), Some(game).filter(|game| game.dimensions() == 1));
+    assert_eq!(
+        parse_stored(canonical.as_bytes()).as_ref(),
+        Some(game).filter(|game| game.dimensions() == 1)
+    );
 }
 
 /// The kinds of file that [`exercise_reader`] reads.
@@ -138,13 +166,21 @@ pub fn exercise_reader(reader: &str, bytes: &[u8]) -> Result<String, Error> {
         "moves" => format!("sub:{}", parse_moves(input)?),
         "values" => {
             let file = SequenceFile::parse("file".into(), source(), &reading, &budget)?;
-            format!("{}: {:?}", file.heaps().start, file.slice(file.heaps()).iter().collect::<Vec<_>>())
+            format!(
+                "{}: {:?}",
+                file.heaps().start,
+                file.slice(file.heaps()).iter().collect::<Vec<_>>()
+            )
         }
         "games" => format!("{:?}", parse_games(input, false)?),
         "shard" => format!("{:?}", RowFile::of(input).read(usize::MAX)?),
         _ => {
             let graph = Graph::parse(input, &reading, &budget)?;
-            graph.values().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+            graph
+                .values()
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect::<Vec<_>>()
+                .join(" ")
         }
     })
 }
@@ -170,10 +206,13 @@ pub fn exercise_table(path: &Path) -> Option<Vec<u64>> {
     Some(all)
 }
 
-/// The histogram of `game` up to `last_heap`, going on from the checkpoint at `path`, if that is accepted.
+/// The histogram of `game` up to `last_heap`, going on from the checkpoint at `path`, if that is
+/// accepted.
 pub fn exercise_checkpoint(path: &Path, game: &str, last_heap: u64) -> Option<Vec<u64>> {
     let mut sequence = Sequence::with_setup(&game.parse().ok()?, Quantity::Values, &small_setup());
-    Stats::of(&mut sequence, &Job { checkpoint: Some(path.into()), ..Job::up_to(last_heap) }).ok()?.histogram
+    Stats::of(&mut sequence, &Job { checkpoint: Some(path.into()), ..Job::up_to(last_heap) })
+        .ok()?
+        .histogram
 }
 
 /// Gives a checkpoint the checksum of its bytes, so that changes reach the checks behind it.
@@ -185,7 +224,8 @@ pub fn reseal_checkpoint(bytes: &mut [u8]) {
 
 /// Likewise for a table's header, and for slots in their usual place.
 pub fn reseal_table(bytes: &mut [u8]) -> Option<()> {
-    let header_len = 64usize.checked_add(u64::from_le_bytes(*bytes.get(56..)?.first_chunk()?).try_into().ok()?)?;
+    let header_len = 64usize
+        .checked_add(u64::from_le_bytes(*bytes.get(56..)?.first_chunk()?).try_into().ok()?)?;
     let mut seal = |start: usize, len: usize, seed: u32| {
         let mut hasher = crc32fast::Hasher::new_with_initial(seed);
         hasher.update(bytes.get(start..start + len)?);

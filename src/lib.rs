@@ -34,8 +34,8 @@
 //!
 //! Results implement `serde::Serialize`, with the keys that the command prints as JSON.
 //!
-//! The default `cli` feature builds the `grundy` command. A library can turn it off, and loses only `Plot`,
-//! which the `plot` feature brings back.
+//! The default `cli` feature builds the `grundy` command. A library can turn it off, and loses only
+//! `Plot`, which the `plot` feature brings back.
 
 #[cfg(target_endian = "big")]
 compile_error!("grundy maps little-endian tables directly, and needs a little-endian CPU");

@@ -10,7 +10,17 @@ fn canonical(text: &str) -> String {
 const SPELLINGS: &[(&str, &[&str])] = &[
     (
         "0.137",
-        &[".137", "·137", "0·137", "0.1370", " 0.137 ", "０．１３７", "Dawson’s Chess", "dawsons_chess", "0.137[0]"],
+        &[
+            ".137",
+            "·137",
+            "0·137",
+            "0.1370",
+            " 0.137 ",
+            "０．１３７",
+            "Dawson’s Chess",
+            "dawsons_chess",
+            "0.137[0]",
+        ],
     ),
     ("4.0", &["4.", "4.000"]),
     ("0.3F", &[".3f"]),
@@ -42,7 +52,10 @@ const SPELLINGS: &[(&str, &[&str])] = &[
 #[test]
 fn spellings_have_one_canonical_form() {
     for &(expected, spellings) in SPELLINGS {
-        spellings.iter().chain([&expected]).for_each(|text| assert_eq!(canonical(text), expected, "{text}"));
+        spellings
+            .iter()
+            .chain([&expected])
+            .for_each(|text| assert_eq!(canonical(text), expected, "{text}"));
     }
     assert_ne!("0.3".parse::<Game>().unwrap(), "sub:1".parse().unwrap());
 }
@@ -89,9 +102,11 @@ fn mutated<'a>(samples: &'a [&str], pieces: &'a [&str]) -> impl Iterator<Item = 
 
 #[test]
 fn mutated_text_is_refused_or_means_what_it_prints() {
-    let samples: Vec<&str> = SPELLINGS.iter().flat_map(|(_, spellings)| *spellings).copied().collect();
+    let samples: Vec<&str> =
+        SPELLINGS.iter().flat_map(|(_, spellings)| *spellings).copied().collect();
     let pieces: Vec<&str> = "0123479cef.,:;!()[]{}-^_ …·é".split_inclusive(|_| true).collect();
-    let accepted = mutated(&samples, &pieces).take(40_000).filter_map(|text| exercise_notation(&text)).count();
+    let accepted =
+        mutated(&samples, &pieces).take(40_000).filter_map(|text| exercise_notation(&text)).count();
     assert!(accepted > 5000, "{accepted}");
 }
 
@@ -103,8 +118,12 @@ fn a_mutated_rule_is_refused_or_means_what_it_prints() {
         "rule(m): m-d, -2^2+4 for d in divisors(m) if not 1 < d < m or is_prime(d)",
         "rule(a, b): (a-p, b), (0, min(a, b) >> 1) for p in powers(2)",
     ];
-    let pieces = ["1", "n", "-", "+", "^2", "*3", ",", ";", "\n", "#", "(", ")", "[]", " not ", " if 1", "<", "≠", "İ"];
-    let accepted = mutated(&samples, &pieces).take(5000).filter_map(|text| exercise_notation(&text)).count();
+    let pieces = [
+        "1", "n", "-", "+", "^2", "*3", ",", ";", "\n", "#", "(", ")", "[]", " not ", " if 1", "<",
+        "≠", "İ",
+    ];
+    let accepted =
+        mutated(&samples, &pieces).take(5000).filter_map(|text| exercise_notation(&text)).count();
     assert!(accepted > 300, "{accepted}");
 }
 
@@ -117,8 +136,10 @@ fn a_mutated_family_is_refused_or_holds_only_games() {
         (["0.?7?", "4.x!?[?]", "subsets:1..5,9"], FamilyOptions::default()),
         (["0.{a}?", "sub:{a},{2*a+1}", "subsets:{1,{a+1}}"], template),
     ] {
-        let accepted =
-            mutated(&samples, &pieces).take(3000).filter_map(|text| exercise_family(&text, &options)).count();
+        let accepted = mutated(&samples, &pieces)
+            .take(3000)
+            .filter_map(|text| exercise_family(&text, &options))
+            .count();
         assert!(accepted > 200, "{accepted}");
     }
 }

@@ -21,14 +21,26 @@ fn random_rule(rng: &mut Rng) -> Rule {
     let [a, b, c, d] = digits.map(|digit| format!("{digit:X}{}", if unequal { "!" } else { "" }));
     let (notation, digit): (String, Box<dyn Fn(u64) -> u64>) = match rng.u8(..8) {
         0 => (format!("sub:{list}"), Box::new(move |taken| 3 * u64::from(set.contains(&taken)))),
-        1 => (format!("allbut:{list}"), Box::new(move |taken| 3 * u64::from(taken > 0 && !set.contains(&taken)))),
-        2 => (format!("sub:{first}..{last}"), Box::new(move |taken| 3 * u64::from((first..=last).contains(&taken)))),
+        1 => (
+            format!("allbut:{list}"),
+            Box::new(move |taken| 3 * u64::from(taken > 0 && !set.contains(&taken))),
+        ),
+        2 => (
+            format!("sub:{first}..{last}"),
+            Box::new(move |taken| 3 * u64::from((first..=last).contains(&taken))),
+        ),
         3 => (
             format!("{a}.{b}[{c}{d}]"),
             Box::new(move |taken| digits[if taken < 2 { taken } else { 2 + taken % 2 } as usize]),
         ),
-        4 => (format!("{a}.{b}[3]"), Box::new(move |taken| if taken < 2 { digits[taken as usize] } else { 3 })),
-        _ => (format!("{a}.{b}{c}{d}"), Box::new(move |taken| digits.get(taken as usize).copied().unwrap_or(0))),
+        4 => (
+            format!("{a}.{b}[3]"),
+            Box::new(move |taken| if taken < 2 { digits[taken as usize] } else { 3 }),
+        ),
+        _ => (
+            format!("{a}.{b}{c}{d}"),
+            Box::new(move |taken| digits.get(taken as usize).copied().unwrap_or(0)),
+        ),
     };
     Rule { game: notation.parse().unwrap(), digit, unequal }
 }
@@ -42,10 +54,13 @@ impl Rule {
             let mut ways = vec![if rest == 0 { vec![] } else { vec![rest] }];
             for a in (1..=rest / 2).filter(|_| digit >= 4) {
                 ways.push(vec![a, rest - a]);
-                ways.extend((a..=(rest - a) / 2).filter(|_| digit >= 8).map(|b| vec![a, b, rest - a - b]));
+                ways.extend(
+                    (a..=(rest - a) / 2).filter(|_| digit >= 8).map(|b| vec![a, b, rest - a - b]),
+                );
             }
             ways.retain(|parts| {
-                digit >> parts.len() & 1 == 1 && !(self.unequal && parts.windows(2).any(|pair| pair[0] == pair[1]))
+                digit >> parts.len() & 1 == 1
+                    && !(self.unequal && parts.windows(2).any(|pair| pair[0] == pair[1]))
             });
             ways.sort();
             all.extend(ways);
@@ -80,7 +95,8 @@ impl Tree<'_> {
 
     fn wins(&mut self, position: &Position) -> bool {
         if !self.wins.contains_key(position) {
-            let is_over = position.iter().all(|&(rule, heap)| self.rules[rule].options(heap).is_empty());
+            let is_over =
+                position.iter().all(|&(rule, heap)| self.rules[rule].options(heap).is_empty());
             let wins = if is_over { self.misere } else { !self.winning_moves(position).is_empty() };
             self.wins.insert(position.clone(), wins);
         }
@@ -94,21 +110,37 @@ fn winners_and_moves_match_the_game_tree() {
     for _ in 0..500 {
         let rules = [random_rule(&mut rng), random_rule(&mut rng)];
         let heaps = rng.u64(1..4);
-        let position: Position = (0..heaps).map(|_| (rng.usize(..2), rng.u64(..=18 / heaps))).collect();
-        let sum = position.iter().fold(Sum::new(), |sum, &(rule, heap)| sum.with(&rules[rule].game, heap));
+        let position: Position =
+            (0..heaps).map(|_| (rng.usize(..2), rng.u64(..=18 / heaps))).collect();
+        let sum = position
+            .iter()
+            .fold(Sum::new(), |sum, &(rule, heap)| sum.with(&rules[rule].game, heap));
         for misere in [false, true] {
-            let (mut tree, most) = (Tree { rules: &rules, misere, wins: HashMap::new() }, [1, 3, 1000][rng.usize(..3)]);
+            let (mut tree, most) = (
+                Tree { rules: &rules, misere, wins: HashMap::new() },
+                [1, 3, 1000][rng.usize(..3)],
+            );
             let solution = if misere { sum.solve_misere(most) } else { sum.solve(most) }.unwrap();
             let expected = tree.winning_moves(&position);
-            let listed: Vec<_> = solution.moves.into_iter().map(|found| (found.index, found.to)).collect();
-            assert_eq!(solution.first_player_wins, tree.wins(&position), "{sum:?}, misère {misere}");
+            let listed: Vec<_> =
+                solution.moves.into_iter().map(|found| (found.index, found.to)).collect();
+            assert_eq!(
+                solution.first_player_wins,
+                tree.wins(&position),
+                "{sum:?}, misère {misere}"
+            );
             assert_eq!(listed, expected[..most.min(expected.len())], "{sum:?}, misère {misere}");
-            assert_eq!(solution.more_moves, Some(expected.len() > most), "{sum:?}, misère {misere}");
+            assert_eq!(
+                solution.more_moves,
+                Some(expected.len() > most),
+                "{sum:?}, misère {misere}"
+            );
         }
     }
 }
 
-/// These heaps lie many periods out, so the search skips, and yet can be checked by listing every move.
+/// These heaps lie many periods out, so the search skips, and yet can be checked by listing every
+/// move.
 #[test]
 fn skipping_by_the_period_misses_no_move() {
     let (mut rng, nim, mut checked) = (Rng::with_seed(2), "nim".parse().unwrap(), 0);
@@ -128,10 +160,17 @@ fn skipping_by_the_period_misses_no_move() {
         let values = sequence.values(0..=heap).unwrap();
         let wanted = rng.u64(..=values.iter().max().unwrap() + 1);
         let mut expected = rule.options(heap);
-        expected.retain(|parts| parts.iter().fold(0, |sum, &part| sum ^ values[part as usize]) == wanted);
-        let solution = Sum::new().with(&rule.game, heap).with(&nim, wanted).solve(usize::MAX).unwrap();
-        let listed: Vec<_> =
-            solution.moves.into_iter().filter(|found| found.index == 0).map(|found| found.to).collect();
+        expected.retain(|parts| {
+            parts.iter().fold(0, |sum, &part| sum ^ values[part as usize]) == wanted
+        });
+        let solution =
+            Sum::new().with(&rule.game, heap).with(&nim, wanted).solve(usize::MAX).unwrap();
+        let listed: Vec<_> = solution
+            .moves
+            .into_iter()
+            .filter(|found| found.index == 0)
+            .map(|found| found.to)
+            .collect();
         assert!(listed == expected, "{} heap {heap} to value {wanted}", rule.game);
         checked += 1;
     }
@@ -185,7 +224,8 @@ fn a_cycle_in_a_custom_game_is_an_error() {
         type Position = u8;
 
         fn options(&self, &position: &u8) -> Vec<Vec<u8>> {
-            [vec![], vec![vec![0]], vec![vec![1], vec![3]], vec![vec![2]]][usize::from(position)].clone()
+            [vec![], vec![vec![0]], vec![vec![1], vec![3]], vec![vec![2]]][usize::from(position)]
+                .clone()
         }
     }
     let mut solver = Solver::new(Circle);

@@ -1,4 +1,5 @@
-//! NumPy arrays, none of which is a copy: over memory that the library filled, or over a table's mapping.
+//! NumPy arrays, none of which is a copy: over memory that the library filled, or over a table's
+//! mapping.
 
 use std::io;
 
@@ -17,7 +18,8 @@ pub fn owning(py: Python, array: Array) -> Bound<PyAny> {
     }
 }
 
-/// The values of a table, for `numpy.asarray`. That keeps this as the array's base, so it lasts as long as any view.
+/// The values of a table, for `numpy.asarray`. That keeps this as the array's base, so it lasts as
+/// long as any view.
 ///
 /// The mapping is raw: Rust never refers to its bytes, which another program could change.
 #[pyclass(frozen, module = "grundy._native")]
@@ -28,8 +30,10 @@ pub struct Mapping {
 
 impl Mapping {
     pub fn new(table: &TableFile, heaps: u64) -> io::Result<Self> {
-        let len = usize::try_from(heaps.saturating_mul(table.width as u64)).map_err(io::Error::other)?;
-        let bytes = MmapOptions::new().offset(table.offset).len(len).map_raw_read_only(&table.file)?;
+        let len =
+            usize::try_from(heaps.saturating_mul(table.width as u64)).map_err(io::Error::other)?;
+        let bytes =
+            MmapOptions::new().offset(table.offset).len(len).map_raw_read_only(&table.file)?;
         Ok(Self { bytes, width: table.width })
     }
 }

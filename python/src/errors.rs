@@ -7,7 +7,12 @@ use std::path::Path;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-pyo3::create_exception!(grundy, Error, PyValueError, "Input that makes no sense, or a request beyond a limit.");
+pyo3::create_exception!(
+    grundy,
+    Error,
+    PyValueError,
+    "Input that makes no sense, or a request beyond a limit."
+);
 
 /// What the library returns.
 pub type Outcome<T> = Result<T, grundy::Error>;
@@ -28,11 +33,18 @@ pub fn exception(error: grundy::Error) -> PyErr {
 
 /// A panic would reach Python as an exception that `except Exception` does not catch.
 pub fn internal_error(panic: &(dyn Any + Send)) -> PyErr {
-    let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-    PyRuntimeError::new_err(format!("this is a bug in grundy: {}", message.unwrap_or("a thread panicked")))
+    let message = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| panic.downcast_ref::<&str>().copied());
+    PyRuntimeError::new_err(format!(
+        "this is a bug in grundy: {}",
+        message.unwrap_or("a thread panicked")
+    ))
 }
 
-/// Python picks the subclass, such as `FileNotFoundError`, by the number. Windows has other numbers than Python's.
+/// Python picks the subclass, such as `FileNotFoundError`, by the number. Windows has other numbers
+/// than Python's.
 fn os_error(path: &Path, source: &io::Error) -> PyErr {
     match source.raw_os_error().filter(|_| cfg!(unix)) {
         Some(number) => {
@@ -56,9 +68,16 @@ fn hint(error: &grundy::Error) -> Option<&'static str> {
             "time" => Some("raise time="),
             "loops" => Some("add one, as in loops=['a in 1..9']"),
             "modulus" => Some("modulus=M gives the counts modulo M"),
-            "header" => Some("header=True says that the first line is a header, and header=False that it is a move"),
-            "adjacency" => Some("adjacency=True reads each line as a position and then all its options"),
-            "column" => Some("name the columns in a header, such as heap,value; column= picks the values"),
+            "header" => Some(
+                "header=True says that the first line is a header, and header=False that it is a \
+                 move",
+            ),
+            "adjacency" => {
+                Some("adjacency=True reads each line as a position and then all its options")
+            }
+            "column" => {
+                Some("name the columns in a header, such as heap,value; column= picks the values")
+            }
             "offset" => Some("offset=K says that the first value is that of heap K"),
             _ => None,
         },

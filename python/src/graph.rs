@@ -14,9 +14,15 @@ pub struct Graph(grundy::Graph);
 
 #[pymethods]
 impl Graph {
-    /// Each of the `moves` is a position, a count of parts, and those parts. Positions are places in `names`.
+    /// Each of the `moves` is a position, a count of parts, and those parts. Positions are places
+    /// in `names`.
     #[staticmethod]
-    fn build(py: Python, names: Vec<String>, moves: PyReadonlyArray1<u32>, limits: Limits) -> PyResult<Self> {
+    fn build(
+        py: Python,
+        names: Vec<String>,
+        moves: PyReadonlyArray1<u32>,
+        limits: Limits,
+    ) -> PyResult<Self> {
         let numbers = moves.as_slice()?.to_vec();
         limits.run(py, move |options| {
             let name = |&place: &u32| names[place as usize].as_str();
@@ -32,7 +38,13 @@ impl Graph {
     }
 
     #[staticmethod]
-    fn read(py: Python, path: PathBuf, header: Option<bool>, adjacency: bool, limits: Limits) -> PyResult<Self> {
+    fn read(
+        py: Python,
+        path: PathBuf,
+        header: Option<bool>,
+        adjacency: bool,
+        limits: Limits,
+    ) -> PyResult<Self> {
         let mut reading = Reading::default();
         reading.header = header;
         reading.adjacency = adjacency;

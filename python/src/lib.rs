@@ -1,7 +1,8 @@
 //! `grundy._native`, the private half of the Python module.
 //!
-//! The package in `python/grundy` checks the arguments, and is all that users see. This half calls the library's
-//! public API without the GIL. Arrays cross as they are, and other results as the JSON that the command prints.
+//! The package in `python/grundy` checks the arguments, and is all that users see. This half calls
+//! the library's public API without the GIL. Arrays cross as they are, and other results as the
+//! JSON that the command prints.
 
 mod arrays;
 mod errors;

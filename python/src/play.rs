@@ -23,17 +23,20 @@ pub fn solve(
     limits: Limits,
 ) -> PyResult<String> {
     let options = limits.options();
-    let sequences = games.iter().map(|game| game.subject(&options)?.into_sequence().map_err(exception));
+    let sequences =
+        games.iter().map(|game| game.subject(&options)?.into_sequence().map_err(exception));
     let sequences = sequences.collect::<PyResult<Vec<_>>>()?;
-    let terms = sum.iter().map(|(game, coordinates)| Ok((*game, Position::new(coordinates).map_err(exception)?)));
+    let terms = sum
+        .iter()
+        .map(|(game, coordinates)| Ok((*game, Position::new(coordinates).map_err(exception)?)));
     let terms = terms.collect::<PyResult<Vec<_>>>()?;
     run(py, options, limits.progress, move |_| {
         Ok(to_json(&Referee::new(sequences, misere, time).solve_positions(&terms, most_moves)?))
     })
 }
 
-/// What was computed for the latest value, so that a loop over heaps does not start afresh for each.
-/// It is locked only under the GIL.
+/// What was computed for the latest value, so that a loop over heaps does not start afresh for
+/// each. It is locked only under the GIL.
 #[derive(Default)]
 pub struct Memo(Mutex<Option<Kept>>);
 
@@ -64,7 +67,12 @@ impl Memo {
             None => {
                 let options = limits.options();
                 let sequence = source.subject(&options)?.into_sequence().map_err(exception)?;
-                Kept { settings, options, process: process::id(), referee: Referee::new(vec![sequence], false, time) }
+                Kept {
+                    settings,
+                    options,
+                    process: process::id(),
+                    referee: Referee::new(vec![sequence], false, time),
+                }
             }
         };
         let (solution, kept) = run(py, kept.options.clone(), limits.progress, move |_| {
@@ -74,8 +82,8 @@ impl Memo {
         })?;
         let Some(values) = solution.values.filter(|_| solution.proved) else {
             return Err(Error::new_err(format!(
-                "heap {position} is out of reach, and the game's pattern is only observed; \
-                 raise time=, or let grundy.solve answer from the pattern"
+                "heap {position} is out of reach, and the game's pattern is only observed; raise \
+                 time=, or let grundy.solve answer from the pattern"
             )));
         };
         *lock(&self.0) = Some(kept);

@@ -8,7 +8,8 @@ use pyo3::prelude::*;
 use crate::errors::{Error, exception};
 use crate::work::lock;
 
-/// The function is held only during a call, so that Python's collector can see every cycle of references.
+/// The function is held only during a call, so that Python's collector can see every cycle of
+/// references.
 #[derive(Default)]
 struct Call {
     options: Option<Py<PyAny>>,
@@ -24,11 +25,14 @@ impl ImpartialGame for Callback {
     fn options(&self, &position: &u64) -> Vec<Vec<u64>> {
         let call = &mut *lock(&self.0);
         let Some(options) = &call.options else { return Vec::new() };
-        Python::attach(|py| options.bind(py).call1((position,))?.extract()).unwrap_or_else(|error| {
-            call.failure = Some(error);
-            // A cycle makes the solver stop at once, and forget every position that it had not finished.
-            vec![vec![position]]
-        })
+        Python::attach(|py| options.bind(py).call1((position,))?.extract()).unwrap_or_else(
+            |error| {
+                call.failure = Some(error);
+                // A cycle makes the solver stop at once, and forget every position that it had not
+                // finished.
+                vec![vec![position]]
+            },
+        )
     }
 }
 
@@ -47,7 +51,8 @@ impl Solver {
     }
 
     fn value(&self, position: u64, options: Py<PyAny>) -> PyResult<u64> {
-        let in_use = |_| Error::new_err("this solver is in use, by another thread or by its own function");
+        let in_use =
+            |_| Error::new_err("this solver is in use, by another thread or by its own function");
         let mut solver = self.solver.try_lock().map_err(in_use)?;
         lock(&self.callback.0).options = Some(options);
         let value = solver.value(&position);

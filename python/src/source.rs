@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use grundy::{
-    Array, Comparison, Counting, Export, Format, Game, Job, LatticeStats, Listing, Options, PeriodSearch, Reading,
-    Select, Sequence, Stats, Subject,
+    Array, Comparison, Counting, Export, Format, Game, Job, LatticeStats, Listing, Options,
+    PeriodSearch, Reading, Select, Sequence, Stats, Subject,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -45,7 +45,8 @@ impl From<JobSettings> for Job {
     }
 }
 
-/// Every call works on a fresh subject, so no answer depends on an earlier call, and calls may run side by side.
+/// Every call works on a fresh subject, so no answer depends on an earlier call, and calls may run
+/// side by side.
 #[pyclass(frozen, module = "grundy._native")]
 pub struct Source {
     /// It computes nothing. It is locked only under the GIL.
@@ -78,12 +79,20 @@ impl Source {
 impl Source {
     #[staticmethod]
     fn parse(py: Python, notation: String, limits: Limits) -> PyResult<Self> {
-        limits.run(py, move |options| Ok(Self::new(Sequence::with_options(&notation.parse()?, options).into())))
+        limits.run(py, move |options| {
+            Ok(Self::new(Sequence::with_options(&notation.parse()?, options).into()))
+        })
     }
 
     /// `path` must be absolute, so that it is no game's notation.
     #[staticmethod]
-    fn open(py: Python, path: PathBuf, offset: Option<u64>, column: Option<String>, limits: Limits) -> PyResult<Self> {
+    fn open(
+        py: Python,
+        path: PathBuf,
+        offset: Option<u64>,
+        column: Option<String>,
+        limits: Limits,
+    ) -> PyResult<Self> {
         let mut reading = Reading::default();
         reading.offset = offset;
         reading.column = column;
@@ -93,7 +102,9 @@ impl Source {
             None => Sequence::open(&path, options).map(Subject::from),
         })?;
         match given.into_iter().find(|&(setting, is_given)| is_given && !subject.heeds(setting)) {
-            Some((setting, _)) => Err(Error::new_err(format!("{setting}= has no effect on this file; leave it out"))),
+            Some((setting, _)) => {
+                Err(Error::new_err(format!("{setting}= has no effect on this file; leave it out")))
+            }
             None => Ok(Self::new(subject)),
         }
     }
@@ -110,19 +121,31 @@ impl Source {
         lock(&self.original).heaps().map(|heaps| heaps.into_inner())
     }
 
-    fn values<'py>(&self, py: Python<'py>, heaps: Heaps, limits: Limits) -> PyResult<Bound<'py, PyAny>> {
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        heaps: Heaps,
+        limits: Limits,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let array = self.ask(py, limits, move |subject, _| Array::of(subject, heaps))?;
         Ok(arrays::owning(py, array))
     }
 
-    /// The whole table, once `heaps` have been checked. `None` unless a native table holds them all.
+    /// The whole table, once `heaps` have been checked. `None` unless a native table holds them
+    /// all.
     fn map(&self, py: Python, heaps: Heaps, limits: Limits) -> PyResult<Option<Mapping>> {
         let checked = self.ask(py, limits, move |subject, _| subject.checked_file(heaps))?;
         let Some((table, (_, last_heap))) = checked.zip(self.heaps()) else { return Ok(None) };
         Ok(Some(Mapping::new(&table, last_heap + 1)?))
     }
 
-    fn value(&self, py: Python, position: Vec<u64>, time: Option<Duration>, limits: Limits) -> PyResult<u64> {
+    fn value(
+        &self,
+        py: Python,
+        position: Vec<u64>,
+        time: Option<Duration>,
+        limits: Limits,
+    ) -> PyResult<u64> {
         self.memo.value(py, self, &position, time, limits)
     }
 
@@ -143,13 +166,16 @@ impl Source {
 
     fn stats(&self, py: Python, job: JobSettings, limits: Limits) -> PyResult<String> {
         let job = Job::from(job);
-        self.ask(py, limits, move |subject, options| match subject.game().filter(|game| game.dimensions() > 1) {
-            Some(game) => Ok(to_json(&LatticeStats::of(game, &job, options)?)),
-            None => Ok(to_json(&Stats::of(subject, &job)?)),
+        self.ask(py, limits, move |subject, options| {
+            match subject.game().filter(|game| game.dimensions() > 1) {
+                Some(game) => Ok(to_json(&LatticeStats::of(game, &job, options)?)),
+                None => Ok(to_json(&Stats::of(subject, &job)?)),
+            }
         })
     }
 
-    /// The coordinates of each position in turn. Without a `value` they are the `rare` ones, or else the records.
+    /// The coordinates of each position in turn. Without a `value` they are the `rare` ones, or
+    /// else the records.
     fn list<'py>(
         &self,
         py: Python<'py>,
@@ -159,7 +185,9 @@ impl Source {
         most: Option<u64>,
         limits: Limits,
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        let mut listing = Listing::new(value.map_or(if rare { Select::Rare } else { Select::Records }, Select::Value));
+        let mut listing = Listing::new(
+            value.map_or(if rare { Select::Rare } else { Select::Records }, Select::Value),
+        );
         listing.most = most;
         let numbers = self.ask(py, limits, move |subject, _| {
             if subject.game().is_none_or(|game| game.dimensions() == 1) {
@@ -186,7 +214,14 @@ impl Source {
         self.ask(py, limits, move |subject, _| Ok(to_json(&counting.run(subject, sizes)?)))
     }
 
-    fn compare(&self, py: Python, other: &Self, heaps: Heaps, shift: u64, limits: Limits) -> PyResult<String> {
+    fn compare(
+        &self,
+        py: Python,
+        other: &Self,
+        heaps: Heaps,
+        shift: u64,
+        limits: Limits,
+    ) -> PyResult<String> {
         let options = limits.options();
         let mut halved = options.clone();
         halved.memory = Some(options.memory_limit() / 2);
@@ -197,7 +232,15 @@ impl Source {
         })
     }
 
-    fn save(&self, py: Python, path: PathBuf, heaps: Heaps, format: &str, force: bool, limits: Limits) -> PyResult<()> {
+    fn save(
+        &self,
+        py: Python,
+        path: PathBuf,
+        heaps: Heaps,
+        format: &str,
+        force: bool,
+        limits: Limits,
+    ) -> PyResult<()> {
         let mut export = Export::new(format_named(format)?);
         export.force = force;
         self.ask(py, limits, move |subject, _| export.save(subject, heaps, &path).map(drop))
@@ -214,6 +257,8 @@ fn format_named(name: &str) -> PyResult<Format> {
         "grid" => Ok(Format::Grid),
         "outcomes" => Ok(Format::Outcomes),
         "latex" => Ok(Format::Latex),
-        _ => Err(Error::new_err("format must be grundy, text, csv, json, npy, grid, outcomes or latex")),
+        _ => Err(Error::new_err(
+            "format must be grundy, text, csv, json, npy, grid, outcomes or latex",
+        )),
     }
 }

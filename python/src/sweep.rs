@@ -54,6 +54,9 @@ impl Sweep {
 
     /// The next rows, each with its variables. `None` after the last.
     fn next_rows(&self, py: Python) -> PyResult<Option<String>> {
-        self.0.try_lock().map_err(|_| Error::new_err("another call is reading this sweep"))?.next(py)
+        self.0
+            .try_lock()
+            .map_err(|_| Error::new_err("another call is reading this sweep"))?
+            .next(py)
     }
 }

@@ -1,7 +1,7 @@
 //! Work that runs on other threads, while Python's thread waits for it without the GIL.
 //!
-//! Only the waiting thread touches Python. It wakes now and then to look for signals and to report progress, and
-//! cancels the work if either raises an exception.
+//! Only the waiting thread touches Python. It wakes now and then to look for signals and to report
+//! progress, and cancels the work if either raises an exception.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process;
@@ -23,8 +23,8 @@ const MEMORY_A_THREAD: u64 = 4 << 20;
 /// Work that gives many results pauses when this many wait to be taken.
 const MOST_WAITING: usize = 64;
 
-/// The pool of the latest work that ended, which spares a run of short calls the starting of threads.
-/// It is locked only under the GIL, so never during a fork.
+/// The pool of the latest work that ended, which spares a run of short calls the starting of
+/// threads. It is locked only under the GIL, so never during a fork.
 static IDLE_POOL: Mutex<Option<Pool>> = Mutex::new(None);
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -73,13 +73,15 @@ pub fn run<T: Send + 'static>(
     callback: Option<Py<PyAny>>,
     work: impl FnOnce(&Options) -> Outcome<T> + Send + 'static,
 ) -> PyResult<T> {
-    let mut started = Work::start(py, options, callback, |options, results| results.give(work(options)?))?;
+    let mut started =
+        Work::start(py, options, callback, |options, results| results.give(work(options)?))?;
     let result = started.next(py)?;
     started.next(py)?;
     result.ok_or_else(|| exception(grundy::Error::Interrupted))
 }
 
-/// Threads for one piece of work at a time. Rayon's global pool would hang in a forked child, which has no threads.
+/// Threads for one piece of work at a time. Rayon's global pool would hang in a forked child, which
+/// has no threads.
 struct Pool {
     threads: ThreadPool,
     process: u32,
@@ -96,7 +98,9 @@ impl Pool {
         }
         match ThreadPoolBuilder::new().num_threads(threads).build() {
             Ok(threads) => Ok(Self { threads, process: process::id() }),
-            Err(error) => Err(Error::new_err(format!("{threads} threads could not be started ({error})"))),
+            Err(error) => {
+                Err(Error::new_err(format!("{threads} threads could not be started ({error})")))
+            }
         }
     }
 
@@ -145,17 +149,27 @@ impl<T: Send + 'static> Work<T> {
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&options, &results)));
             _ = results.0.send(Message::End(outcome));
         });
-        Ok(Self { running: Some((pool, receiver)), cancel, forecast, callback, last_report: Instant::now() })
+        Ok(Self {
+            running: Some((pool, receiver)),
+            cancel,
+            forecast,
+            callback,
+            last_report: Instant::now(),
+        })
     }
 
     /// The next result, or `None` if there are no more.
     pub fn next(&mut self, py: Python) -> PyResult<Option<T>> {
         if self.is_of_parent() {
-            return Err(Error::new_err("this work was started by the parent process; start it again in this one"));
+            return Err(Error::new_err(
+                "this work was started by the parent process; start it again in this one",
+            ));
         }
         loop {
             match self.wait_briefly(py) {
-                Some(Message::End(Ok(outcome))) => return outcome.map(|()| None).map_err(exception),
+                Some(Message::End(Ok(outcome))) => {
+                    return outcome.map(|()| None).map_err(exception);
+                }
                 Some(Message::End(Err(panic))) => return Err(internal_error(&*panic)),
                 message => {
                     if let Err(error) = py.check_signals().and_then(|()| self.report(py)) {
@@ -184,7 +198,9 @@ impl<T: Send + 'static> Work<T> {
     }
 
     fn report(&mut self, py: Python) -> PyResult<()> {
-        if let Some(callback) = self.callback.as_ref().filter(|_| self.last_report.elapsed() >= PROGRESS_INTERVAL) {
+        if let Some(callback) =
+            self.callback.as_ref().filter(|_| self.last_report.elapsed() >= PROGRESS_INTERVAL)
+        {
             callback.call1(py, (to_json(&self.forecast.look()),))?;
             self.last_report = Instant::now();
         }

@@ -28,12 +28,23 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(threads: usize, memory: u64) -> Self {
-        Self { threads, memory, cancel: Cancel::default(), deadline: None, progress: None, seat: None }
+        Self {
+            threads,
+            memory,
+            cancel: Cancel::default(),
+            deadline: None,
+            progress: None,
+            seat: None,
+        }
     }
 
     /// The part of one of `jobs` that run side by side.
     pub fn share(&self, jobs: usize) -> Self {
-        Self { threads: (self.threads / jobs).max(1), memory: self.memory / jobs as u64, ..self.clone() }
+        Self {
+            threads: (self.threads / jobs).max(1),
+            memory: self.memory / jobs as u64,
+            ..self.clone()
+        }
     }
 
     /// Takes its part of what other jobs have left idle. No engine may be in the middle of a step.
@@ -43,14 +54,15 @@ impl Budget {
         }
     }
 
-    /// Stops work that was cancelled, or has reached its deadline's cut-off. Whoever set the deadline tells the two
-    /// apart with [`Self::ran_out_of_time`].
+    /// Stops work that was cancelled, or has reached its deadline's cut-off. Whoever set the
+    /// deadline tells the two apart with [`Self::ran_out_of_time`].
     pub fn check_cancelled(&self) -> Result<()> {
         self.cancel.check()?;
         if self.is_cut_off() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    /// The same, but work is cut off as soon as it is due. Work that is overdue already keeps its grace.
+    /// The same, but work is cut off as soon as it is due. Work that is overdue already keeps its
+    /// grace.
     pub fn without_grace(&self) -> Self {
         let strict = |deadline: Deadline| match Instant::now() < deadline.due {
             true => Deadline { cut_off: deadline.due, ..deadline },
@@ -70,12 +82,16 @@ impl Budget {
 
     /// Whether the deadline caused `error`, in work that may have run [`Self::without_grace`].
     pub fn was_due(&self, error: &Error) -> bool {
-        matches!(error, Error::Interrupted) && self.cancel.check().is_ok() && self.time_left().is_zero()
+        matches!(error, Error::Interrupted)
+            && self.cancel.check().is_ok()
+            && self.time_left().is_zero()
     }
 
     /// The time until the work is due.
     pub fn time_left(&self) -> Duration {
-        self.deadline.map_or(Duration::MAX, |deadline| deadline.due.saturating_duration_since(Instant::now()))
+        self.deadline.map_or(Duration::MAX, |deadline| {
+            deadline.due.saturating_duration_since(Instant::now())
+        })
     }
 
     /// Says how far the work is to go.
@@ -120,12 +136,21 @@ impl Budget {
         Error::Memory { purpose: purpose.into(), needed: self.memory, allowed: self.memory }
     }
 
-    pub fn join<A: Send, B: Send>(&self, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    pub fn join<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
         if self.threads > 1 { rayon::join(a, b) } else { (a(), b()) }
     }
 
     /// Calls `work` with each piece of `items` and the index of the piece's first item.
-    pub fn each_piece<T: Send>(&self, items: &mut [T], piece_len: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+    pub fn each_piece<T: Send>(
+        &self,
+        items: &mut [T],
+        piece_len: usize,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) {
         let work = |(index, piece): (usize, &mut [T])| work(index * piece_len, piece);
         if self.threads > 1 && items.len() > piece_len {
             items.par_chunks_mut(piece_len).enumerate().with_max_len(1).for_each(work);

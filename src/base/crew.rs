@@ -43,10 +43,12 @@ pub struct Seat {
 }
 
 impl Seat {
-    /// The threads and the memory that are now this job's due, if that is more than these `threads`.
+    /// The threads and the memory that are now this job's due, if that is more than these
+    /// `threads`.
     pub fn share_above(&self, threads: usize) -> Option<(usize, u64)> {
         let working = self.crew.working();
         let due = self.crew.threads / working;
-        (due > threads && Instant::now() >= self.grows_from).then(|| (due, self.crew.memory / working as u64))
+        (due > threads && Instant::now() >= self.grows_from)
+            .then(|| (due, self.crew.memory / working as u64))
     }
 }

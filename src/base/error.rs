@@ -1,4 +1,5 @@
-//! The one error type. Every message names the cause. None names a flag: that is for the command line to add.
+//! The one error type. Every message names the cause. None names a flag: that is for the command
+//! line to add.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -97,7 +98,8 @@ impl<T> At<T> for io::Result<T> {
     }
 }
 
-/// Runs `work` with a visitor whose errors are the caller's own. The first of them ends the work, and is returned.
+/// Runs `work` with a visitor whose errors are the caller's own. The first of them ends the work,
+/// and is returned.
 pub(crate) fn with_visitor<T, R, E: From<Error> + Send>(
     mut visit: impl FnMut(&[T]) -> Result<(), E> + Send,
     work: impl FnOnce(Visit<T>) -> Result<R>,

@@ -1,7 +1,8 @@
 //! The rate of long work, and the time that it has left.
 //!
-//! Heaps cost more as they grow: the time to heap n goes as n^k, where k is 1 for a game with a sparse space, 2 for
-//! a dense one and up to 3 for a hexadecimal one. Three moments of the run itself give k.
+//! Heaps cost more as they grow: the time to heap n goes as n^k, where k is 1 for a game with a
+//! sparse space, 2 for a dense one and up to 3 for a hexadecimal one. Three moments of the run
+//! itself give k.
 
 use std::time::{Duration, Instant};
 
@@ -9,9 +10,11 @@ use super::progress::Progress;
 
 const LEAST_EXPONENT: f64 = 1.0;
 const GREATEST_EXPONENT: f64 = 3.0;
-/// Until the heaps have grown by this factor, as they may not after resuming, noise would decide the exponent.
+/// Until the heaps have grown by this factor, as they may not after resuming, noise would decide
+/// the exponent.
 const TELLING_GROWTH: f64 = 1.1;
-/// A moment is kept if it is this many times as late as the last one kept. A year of work then keeps some 400.
+/// A moment is kept if it is this many times as late as the last one kept. A year of work then
+/// keeps some 400.
 const SPACING: f64 = 1.05;
 
 /// Follows a [`Progress`] over time.
@@ -49,7 +52,8 @@ pub struct ProgressReport {
     pub rare_heaps: Option<u64>,
     /// The largest value computed.
     pub max_value: Option<u64>,
-    /// The time to the last heap or to the time limit, whichever is sooner. A proved period ends the work early.
+    /// The time to the last heap or to the time limit, whichever is sooner. A proved period ends
+    /// the work early.
     pub seconds_left: Option<f64>,
 }
 
@@ -66,7 +70,8 @@ impl Forecast {
         let total = self.progress.total();
         let now = Moment { seconds: self.start.elapsed().as_secs_f64(), done: done as f64 };
         self.pass.add(now);
-        let to_total = total.and_then(|total| self.pass.seconds_left(now, total as f64, details.counts_games));
+        let to_total =
+            total.and_then(|total| self.pass.seconds_left(now, total as f64, details.counts_games));
         let to_limit = details.due.map(|due| due.saturating_duration_since(Instant::now()));
         let limits = to_total.into_iter().chain(to_limit.as_ref().map(Duration::as_secs_f64));
         ProgressReport {
@@ -89,7 +94,8 @@ struct Moment {
 
 impl Moment {
     fn rate_to(self, later: Self) -> Option<f64> {
-        (later.seconds > self.seconds).then(|| (later.done - self.done).max(0.0) / (later.seconds - self.seconds))
+        (later.seconds > self.seconds)
+            .then(|| (later.done - self.done).max(0.0) / (later.seconds - self.seconds))
     }
 }
 
@@ -97,7 +103,8 @@ impl Moment {
 #[derive(Clone, Debug, Default)]
 struct Pass {
     moments: Vec<Moment>,
-    /// When the count last changed. Some engines deliver in bursts, and the moments between say nothing of the rate.
+    /// When the count last changed. Some engines deliver in bursts, and the moments between say
+    /// nothing of the rate.
     latest: Option<Moment>,
 }
 
@@ -111,7 +118,11 @@ impl Pass {
             self.moments.clear();
         }
         let start = self.moments.first().map_or(0.0, |first| first.seconds);
-        if self.moments.last().is_none_or(|last| now.seconds - start > SPACING * (last.seconds - start)) {
+        if self
+            .moments
+            .last()
+            .is_none_or(|last| now.seconds - start > SPACING * (last.seconds - start))
+        {
             self.moments.push(now);
         }
     }
@@ -119,12 +130,16 @@ impl Pass {
     /// The latest moment within this share of the time up to `now`.
     fn at_share(&self, now: Moment, share: f64) -> Option<Moment> {
         let start = self.moments.first()?.seconds;
-        self.moments.iter().rfind(|moment| moment.seconds - start <= share * (now.seconds - start)).copied()
+        self.moments
+            .iter()
+            .rfind(|moment| moment.seconds - start <= share * (now.seconds - start))
+            .copied()
     }
 
     fn seconds_left(&self, now: Moment, total: f64, counts_games: bool) -> Option<f64> {
         let latest = self.latest?;
-        let left = self.seconds_after(latest, total, counts_games)? - (now.seconds - latest.seconds);
+        let left =
+            self.seconds_after(latest, total, counts_games)? - (now.seconds - latest.seconds);
         // A forecast that has run out was wrong, and there is nothing yet to put in its place.
         (left >= 0.0).then_some(left)
     }
@@ -135,7 +150,8 @@ impl Pass {
         if earlier.done >= now.done {
             return None;
         }
-        let exponent = if counts_games { 1.0 } else { exponent([self.at_share(now, 0.2)?, earlier, now]) };
+        let exponent =
+            if counts_games { 1.0 } else { exponent([self.at_share(now, 0.2)?, earlier, now]) };
         let work = |done: f64| (done / now.done).powf(exponent);
         let seconds_a_unit = (now.seconds - earlier.seconds) / (1.0 - work(earlier.done));
         Some(seconds_a_unit * (work(total) - 1.0).max(0.0))
@@ -165,9 +181,11 @@ fn exponent([first, second, third]: [Moment; 3]) -> f64 {
 mod tests {
     use super::*;
 
-    /// The time left after looking each second for a minute, at work that has `done` so much by each time.
+    /// The time left after looking each second for a minute, at work that has `done` so much by
+    /// each time.
     fn seconds_left(done: impl Fn(f64) -> f64, total: f64) -> f64 {
-        let moments = (0..=60).map(f64::from).map(|seconds| Moment { seconds, done: done(seconds) });
+        let moments =
+            (0..=60).map(f64::from).map(|seconds| Moment { seconds, done: done(seconds) });
         let mut pass = Pass::default();
         moments.clone().for_each(|moment| pass.add(moment));
         pass.seconds_left(moments.clone().next_back().unwrap(), total, false).unwrap()
@@ -193,7 +211,8 @@ mod tests {
 
     #[test]
     fn a_wait_for_the_next_burst_is_no_slowing_down() {
-        let done = |seconds: f64| if seconds < 1.0 { 0.0 } else { 1e6 * 2f64.powi(seconds.log2() as i32) };
+        let done =
+            |seconds: f64| if seconds < 1.0 { 0.0 } else { 1e6 * 2f64.powi(seconds.log2() as i32) };
         assert_near(seconds_left(done, 1e9), 940.0);
     }
 

@@ -25,11 +25,14 @@ pub fn to_ascii(text: &str) -> Cow<'_, str> {
     text.replace('…', "...").chars().map(plain).collect::<String>().into()
 }
 
-/// Reads `1000000`, `1_000_000`, `1,000,000`, `2.5e6`, `2^20`, `2^31-1` or `1e9+7` exactly, up to the largest heap, 2^63 - 1.
+/// Reads `1000000`, `1_000_000`, `1,000,000`, `2.5e6`, `2^20`, `2^31-1` or `1e9+7` exactly, up to
+/// the largest heap, 2^63 - 1.
 pub fn parse_heap(text: &str) -> Result<u64> {
     match parse_count(text) {
         Ok(number) if number <= MAX_HEAP => Ok(number),
-        Ok(_) | Err(Error::Limit(_)) => Err(Error::Limit(format!("{} is too large: the limit is 2^63-1", text.trim()))),
+        Ok(_) | Err(Error::Limit(_)) => {
+            Err(Error::Limit(format!("{} is too large: the limit is 2^63-1", text.trim())))
+        }
         Err(other) => Err(other),
     }
 }
@@ -42,10 +45,14 @@ pub fn parse_count(text: &str) -> Result<u64> {
     let text = text.trim();
     match evaluate(&to_ascii(text).to_ascii_lowercase().replace("**", "^")).map(u64::try_from) {
         Ok(Ok(number)) => Ok(number),
-        Ok(Err(_)) | Err(Flaw::TooLarge) => Err(Error::Limit(format!("{text} is too large: the limit is 2^64-1"))),
+        Ok(Err(_)) | Err(Flaw::TooLarge) => {
+            Err(Error::Limit(format!("{text} is too large: the limit is 2^64-1")))
+        }
         Err(Flaw::Fraction) => invalid!("{text} is not a whole number"),
         Err(Flaw::Negative) => invalid!("{text} is negative"),
-        Err(Flaw::Syntax) => invalid!("'{}' is not a number; write it like 1000000, 1e6 or 2^20", excerpt(text)),
+        Err(Flaw::Syntax) => {
+            invalid!("'{}' is not a number; write it like 1000000, 1e6 or 2^20", excerpt(text))
+        }
     }
 }
 
@@ -72,7 +79,8 @@ fn evaluate(text: &str) -> Result<u128, Flaw> {
     }
 }
 
-/// Where the `-1` of `2^31-1` or the `+7` of `1e9+7` starts. A plain number has none, since `1-5` may be a range.
+/// Where the `-1` of `2^31-1` or the `+7` of `1e9+7` starts. A plain number has none, since `1-5`
+/// may be a range.
 fn start_of_adjustment(text: &str) -> Option<usize> {
     let exponent = text.find(['^', 'e'])?;
     let first_digit = exponent + text[exponent..].find(|c: char| c.is_ascii_digit())?;
@@ -95,10 +103,13 @@ fn decimal(text: &str) -> Result<u128, Flaw> {
     let exponent: i16 = exponent.parse().map_err(|_| Flaw::Syntax)?;
     let significand = digits(&(ungrouped(whole)? + fraction))?;
     let shift = i64::from(exponent) - fraction.len() as i64;
-    let scale = u32::try_from(shift.unsigned_abs()).ok().and_then(|power| 10u128.checked_pow(power));
+    let scale =
+        u32::try_from(shift.unsigned_abs()).ok().and_then(|power| 10u128.checked_pow(power));
     match scale {
         _ if significand == 0 => Ok(0),
-        _ if shift >= 0 => scale.and_then(|scale| significand.checked_mul(scale)).ok_or(Flaw::TooLarge),
+        _ if shift >= 0 => {
+            scale.and_then(|scale| significand.checked_mul(scale)).ok_or(Flaw::TooLarge)
+        }
         Some(scale) if significand % scale == 0 => Ok(significand / scale),
         _ => Err(Flaw::Fraction),
     }
@@ -128,11 +139,23 @@ mod tests {
 
     #[test]
     fn spellings_are_exact() {
-        for text in ["1000000", "1_000_000", "1,000,000", "1e6", "1E+6", "0.1e7", "10^6", "10**6", " １０００000 "]
-        {
+        for text in [
+            "1000000",
+            "1_000_000",
+            "1,000,000",
+            "1e6",
+            "1E+6",
+            "0.1e7",
+            "10^6",
+            "10**6",
+            " １０００000 ",
+        ] {
             assert_eq!(parse_heap(text).unwrap(), 1_000_000, "{text}");
         }
-        assert_eq!(["1e9+7", "1E+9+7", "10^9+7"].map(|text| parse_heap(text).unwrap()), [1_000_000_007; 3]);
+        assert_eq!(
+            ["1e9+7", "1E+9+7", "10^9+7"].map(|text| parse_heap(text).unwrap()),
+            [1_000_000_007; 3]
+        );
         assert_eq!(parse_heap("2^63-1").unwrap(), MAX_HEAP);
         assert_eq!(parse_heap("9.007199254740993e15").unwrap(), (1 << 53) + 1);
     }
@@ -142,9 +165,10 @@ mod tests {
         for sum in ["5-1", "1+1", "1e3-1e2", "1e9+", "1e9+7+1", "2^-1"] {
             assert!(parse_heap(sum).is_err(), "{sum}");
         }
-        for text in
-            ["", "1.5", "1.000", "1e-1", "-3", "2^63", "1e30", "1,5", "1,3,4", "2^", "1^1-2", "e", "1e99999", "٣"]
-        {
+        for text in [
+            "", "1.5", "1.000", "1e-1", "-3", "2^63", "1e30", "1,5", "1,3,4", "2^", "1^1-2", "e",
+            "1e99999", "٣",
+        ] {
             assert!(parse_heap(text).is_err(), "{text}");
         }
     }

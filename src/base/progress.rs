@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-/// Counters that work keeps up to date. Give a clone to [`Options`](crate::Options), and read it from any thread.
-/// A [`Forecast`](crate::Forecast) adds the rate and the time left.
+/// Counters that work keeps up to date. Give a clone to [`Options`](crate::Options), and read it
+/// from any thread. A [`Forecast`](crate::Forecast) adds the rate and the time left.
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Counters>);
 

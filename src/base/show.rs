@@ -19,7 +19,10 @@ pub struct Bytes(pub u64);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match [(40, 'T'), (30, 'G'), (20, 'M'), (10, 'K')].into_iter().find(|&(shift, _)| self.0 >> shift >= 10) {
+        match [(40, 'T'), (30, 'G'), (20, 'M'), (10, 'K')]
+            .into_iter()
+            .find(|&(shift, _)| self.0 >> shift >= 10)
+        {
             Some((shift, unit)) => write!(f, "{}{unit}", self.0.div_ceil(1 << shift)),
             None => write!(f, "{} bytes", self.0),
         }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 /// An unsigned integer type that values are stored in.
-pub trait Value: bytemuck::Pod + Ord + Into<u64> + Send + Sync + std::ops::BitXor<Output = Self> {
+pub trait Value:
+    bytemuck::Pod + Ord + Into<u64> + Send + Sync + std::ops::BitXor<Output = Self>
+{
     fn truncated(value: u64) -> Self;
 }
 
@@ -145,7 +147,8 @@ impl<'a> Slice<'a> {
         (0..len.div_ceil(STRIDE))
             .map(move |block| block * STRIDE..len.min((block + 1) * STRIDE))
             .filter(move |block| {
-                self.width() != other.width() || self.range(block.clone()).bytes() != other.range(block.clone()).bytes()
+                self.width() != other.width()
+                    || self.range(block.clone()).bytes() != other.range(block.clone()).bytes()
             })
             .flatten()
             .filter(move |&index| self.get(index) != other.get(index))
@@ -199,7 +202,8 @@ impl Values {
         each_width!(Values, self, values => values.try_reserve_exact(capacity.saturating_sub(values.len())).is_ok())
     }
 
-    /// Cuts the values to `len`, or pads them with zeros. False if the system has no memory for them.
+    /// Cuts the values to `len`, or pads them with zeros. False if the system has no memory for
+    /// them.
     pub fn try_resize(&mut self, len: usize) -> bool {
         let has_room = self.try_grow(len);
         if has_room {

@@ -9,7 +9,8 @@ use crate::files::text::{Header, Input, Line, Splitter, is_standard_input};
 use crate::game::{Game, MoveSet, notation};
 use crate::generator::period::Status;
 
-/// `sub:@FILE` and `rule:@FILE` read that file. Parsing never waits for standard input: see [`Game::from_argument`].
+/// `sub:@FILE` and `rule:@FILE` read that file. Parsing never waits for standard input: see
+/// [`Game::from_argument`].
 impl FromStr for Game {
     type Err = Error;
 
@@ -19,7 +20,8 @@ impl FromStr for Game {
 }
 
 impl Game {
-    /// Parses a game as a command line gives it, where `sub:@-` and `rule:@-` read the moves from standard input.
+    /// Parses a game as a command line gives it, where `sub:@-` and `rule:@-` read the moves from
+    /// standard input.
     pub fn from_argument(text: &str) -> Result<Self> {
         notation::parse(text, &NamedFiles { may_wait: true })
     }
@@ -51,8 +53,8 @@ impl notation::Files for NamedFiles {
     }
 }
 
-/// A game on each line, or in a table's column named `game`. With `unproved`, the table must have a column `status`,
-/// and the games that are proved there are left out.
+/// A game on each line, or in a table's column named `game`. With `unproved`, the table must have a
+/// column `status`, and the games that are proved there are left out.
 pub fn read_games(path: &Path, unproved: bool) -> Result<Vec<Game>> {
     parse_games(Input::open(path)?, unproved)
 }
@@ -60,14 +62,22 @@ pub fn read_games(path: &Path, unproved: bool) -> Result<Vec<Game>> {
 pub fn parse_games(mut input: Input, unproved: bool) -> Result<Vec<Game>> {
     let head = input.head()?;
     let (table, first_line) = find_header(&head.lines());
-    if unproved && !table.as_ref().is_some_and(|table| table.status.is_some() || table.holds_records()) {
-        invalid!("{} does not say which games are proved: it has no column status, as a sweep's file has", input.name);
+    if unproved
+        && !table.as_ref().is_some_and(|table| table.status.is_some() || table.holds_records())
+    {
+        invalid!(
+            "{} does not say which games are proved: it has no column status, as a sweep's file \
+             has",
+            input.name
+        );
     }
     let mut splitter = Splitter::default();
     let mut games = Vec::new();
     input.each_line(first_line, |line| match &table {
         _ if line.is_blank() => Ok(()),
-        Some(table) => table.games_in(&table.header.cells(&mut splitter, line)?, unproved).map(|row| games.extend(row)),
+        Some(table) => table
+            .games_in(&table.header.cells(&mut splitter, line)?, unproved)
+            .map(|row| games.extend(row)),
         None => line.content().trim_matches('"').parse().map(|game| games.push(game)),
     })?;
     Ok(games)
@@ -84,9 +94,11 @@ impl GameTable {
     /// The columns of a table of longest periods, all of which are proved.
     const RECORD_HOLDERS: [&str; 2] = ["value_game", "outcome_game"];
 
-    /// `None` unless it is plain which columns hold the games. A sweep's own may come before one named `x`.
+    /// `None` unless it is plain which columns hold the games. A sweep's own may come before one
+    /// named `x`.
     fn under(header: Header) -> Option<Self> {
-        let choices = [(&["game"][..], 1), (&["games", "code", "x"], 1), (&Self::RECORD_HOLDERS, 2)];
+        let choices =
+            [(&["game"][..], 1), (&["games", "code", "x"], 1), (&Self::RECORD_HOLDERS, 2)];
         let (games, expected) = choices
             .into_iter()
             .map(|(names, count)| (header.named(names), count))
@@ -100,12 +112,16 @@ impl GameTable {
     }
 
     fn games_in(&self, cells: &[&str], unproved: bool) -> Result<Vec<Game>> {
-        let is_proved =
-            || self.status.map_or(Ok(true), |place| Ok::<_, Error>(Status::from_cell(cells[place])? == Status::Proved));
+        let is_proved = || {
+            self.status.map_or(Ok(true), |place| {
+                Ok::<_, Error>(Status::from_cell(cells[place])? == Status::Proved)
+            })
+        };
         if unproved && is_proved()? {
             return Ok(Vec::new());
         }
-        let mut games = self.games.iter().map(|&place| cells[place].parse()).collect::<Result<Vec<Game>>>()?;
+        let mut games =
+            self.games.iter().map(|&place| cells[place].parse()).collect::<Result<Vec<Game>>>()?;
         games.dedup();
         Ok(games)
     }
@@ -116,7 +132,9 @@ fn find_header(lines: &[Line]) -> (Option<GameTable>, usize) {
     let is_title = |line: &&Line| line.content().trim_matches('"').parse::<Game>().is_err();
     let titles = lines.iter().take_while(is_title).count();
     for (place, &line) in lines[..titles].iter().enumerate() {
-        let Some(table) = GameTable::under(Header::over(line, &lines[place + 1..])) else { continue };
+        let Some(table) = GameTable::under(Header::over(line, &lines[place + 1..])) else {
+            continue;
+        };
         let is_quoted = line.text.starts_with('"');
         // Without other columns, a set needs no quotes around its commas.
         if Header::names_on(line).len() == 1 && !(is_quoted && table.header.has_row_numbers()) {

@@ -1,6 +1,7 @@
 //! Which files an export or a picture may take the place of.
 //!
-//! Tables, checkpoints and sweeps need no such guard: each goes on from a file of its own kind, and refuses any other.
+//! Tables, checkpoints and sweeps need no such guard: each goes on from a file of its own kind, and
+//! refuses any other.
 
 use std::fs::File;
 use std::io::Read;
@@ -23,7 +24,8 @@ pub struct Guarded {
 }
 
 impl Guarded {
-    /// `input` is the file that the run was read from. `force` gives up any file but a native table, or one in use.
+    /// `input` is the file that the run was read from. `force` gives up any file but a native
+    /// table, or one in use.
     pub fn new(path: &Path, input: Option<&Path>, force: bool) -> Result<Self> {
         check_content(path, force)?;
         if !force && input.is_some_and(|input| is_same_file(input, path)) {
@@ -82,5 +84,8 @@ fn reason_to_spare(path: &Path) -> Option<&'static str> {
 }
 
 fn needs_force(path: &Path, what: &str) -> Error {
-    Error::needs("force", format!("{} is {what}; choose another file, or force its replacement", path.display()))
+    Error::needs(
+        "force",
+        format!("{} is {what}; choose another file, or force its replacement", path.display()),
+    )
 }

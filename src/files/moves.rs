@@ -7,8 +7,12 @@ use std::path::Path;
 use super::values::is_json_object;
 use crate::base::error::{Error, Result, invalid};
 use crate::base::number::{parse_count, parse_heap, to_ascii};
-use crate::files::text::lists::{self, CLOSING, ListChecks, OPENING, after_label, counts_up, has_thousands, words};
-use crate::files::text::{Grid, Head, Header, Input, Line, Splitter, has_index_column, is_lost_number, separator_of};
+use crate::files::text::lists::{
+    self, CLOSING, ListChecks, OPENING, after_label, counts_up, has_thousands, words,
+};
+use crate::files::text::{
+    Grid, Head, Header, Input, Line, Splitter, has_index_column, is_lost_number, separator_of,
+};
 use crate::game::notation::{Items, parse_set};
 use crate::game::{MoveSet, Named};
 
@@ -33,7 +37,13 @@ pub fn parse_moves(mut input: Input) -> Result<MoveSet> {
         return parse_object(input);
     }
     let (shape, first_line) = Shape::of(&input.head()?)?;
-    let mut reader = Reader { shape, first_line, items: Items::default(), splitter: Splitter::default(), index: None };
+    let mut reader = Reader {
+        shape,
+        first_line,
+        items: Items::default(),
+        splitter: Splitter::default(),
+        index: None,
+    };
     input.each_line(first_line, |line| if line.is_blank() { Ok(()) } else { reader.add(line) })?;
     if let Shape::List(checks, count) = &reader.shape {
         let first = Line { number: first_line, ..input.place() };
@@ -51,7 +61,9 @@ fn parse_object(input: Input) -> Result<MoveSet> {
     let [moves] = object.values().collect::<Vec<_>>()[..] else { invalid!("{name}: {expected}") };
     let mut items = Items::default();
     let added = moves.iter().try_for_each(|amount| items.add(&amount.to_string()));
-    added.and_then(|()| items.finish()).map_err(|problem| Error::Invalid(format!("{name}: {problem}")))
+    added
+        .and_then(|()| items.finish())
+        .map_err(|problem| Error::Invalid(format!("{name}: {problem}")))
 }
 
 impl Shape {
@@ -60,13 +72,15 @@ impl Shape {
         let lines = head.lines();
         let body = lines.iter().position(|line| !is_title(line.text)).unwrap_or(lines.len());
         // A line like `Moves: 2, 5` is neither a header nor a title.
-        let has_labelled_list =
-            lines[..body].iter().any(|line| labelled_list(&plain(line.text)).is_some_and(is_several));
+        let has_labelled_list = lines[..body]
+            .iter()
+            .any(|line| labelled_list(&plain(line.text)).is_some_and(is_several));
         if !has_labelled_list && let Some((header, column, start)) = find_table(&lines, body)? {
             return Ok((Self::Table(header, column), lines[start].number));
         }
         // Above a table, the name of a set can only be a title.
-        let rows = &lines[body + usize::from(lines.get(body).is_some_and(|line| is_set_name(line.text)))..];
+        let rows = &lines
+            [body + usize::from(lines.get(body).is_some_and(|line| is_set_name(line.text)))..];
         if !has_labelled_list && is_indexed(rows)? {
             return Ok((Self::Indexed, rows[0].number));
         }
@@ -89,35 +103,55 @@ fn plain(text: &str) -> String {
 
 fn is_set_name(text: &str) -> bool {
     let text = plain(text);
-    text.contains(char::is_alphabetic) && words(&text).all(|word| Named::PLAIN.iter().any(|(name, _)| *name == word))
+    text.contains(char::is_alphabetic)
+        && words(&text).all(|word| Named::PLAIN.iter().any(|(name, _)| *name == word))
 }
 
 /// A line that is a set, or one slip away from a set's name, is no title.
 fn is_title(text: &str) -> bool {
     let text = plain(text);
     let is_slip = |cell: &str| {
-        is_lost_number(cell) || Named::PLAIN.iter().any(|(name, _)| strsim::osa_distance(name, cell.trim()) <= 1)
+        is_lost_number(cell)
+            || Named::PLAIN.iter().any(|(name, _)| strsim::osa_distance(name, cell.trim()) <= 1)
     };
     let starts_with_move = words(&text).next().is_some_and(|first| parse_count(first).is_ok());
-    let has_slip =
-        || text.split([',', ';', '"']).any(is_slip) && !text.starts_with([',', ';']) && !text.starts_with("\"\"");
+    let has_slip = || {
+        text.split([',', ';', '"']).any(is_slip)
+            && !text.starts_with([',', ';'])
+            && !text.starts_with("\"\"")
+    };
     !starts_with_move && lists::is_heading(&text) && parse_set(&text).is_err() && !has_slip()
 }
 
-/// A header with several columns, the place of the moves among them, and that of the first row in `lines`.
+/// A header with several columns, the place of the moves among them, and that of the first row in
+/// `lines`.
 fn find_table(lines: &[Line], body: usize) -> Result<Option<(Header, usize, usize)>> {
-    let names_moves = |names: &[String]| names.iter().any(|name| MOVE_NAMES.contains(&name.as_str()));
+    let names_moves =
+        |names: &[String]| names.iter().any(|name| MOVE_NAMES.contains(&name.as_str()));
     let is_delimited = |line: &Line| separator_of(line.text) != b' ' || line.text.starts_with('"');
     // Between spaces, "Allowed moves" is a title.
-    let is_known = |names: &[String]| names.len() > 1 && names_moves(names) && lines[..body].iter().any(is_delimited);
-    let Some((header, start)) = Header::above_numbers(lines, body, is_known) else { return Ok(None) };
-    if header.names.len() < 2 || !lines[..start].iter().any(is_delimited) || lines[start].text.starts_with(OPENING) {
+    let is_known = |names: &[String]| {
+        names.len() > 1 && names_moves(names) && lines[..body].iter().any(is_delimited)
+    };
+    let Some((header, start)) = Header::above_numbers(lines, body, is_known) else {
+        return Ok(None);
+    };
+    if header.names.len() < 2
+        || !lines[..start].iter().any(is_delimited)
+        || lines[start].text.starts_with(OPENING)
+    {
         return Ok(None);
     }
     let column = match (&header.columns()[..], &header.named(&MOVE_NAMES)[..]) {
         (&[only], _) | (_, &[only]) => only,
-        (&[index, column], _) if header.first_count(index).is_some() && lines.len() - start > 1 => column,
-        _ => return Err(lines[start].error("any of these columns may hold the moves; name that one `move`")),
+        (&[index, column], _) if header.first_count(index).is_some() && lines.len() - start > 1 => {
+            column
+        }
+        _ => {
+            return Err(
+                lines[start].error("any of these columns may hold the moves; name that one `move`")
+            );
+        }
     };
     Ok(Some((header, column, start)))
 }
@@ -132,13 +166,17 @@ fn is_indexed(rows: &[Line]) -> Result<bool> {
     let indices: Vec<u64> = rows.iter().filter_map(index_of).collect();
     let steps = indices.windows(2).filter(|pair| counts_up(pair)).count();
     if indices.len() >= 2 && rows.iter().all(|row| has_thousands(row.content())) {
-        return Err(rows[0].error("each line may be one number or two; write a large number like 1200 or 1_200"));
+        return Err(rows[0]
+            .error("each line may be one number or two; write a large number like 1200 or 1_200"));
     }
     if rows.len() == 2 && steps == 1 {
-        return Err(rows[0].error("these two lines may be four moves, or an index and a move each; use one line"));
+        return Err(rows[0].error(
+            "these two lines may be four moves, or an index and a move each; use one line",
+        ));
     }
     let starts_counting = indices.len() >= 3 && indices[0] <= 1 && counts_up(&indices[..2]);
-    Ok(2 * indices.len() > rows.len() && (steps >= 2 && 2 * steps >= indices.len() || starts_counting))
+    Ok(2 * indices.len() > rows.len()
+        && (steps >= 2 && 2 * steps >= indices.len() || starts_counting))
 }
 
 /// A numbered list has `1.`, `1)` or `1:`.
@@ -148,7 +186,8 @@ fn parse_index(cell: &str) -> Result<u64> {
 
 /// The moves after a label, as in `Moves: 2, 5`.
 fn labelled_list(text: &str) -> Option<&str> {
-    after_label(text).filter(|list| parse_set(list.trim_end_matches(';')).is_ok() || lists::goes_on(list))
+    after_label(text)
+        .filter(|list| parse_set(list.trim_end_matches(';')).is_ok() || lists::goes_on(list))
 }
 
 fn is_several(list: &str) -> bool {
@@ -161,8 +200,10 @@ fn list_start(lines: &[Line], body: usize) -> Result<usize> {
         let text = plain(line.text);
         let list = labelled_list(&text);
         let Some(&next) = lines.get(place + 1) else {
-            // In `a(1) = 2`, `a(2) = 5` the last line is no likelier to hold the moves than the others.
-            let rival = lines[..place].iter().find(|above| labelled_list(&plain(above.text)).is_some());
+            // In `a(1) = 2`, `a(2) = 5` the last line is no likelier to hold the moves than the
+            // others.
+            let rival =
+                lines[..place].iter().find(|above| labelled_list(&plain(above.text)).is_some());
             return match (list, rival) {
                 (Some(list), Some(rival)) if !is_several(list) => Err(rival.error(TITLE_OR_MOVES)),
                 _ => Ok(if list.is_some() { place } else { body }),
@@ -184,11 +225,15 @@ fn list_start(lines: &[Line], body: usize) -> Result<usize> {
 /// Refuses a list whose first line may be something else than moves.
 fn refuse_two_readings(lines: &[Line], grid: &Grid) -> Result<()> {
     if is_set_name(lines[0].text) && lines[1..].iter().any(|line| !is_set_name(line.text)) {
-        return Err(lines[0].error("this may be a title, or add a set; start a title with #, or put a set's name last"));
+        return Err(lines[0].error(
+            "this may be a title, or add a set; start a title with #, or put a set's name last",
+        ));
     }
-    let ranges: Vec<_> = lines.iter().map_while(|line| lists::numbers(&line.text.replace('-', " "))).collect();
+    let ranges: Vec<_> =
+        lines.iter().map_while(|line| lists::numbers(&line.text.replace('-', " "))).collect();
     if lines[0].text.contains('-') && ranges.len() > 2 && has_index_column(&ranges) {
-        return Err(lines[0].error("each line may be a range, or an index and a move; write a range like 3..14"));
+        return Err(lines[0]
+            .error("each line may be a range, or an index and a move; write a range like 3..14"));
     }
     if grid.numbers_apart() > 0 && is_out_of_order(grid, grid.numbers_apart()) {
         return Err(lines[0].error(Count::DOUBT));
@@ -211,8 +256,8 @@ struct Count {
 }
 
 impl Count {
-    const DOUBT: &str = "this may be a move, or count the moves after it, or be a title; delete it, or list the \
-                         moves in order on one line";
+    const DOUBT: &str = "this may be a move, or count the moves after it, or be a title; delete \
+                         it, or list the moves in order on one line";
 
     fn at_top_of(lines: &[Line], grid: &Grid) -> Self {
         let (top, is_suspect) = match grid.rows() {
@@ -222,7 +267,17 @@ impl Count {
             [counts, _, ..] if counts.len() == 2 => (2, is_out_of_order(grid, 2)),
             _ => (1, is_out_of_order(grid, 1)),
         };
-        Self { suspects: grid.rows().iter().flatten().take(top).copied().filter(|_| is_suspect).collect(), words: 0 }
+        Self {
+            suspects: grid
+                .rows()
+                .iter()
+                .flatten()
+                .take(top)
+                .copied()
+                .filter(|_| is_suspect)
+                .collect(),
+            words: 0,
+        }
     }
 
     fn add(&mut self, text: &str) {
@@ -251,7 +306,9 @@ struct Reader {
 impl Reader {
     fn add(&mut self, line: Line) -> Result<()> {
         match &mut self.shape {
-            Shape::Table(header, column) => add_cell(&mut self.items, header.cells(&mut self.splitter, line)?[*column]),
+            Shape::Table(header, column) => {
+                add_cell(&mut self.items, header.cells(&mut self.splitter, line)?[*column])
+            }
             Shape::Indexed => {
                 let &[index, cell] = &self.splitter.filled_cells(line)?[..] else {
                     invalid!("an index and a move should stand here, as on the other lines")
@@ -275,10 +332,13 @@ impl Reader {
     }
 }
 
-/// Checks that a line's `index` is the `expected` one, and moves that on by the line's `count` of moves.
+/// Checks that a line's `index` is the `expected` one, and moves that on by the line's `count` of
+/// moves.
 fn advance(expected: &mut Option<u64>, index: u64, count: u64) -> Result<()> {
     match expected.replace(index.saturating_add(count)) {
-        Some(expected) if expected != index => invalid!("index {index} stands where {expected} should"),
+        Some(expected) if expected != index => {
+            invalid!("index {index} stands where {expected} should")
+        }
         _ => Ok(()),
     }
 }
@@ -291,8 +351,14 @@ fn add_cell(items: &mut Items, cell: &str) -> Result<()> {
 }
 
 fn add_list(items: &mut Items, text: &str) -> Result<()> {
-    if text.split(" ...").next().is_some_and(|before| before.len() < text.len() && words(before).count() > 1) {
-        invalid!("the step of this ellipsis is unknown; list every move, or write a range like 3..14");
+    if text
+        .split(" ...")
+        .next()
+        .is_some_and(|before| before.len() < text.len() && words(before).count() > 1)
+    {
+        invalid!(
+            "the step of this ellipsis is unknown; list every move, or write a range like 3..14"
+        );
     }
     // Spreadsheets quote a number that holds commas.
     text.split('"').enumerate().try_for_each(|(index, part)| match parse_heap(part) {

@@ -43,21 +43,32 @@ impl Subject {
     /// A notation wins over a file of the same name, and `-` is standard input.
     pub fn open(text: &str, reading: &Reading, options: &Options) -> Result<Self> {
         let path = Path::new(text);
-        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or("").to_lowercase();
-        let looks_like_path =
-            ["grundy", "txt", "csv", "tsv", "json", "npy"].contains(&extension.as_str()) || text.contains('/');
+        let extension =
+            path.extension().and_then(|extension| extension.to_str()).unwrap_or("").to_lowercase();
+        let looks_like_path = ["grundy", "txt", "csv", "tsv", "json", "npy"]
+            .contains(&extension.as_str())
+            || text.contains('/');
         let sequence = match Game::from_argument(text) {
             Ok(game) => Sequence::with_options(&game, options),
-            Err(_) if path.exists() && (extension == "grundy" || is_table(path)) => Sequence::open(path, options)?,
+            Err(_) if path.exists() && (extension == "grundy" || is_table(path)) => {
+                Sequence::open(path, options)?
+            }
             Err(_) if is_checkpoint(path) => {
-                invalid!("{text} is a checkpoint; to go on from it, name its game and give the file as the checkpoint")
+                invalid!(
+                    "{text} is a checkpoint; to go on from it, name its game and give the file as \
+                     the checkpoint"
+                )
             }
             Err(_) if text == "-" || path.exists() && (looks_like_path || !path.is_dir()) => {
                 let budget = options.budget();
                 let file = Arc::new(SequenceFile::read(path, reading, &budget)?);
                 return Ok(Self(Content::File { name: text.into(), file, budget }));
             }
-            Err(_) if text.split_once(':').is_some_and(|(_, rest)| Path::new(rest.trim()).is_file()) => {
+            Err(_)
+                if text
+                    .split_once(':')
+                    .is_some_and(|(_, rest)| Path::new(rest.trim()).is_file()) =>
+            {
                 invalid!("a file of moves is named after an @, as in rule:@FILE or sub:@FILE")
             }
             Err(error) if looks_like_path && !text.contains('@') && !Rule::is_meant_by(text) => {
@@ -68,16 +79,19 @@ impl Subject {
         Ok(sequence.into())
     }
 
-    /// The same game, table or file of values under other options, with nothing computed. It opens no file again.
+    /// The same game, table or file of values under other options, with nothing computed. It opens
+    /// no file again.
     pub fn with_options(&self, options: &Options) -> Result<Self> {
         Ok(match &self.0 {
             Content::Game(sequence) => match sequence.table() {
                 Some(table) => Sequence::from_table(table.try_clone()?, &options.setup()).into(),
                 None => Sequence::with_options(sequence.game(), options).into(),
             },
-            Content::File { name, file, .. } => {
-                Self(Content::File { name: name.clone(), file: Arc::clone(file), budget: options.budget() })
-            }
+            Content::File { name, file, .. } => Self(Content::File {
+                name: name.clone(),
+                file: Arc::clone(file),
+                budget: options.budget(),
+            }),
         })
     }
 
@@ -86,7 +100,8 @@ impl Subject {
         self.stored_heaps().map(|heaps| heaps.start..=heaps.end - 1)
     }
 
-    /// Checks the checksums of `heaps` as the file is now. `None` unless this is a native table that holds them all.
+    /// Checks the checksums of `heaps` as the file is now. `None` unless this is a native table
+    /// that holds them all.
     ///
     /// ```
     /// # let folder = tempfile::tempdir().unwrap();
@@ -116,7 +131,8 @@ impl Subject {
         Ok(Some(TableFile { file, offset, width }))
     }
 
-    /// Whether the field of [`Reading`] with this name had a say. An `offset` has none if the file names its heaps.
+    /// Whether the field of [`Reading`] with this name had a say. An `offset` has none if the file
+    /// names its heaps.
     pub fn heeds(&self, setting: &str) -> bool {
         match (&self.0, setting) {
             (Content::File { file, .. }, "offset") => file.takes_offset,
@@ -134,7 +150,9 @@ impl Subject {
     pub fn into_sequence(self) -> Result<Sequence> {
         match self.0 {
             Content::Game(sequence) => Ok(*sequence),
-            Content::File { name, .. } => invalid!("{name} lists values, and this needs the rules of a game"),
+            Content::File { name, .. } => {
+                invalid!("{name} lists values, and this needs the rules of a game")
+            }
         }
     }
 }
@@ -194,6 +212,9 @@ impl Read for Subject {
 impl std::fmt::Debug for Subject {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut subject = f.debug_struct("Subject");
-        subject.field("game", &self.known_game()).field("stored", &self.stored_heaps()).finish_non_exhaustive()
+        subject
+            .field("game", &self.known_game())
+            .field("stored", &self.stored_heaps())
+            .finish_non_exhaustive()
     }
 }

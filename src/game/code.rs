@@ -37,14 +37,20 @@ impl Digit {
     }
 
     /// Visits the ways to leave `rest` tokens, in lexicographic order.
-    pub fn each_way<B>(self, rest: u64, visit: &mut impl FnMut(&[u64]) -> ControlFlow<B>) -> ControlFlow<B> {
+    pub fn each_way<B>(
+        self,
+        rest: u64,
+        visit: &mut impl FnMut(&[u64]) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         if rest == 0 && self.leaves(0) {
             visit(&[])?;
         }
         let least_parts = if self.bits >= 4 { self.largest_smaller_part(rest) } else { 0 };
         for least in 1..=least_parts {
             if self.leaves(3) {
-                for middle in least + u64::from(self.unequal)..=self.largest_smaller_part(rest - least) {
+                for middle in
+                    least + u64::from(self.unequal)..=self.largest_smaller_part(rest - least)
+                {
                     visit(&[least, middle, rest - least - middle])?;
                 }
             }
@@ -74,9 +80,15 @@ impl Code {
             block.push(Digit::default());
         }
         let len = block.len();
-        let repeats = |&step: &usize| len.is_multiple_of(step) && block[step..] == block[..len - step];
+        let repeats =
+            |&step: &usize| len.is_multiple_of(step) && block[step..] == block[..len - step];
         block.truncate((1..len).find(repeats).unwrap_or(len));
-        let absorbed = prefix[1..].iter().rev().zip(block.iter().rev().cycle()).take_while(|(a, b)| a == b).count();
+        let absorbed = prefix[1..]
+            .iter()
+            .rev()
+            .zip(block.iter().rev().cycle())
+            .take_while(|(a, b)| a == b)
+            .count();
         prefix.truncate(prefix.len() - absorbed);
         let turn = absorbed % block.len();
         block.rotate_right(turn);
@@ -139,7 +151,8 @@ impl Kind for Code {
             most_parts: self.most_parts(),
             is_subtraction,
             has_unequal_parts: self.all_digits().any(Digit::unequal),
-            largest_forbidden: (is_subtraction && self.takes_any_large_amount()).then(|| self.prefix_len()),
+            largest_forbidden: (is_subtraction && self.takes_any_large_amount())
+                .then(|| self.prefix_len()),
             closed_form: None,
         }
     }

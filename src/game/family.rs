@@ -25,14 +25,25 @@ enum Kind {
 
 impl Family {
     /// Reads a game, a pattern, or `subsets:SET` (those of `size` moves, if given).
-    pub fn parse(typed: &str, size: Option<u64>, parse_game: &dyn Fn(&str) -> Result<Game>) -> Result<Self> {
+    pub fn parse(
+        typed: &str,
+        size: Option<u64>,
+        parse_game: &dyn Fn(&str) -> Result<Game>,
+    ) -> Result<Self> {
         let text = to_ascii(typed).trim().to_lowercase();
         if let Some(set) = text.strip_prefix("subsets:") {
             let universe = universe(&parse_game(&format!("sub:{set}"))?)?;
-            Self::new(typed, count_subsets(universe.len() as u64, size), Kind::Subsets { universe, size })
+            Self::new(
+                typed,
+                count_subsets(universe.len() as u64, size),
+                Kind::Subsets { universe, size },
+            )
         } else if is_pattern(&text) && !Rule::is_meant_by(typed) {
             if notation::parse_text(&nth_code(&text, u64::MAX))?.code().is_none() {
-                invalid!("? and x stand for a digit of a code, as in 0.???; for sets write subsets:1..10");
+                invalid!(
+                    "? and x stand for a digit of a code, as in 0.???; for sets write \
+                     subsets:1..10"
+                );
             }
             let bits = text.chars().filter_map(wildcard_bits).fold(0, u32::saturating_add);
             Self::new(typed, 1u64.checked_shl(bits), Kind::Pattern(text))
@@ -79,14 +90,23 @@ impl Family {
 
     /// Text that two families share only if they list the same games.
     ///
-    /// Its checksum is stored in people's sweep files, so it is spelled out here and must never change.
+    /// Its checksum is stored in people's sweep files, so it is spelled out here and must never
+    /// change.
     pub fn identity(&self) -> String {
         let bracketed = |items: Vec<String>| format!("[{}]", items.join(", "));
         match &self.kind {
-            Kind::List(games) => bracketed(games.iter().map(|game| format!("Game({game})")).collect()),
-            Kind::Pattern(pattern) => pattern.replacen("0.", ".", usize::from(pattern.starts_with('0'))),
+            Kind::List(games) => {
+                bracketed(games.iter().map(|game| format!("Game({game})")).collect())
+            }
+            Kind::Pattern(pattern) => {
+                pattern.replacen("0.", ".", usize::from(pattern.starts_with('0')))
+            }
             Kind::Subsets { universe, size } => {
-                format!("{} {}", bracketed(universe.iter().map(u64::to_string).collect()), size.unwrap_or(0))
+                format!(
+                    "{} {}",
+                    bracketed(universe.iter().map(u64::to_string).collect()),
+                    size.unwrap_or(0)
+                )
             }
         }
     }
@@ -113,7 +133,8 @@ fn wildcard_bits(character: char) -> Option<u32> {
 
 /// An `x` is also a letter of names and paths, so it counts only among the characters of a code.
 fn is_pattern(text: &str) -> bool {
-    let is_like_code = text.contains('.') && text.chars().all(|c| c.is_ascii_hexdigit() || "x.![]()".contains(c));
+    let is_like_code =
+        text.contains('.') && text.chars().all(|c| c.is_ascii_hexdigit() || "x.![]()".contains(c));
     text.contains('?') || text.contains('x') && is_like_code
 }
 
@@ -142,8 +163,9 @@ fn universe(game: &Game) -> Result<Vec<u64>> {
 
 fn binomial(n: u64, k: u64) -> Option<u64> {
     let Some(complement) = n.checked_sub(k) else { return Some(0) };
-    (0..k.min(complement))
-        .try_fold(1u64, |ways, i| (u128::from(ways) * u128::from(n - i) / u128::from(i + 1)).try_into().ok())
+    (0..k.min(complement)).try_fold(1u64, |ways, i| {
+        (u128::from(ways) * u128::from(n - i) / u128::from(i + 1)).try_into().ok()
+    })
 }
 
 fn count_subsets(numbers: u64, size: Option<u64>) -> Option<u64> {

@@ -1,7 +1,9 @@
-//! What a game is: its moves, its notation and its names. Nothing here knows a value or opens a file.
+//! What a game is: its moves, its notation and its names. Nothing here knows a value or opens a
+//! file.
 //!
-//! To add a kind of game, write a file that implements [`Kind`], and add it to [`Rules`]. The compiler then
-//! shows each place that must know of it, since no `match` on [`Rules`] has a catch-all arm.
+//! To add a kind of game, write a file that implements [`Kind`], and add it to [`Rules`]. The
+//! compiler then shows each place that must know of it, since no `match` on [`Rules`] has a
+//! catch-all arm.
 
 mod all_but;
 mod code;
@@ -167,7 +169,10 @@ impl Game {
     pub(crate) fn check_heaps(&self, purpose: &str) -> Result<()> {
         if self.dimensions() > 1 {
             let game = excerpt(&self.to_string());
-            invalid!("{purpose} is for a game on heaps, and '{game}' has {} coordinates", self.dimensions());
+            invalid!(
+                "{purpose} is for a game on heaps, and '{game}' has {} coordinates",
+                self.dimensions()
+            );
         }
         Ok(())
     }

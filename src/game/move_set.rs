@@ -58,10 +58,15 @@ impl Named {
     ];
 
     pub(super) fn members(self, limit: u64) -> Vec<u64> {
-        let terms = |term: fn(u64) -> Option<u64>| (1..).map_while(term).take_while(|&n| n <= limit).collect();
+        let terms = |term: fn(u64) -> Option<u64>| {
+            (1..).map_while(term).take_while(|&n| n <= limit).collect()
+        };
         // The members from 1 on, each with a companion number that starts at 2.
         let orbit = |step: &dyn Fn(u64, u64) -> Option<[u64; 2]>| {
-            successors(Some([1, 2]), |&[n, other]| step(n, other)).map(|[n, _]| n).take_while(|&n| n <= limit).collect()
+            successors(Some([1, 2]), |&[n, other]| step(n, other))
+                .map(|[n, _]| n)
+                .take_while(|&n| n <= limit)
+                .collect()
         };
         match self {
             Self::Cubes => terms(|n| n.checked_pow(3)),
@@ -89,7 +94,9 @@ fn primes(limit: usize) -> Vec<u64> {
     let mut composite = bitvec![0; limit.div_ceil(2)];
     for factor in (3..=limit.isqrt()).step_by(2) {
         if !composite[factor / 2] {
-            (factor * factor / 2..composite.len()).step_by(factor).for_each(|index| composite.set(index, true));
+            (factor * factor / 2..composite.len())
+                .step_by(factor)
+                .for_each(|index| composite.set(index, true));
         }
     }
     // Bit 0 stands for 1, and gives way to the even prime.
@@ -152,7 +159,11 @@ impl MoveSet {
         let runs = self.runs(limit);
         let firsts = [1].into_iter().chain(runs.iter().map(|run| run.last + 1));
         let lasts = runs.iter().map(|run| run.first - 1).chain([limit]);
-        firsts.zip(lasts).filter(|(first, last)| first <= last).map(|(first, last)| Run { first, last }).collect()
+        firsts
+            .zip(lasts)
+            .filter(|(first, last)| first <= last)
+            .map(|(first, last)| Run { first, last })
+            .collect()
     }
 }
 

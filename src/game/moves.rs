@@ -14,8 +14,9 @@ pub enum Moves<'a> {
 }
 
 impl Moves<'_> {
-    /// Calls `visit` with the non-empty heaps, ascending, that each move from `heap` leaves.
-    /// Moves come by tokens taken, then by those heaps. A rule keeps its own order of both, and only a rule can fail.
+    /// Calls `visit` with the non-empty heaps, ascending, that each move from `heap` leaves. Moves
+    /// come by tokens taken, then by those heaps. A rule keeps its own order of both, and only a
+    /// rule can fail.
     pub fn each<B>(
         &mut self,
         heap: u64,
@@ -25,11 +26,17 @@ impl Moves<'_> {
         Ok(match self {
             Self::Code(code) => {
                 let most = code.longest_move().map_or(heap, |longest| longest.min(heap));
-                (0..=most).try_for_each(|taken| code.digit(taken).each_way(heap - taken, &mut visit))
+                (0..=most)
+                    .try_for_each(|taken| code.digit(taken).each_way(heap - taken, &mut visit))
             }
             Self::Takes(runs) => {
-                let mut amounts = runs.iter().flat_map(|run| run.first..=run.last).take_while(|&taken| taken <= heap);
-                amounts.try_for_each(|taken| if taken == heap { visit(&[]) } else { visit(&[heap - taken]) })
+                let mut amounts = runs
+                    .iter()
+                    .flat_map(|run| run.first..=run.last)
+                    .take_while(|&taken| taken <= heap);
+                amounts.try_for_each(|taken| {
+                    if taken == heap { visit(&[]) } else { visit(&[heap - taken]) }
+                })
             }
             Self::Rule(evaluator) => {
                 let mut flow = ControlFlow::Continue(());
@@ -38,7 +45,11 @@ impl Moves<'_> {
                     heaps.clear();
                     heaps.extend(parts.iter().map(|part| part.coordinates()[0]));
                     flow = visit(&heaps);
-                    Ok(if flow.is_break() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+                    Ok(if flow.is_break() {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    })
                 })?;
                 flow
             }

@@ -32,7 +32,8 @@ pub fn games() -> impl Iterator<Item = &'static str> {
 /// The known name that `typed` was most likely meant to be, if any is close.
 pub fn nearest<T: AsRef<str>>(typed: &str, known: impl Iterator<Item = T>) -> Option<T> {
     let typed = letters(typed.get(..40).unwrap_or(typed));
-    let likeness = |name: &T| strsim::jaro_winkler(&typed, &letters(name.as_ref().trim_start_matches("sub:")));
+    let likeness =
+        |name: &T| strsim::jaro_winkler(&typed, &letters(name.as_ref().trim_start_matches("sub:")));
     known.filter(|name| likeness(name) > 0.7).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 

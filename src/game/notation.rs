@@ -1,6 +1,8 @@
 //! From the ways that people write a game to its rules.
 
-use super::{AllBut, Code, Digit, Game, MoveSet, Named, Rule, Rules, Run, Subtraction, names, rule};
+use super::{
+    AllBut, Code, Digit, Game, MoveSet, Named, Rule, Rules, Run, Subtraction, names, rule,
+};
 use crate::base::error::{Error, Result, invalid};
 use crate::base::number::{parse_heap, to_ascii};
 use crate::base::show::excerpt;
@@ -33,7 +35,9 @@ pub fn parse(typed: &str, files: &dyn Files) -> Result<Game> {
 }
 
 fn parse_rule(typed: &str, files: &dyn Files) -> Result<Game> {
-    let is_header = |start: &str| to_ascii(start).split_once(':').is_some_and(|(_, rest)| rest.trim().is_empty());
+    let is_header = |start: &str| {
+        to_ascii(start).split_once(':').is_some_and(|(_, rest)| rest.trim().is_empty())
+    };
     match typed.split_once(['@', '＠']).filter(|(start, _)| is_header(start)) {
         Some((header, path)) => {
             // One character more shows that a file is too long.
@@ -48,10 +52,15 @@ fn own_game(rule: Rule) -> Game {
     Game::new(Rules::Own(rule.into()))
 }
 
-/// Reads the canonical notation in a table or checkpoint, which is of a game on heaps and never names another file.
+/// Reads the canonical notation in a table or checkpoint, which is of a game on heaps and never
+/// names another file.
 pub fn parse_stored(bytes: &[u8]) -> Option<Game> {
     let text = str::from_utf8(bytes).ok()?;
-    let game = if Rule::is_meant_by(text) { Rule::parse(text).map(own_game) } else { parse_text(&text.to_lowercase()) };
+    let game = if Rule::is_meant_by(text) {
+        Rule::parse(text).map(own_game)
+    } else {
+        parse_text(&text.to_lowercase())
+    };
     game.ok().filter(|game| game.dimensions() == 1 && game.to_string() == text)
 }
 
@@ -64,30 +73,50 @@ pub(super) fn parse_text(text: &str) -> Result<Game> {
     }
     let shown = excerpt(text);
     match text.split_once('.') {
-        _ if text.is_empty() => invalid!("no game given; try 0.77, sub:1,3,4 or a name such as kayles"),
+        _ if text.is_empty() => {
+            invalid!("no game given; try 0.77, sub:1,3,4 or a name such as kayles")
+        }
         _ if text.starts_with(['{', '[', '(']) => subtraction(parse_set(text)?),
         None if text.bytes().all(|byte| byte.is_ascii_digit()) => {
-            let leading = if matches!(text, "0" | "4" | "8") { format!("{text}.0, ") } else { String::new() };
-            invalid!("{shown} is ambiguous; write {leading}0.{shown} for a code, or sub:{shown} for a subtraction set")
+            let leading =
+                if matches!(text, "0" | "4" | "8") { format!("{text}.0, ") } else { String::new() };
+            invalid!(
+                "{shown} is ambiguous; write {leading}0.{shown} for a code, or sub:{shown} for a \
+                 subtraction set"
+            )
         }
-        Some((before, after)) if !after.starts_with('.') && !text.contains(',') && is_before_dot(before) => {
+        Some((before, after))
+            if !after.starts_with('.') && !text.contains(',') && is_before_dot(before) =>
+        {
             parse_code(before, after).map_err(|error| match error {
-                Error::Invalid(problem) => Error::Invalid(format!("in the code {shown}, {problem}")),
+                Error::Invalid(problem) => {
+                    Error::Invalid(format!("in the code {shown}, {problem}"))
+                }
                 other => other,
             })
         }
-        _ if text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(',') => match text.strip_prefix("0,") {
-            Some(digits) if !digits.contains(',') => invalid!("a code is written with a dot: 0.{}", excerpt(digits)),
-            _ => subtraction(parse_set(text)?),
-        },
+        _ if text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(',') => {
+            match text.strip_prefix("0,") {
+                Some(digits) if !digits.contains(',') => {
+                    invalid!("a code is written with a dot: 0.{}", excerpt(digits))
+                }
+                _ => subtraction(parse_set(text)?),
+            }
+        }
         _ if text.starts_with(|c: char| c.is_ascii_digit()) && parse_set(text).is_ok() => {
-            invalid!("{shown} is not a game; for a subtraction set write sub:{}", shown.replace(' ', ","))
+            invalid!(
+                "{shown} is not a game; for a subtraction set write sub:{}",
+                shown.replace(' ', ",")
+            )
         }
         _ => {
             let sets = Named::PLAIN.iter().map(|(name, _)| format!("sub:{name}"));
             match names::nearest(text, names::games().map(String::from).chain(sets)) {
                 Some(name) => invalid!("no game is called '{shown}'; did you mean {name}?"),
-                None => invalid!("'{shown}' is not a game; try a code (0.77), a set (sub:1,3,4) or a name (kayles)"),
+                None => invalid!(
+                    "'{shown}' is not a game; try a code (0.77), a set (sub:1,3,4) or a name \
+                     (kayles)"
+                ),
             }
         }
     }
@@ -99,7 +128,9 @@ fn is_before_dot(text: &str) -> bool {
 }
 
 fn parse_code(before: &str, after: &str) -> Result<Game> {
-    if after.len() > 2 * MAX_DIGITS || after.matches(|c: char| c.is_ascii_hexdigit()).count() > MAX_DIGITS {
+    if after.len() > 2 * MAX_DIGITS
+        || after.matches(|c: char| c.is_ascii_hexdigit()).count() > MAX_DIGITS
+    {
         return Err(Error::Limit(format!("a code may have at most {MAX_DIGITS} digits")));
     }
     let mut prefix = parse_digits(if before.is_empty() { "0" } else { before })?;
@@ -167,8 +198,9 @@ fn all_but(set: MoveSet) -> Result<Game> {
 
 pub fn parse_set(text: &str) -> Result<MoveSet> {
     let mut inner = text.trim();
-    while let Some(peeled) =
-        ["()", "{}", "[]"].iter().find_map(|pair| inner.strip_prefix(&pair[..1])?.strip_suffix(&pair[1..]))
+    while let Some(peeled) = ["()", "{}", "[]"]
+        .iter()
+        .find_map(|pair| inner.strip_prefix(&pair[..1])?.strip_suffix(&pair[1..]))
     {
         inner = peeled.trim();
     }
@@ -192,25 +224,35 @@ impl Items {
     pub fn add_list(&mut self, list: &str) -> Result<()> {
         let list = list.split_whitespace().collect::<Vec<_>>().join(" ");
         let list = list.replace(" ..", "..").replace(".. ", "..").replace(" - ", "-");
-        list.split([',', ';', ' ']).filter(|item| !item.is_empty()).try_for_each(|item| self.add(item))
+        list.split([',', ';', ' '])
+            .filter(|item| !item.is_empty())
+            .try_for_each(|item| self.add(item))
     }
 
     pub fn add(&mut self, item: &str) -> Result<()> {
         if self.numbers.len() >= MAX_SET_ITEMS {
-            return Err(Error::Limit(format!("a set may list at most {MAX_SET_ITEMS} numbers and ranges")));
+            return Err(Error::Limit(format!(
+                "a set may list at most {MAX_SET_ITEMS} numbers and ranges"
+            )));
         }
         if item.starts_with(|c: char| c.is_alphabetic()) {
             self.names.push(parse_name(item)?);
             return Ok(());
         }
         if item.len() == 3 && item.starts_with('0') {
-            invalid!("'{item}' looks like a group of thousands, but a comma separates moves; write 1000 or 1_000");
+            invalid!(
+                "'{item}' looks like a group of thousands, but a comma separates moves; write \
+                 1000 or 1_000"
+            );
         }
         if item.starts_with('.') || item.ends_with("..") {
             invalid!("a range needs both its ends, as in 3..14");
         }
         // In 2^31-1 the hyphen subtracts.
-        let hyphenated = || item.split_once('-').filter(|(first, _)| !first.is_empty() && !first.contains(['^', '*']));
+        let hyphenated = || {
+            item.split_once('-')
+                .filter(|(first, _)| !first.is_empty() && !first.contains(['^', '*']))
+        };
         let (first, last) = item.split_once("..").or_else(hyphenated).unwrap_or((item, item));
         let first = parse_heap(first)?;
         let last = parse_heap(last.trim_start_matches(['=', '.']))?;
@@ -246,7 +288,11 @@ fn parse_name(item: &str) -> Result<Named> {
     match names::nearest(item, known()) {
         Some(name) => invalid!("no set is called '{}'; did you mean {name}?", excerpt(item)),
         None => {
-            invalid!("'{}' is neither a number nor one of {}", excerpt(item), known().collect::<Vec<_>>().join(", "))
+            invalid!(
+                "'{}' is neither a number nor one of {}",
+                excerpt(item),
+                known().collect::<Vec<_>>().join(", ")
+            )
         }
     }
 }

@@ -7,7 +7,8 @@ use super::{Code, Digit, Game, Rules};
 /// The most heaps that a digit can leave.
 const MOST_PARTS: u64 = 3;
 
-/// A game's value at heap n + `shift` is that of its standard `form` at heap n, and 0 at the heaps before.
+/// A game's value at heap n + `shift` is that of its standard `form` at heap n, and 0 at the heaps
+/// before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Standard {
     pub form: Game,
@@ -18,11 +19,14 @@ impl Game {
     /// `None` unless this is a finite code without `!`.
     pub(crate) fn standard(&self) -> Option<Standard> {
         let shape = self.shape();
-        let code = self.code().filter(|_| shape.longest_move.is_some() && !shape.has_unequal_parts)?;
+        let code =
+            self.code().filter(|_| shape.longest_move.is_some() && !shape.has_unequal_parts)?;
         let least_heap_with_a_move = kinds_of_move(code).map(|(taken, parts)| taken + parts).min();
         Some(match least_heap_with_a_move {
             None | Some(1) => Standard { form: self.clone(), shift: 0 },
-            Some(heap) => Standard { form: Self::new(Rules::Code(shifted(code, heap - 1))), shift: heap - 1 },
+            Some(heap) => {
+                Standard { form: Self::new(Rules::Code(shifted(code, heap - 1))), shift: heap - 1 }
+            }
         })
     }
 }
@@ -30,7 +34,9 @@ impl Game {
 /// The tokens taken and the heaps left, for each bit of a finite code, by ascending tokens.
 fn kinds_of_move(code: &Code) -> impl Iterator<Item = (u64, u64)> {
     code.prefix().flat_map(|(taken, digit)| {
-        (0..=MOST_PARTS).filter(move |&parts| digit.leaves(parts as u32)).map(move |parts| (taken, parts))
+        (0..=MOST_PARTS)
+            .filter(move |&parts| digit.leaves(parts as u32))
+            .map(move |parts| (taken, parts))
     })
 }
 
@@ -41,7 +47,8 @@ fn shifted(code: &Code, shift: u64) -> Code {
     let mut set_until = [[0; MOST_PARTS as usize + 1]; MOST_PARTS as usize + 1];
     for (taken, parts) in kinds_of_move(code) {
         for live in 0..=parts {
-            // Each part that has no move holds 1 to `shift` tokens, and each other holds `shift` more than it shows.
+            // Each part that has no move holds 1 to `shift` tokens, and each other holds `shift`
+            // more than it shows.
             let least = taken + (parts - live) + live * shift - shift;
             let most = taken + parts * shift - shift;
             let until = &mut set_until[parts as usize][live as usize];
@@ -59,7 +66,10 @@ mod tests {
     use super::*;
 
     fn game_of(bits: &[u8]) -> Game {
-        Game::new(Rules::Code(Code::new(bits.iter().map(|&bits| Digit::new(bits, false)).collect(), Vec::new())))
+        Game::new(Rules::Code(Code::new(
+            bits.iter().map(|&bits| Digit::new(bits, false)).collect(),
+            Vec::new(),
+        )))
     }
 
     /// Every code of this many digits below `base`, after each digit that may stand before the dot.
@@ -81,7 +91,9 @@ mod tests {
         let mut shift = 0;
         while bits[1].is_multiple_of(2) && bits.iter().any(|&digit| digit > 0) {
             let mut next = vec![0; bits.len() + 2];
-            for (taken, parts) in (0..bits.len()).flat_map(|taken| (0..4).map(move |parts| (taken, parts))) {
+            for (taken, parts) in
+                (0..bits.len()).flat_map(|taken| (0..4).map(move |parts| (taken, parts)))
+            {
                 if bits[taken] >> parts & 1 == 1 {
                     next[taken + parts - 1] |= (2 << parts) - 1;
                 }
@@ -92,9 +104,12 @@ mod tests {
         Standard { form: game_of(&bits), shift }
     }
 
-    /// What each move from `heap` leaves, with `shift` tokens off every heap and without those that this empties.
+    /// What each move from `heap` leaves, with `shift` tokens off every heap and without those that
+    /// this empties.
     fn options(game: &Game, heap: u64, shift: u64) -> HashSet<Vec<u64>> {
-        let shifted = |parts: Vec<u64>| parts.iter().filter(|&&part| part > shift).map(|part| part - shift).collect();
+        let shifted = |parts: Vec<u64>| {
+            parts.iter().filter(|&&part| part > shift).map(|part| part - shift).collect()
+        };
         game.options(heap).into_iter().map(shifted).collect()
     }
 
@@ -111,20 +126,27 @@ mod tests {
             let Standard { form, shift } = game.standard().unwrap();
             assert!((0..=shift).all(|heap| options(&game, heap, 0).is_empty()), "{game}");
             for heap in (0..=form.shape().longest_move.unwrap() + 6).filter(|_| shift > 0) {
-                assert_eq!(options(&game, heap + shift, shift), options(&form, heap, 0), "{game}, heap {heap}");
+                assert_eq!(
+                    options(&game, heap + shift, shift),
+                    options(&form, heap, 0),
+                    "{game}, heap {heap}"
+                );
             }
         }
     }
 
     #[test]
     fn the_octal_codes_of_four_digits_have_2180_forms() {
-        let forms = codes(8, 4).filter(|bits| bits[0] == 0).map(|bits| game_of(&bits).standard().unwrap().form);
+        let forms = codes(8, 4)
+            .filter(|bits| bits[0] == 0)
+            .map(|bits| game_of(&bits).standard().unwrap().form);
         assert_eq!(forms.collect::<HashSet<_>>().len(), 2180);
     }
 
     #[test]
     fn a_long_code_takes_linear_time() {
-        let Standard { form, shift } = game_of(&[vec![0; 50_000], vec![8; 50_000]].concat()).standard().unwrap();
+        let Standard { form, shift } =
+            game_of(&[vec![0; 50_000], vec![8; 50_000]].concat()).standard().unwrap();
         assert_eq!((shift, form.shape().longest_move), (50_002, Some(99_999 + 2 * 50_002)));
     }
 

@@ -4,15 +4,20 @@ use super::{Code, Digit, Game, Rules};
 use crate::base::show::excerpt;
 
 /// People write `n-1, n-3` for two moves, which is a rule too, but of another game.
-const SUMS_ARE_ONE_MOVE: &str = "What commas or brackets join is left all together, by one move. A ; separates moves.";
+const SUMS_ARE_ONE_MOVE: &str =
+    "What commas or brackets join is left all together, by one move. A ; separates moves.";
 
 impl Game {
     /// A sentence for each kind of move.
     pub(crate) fn moves_in_words(&self) -> Vec<String> {
         match self.rules() {
             Rules::Code(code) => moves_of(code),
-            Rules::Subtraction(set) => vec![format!("Take any number of tokens in the set {}.", listed(&set.0))],
-            Rules::AllBut(set) => vec![format!("Take any number of tokens outside the set {}.", listed(&set.0))],
+            Rules::Subtraction(set) => {
+                vec![format!("Take any number of tokens in the set {}.", listed(&set.0))]
+            }
+            Rules::AllBut(set) => {
+                vec![format!("Take any number of tokens outside the set {}.", listed(&set.0))]
+            }
             Rules::Own(rule) => {
                 let from = rule.coordinates().join(", ");
                 let from = if rule.dimensions == 1 { from } else { format!("({from})") };
@@ -38,7 +43,9 @@ fn moves_of(code: &Code) -> Vec<String> {
         _ => (format!("{first}, {}, {}, ... tokens", first + step, first + 2 * step), digit),
     });
     let allowed = listed.chain(repeated).filter(|(_, digit)| digit.bits() > 0);
-    allowed.map(|(amounts, digit)| format!("Take {amounts}, and leave {}.", what_is_left(digit))).collect()
+    allowed
+        .map(|(amounts, digit)| format!("Take {amounts}, and leave {}.", what_is_left(digit)))
+        .collect()
 }
 
 fn amounts(first: u64, last: u64) -> String {
@@ -53,8 +60,14 @@ fn amounts(first: u64, last: u64) -> String {
 
 fn what_is_left(digit: Digit) -> String {
     let unequal = if digit.unequal() { " unequal" } else { "" };
-    let ways = ["nothing".into(), "one heap".into(), format!("two{unequal} heaps"), format!("three{unequal} heaps")];
-    let mut allowed: Vec<String> = (0..).zip(ways).filter(|&(heaps, _)| digit.leaves(heaps)).map(|way| way.1).collect();
+    let ways = [
+        "nothing".into(),
+        "one heap".into(),
+        format!("two{unequal} heaps"),
+        format!("three{unequal} heaps"),
+    ];
+    let mut allowed: Vec<String> =
+        (0..).zip(ways).filter(|&(heaps, _)| digit.leaves(heaps)).map(|way| way.1).collect();
     let last = allowed.pop().unwrap_or_default();
     if allowed.is_empty() { last } else { format!("{} or {last}", allowed.join(", ")) }
 }
@@ -70,7 +83,10 @@ mod tests {
             ("0.77", "Take 1 or 2 tokens, and leave nothing, one heap or two heaps."),
             ("C!.0", "Take no token, and leave two unequal heaps or three unequal heaps."),
             ("4.4", "Take no token, and leave two heaps. Take 1 token, and leave two heaps."),
-            ("0.02220[1]", "Take 2 to 4 tokens, and leave one heap. Take 6 or more tokens, and leave nothing."),
+            (
+                "0.02220[1]",
+                "Take 2 to 4 tokens, and leave one heap. Take 6 or more tokens, and leave nothing.",
+            ),
             ("0.[03]", "Take 2, 4, 6, ... tokens, and leave nothing or one heap."),
             ("sub:1,primes", "Take any number of tokens in the set {1, primes}."),
             ("allbut:2..5", "Take any number of tokens outside the set {2..5}."),

@@ -11,7 +11,8 @@ use crate::generator::vector::Platform;
 
 const MOST_THREADS: usize = 1 << 10;
 
-/// The threads and memory that work may use, and how it is watched. No value or period depends on them.
+/// The threads and memory that work may use, and how it is watched. No value or period depends on
+/// them.
 ///
 /// ```
 /// let mut options = grundy::Options::default();
@@ -24,15 +25,16 @@ const MOST_THREADS: usize = 1 << 10;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// How many threads to divide the work for, on the current rayon pool. With 1, all work stays on
-    /// the calling thread. The default is the size of the pool.
+    /// How many threads to divide the work for, on the current rayon pool. With 1, all work stays
+    /// on the calling thread. The default is the size of the pool.
     pub threads: Option<usize>,
-    /// The cap on private memory, in bytes. The default is half of what the machine, its cgroup or `ulimit` allows.
+    /// The cap on private memory, in bytes. The default is half of what the machine, its cgroup or
+    /// `ulimit` allows.
     pub memory: Option<u64>,
     /// The code that computes the values.
     pub engine: EngineChoice,
-    /// Once this is true, work soon ends with [`Error::Interrupted`](crate::Error::Interrupted). Tables,
-    /// checkpoints and sweeps keep what was done.
+    /// Once this is true, work soon ends with [`Error::Interrupted`](crate::Error::Interrupted).
+    /// Tables, checkpoints and sweeps keep what was done.
     pub cancel: Option<Arc<AtomicBool>>,
     /// Is kept up to date by the work.
     pub progress: Option<Progress>,
@@ -47,14 +49,16 @@ pub enum EngineChoice {
     Auto,
     /// The same methods, with no optional CPU feature.
     Portable,
-    /// AVX2 even where the CPU has more. Where it has less, this is [`Self::Auto`]: see [`Self::kernel`].
+    /// AVX2 even where the CPU has more. Where it has less, this is [`Self::Auto`]: see
+    /// [`Self::kernel`].
     Avx2,
     /// The definition: list every option, and take the mex.
     Reference,
 }
 
 impl EngineChoice {
-    /// What this choice runs on this CPU: `avx512`, `avx2`, `sse4.2`, `neon`, `portable` or `reference`.
+    /// What this choice runs on this CPU: `avx512`, `avx2`, `sse4.2`, `neon`, `portable` or
+    /// `reference`.
     pub fn kernel(self) -> &'static str {
         if self == Self::Reference { "reference" } else { self.platform().name() }
     }

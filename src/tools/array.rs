@@ -32,13 +32,15 @@ pub enum Array {
 }
 
 impl Array {
-    /// The values of `heaps`, which may take a quarter of the memory. Of a rule with coordinates, `heaps` bounds every
-    /// coordinate, and positions are in lexicographic order.
+    /// The values of `heaps`, which may take a quarter of the memory. Of a rule with coordinates,
+    /// `heaps` bounds every coordinate, and positions are in lexicographic order.
     pub fn of(source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<Self> {
         let heaps = Wanted::new(heaps)?.of(source)?;
         let dimensions = source.known_game().map_or(1, |game| game.dimensions());
         // A value takes a byte at least, which is known before any is computed.
-        source.budget().check_scratch((heaps.end - heaps.start).saturating_pow(dimensions as u32), PURPOSE)?;
+        source
+            .budget()
+            .check_scratch((heaps.end - heaps.start).saturating_pow(dimensions as u32), PURPOSE)?;
         let values = match Cube::needed_by(source) {
             Some(sequence) => {
                 let mut cube = Cube::compute(sequence, heaps)?;

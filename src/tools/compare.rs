@@ -31,13 +31,24 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares those of `heaps` that both have. Two proved periods settle any number of heaps at once.
-    pub fn of(a: &mut dyn Source, b: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<Self> {
+    /// Compares those of `heaps` that both have. Two proved periods settle any number of heaps at
+    /// once.
+    pub fn of(
+        a: &mut dyn Source,
+        b: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+    ) -> Result<Self> {
         Self::shifted(a, b, 0, heaps)
     }
 
-    /// Compares heap n + `shift` of `a` with heap n of `b`. `heaps` and the result count the heaps of `b`.
-    pub fn shifted(a: &mut dyn Source, b: &mut dyn Source, shift: u64, heaps: impl RangeBounds<u64>) -> Result<Self> {
+    /// Compares heap n + `shift` of `a` with heap n of `b`. `heaps` and the result count the heaps
+    /// of `b`.
+    pub fn shifted(
+        a: &mut dyn Source,
+        b: &mut dyn Source,
+        shift: u64,
+        heaps: impl RangeBounds<u64>,
+    ) -> Result<Self> {
         let wanted = Wanted::new(heaps)?;
         let in_a = wanted.later_by(shift)?.offered_by(a);
         let in_b = wanted.offered_by(b);
@@ -47,12 +58,20 @@ impl Comparison {
             return Err(Error::needs("last_heap", "two games go on for ever"));
         }
         if shared.is_empty() {
-            invalid!("the two have no heap in common; check the last heap, and where each file starts");
+            invalid!(
+                "the two have no heap in common; check the last heap, and where each file starts"
+            );
         }
         heap_after((shared.end - 1).saturating_add(shift))?;
         a.budget().announce(shared.end);
         let (heap, values) = first_difference(a, b, shift, shared.clone())?.unzip();
-        Ok(Self { equal: heap.is_none(), from: shared.start, last_heap: shared.end - 1, heap, values })
+        Ok(Self {
+            equal: heap.is_none(),
+            from: shared.start,
+            last_heap: shared.end - 1,
+            heap,
+            values,
+        })
     }
 }
 
@@ -63,9 +82,12 @@ fn first_difference(
     shift: u64,
     heaps: Range<u64>,
 ) -> Result<Option<(u64, [u64; 2])>> {
-    let earlier = |period: Period| Period { preperiod: period.preperiod.saturating_sub(shift), ..period };
+    let earlier =
+        |period: Period| Period { preperiod: period.preperiod.saturating_sub(shift), ..period };
     let mut next = heaps.start;
-    while next < heaps.end && !agree_for_good(a.settled().map(earlier), b.settled(), heaps.start..next) {
+    while next < heaps.end
+        && !agree_for_good(a.settled().map(earlier), b.settled(), heaps.start..next)
+    {
         let in_a = a.read(next + shift..heaps.end + shift)?;
         let in_b = b.read(next..heaps.end)?;
         if let Some(index) = in_a.differences(in_b).next() {
@@ -80,6 +102,12 @@ fn first_difference(
 /// applied to their steps, they do once that holds for both periods' lengths together.
 fn agree_for_good(a: Option<Period>, b: Option<Period>, equal: Range<u64>) -> bool {
     a.zip(b).is_some_and(|(a, b)| {
-        equal.end > equal.start.max(a.preperiod).max(b.preperiod).saturating_add(a.period).saturating_add(b.period)
+        equal.end
+            > equal
+                .start
+                .max(a.preperiod)
+                .max(b.preperiod)
+                .saturating_add(a.period)
+                .saturating_add(b.period)
     })
 }

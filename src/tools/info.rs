@@ -67,7 +67,8 @@ pub struct StoredInfo {
     pub from: u64,
     /// The last heap. It is 0 in a checkpoint of work that has only begun.
     pub last_heap: u64,
-    /// The proved period that the file states. Its keys are those of a [`PeriodReport`](crate::PeriodReport).
+    /// The proved period that the file states. Its keys are those of a
+    /// [`PeriodReport`](crate::PeriodReport).
     #[serde(flatten, serialize_with = "serialize_period")]
     pub found: Option<Period>,
     /// Whether that is a period of wins and losses alone.
@@ -82,7 +83,10 @@ pub struct StoredInfo {
     pub last_rare: Option<u64>,
 }
 
-fn serialize_period<S: serde::Serializer>(found: &Option<Period>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_period<S: serde::Serializer>(
+    found: &Option<Period>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     use serde::ser::SerializeMap;
 
     let mut map = serializer.serialize_map(None)?;
@@ -91,7 +95,8 @@ fn serialize_period<S: serde::Serializer>(found: &Option<Period>, serializer: S)
 }
 
 impl Info {
-    /// A notation wins over a file of the same name. A file may be in use by the run that writes it.
+    /// A notation wins over a file of the same name. A file may be in use by the run that writes
+    /// it.
     pub fn of(text: &str, options: &Options) -> Result<Self> {
         let path = Path::new(text);
         if path.is_file()
@@ -105,7 +110,10 @@ impl Info {
             Some(game) => Self::Game(GameInfo::of(&game)),
             None => {
                 let heaps = subject.stored_heaps().unwrap_or(0..1);
-                Self::Values(StoredInfo { from: heaps.start, ..StoredInfo::new(None, heaps.end, None) })
+                Self::Values(StoredInfo {
+                    from: heaps.start,
+                    ..StoredInfo::new(None, heaps.end, None)
+                })
             }
         })
     }
@@ -114,9 +122,15 @@ impl Info {
     fn of_own_file(path: &Path, memory: u64) -> Result<Option<Self>> {
         if is_table(path) {
             let table = Table::open(path)?;
-            return Ok(Some(Self::Table(StoredInfo::new(Some(table.game().clone()), table.len(), table.period()))));
+            return Ok(Some(Self::Table(StoredInfo::new(
+                Some(table.game().clone()),
+                table.len(),
+                table.period(),
+            ))));
         }
-        let Some(saved) = Checkpoint::peek(path, memory)? else { return Ok(SweepInfo::of(path)?.map(Self::Sweep)) };
+        let Some(saved) = Checkpoint::peek(path, memory)? else {
+            return Ok(SweepInfo::of(path)?.map(Self::Sweep));
+        };
         let task = match saved.purpose {
             Purpose::Period => "period",
             Purpose::OutcomePeriod => "outcome-period",
@@ -138,9 +152,12 @@ impl Info {
 impl GameInfo {
     /// The facts about `game`.
     pub fn of(game: &Game) -> Self {
-        let (standard, shift) = game.standard().map(|standard| (standard.form, standard.shift)).unzip();
+        let (standard, shift) =
+            game.standard().map(|standard| (standard.form, standard.shift)).unzip();
         let names = game.names();
-        let note = names.contains(&"treblecross").then_some("In Treblecross, an empty strip of m cells is heap m + 2.");
+        let note = names
+            .contains(&"treblecross")
+            .then_some("In Treblecross, an empty strip of m cells is heap m + 2.");
         Self { game: game.clone(), names, standard, shift, moves: game.moves_in_words(), note }
     }
 }

@@ -4,7 +4,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::game::Game;
 
-/// Who wins a [`Sum`](crate::Sum), and how. In a [`Graph`](crate::Graph) a position `P` is a name, and not a heap.
+/// Who wins a [`Sum`](crate::Sum), and how. In a [`Graph`](crate::Graph) a position `P` is a name,
+/// and not a heap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Solution<P = u64> {
@@ -14,9 +15,11 @@ pub struct Solution<P = u64> {
     pub values: Option<Vec<u64>>,
     /// False if a heap was out of reach, and was answered from a pattern that is only observed.
     pub proved: bool,
-    /// The first winning moves: by heap, then by tokens taken, then by the heaps left. A rule keeps its own order.
+    /// The first winning moves: by heap, then by tokens taken, then by the heaps left. A rule keeps
+    /// its own order.
     pub moves: Vec<Move<P>>,
-    /// Whether there are more. `None` if looking for them was cut short, and so may also have passed some over.
+    /// Whether there are more. `None` if looking for them was cut short, and so may also have
+    /// passed some over.
     pub more_moves: Option<bool>,
     /// The game, if every heap is of the same one.
     pub game: Option<Game>,
@@ -30,7 +33,8 @@ pub struct Move<P = u64> {
     pub index: usize,
     /// Its size.
     pub from: P,
-    /// The non-empty heaps that the move leaves of it, ascending. Tuples are in the order of their rule.
+    /// The non-empty heaps that the move leaves of it, ascending. Tuples are in the order of their
+    /// rule.
     pub to: Vec<P>,
 }
 
@@ -43,8 +47,11 @@ impl<P> Solution<P> {
     /// The same solution, with each position written in another way.
     pub(crate) fn map<Q>(self, convert: impl Fn(P) -> Q) -> Solution<Q> {
         let Self { first_player_wins, values, proved, moves, more_moves, game } = self;
-        let convert_move =
-            |Move { index, from, to }| Move { index, from: convert(from), to: to.into_iter().map(&convert).collect() };
+        let convert_move = |Move { index, from, to }| Move {
+            index,
+            from: convert(from),
+            to: to.into_iter().map(&convert).collect(),
+        };
         let moves = moves.into_iter().map(convert_move).collect();
         Solution { first_player_wins, values, proved, moves, more_moves, game }
     }

@@ -11,8 +11,8 @@ pub trait ImpartialGame {
     /// A state of the game, or of an independent part of it.
     type Position: Clone + Eq + Hash;
 
-    /// One entry for each move from `position`: the parts that the move leaves, which are then played
-    /// as a sum. Most moves leave one.
+    /// One entry for each move from `position`: the parts that the move leaves, which are then
+    /// played as a sum. Most moves leave one.
     fn options(&self, position: &Self::Position) -> Vec<Vec<Self::Position>>;
 }
 
@@ -66,7 +66,9 @@ impl<G: ImpartialGame> Solver<G> {
             let Some(parts) = top.options.get(top.next.0) else {
                 // Larger values have no bearing on the mex.
                 let values = top.options.iter().map(|parts| self.sum(parts));
-                values.filter(|&value| value < top.options.len() as u64).for_each(|value| mex.insert(value));
+                values
+                    .filter(|&value| value < top.options.len() as u64)
+                    .for_each(|value| mex.insert(value));
                 self.values.extend(stack.pop().map(|done| (done.position, Some(mex.take()))));
                 continue;
             };
@@ -86,14 +88,18 @@ impl<G: ImpartialGame> Solver<G> {
         Ok(self.sum(std::slice::from_ref(position)))
     }
 
-    /// Each winning move in a sum of positions: the place of a position in `sum`, and the parts that replace it.
-    /// There is none exactly when the player to move loses.
+    /// Each winning move in a sum of positions: the place of a position in `sum`, and the parts
+    /// that replace it. There is none exactly when the player to move loses.
     pub fn winning_moves(&mut self, sum: &[G::Position]) -> Result<Vec<(usize, Vec<G::Position>)>> {
         let values = sum.iter().map(|position| self.value(position)).collect::<Result<Vec<_>>>()?;
         let nim_sum = self.sum(sum);
         let mut moves = Vec::new();
         for (index, (position, value)) in sum.iter().zip(values).enumerate() {
-            let winning = self.game.options(position).into_iter().filter(|parts| self.sum(parts) == value ^ nim_sum);
+            let winning = self
+                .game
+                .options(position)
+                .into_iter()
+                .filter(|parts| self.sum(parts) == value ^ nim_sum);
             moves.extend(winning.map(|parts| (index, parts)));
         }
         Ok(moves)

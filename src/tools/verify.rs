@@ -1,4 +1,5 @@
-//! Checking a native table: every checksum, a sample of heaps against the definition, and its period.
+//! Checking a native table: every checksum, a sample of heaps against the definition, and its
+//! period.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -43,7 +44,8 @@ pub struct Verification {
     pub stored_period: Option<Period>,
     /// Whether the table has a period, which was proved again and is the least.
     pub period_confirmed: bool,
-    /// Whether a limit of time or memory ended that proof. The period is then neither confirmed nor found wrong.
+    /// Whether a limit of time or memory ended that proof. The period is then neither confirmed nor
+    /// found wrong.
     pub period_cut_off: bool,
     /// What is wrong with the table as a whole, or which limit was reached, in words.
     #[serde(skip)]
@@ -51,12 +53,14 @@ pub struct Verification {
 }
 
 impl Verification {
-    /// Checks every checksum. Then it recomputes `sample` heaps from the definition and the stored values, the
-    /// last heap first, for 10 seconds at most. If all is well so far, it proves the stored period again, for a
-    /// minute at most.
+    /// Checks every checksum. Then it recomputes `sample` heaps from the definition and the stored
+    /// values, the last heap first, for 10 seconds at most. If all is well so far, it proves the
+    /// stored period again, for a minute at most.
     pub fn of(path: impl AsRef<Path>, sample: u64, options: &Options) -> Result<Self> {
         match Table::open(path.as_ref()) {
-            Err(error @ Error::Damaged { .. }) => Ok(Self { problem: Some(error.to_string()), ..Self::default() }),
+            Err(error @ Error::Damaged { .. }) => {
+                Ok(Self { problem: Some(error.to_string()), ..Self::default() })
+            }
             opened => Self::of_table(&mut opened?, sample, &options.setup()),
         }
     }
@@ -74,7 +78,8 @@ impl Verification {
             }
             Reproof::CutOff(limit) => {
                 verdict.period_cut_off = true;
-                verdict.problem = Some(format!("the proof of the stored period was cut off: {limit}"));
+                verdict.problem =
+                    Some(format!("the proof of the stored period was cut off: {limit}"));
             }
         }
         Ok(verdict)
@@ -82,7 +87,8 @@ impl Verification {
 
     fn of_values(table: &mut Table, sample: u64, budget: &Budget) -> Result<Self> {
         budget.announce(table.len());
-        let mut damaged: Vec<_> = table.damage(budget)?.iter().map(|heaps| [heaps.start, heaps.end - 1]).collect();
+        let mut damaged: Vec<_> =
+            table.damage(budget)?.iter().map(|heaps| [heaps.start, heaps.end - 1]).collect();
         let good = damaged.first().map_or(table.len(), |&[first, _]| first);
         let game = table.game().clone();
         let stored_period = table.period();
@@ -155,11 +161,13 @@ impl<'a> Definition<'a> {
             Err(error) => return Err(error),
         }
         let end = Instant::now() + TIME_LIMIT;
-        let budget = Budget { deadline: Some(Deadline { due: end, cut_off: end }), ..budget.clone() };
+        let budget =
+            Budget { deadline: Some(Deadline { due: end, cut_off: end }), ..budget.clone() };
         Ok(Self { moves, table, budget, lookups: 0 })
     }
 
-    /// `None` if there is no time left, an option is too large to follow, or a rule has too many to list.
+    /// `None` if there is no time left, an option is too large to follow, or a rule has too many to
+    /// list.
     fn value(&mut self, heap: u64) -> Result<Option<u64>> {
         let is_late = || self.budget.check_cancelled().is_err();
         let mut failure = None;
@@ -168,7 +176,8 @@ impl<'a> Definition<'a> {
             let Ok(value) = self.table.value(part).map_err(|error| failure = Some(error)) else {
                 return ControlFlow::Break(());
             };
-            let gives_up = value > LARGEST_OPTION || self.lookups.is_multiple_of(LOOKUPS_A_CHECK) && is_late();
+            let gives_up =
+                value > LARGEST_OPTION || self.lookups.is_multiple_of(LOOKUPS_A_CHECK) && is_late();
             if gives_up { ControlFlow::Break(()) } else { ControlFlow::Continue(value) }
         });
         match value {

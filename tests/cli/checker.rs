@@ -8,8 +8,18 @@ use serde_json::Value;
 use super::{Desk, project_file};
 
 const TABLE: &str = "table";
-const PROOFS: [&str; 10] =
-    ["", "guy-smith", "subtraction", "all-but", "window", "single-range", "nim-like", "saltus", "residues", "pumping"];
+const PROOFS: [&str; 10] = [
+    "",
+    "guy-smith",
+    "subtraction",
+    "all-but",
+    "window",
+    "single-range",
+    "nim-like",
+    "saltus",
+    "residues",
+    "pumping",
+];
 
 /// A game for each theorem that small heaps reach.
 const PERIODIC: [(&str, &str); 14] = [
@@ -116,12 +126,19 @@ impl Specimen {
             forged.put(end, &checksum(0, &forged.0[..end]).to_le_bytes());
             return forged;
         }
-        let [width, values, slot, checksums, block, length] = [16, 24, 32, 40, 48, 56].map(|at| self.word(at));
+        let [width, values, slot, checksums, block, length] =
+            [16, 24, 32, 40, 48, 56].map(|at| self.word(at));
         let count = forged.word(slot).min(self.word(slot));
         for number in 0..=count / block {
             let heaps = number * block..count.min((number + 1) * block);
-            let sum = checksum(number as u32, &forged.0[values..][heaps.start * width..heaps.end * width]);
-            forged.put(if heaps.len() == block { checksums + 4 * number } else { slot + 40 }, &sum.to_le_bytes());
+            let sum = checksum(
+                number as u32,
+                &forged.0[values..][heaps.start * width..heaps.end * width],
+            );
+            forged.put(
+                if heaps.len() == block { checksums + 4 * number } else { slot + 40 },
+                &sum.to_le_bytes(),
+            );
         }
         let header = checksum(0, &forged.0[..64 + length]);
         forged.put(64 + length, &header.to_le_bytes());
@@ -135,9 +152,11 @@ impl Specimen {
         let desk = Desk::new();
         desk.write("given", &self.0);
         let mut command = Command::new(env!("CARGO_BIN_EXE_grundy-check"));
-        let output = command.arg(desk.path("given")).args(options.split_whitespace()).output().unwrap();
+        let output =
+            command.arg(desk.path("given")).args(options.split_whitespace()).output().unwrap();
         let status = output.status.code().filter(|status| (0..=2).contains(status));
-        let status = status.unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+        let status =
+            status.unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
         (status, String::from_utf8(output.stdout).unwrap())
     }
 
@@ -165,7 +184,10 @@ impl Specimen {
     #[track_caller]
     fn fails(&self, expected_status: i32, hint: &str) {
         let (status, report) = self.check("");
-        assert!(status == expected_status && report["problem"].as_str().unwrap().contains(hint), "{report}");
+        assert!(
+            status == expected_status && report["problem"].as_str().unwrap().contains(hint),
+            "{report}"
+        );
     }
 }
 
@@ -180,9 +202,16 @@ fn every_kind_of_game_is_confirmed_and_a_false_value_is_named() {
     let mut random = fastrand::Rng::with_seed(1);
     let splitting = ["0.161", "0.106", "0.007", "grundy", "0.37!", "0.6[1]"];
     let general = ["0.F6", "C!.1", "0.F!3", "4.3[07!]", "0.1[32]"];
-    let sets =
-        ["sub:squares,cubes", "sub:1,primes", "sub:fibonacci", "sub:triangular,factorials", "sub:9..70,powers:3"];
-    for game in [&splitting[..], &general, &sets, &["sub:3,40..90,2000", "allbut:1,50..2000"]].concat() {
+    let sets = [
+        "sub:squares,cubes",
+        "sub:1,primes",
+        "sub:fibonacci",
+        "sub:triangular,factorials",
+        "sub:9..70,powers:3",
+    ];
+    for game in
+        [&splitting[..], &general, &sets, &["sub:3,40..90,2000", "allbut:1,50..2000"]].concat()
+    {
         let last = if general.contains(&game) { 500 } else { 2500 };
         let table = Specimen::made_by(TABLE, &format!("{game} -n {last}"));
         assert_eq!(table.confirmed()["heaps_checked"], last + 1, "{game}");
@@ -201,7 +230,10 @@ fn files_of_the_first_release_are_confirmed() {
     for name in ["officers-v1.grundy", "period-v1.state", "stats-v1.state"] {
         assert_eq!(Specimen::fixture(name).confirmed()["period_confirmed"], false, "{name}");
     }
-    assert_eq!(Specimen::fixture("stats-v1.state").confirmed()["not_checked"][0], "the counts of `stats`");
+    assert_eq!(
+        Specimen::fixture("stats-v1.state").confirmed()["not_checked"][0],
+        "the counts of `stats`"
+    );
 }
 
 #[test]
@@ -217,7 +249,8 @@ fn a_proof_is_confirmed_from_fewer_heaps_than_it_needs() {
         // A checkpoint made from a table has the period and no values.
         let desk = Desk::new();
         desk.write("t.grundy", &table.0);
-        Specimen::made_by("period", &format!("'{}'", desk.path("t.grundy").display())).proved_by(proof);
+        Specimen::made_by("period", &format!("'{}'", desk.path("t.grundy").display()))
+            .proved_by(proof);
     }
 }
 
@@ -228,7 +261,8 @@ fn a_changed_claim_is_refused() {
     window.proved_by("window");
     for file in small.iter().chain([&window]) {
         let [proof, preperiod, period, saltus] = file.claim();
-        let not_least = if PROOFS[proof as usize] == "single-range" { "gives period" } else { "not the least" };
+        let not_least =
+            if PROOFS[proof as usize] == "single-range" { "gives period" } else { "not the least" };
         file.with_claim([proof, preperiod, 2 * period, 2 * saltus]).fails(1, not_least);
         file.with_claim([proof, preperiod + 1, period, saltus]).fails(1, not_least);
         file.with_claim([proof, preperiod, period + 1, saltus]).fails(1, "");
@@ -260,7 +294,8 @@ fn a_true_period_is_refused_under_the_wrong_theorem() {
     }
 }
 
-/// Each pattern holds past the end of its table, and breaks at one of the last heaps that its theorem needs.
+/// Each pattern holds past the end of its table, and breaks at one of the last heaps that its
+/// theorem needs.
 #[test]
 fn a_pattern_that_breaks_past_the_file_is_refused() {
     for (game, claim, broken_at) in [
@@ -274,11 +309,15 @@ fn a_pattern_that_breaks_past_the_file_is_refused() {
         ("0.00000[2]", [9, 0, 1, 0], 7),
     ] {
         let table = Specimen::made_by(TABLE, &format!("{game} -n 100"));
-        table.with_claim(claim).cut_to(claim[1] + claim[2]).fails(1, &format!("heap {broken_at} is"));
+        table
+            .with_claim(claim)
+            .cut_to(claim[1] + claim[2])
+            .fails(1, &format!("heap {broken_at} is"));
     }
 }
 
-/// Each pattern holds on as many heaps as its theorem asks for, and fails just one of the conditions.
+/// Each pattern holds on as many heaps as its theorem asks for, and fails just one of the
+/// conditions.
 #[test]
 fn a_pattern_that_fails_one_condition_is_followed_until_it_breaks() {
     for (game, claim, broken_at) in [
@@ -290,9 +329,14 @@ fn a_pattern_that_fails_one_condition_is_followed_until_it_breaks() {
         ("sub:8,9,16,28,primes", [8, 71, 6, 0], 124),
     ] {
         let table = Specimen::made_by(TABLE, &format!("{game} -n 100"));
-        table.with_claim(claim).cut_to(claim[1] + claim[2]).fails(1, &format!("heap {broken_at} is"));
+        table
+            .with_claim(claim)
+            .cut_to(claim[1] + claim[2])
+            .fails(1, &format!("heap {broken_at} is"));
     }
-    Specimen::made_by(TABLE, "sub:1e12,powers:3 -n 100").with_claim([8, 0, 2, 0]).fails(1, "condition 2 of `residues`");
+    Specimen::made_by(TABLE, "sub:1e12,powers:3 -n 100")
+        .with_claim([8, 0, 2, 0])
+        .fails(1, "condition 2 of `residues`");
 }
 
 #[test]
@@ -306,12 +350,17 @@ fn verify_rejects_a_changed_period_too() {
         for claim in [[proof, preperiod + 1, period, saltus], [proof, 999, 2, saltus]] {
             desk.write("t.grundy", table.with_claim(claim).0);
             let outcome = desk.run("verify t.grundy --sample 0");
-            assert!(outcome.status == 1 && outcome.stdout.contains("REJECTED"), "{game}: {}", outcome.stdout);
+            assert!(
+                outcome.status == 1 && outcome.stdout.contains("REJECTED"),
+                "{game}: {}",
+                outcome.stdout
+            );
         }
     }
 }
 
-/// This period meets every condition of `window` but the third, and holds for as long as that theorem would look.
+/// This period meets every condition of `window` but the third, and holds for as long as that
+/// theorem would look.
 #[test]
 fn a_deep_witness_does_not_pass_for_a_near_one() {
     Specimen::made_by(TABLE, "0.337332 -n 50").with_claim([4, 32, 8, 0]).fails(1, "by the period");
@@ -330,8 +379,10 @@ fn false_landmarks_and_masks_are_found() {
     for (first, bytes) in checkpoint.pieces() {
         checkpoint.with_bit_flipped(bytes.start + 700).fails(1, &format!("heap {} ", first + 700));
     }
-    // The heaps that a checkpoint leaves out are replayed under its mask, so a false mask means false values.
-    for (mask, cause) in [(0, "mask"), (1, "by replay"), (7, "by replay"), (u64::MAX, "by replay")] {
+    // The heaps that a checkpoint leaves out are replayed under its mask, so a false mask means
+    // false values.
+    for (mask, cause) in [(0, "mask"), (1, "by replay"), (7, "by replay"), (u64::MAX, "by replay")]
+    {
         checkpoint.with_bytes(checkpoint.mask_offset(), &mask.to_le_bytes()).fails(1, cause);
     }
 
@@ -339,7 +390,8 @@ fn false_landmarks_and_masks_are_found() {
     streamed.confirmed();
     let pieces = streamed.pieces();
     let head_end = pieces[0].1.len();
-    let (first, bytes) = pieces.iter().find(|(first, _)| *first > head_end).expect("heaps are left out");
+    let (first, bytes) =
+        pieces.iter().find(|(first, _)| *first > head_end).expect("heaps are left out");
     streamed.with_bit_flipped(bytes.start).fails(1, &format!("heap {first} "));
 }
 

@@ -12,7 +12,11 @@ type Row = HashMap<String, String>;
 const PERIOD: [&str; 3] = ["status", "preperiod", "period"];
 
 fn rows(name: &str) -> Vec<Row> {
-    csv::Reader::from_path(project_file("data").join(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_path(project_file("data").join(name))
+        .unwrap()
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn number(row: &Row, column: &str) -> u64 {
@@ -23,7 +27,12 @@ fn is_proved(row: &Row) -> bool {
     row["status"] == "proved"
 }
 
-fn sample<'a>(rows: &'a [Row], count: usize, rng: &mut Rng, is_wanted: impl Fn(&Row) -> bool) -> Vec<&'a Row> {
+fn sample<'a>(
+    rows: &'a [Row],
+    count: usize,
+    rng: &mut Rng,
+    is_wanted: impl Fn(&Row) -> bool,
+) -> Vec<&'a Row> {
     let chosen = rng.choose_multiple(rows.iter().filter(|row| is_wanted(row)), count);
     assert_eq!(chosen.len(), count);
     chosen
@@ -53,7 +62,9 @@ fn solved_octal_games_are_as_listed() {
     for (name, games) in [("octal-3.csv", 1024), ("octal-4.csv", 8192)] {
         let rows = rows(name);
         assert_eq!(rows.len(), games);
-        for row in sample(&rows, 40, &mut rng, |row| is_proved(row) && number(row, "last_heap") <= 200_000) {
+        for row in
+            sample(&rows, 40, &mut rng, |row| is_proved(row) && number(row, "last_heap") <= 200_000)
+        {
             assert_listed(&search(&desk, row, 200_000), row, &PERIOD);
         }
     }
@@ -63,7 +74,8 @@ fn solved_octal_games_are_as_listed() {
 fn open_octal_games_are_as_listed() {
     let (desk, rows) = (Desk::new(), rows("octal-4.csv"));
     assert!(rows.iter().all(|row| is_proved(row) || number(row, "last_heap") >= 200_000));
-    let is_wanted = |row: &Row| !is_proved(row) && number(row, "last_heap") == 200_000 && row["shift"] != "0";
+    let is_wanted =
+        |row: &Row| !is_proved(row) && number(row, "last_heap") == 200_000 && row["shift"] != "0";
     for row in sample(&rows, 2, &mut Rng::with_seed(2), is_wanted) {
         assert_listed(&search(&desk, row, 200_000), row, &PERIOD);
         let stats = desk.json(&format!("stats {} -n 200000", row["game"]));
@@ -88,8 +100,10 @@ fn cousins_agree_with_each_other() {
         }
     }
     for row in sample(&rows, 20, &mut Rng::with_seed(3), |row| !row["like"].is_empty()) {
-        let compared =
-            desk.json(&format!("compare {} {} --shift {} -n 500", row["game"], row["standard"], row["shift"]));
+        let compared = desk.json(&format!(
+            "compare {} {} --shift {} -n 500",
+            row["game"], row["standard"], row["shift"]
+        ));
         assert_eq!(compared["equal"], true, "{}", row["game"]);
     }
     assert!(self::rows("octal-3.csv").iter().all(|row| row == by_game[&row["game"]]));
@@ -100,12 +114,23 @@ fn hunted_games_are_as_listed() {
     let (desk, hunted, atlas) = (Desk::new(), rows("hunt.csv"), rows("octal-4.csv"));
     for row in &hunted {
         let listed = atlas.iter().find(|listed| listed["game"] == row["game"]).unwrap();
-        assert_eq!(PERIOD.map(|column| &row[column]), PERIOD.map(|column| &listed[column]), "{}", row["game"]);
+        assert_eq!(
+            PERIOD.map(|column| &row[column]),
+            PERIOD.map(|column| &listed[column]),
+            "{}",
+            row["game"]
+        );
         assert!(is_proved(row) || row["last_heap"] == listed["last_heap"], "{}", row["game"]);
     }
-    for row in sample(&hunted, 4, &mut Rng::with_seed(4), |row| number(row, "last_heap") < 3_000_000) {
+    for row in
+        sample(&hunted, 4, &mut Rng::with_seed(4), |row| number(row, "last_heap") < 3_000_000)
+    {
         assert_listed(&search(&desk, row, 3_000_000), row, &PERIOD);
-        assert_listed(&desk.json(&format!("stats {} -n {}", row["game"], row["last_heap"])), row, &["max_value"]);
+        assert_listed(
+            &desk.json(&format!("stats {} -n {}", row["game"], row["last_heap"])),
+            row,
+            &["max_value"],
+        );
     }
 }
 
@@ -119,7 +144,10 @@ fn a_hunt_that_found_no_period_is_carried_over_to_every_cousin() {
             assert_eq!(last_heap_in_form(cousin), last_heap_in_form(listed), "{}", cousin["game"]);
             assert_eq!(cousin["max_value"], hunted["max_value"], "{}", cousin["game"]);
             if number(cousin, "last_rare") < 20_000 {
-                assert_rare_heaps(&desk.json(&format!("stats {} -n 20000", cousin["game"])), cousin);
+                assert_rare_heaps(
+                    &desk.json(&format!("stats {} -n 20000", cousin["game"])),
+                    cousin,
+                );
             }
         }
     }
@@ -128,11 +156,18 @@ fn a_hunt_that_found_no_period_is_carried_over_to_every_cousin() {
 /// The tables of `data/README.md` whose first heading is `first`, as rows by their headings.
 fn shown_rows(first: &str) -> Vec<Row> {
     let page = std::fs::read_to_string(project_file("data/README.md")).unwrap().replace('`', "");
-    let cells = |line: &str| line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
+    let cells = |line: &str| {
+        line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>()
+    };
     let mut shown = Vec::new();
     for table in page.split("\n\n").filter(|block| block.starts_with(&format!("| {first} |"))) {
         let headings = cells(table.lines().next().unwrap());
-        shown.extend(table.lines().skip(2).map(|line| headings.iter().cloned().zip(cells(line)).collect::<Row>()));
+        shown.extend(
+            table
+                .lines()
+                .skip(2)
+                .map(|line| headings.iter().cloned().zip(cells(line)).collect::<Row>()),
+        );
     }
     assert!(!shown.is_empty(), "{first}");
     shown
@@ -143,7 +178,10 @@ fn the_page_shows_what_the_files_hold() {
     for shown in shown_rows("File") {
         let rows = rows(&shown["File"]);
         let counts = [rows.len(), rows.iter().filter(|row| is_proved(row)).count()];
-        assert_eq!(counts.map(|count| count as u64), ["Rows", "Solved"].map(|column| number(&shown, column)));
+        assert_eq!(
+            counts.map(|count| count as u64),
+            ["Rows", "Solved"].map(|column| number(&shown, column))
+        );
     }
     let (hunted, atlas) = (rows("hunt.csv"), rows("octal-4.csv"));
     for shown in shown_rows("game") {
@@ -156,15 +194,23 @@ fn the_page_shows_what_the_files_hold() {
 fn the_page_counts_the_open_forms_of_each_pass() {
     let atlas = rows("octal-4.csv");
     let open = atlas.iter().filter(|row| !is_proved(row));
-    let depths: HashMap<_, _> = open.map(|row| (&row["standard"], number(row, "last_heap"))).collect();
+    let depths: HashMap<_, _> =
+        open.map(|row| (&row["standard"], number(row, "last_heap"))).collect();
     // A cousin of a hunted game may end a few heaps before the round figure.
-    let passes = [200_000, 1_000_000, 20_000_000, 250_000_000, 10_000_000_000, 100_000_000_000 - 10];
+    let passes =
+        [200_000, 1_000_000, 20_000_000, 250_000_000, 10_000_000_000, 100_000_000_000 - 10];
     let mut counts = passes.map(|_| 0);
     for depth in depths.values() {
         counts[passes.iter().rposition(|last_heap| last_heap <= depth).unwrap()] += 1;
     }
     let shown = shown_rows("Pass");
-    assert_eq!(shown.iter().map(|row| number(row, "Open forms whose search ends here")).collect::<Vec<_>>(), counts);
+    assert_eq!(
+        shown
+            .iter()
+            .map(|row| number(row, "Open forms whose search ends here"))
+            .collect::<Vec<_>>(),
+        counts
+    );
 }
 
 #[test]
@@ -172,7 +218,10 @@ fn the_page_counts_the_hexadecimal_games_of_each_status() {
     let rows = rows("hexadecimal-3.csv");
     for shown in shown_rows("status") {
         let proof = shown["proof"].split(',').next().unwrap();
-        let count = rows.iter().filter(|row| row["status"] == shown["status"] && row["proof"] == proof).count();
+        let count = rows
+            .iter()
+            .filter(|row| row["status"] == shown["status"] && row["proof"] == proof)
+            .count();
         assert_eq!(count as u64, number(&shown, "Codes"), "{shown:?}");
     }
 }
@@ -184,7 +233,11 @@ fn hexadecimal_games_are_as_listed() {
     for (status, count) in [("proved", 30), ("observed", 2), ("none", 4)] {
         for row in sample(&rows, count, &mut rng, |row| row["status"] == status) {
             let last_heap = if number(row, "last_heap") > 10_000 { 40_000 } else { 10_000 };
-            assert_listed(&search(&desk, row, last_heap), row, &["status", "preperiod", "period", "saltus"]);
+            assert_listed(
+                &search(&desk, row, last_heap),
+                row,
+                &["status", "preperiod", "period", "saltus"],
+            );
         }
     }
 }
@@ -196,11 +249,18 @@ fn the_longest_subtraction_periods_are_as_listed() {
     for (flag, kind) in [("", "value"), ("--outcomes", "outcome")] {
         let [game, period] = ["game", "period"].map(|column| format!("{kind}_{column}"));
         for row in &listed {
-            assert_eq!(desk.json(&format!("period {} {flag}", row[&game]))["period"].to_string(), row[&period]);
+            assert_eq!(
+                desk.json(&format!("period {} {flag}", row[&game]))["period"].to_string(),
+                row[&period]
+            );
         }
         let sweep = desk.ok(&format!("sweep subsets:1..10 --json {flag}"));
-        let periods =
-            sweep.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["period"].as_u64());
-        assert_eq!(periods.max().flatten(), listed[..10].iter().map(|row| number(row, &period)).max());
+        let periods = sweep.lines().map(|line| {
+            serde_json::from_str::<serde_json::Value>(line).unwrap()["period"].as_u64()
+        });
+        assert_eq!(
+            periods.max().flatten(),
+            listed[..10].iter().map(|row| number(row, &period)).max()
+        );
     }
 }

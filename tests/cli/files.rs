@@ -16,7 +16,10 @@ fn version_1_files_open() {
     desk.ok("table officers -n 70000 -o officers-v1.grundy");
     assert_eq!(desk.json("verify officers-v1.grundy")["ok"], true);
     assert!(desk.ok("table officers-v1.grundy") == desk.ok("table officers -n 70000"));
-    assert_eq!(desk.json("stats 0.454 -n 2e6 --checkpoint stats-v1.state"), desk.json("stats 0.454 -n 2e6"));
+    assert_eq!(
+        desk.json("stats 0.454 -n 2e6 --checkpoint stats-v1.state"),
+        desk.json("stats 0.454 -n 2e6")
+    );
     assert_eq!(desk.json("period 0.16 --checkpoint period-v1.state")["preperiod"], 105_351);
 }
 
@@ -28,17 +31,27 @@ fn formats_hold_the_values() {
     assert_eq!(desk.ok("table nim --from 998 -n 1001"), "998 998\n999 999\n1000 1000\n1001 1001\n");
     assert_eq!(desk.ok("table kayles --from 9 -n 10 --format csv"), "heap,value\n9,4\n10,2\n");
     assert_eq!(desk.ok("table sub:1,3,4 -n 8 --format outcomes"), "LWLWWWWLW\n");
-    assert_eq!(desk.ok("table sub:1,2 -n 4 --format grid"), "  | 0 1 2\n--+------\n0 | 0 1 2\n3 | 0 1\n");
+    assert_eq!(
+        desk.ok("table sub:1,2 -n 4 --format grid"),
+        "  | 0 1 2\n--+------\n0 | 0 1 2\n3 | 0 1\n"
+    );
     desk.ok("table nim --from 255 -n 256 -o t.npy");
     let npy = desk.read("t.npy");
-    assert!(String::from_utf8_lossy(&npy).contains("'descr': '<u2', 'fortran_order': False, 'shape': (2,)"));
+    assert!(
+        String::from_utf8_lossy(&npy)
+            .contains("'descr': '<u2', 'fortran_order': False, 'shape': (2,)")
+    );
     assert_eq!((npy[127], &npy[128..]), (b'\n', &[255, 0, 0, 1][..]));
 
     let offset = desk.json("table kayles -n 4 -o t.grundy")["offset"].as_u64().unwrap() as usize;
     assert_eq!(desk.read("t.grundy")[offset..], [0, 1, 2, 3, 1]);
     desk.ok("plot 0.16 -n 3e5 -o p.svg");
     let picture = String::from_utf8(desk.read("p.svg")).unwrap();
-    assert!(["heap n", "53 heaps", "period 149459 from heap 105351"].iter().all(|label| picture.contains(label)));
+    assert!(
+        ["heap n", "53 heaps", "period 149459 from heap 105351"]
+            .iter()
+            .all(|label| picture.contains(label))
+    );
     desk.ok("plot nim --from 10^18 -n 2^63-1 -o p.png");
     assert!(desk.read("p.png").starts_with(b"\x89PNG"));
 }
@@ -66,7 +79,10 @@ fn verify_names_the_damaged_heaps() {
     let mut bytes = desk.read("t.grundy");
     bytes[offset + 70_000] ^= 1;
     desk.write("t.grundy", &bytes[..offset + 250_000]);
-    assert_eq!(desk.json("verify t.grundy")["damaged"], json!([[65_536, 131_071], [196_608, 300_000]]));
+    assert_eq!(
+        desk.json("verify t.grundy")["damaged"],
+        json!([[65_536, 131_071], [196_608, 300_000]])
+    );
     desk.refuses("stats t.grundy", "heaps 65536 to 131071");
     desk.ok("table t.grundy -n 5 -o t.grundy");
     assert_eq!(desk.json("compare t.grundy kayles")["last_heap"], 300_000);
@@ -79,7 +95,11 @@ fn sequence_files_read_as_people_save_them() {
     let desk = Desk::new();
     for (text, first) in [
         ("0 0\n1 1\n2 2\n3 3\n4 1\n", 0),
-        ("\u{feff}Kayles, first 5 values\r\n\r\n\"n\";\"G(n)\"\r\n1;1\r\n2;2\r\n;\r\n3;3\r\n4;1;\r\n", 1),
+        (
+            "\u{feff}Kayles, first 5 \
+             values\r\n\r\n\"n\";\"G(n)\"\r\n1;1\r\n2;2\r\n;\r\n3;3\r\n4;1;\r\n",
+            1,
+        ),
         ("# A002186\n2\t2 \n3\t3\n4\t1 # last", 2),
         ("[0, 1, 2,\n 3, 1]", 0),
         ("Value,Checked,Heap\n3,yes,3\n1,no,4\n", 3),
@@ -109,15 +129,24 @@ fn sequence_files_read_as_people_save_them() {
         desk.refuses("compare kayles values", hint);
     }
     desk.ok("table dawsons-chess --from 1 -n 400 -o b.txt");
-    assert_eq!(desk.json("period b.txt --exceptions")["exceptions"], json!([14, 16, 17, 31, 34, 51]));
+    assert_eq!(
+        desk.json("period b.txt --exceptions")["exceptions"],
+        json!([14, 16, 17, 31, 34, 51])
+    );
 }
 
 #[test]
 fn every_format_reads_back() {
     let desk = Desk::new();
-    for (format, from) in [("text", 7), ("csv", 7), ("json", 7), ("grid", 7), ("grid --columns 1", 7), ("npy", 0)] {
+    for (format, from) in
+        [("text", 7), ("csv", 7), ("json", 7), ("grid", 7), ("grid --columns 1", 7), ("npy", 0)]
+    {
         desk.ok(&format!("table lasker --from {from} -n 300 --format {format} -o values --force"));
-        assert_eq!(desk.ok("table values"), desk.ok(&format!("table lasker --from {from} -n 300")), "{format}");
+        assert_eq!(
+            desk.ok("table values"),
+            desk.ok(&format!("table lasker --from {from} -n 300")),
+            "{format}"
+        );
     }
 }
 
@@ -126,7 +155,10 @@ fn a_file_of_values_serves_as_a_game() {
     let desk = Desk::new();
     desk.write("v.csv", "k,kayles,other\n2,2,0\n3,3,0\n4,1,5\n");
     desk.refuses("table v.csv", "--column");
-    assert_eq!(desk.json("table v.csv --column Kayles"), json!({"game": null, "from": 2, "values": [2, 3, 1]}));
+    assert_eq!(
+        desk.json("table v.csv --column Kayles"),
+        json!({"game": null, "from": 2, "values": [2, 3, 1]})
+    );
     assert_eq!(desk.json("stats v.csv --column other")["zeros"], 2);
     assert_eq!(desk.json("count v.csv --column other --heaps 1")["losing"], "2");
     assert!(desk.ok("plot v.csv --column other -o -").starts_with("<svg"));
@@ -153,9 +185,17 @@ fn surprises_get_a_warning() {
         ("graph g.dot --moves 3", "--moves has no effect"),
     ] {
         let outcome = desk.run(arguments);
-        assert!(outcome.status == 0 && outcome.stderr.contains(warning), "{arguments}: {}", outcome.stderr);
+        assert!(
+            outcome.status == 0 && outcome.stderr.contains(warning),
+            "{arguments}: {}",
+            outcome.stderr
+        );
     }
-    assert_eq!(desk.run("compare kayles list --offset 1").stderr + &desk.run("table nim -n 5 -o n.csv").stderr, "");
+    assert_eq!(
+        desk.run("compare kayles list --offset 1").stderr
+            + &desk.run("table nim -n 5 -o n.csv").stderr,
+        ""
+    );
 }
 
 /// The factorials keep a pattern up to heap 5049.

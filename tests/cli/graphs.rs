@@ -57,6 +57,10 @@ fn large_graphs_match_the_heap_game() {
     desk.write("g", text);
     let (values, expected) = (desk.ok("graph g -j 4"), desk.ok("table sub:1,3,4 -n 200000"));
     let tops = values.strip_prefix(&expected).expect("the heaps come first").lines();
-    let heap_values: Vec<_> = expected.lines().map(|line| line.split_once(' ').unwrap().1).collect();
-    assert!(tops.eq((0..20_000).map(|top| format!("top{top} {}", u8::from(heap_values[top] == heap_values[200_000])))));
+    let heap_values: Vec<_> =
+        expected.lines().map(|line| line.split_once(' ').unwrap().1).collect();
+    assert!(
+        tops.eq((0..20_000)
+            .map(|top| format!("top{top} {}", u8::from(heap_values[top] == heap_values[200_000]))))
+    );
 }

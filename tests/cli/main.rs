@@ -57,16 +57,21 @@ impl Desk {
 
     fn command_of(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        let redirected = arguments.rsplit_once(" < ").filter(|(_, file)| !file.contains([' ', '\'']));
-        let (arguments, input) = redirected.map_or((arguments, None), |(words, file)| (words, Some(file)));
+        let redirected =
+            arguments.rsplit_once(" < ").filter(|(_, file)| !file.contains([' ', '\'']));
+        let (arguments, input) =
+            redirected.map_or((arguments, None), |(words, file)| (words, Some(file)));
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
-        input.into_iter().for_each(|file| _ = command.stdin(fs::File::open(self.path(file)).unwrap()));
+        input
+            .into_iter()
+            .for_each(|file| _ = command.stdin(fs::File::open(self.path(file)).unwrap()));
         command
     }
 
     fn run(&self, arguments: &str) -> Outcome {
         let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert!(!stderr.contains("panicked"), "grundy {arguments}: {stderr}");
         Outcome { status: output.status.code().unwrap(), stdout, stderr }
     }
@@ -79,7 +84,8 @@ impl Desk {
 
     fn json(&self, arguments: &str) -> Value {
         let outcome = self.run(&format!("--json {arguments}"));
-        serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("grundy {arguments}: {}", outcome.stderr))
+        serde_json::from_str(&outcome.stdout)
+            .unwrap_or_else(|_| panic!("grundy {arguments}: {}", outcome.stderr))
     }
 
     fn refuses(&self, arguments: &str, hint: &str) {
@@ -143,7 +149,11 @@ fn bad_requests_name_the_cause_and_write_nothing() {
 #[test]
 fn engines_and_threads_print_the_same() {
     let desk = Desk::new();
-    for command in ["table 0.161 -n 6000", "stats sub:primes -n 6000 --json", "solve 0.3F 90 + sub:3..14 77 --json"] {
+    for command in [
+        "table 0.161 -n 6000",
+        "stats sub:primes -n 6000 --json",
+        "solve 0.3F 90 + sub:3..14 77 --json",
+    ] {
         let expected = desk.ok(&format!("{command} --engine reference"));
         for options in ["-j 1", "-j 7", "--engine portable"] {
             assert!(desk.ok(&format!("{command} {options}")) == expected, "{command} {options}");
@@ -163,7 +173,10 @@ fn only_a_proof_exits_with_zero() {
         assert_eq!(desk.run(&format!("period {arguments}")).status, status, "{arguments}");
         assert_eq!(desk.json(&format!("period {arguments}"))["status"], word, "{arguments}");
     }
-    assert_eq!(desk.json("period 0.137 --exceptions")["exceptions"], serde_json::json!([0, 14, 16, 17, 31, 34, 51]));
+    assert_eq!(
+        desk.json("period 0.137 --exceptions")["exceptions"],
+        serde_json::json!([0, 14, 16, 17, 31, 34, 51])
+    );
     assert_eq!(desk.json("period lasker --exceptions")["exceptions"], serde_json::json!([0]));
     assert_eq!(desk.json("solve sub:powers:2 1e18 --moves 0")["proved"], true);
     assert_eq!(desk.json("solve sub:1e12,powers:3 1e18 --time 0.1s --moves 0")["proved"], false);
@@ -174,7 +187,11 @@ fn a_code_with_an_e_is_a_game_after_a_plus() {
     let desk = Desk::new();
     for code in ["0.E4", "0.e4", "4.E1", "0.3E3"] {
         let alone = desk.json(&format!("solve {code} 5"))["value"].clone();
-        assert_eq!(desk.json(&format!("solve nim 3 + {code} 5"))["values"], serde_json::json!([3, alone]), "{code}");
+        assert_eq!(
+            desk.json(&format!("solve nim 3 + {code} 5"))["values"],
+            serde_json::json!([3, alone]),
+            "{code}"
+        );
     }
     assert_eq!(desk.json("solve 0.E1 5 + 0.E4 5")["values"], serde_json::json!([4, 4]));
     assert_eq!(desk.json("solve nim 3 + 1.5e1 5")["values"], serde_json::json!([3, 15, 5]));
@@ -195,7 +212,8 @@ fn a_position_is_answered_before_the_next_arrives() {
     use std::process::Stdio;
 
     let desk = Desk::new();
-    let mut child = desk.command("solve nim -").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        desk.command("solve nim -").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (position, answer) in [("5\n", "first"), ("3 3 # é\r", "second"), ("\n1 2\n\n", "first")] {
         child.stdin.as_mut().unwrap().write_all(position.as_bytes()).unwrap();
@@ -223,7 +241,10 @@ fn every_command_has_help_with_examples() {
         "bench",
         "completions",
     ] {
-        assert!(desk.ok(&format!("{command} --help")).contains(&format!("grundy {command} ")), "{command}");
+        assert!(
+            desk.ok(&format!("{command} --help")).contains(&format!("grundy {command} ")),
+            "{command}"
+        );
         assert!(desk.ok("completions bash").contains(command));
     }
 }

@@ -5,9 +5,9 @@ use super::{Desk, project_file};
 /// `...` in the shown output stands for any text.
 fn fits(printed: &str, shown: &str) -> bool {
     let Some((start, rest)) = shown.split_once("...") else { return printed == shown };
-    printed
-        .strip_prefix(start)
-        .is_some_and(|printed| (0..=printed.len()).any(|at| printed.get(at..).is_some_and(|tail| fits(tail, rest))))
+    printed.strip_prefix(start).is_some_and(|printed| {
+        (0..=printed.len()).any(|at| printed.get(at..).is_some_and(|tail| fits(tail, rest)))
+    })
 }
 
 fn printed_by(desk: &Desk, command: &str) -> String {

@@ -4,8 +4,11 @@ use super::Desk;
 
 #[test]
 fn saved_work_is_replaced_only_by_force() {
-    for make in ["period 0.77 --checkpoint kept.svg", "stats 0.77 -n 9 --checkpoint kept.svg", "sweep 0.7 -o kept.svg"]
-    {
+    for make in [
+        "period 0.77 --checkpoint kept.svg",
+        "stats 0.77 -n 9 --checkpoint kept.svg",
+        "sweep 0.7 -o kept.svg",
+    ] {
         let desk = Desk::new();
         desk.ok(make);
         desk.ok("sweep 0.3 -o shard.csv");
@@ -35,7 +38,8 @@ fn a_sweep_that_a_spreadsheet_saved_is_spared() {
 #[test]
 fn inputs_are_replaced_only_by_force() {
     let desk = Desk::new();
-    let inputs = [("moves.svg", "1 3 4\n"), ("values.svg", "0 0\n1 1\n2 2\n"), ("0.7.grundy", "0.7\n")];
+    let inputs =
+        [("moves.svg", "1 3 4\n"), ("values.svg", "0 0\n1 1\n2 2\n"), ("0.7.grundy", "0.7\n")];
     inputs.iter().for_each(|(name, text)| desk.write(name, text));
     std::fs::hard_link(desk.path("moves.svg"), desk.path("link")).unwrap();
     for command in [
@@ -87,6 +91,8 @@ fn a_log_behind_standard_output_is_added_to() {
     let desk = Desk::new();
     desk.write("log", "before\n");
     let log = std::fs::File::options().append(true).open(desk.path("log")).unwrap();
-    assert!(desk.command("table nim -n 1 -q -o /dev/stdout").stdout(log).status().unwrap().success());
+    assert!(
+        desk.command("table nim -n 1 -q -o /dev/stdout").stdout(log).status().unwrap().success()
+    );
     assert_eq!(desk.read("log"), b"before\n0 0\n1 1\n");
 }

@@ -4,22 +4,33 @@ use serde_json::json;
 
 use super::Desk;
 
-const WYTHOFF: &str = "'rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in 1..min(a, b)'";
+const WYTHOFF: &str = "'rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) \
+                       for k in 1..min(a, b)'";
 const HALVING: &str = "'rule: n-1; n/2, n/2, n/2 if n % 2 == 0'";
 
 #[test]
 fn tables_and_checkpoints_of_a_rule_are_resumed() {
     let desk = Desk::new();
-    for rule in [HALVING, "'rule: n-k for k in 1..n; n/3, n/2'", "'rule: a, n-a for a in 1..n if 2*a < n'"] {
+    for rule in
+        [HALVING, "'rule: n-k for k in 1..n; n/3, n/2'", "'rule: a, n-a for a in 1..n if 2*a < n'"]
+    {
         desk.ok(&format!("table {rule} -n 300 -o t.grundy --force"));
         desk.ok(&format!("table {} -n 900 -o t.grundy", rule.to_uppercase().replace('-', " - ")));
-        assert_eq!(desk.ok("table t.grundy"), desk.ok(&format!("table {rule} -n 900 --engine reference")));
+        assert_eq!(
+            desk.ok("table t.grundy"),
+            desk.ok(&format!("table {rule} -n 900 --engine reference"))
+        );
         assert_eq!(desk.json("verify t.grundy")["recomputed"], 100);
         desk.ok(&format!("stats {rule} -n 300 --checkpoint c.state"));
-        assert_eq!(desk.json(&format!("stats {rule} -n 900 --checkpoint c.state")), desk.json("stats t.grundy"));
+        assert_eq!(
+            desk.json(&format!("stats {rule} -n 900 --checkpoint c.state")),
+            desk.json("stats t.grundy")
+        );
         std::fs::remove_file(desk.path("c.state")).unwrap();
     }
-    let checker = std::process::Command::new(env!("CARGO_BIN_EXE_grundy-check")).arg(desk.path("t.grundy")).output();
+    let checker = std::process::Command::new(env!("CARGO_BIN_EXE_grundy-check"))
+        .arg(desk.path("t.grundy"))
+        .output();
     let checker = checker.unwrap();
     assert_eq!(checker.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&checker.stderr).contains("cannot check a rule"));
@@ -31,7 +42,11 @@ fn a_twin_brings_no_proof() {
     for (rule, period) in [("n-1; n-2", 3), ("a, n-k-a for k in [1, 2] for a in 0..n-k", 12)] {
         for limits in ["-n 1000", "-n 1e6 --memory 8M"] {
             let found = desk.json(&format!("period 'rule: {rule}' {limits}"));
-            assert_eq!((&found["status"], &found["period"]), (&json!("observed"), &json!(period)), "{rule} {limits}");
+            assert_eq!(
+                (&found["status"], &found["period"]),
+                (&json!("observed"), &json!(period)),
+                "{rule} {limits}"
+            );
         }
     }
 }
@@ -46,15 +61,23 @@ fn a_rule_stays_text_in_a_sweep() {
     // A spreadsheet saves the file again without the quotes that it finds needless.
     desk.write("bare.csv", saved.replace('"', ""));
     for file in ["s.csv", "bare.csv"] {
-        assert!(desk.ok(&format!("sweep @{file} -n 50")).contains("\n\"rule: n-2; n/2 if n > 1\","), "{file}");
+        assert!(
+            desk.ok(&format!("sweep @{file} -n 50")).contains("\n\"rule: n-2; n/2 if n > 1\","),
+            "{file}"
+        );
     }
-    assert!(desk.ok("plot 'rule: n-1 if n < 5 && n & 1' -n 9 -o -").contains("n &lt; 5 and n &amp; 1"));
+    assert!(
+        desk.ok("plot 'rule: n-1 if n < 5 && n & 1' -n 9 -o -").contains("n &lt; 5 and n &amp; 1")
+    );
 }
 
 #[test]
 fn a_rule_is_read_from_a_file_which_is_then_spared() {
     let desk = Desk::new();
-    desk.write("r.txt", "\u{feff}# A rook\r\n(x-k, y) for k in 1..x\r\n\r\n(x, y-k) for k in 1..y # down\r\n");
+    desk.write(
+        "r.txt",
+        "\u{feff}# A rook\r\n(x-k, y) for k in 1..x\r\n\r\n(x, y-k) for k in 1..y # down\r\n",
+    );
     assert_eq!(desk.json("table 'rule(x, y):@r.txt' -n 1")["values"], json!([[0, 1], [1, 0]]));
     desk.refuses("table rule:@r.txt -n 1", "r.txt, line 2, column 2: 'x' has no value");
     desk.refuses("table 'rule(x, y):@r.txt' -n 1 -o r.txt --format npy", "was read from");
@@ -68,16 +91,28 @@ fn every_format_has_the_same_positions() {
     let desk = Desk::new();
     let rule = "'rule(a, b, c): (a-1, b, c); (a, b-1, c); (a, b, c-k) for k in 1..c'";
     let table = |format: &str| desk.ok(&format!("table {rule} --from 1 -n 2 --format {format}"));
-    assert_eq!(table("text"), "1 1 1 1\n1 1 2 2\n1 2 1 0\n1 2 2 3\n2 1 1 0\n2 1 2 3\n2 2 1 1\n2 2 2 2\n");
+    assert_eq!(
+        table("text"),
+        "1 1 1 1\n1 1 2 2\n1 2 1 0\n1 2 2 3\n2 1 1 0\n2 1 2 3\n2 2 1 1\n2 2 2 2\n"
+    );
     assert_eq!(table("csv"), format!("a,b,c,value\n{}", table("text").replace(' ', ",")));
     assert!(table("json").ends_with("\"from\":1,\"values\":[[[1,2],[0,3]],[[0,3],[1,2]]]}\n"));
     assert_eq!(table("grid"), "    | 1 2\n----+----\n1 1 | 1 2\n1 2 | 0 3\n2 1 | 0 3\n2 2 | 1 2\n");
     assert_eq!(table("outcomes"), "WW\nLW\nLW\nWW\n");
     desk.ok(&format!("table {rule} --from 1 -n 2 -o t.npy"));
     let npy = desk.read("t.npy");
-    assert!(String::from_utf8_lossy(&npy).contains("'shape': (2, 2, 2)") && npy[128..] == [1, 2, 0, 3, 0, 3, 1, 2]);
-    assert_eq!(desk.json(&format!("list {rule} --from 1 -n 2 --value 0"))["heaps"], json!([[1, 2, 1], [2, 1, 1]]));
-    assert_eq!(desk.json(&format!("count {rule} --from 1 -n 2 --heaps 2 --ordered"))["losing"], "16");
+    assert!(
+        String::from_utf8_lossy(&npy).contains("'shape': (2, 2, 2)")
+            && npy[128..] == [1, 2, 0, 3, 0, 3, 1, 2]
+    );
+    assert_eq!(
+        desk.json(&format!("list {rule} --from 1 -n 2 --value 0"))["heaps"],
+        json!([[1, 2, 1], [2, 1, 1]])
+    );
+    assert_eq!(
+        desk.json(&format!("count {rule} --from 1 -n 2 --heaps 2 --ordered"))["losing"],
+        "16"
+    );
 }
 
 #[test]
@@ -87,7 +122,10 @@ fn a_mapped_table_widens_and_needs_no_memory() {
     desk.refuses(&format!("stats {nim} -n 1200 --memory 4M"), "--memory");
     desk.ok(&format!("table {nim} -n 1200 --memory 4M -o t.npy"));
     let npy = desk.read("t.npy");
-    assert!(String::from_utf8_lossy(&npy[..128]).contains("'<u2', 'fortran_order': False, 'shape': (1201, 1201)"));
+    assert!(
+        String::from_utf8_lossy(&npy[..128])
+            .contains("'<u2', 'fortran_order': False, 'shape': (1201, 1201)")
+    );
     let expected = (0..=1200u16).flat_map(|a| (a % 301).to_le_bytes().repeat(1201));
     assert!(npy[128..].iter().copied().eq(expected));
 }
@@ -101,7 +139,9 @@ fn sums_mix_heaps_and_tuples() {
     desk.write("positions", "3,5\n(4, 1) 2, 2\n");
     assert_eq!(desk.ok(&format!("solve {WYTHOFF} - < positions")), "second\nfirst\n");
     // In misère play (0, 1) and (2, 2) lose, in place of (0, 0) and (1, 2).
-    let moves = |position: &str| desk.json(&format!("solve {WYTHOFF} {position} --misere"))["moves"].clone();
+    let moves = |position: &str| {
+        desk.json(&format!("solve {WYTHOFF} {position} --misere"))["moves"].clone()
+    };
     assert_eq!(moves("2,2"), json!([]));
     assert_eq!(moves("3,4"), json!([{"index": 0, "from": [3, 4], "to": [[0, 1]]}]));
 }
@@ -122,7 +162,10 @@ fn solving_needs_only_what_play_can_reach() {
     let deep = desk.json("solve 'rule: n - 10^13' 1.00001e18");
     assert_eq!((&deep["value"], &deep["proved"]), (&json!(1), &json!(true)));
     let halving = "'rule(a, b): (a/2, b) if a; (a, b/2) if b'";
-    assert_eq!(desk.json(&format!("solve {halving} 2^62,2^61"))["moves"][1]["to"], json!([[1u64 << 62, 1u64 << 60]]));
+    assert_eq!(
+        desk.json(&format!("solve {halving} 2^62,2^61"))["moves"][1]["to"],
+        json!([[1u64 << 62, 1u64 << 60]])
+    );
     assert_eq!(desk.json("solve 'rule: n/2' 2^61 --misere")["winner"], "first");
     let guessed = desk.json("solve 'rule: n-1; n-2' 10^18 --memory 16M");
     assert_eq!((&guessed["value"], &guessed["proved"]), (&json!(1), &json!(false)));
@@ -141,7 +184,8 @@ fn time_ends_the_work_inside_a_rule() {
     let desk = Desk::new();
     let slow = "for k in 1..10^8 if is_prime(10^18 + k) == 2";
     desk.refuses(&format!("solve 'rule: n-1 {slow}' 5 --time 0.1s"), "--time");
-    let stats = desk.run(&format!("stats 'rule(a, b): (a-1, b) if a+b > 6 {slow}' -n 50 --time 0.1s --json"));
+    let stats = desk
+        .run(&format!("stats 'rule(a, b): (a-1, b) if a+b > 6 {slow}' -n 50 --time 0.1s --json"));
     assert!(stats.status == 1 && stats.stdout.contains("\"last_heap\":"), "{}", stats.stderr);
 }
 
@@ -170,5 +214,8 @@ fn what_needs_heaps_refuses_coordinates_and_writes_nothing() {
 #[test]
 fn a_heat_map_marks_the_losing_positions() {
     // There are 9 up to 10, and the legend has one more dot.
-    assert_eq!(Desk::new().ok(&format!("plot {WYTHOFF} -n 10 -o -")).matches("<circle").count(), 10);
+    assert_eq!(
+        Desk::new().ok(&format!("plot {WYTHOFF} -n 10 -o -")).matches("<circle").count(),
+        10
+    );
 }

@@ -24,7 +24,11 @@ impl Running {
 
     fn send(&self, signal: &str) {
         assert!(
-            Command::new("sh").args(["-c", &format!("kill -{signal} {}", self.0.id())]).status().unwrap().success()
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", self.0.id())])
+                .status()
+                .unwrap()
+                .success()
         );
     }
 
@@ -34,8 +38,15 @@ impl Running {
     }
 }
 
-fn stop_when(desk: &Desk, arguments: &str, signal: &str, is_ready: impl Fn() -> bool) -> Option<i32> {
-    let mut run = Running(desk.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+fn stop_when(
+    desk: &Desk,
+    arguments: &str,
+    signal: &str,
+    is_ready: impl Fn() -> bool,
+) -> Option<i32> {
+    let mut run = Running(
+        desk.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+    );
     run.wait_until(is_ready);
     run.stop(signal)
 }
@@ -43,9 +54,20 @@ fn stop_when(desk: &Desk, arguments: &str, signal: &str, is_ready: impl Fn() -> 
 /// Starts a run that saves to `c.state`, through `env` with this option.
 #[cfg(target_os = "linux")]
 fn start_saving(desk: &Desk, option: &str) -> Running {
-    let arguments = [option, env!("CARGO_BIN_EXE_grundy"), "stats", "0.6", "-n", "1e15", "--checkpoint", "c.state"];
+    let arguments = [
+        option,
+        env!("CARGO_BIN_EXE_grundy"),
+        "stats",
+        "0.6",
+        "-n",
+        "1e15",
+        "--checkpoint",
+        "c.state",
+    ];
     let mut command = Command::new("env");
-    let mut run = Running(command.args(arguments).current_dir(desk.path("")).stderr(Stdio::null()).spawn().unwrap());
+    let mut run = Running(
+        command.args(arguments).current_dir(desk.path("")).stderr(Stdio::null()).spawn().unwrap(),
+    );
     run.wait_until(|| desk.path("c.state").exists());
     run
 }
@@ -61,7 +83,11 @@ fn a_hangup_saves_the_checkpoint_unless_it_is_ignored() {
     let run = start_saving(&desk, "--ignore-signal=HUP");
     let status = std::fs::read_to_string(format!("/proc/{}/status", run.0.id())).unwrap();
     let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
-    assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1, "SIGHUP is no longer ignored");
+    assert_eq!(
+        u64::from_str_radix(ignored.trim(), 16).unwrap() & 1,
+        1,
+        "SIGHUP is no longer ignored"
+    );
     run.send("HUP");
     assert_eq!(run.stop("TERM"), Some(143));
 }
@@ -70,8 +96,12 @@ fn a_hangup_saves_the_checkpoint_unless_it_is_ignored() {
 #[test]
 fn one_signal_ends_a_run_that_waits_for_a_reader() {
     let desk = Desk::new();
-    let mut run =
-        Running(desk.command("sweep subsets:1..20 -j 1 --json -o s.csv").stdout(Stdio::piped()).spawn().unwrap());
+    let mut run = Running(
+        desk.command("sweep subsets:1..20 -j 1 --json -o s.csv")
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
     std::io::Read::read_exact(run.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
     // With one thread, a sweep sleeps only when the pipe is full.
     let stat = format!("/proc/{}/stat", run.0.id());
@@ -85,7 +115,10 @@ fn a_signal_saves_the_checkpoint() {
     let desk = Desk::new();
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
         let stats = format!("stats 0.6 --checkpoint {signal}");
-        assert_eq!(stop_when(&desk, &format!("{stats} -n 1e15"), signal, || desk.path(signal).exists()), Some(status));
+        assert_eq!(
+            stop_when(&desk, &format!("{stats} -n 1e15"), signal, || desk.path(signal).exists()),
+            Some(status)
+        );
         assert_eq!(desk.json(&format!("{stats} -n 3e6")), desk.json("stats 0.6 -n 3e6"));
     }
 }
@@ -94,12 +127,20 @@ fn a_signal_saves_the_checkpoint() {
 fn a_killed_table_goes_on_and_is_readable_meanwhile() {
     let desk = Desk::new();
     let stored = || {
-        Some(desk.run("verify t.grundy --sample 1 --json")).filter(|run| run.status != 2).map_or(0, |run| {
-            assert_eq!(run.status, 0, "{}", run.stdout);
-            serde_json::from_str::<serde_json::Value>(&run.stdout).unwrap()["last_heap"].as_u64().unwrap()
-        })
+        Some(desk.run("verify t.grundy --sample 1 --json")).filter(|run| run.status != 2).map_or(
+            0,
+            |run| {
+                assert_eq!(run.status, 0, "{}", run.stdout);
+                serde_json::from_str::<serde_json::Value>(&run.stdout).unwrap()["last_heap"]
+                    .as_u64()
+                    .unwrap()
+            },
+        )
     };
-    assert_eq!(stop_when(&desk, "table 0.6 -n 1e8 -o t.grundy -j 1", "KILL", || stored() > 20_000), None);
+    assert_eq!(
+        stop_when(&desk, "table 0.6 -n 1e8 -o t.grundy -j 1", "KILL", || stored() > 20_000),
+        None
+    );
     let last_heap = stored() + 1000;
     desk.ok(&format!("table 0.6 -n {last_heap} -o t.grundy"));
     assert_eq!(desk.json("compare t.grundy 0.6")["last_heap"], last_heap);
@@ -109,8 +150,16 @@ fn a_killed_table_goes_on_and_is_readable_meanwhile() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let desk = Desk::new();
-    let mut child = desk.command("table kayles -n 1e15").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "0 0");
+    let mut child = desk
+        .command("table kayles -n 1e15")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    assert_eq!(
+        BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(),
+        "0 0"
+    );
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(141), &[][..]));
 }

@@ -3,7 +3,10 @@
 use super::{Desk, project_file};
 
 fn games(csv: &str) -> Vec<String> {
-    csv.lines().skip(1).map(|row| row.split(",proved").next().unwrap().trim_matches('"').to_string()).collect()
+    csv.lines()
+        .skip(1)
+        .map(|row| row.split(",proved").next().unwrap().trim_matches('"').to_string())
+        .collect()
 }
 
 #[test]
@@ -18,7 +21,10 @@ fn families_come_in_order() {
         ["sub:2,3,5", "sub:2,3,9", "sub:2,5,9", "sub:3,5,9", "0.[3]"]
     );
     assert_eq!(games(&desk.ok("sweep 0.0?1 -n 400"))[..3], ["0.001", "0.011", "0.021"]);
-    assert!(desk.ok("sweep 0.?? subsets:1..9 -n 2000 -j 1") == desk.ok("sweep 0.?? subsets:1..9 -n 2000 -j 5"));
+    assert!(
+        desk.ok("sweep 0.?? subsets:1..9 -n 2000 -j 1")
+            == desk.ok("sweep 0.?? subsets:1..9 -n 2000 -j 5")
+    );
     assert_eq!(desk.json("sweep 4.0")["game"], "4.0");
     assert!(desk.run("sweep 4.0").stderr.starts_with("1 game: 1 solved"));
 }
@@ -41,7 +47,9 @@ fn a_sweep_goes_on_from_any_cut() {
 #[test]
 fn shards_merge_into_the_whole() {
     let desk = Desk::new();
-    (0..3).for_each(|shard| _ = desk.ok(&format!("sweep subsets:1..7 --shard {shard}/3 -o {shard}.csv")));
+    (0..3).for_each(|shard| {
+        _ = desk.ok(&format!("sweep subsets:1..7 --shard {shard}/3 -o {shard}.csv"))
+    });
     assert!(desk.ok("sweep --merge 2.csv 0.csv 1.csv") == desk.ok("sweep subsets:1..7"));
     desk.refuses("sweep --merge 0.csv 2.csv", "missing shard 1/3");
     desk.refuses("sweep --merge 0.csv 1.csv 2.csv 1.csv", "shard 1/3 is repeated");
@@ -59,8 +67,10 @@ fn shards_that_were_saved_again_merge_or_are_refused() {
     let whole = desk.ok("sweep 0.? -n 500");
     desk.ok("sweep 0.? -n 500 --shard 1/2 -o 1.csv");
     let shard = desk.ok("sweep 0.? -n 500 --shard 0/2");
-    let numbered: String = shard.lines().enumerate().map(|(row, line)| format!("{row},{line}\n")).collect();
-    let utf16 = "\u{feff}".encode_utf16().chain(shard.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let numbered: String =
+        shard.lines().enumerate().map(|(row, line)| format!("{row},{line}\n")).collect();
+    let utf16 =
+        "\u{feff}".encode_utf16().chain(shard.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let as_text = [
         shard.replace('\n', "\r\n").trim_end().to_string(),
         numbered[1..].replace(",54,34,", ",54.0,34.0,").replace(",,", ",NA,"),
@@ -71,9 +81,13 @@ fn shards_that_were_saved_again_merge_or_are_refused() {
         assert_eq!(desk.ok("sweep --merge 0.csv 1.csv"), whole);
     }
     desk.refuses("sweep 0.? -n 500 --shard 0/2 -o 0.csv", "another layout");
-    for (cell, changed) in
-        [("guy-smith", "guy smith"), ("0.0,", "0,"), ("0/2", "Feb-00"), (",500,", ",5E+02,"), (",54,34,", ",54,,")]
-    {
+    for (cell, changed) in [
+        ("guy-smith", "guy smith"),
+        ("0.0,", "0,"),
+        ("0/2", "Feb-00"),
+        (",500,", ",5E+02,"),
+        (",54,34,", ",54,,"),
+    ] {
         desk.write("0.csv", shard.replace(cell, changed));
         desk.refuses("sweep --merge 0.csv 1.csv", "0.csv, line");
     }
@@ -88,7 +102,10 @@ fn tables_are_written_for_every_game() {
     desk.write("s.csv", &rows[..rows.rfind("0.77").unwrap()]);
     desk.ok(&format!("{sweep} --tables tables"));
     for (file, game) in [("0.6", "0.6"), ("0.77", "0.77"), ("sub_2,3", "sub:2,3")] {
-        assert!(desk.ok(&format!("table tables/{file}.grundy")) == desk.ok(&format!("table {game} -n 3000")));
+        assert!(
+            desk.ok(&format!("table tables/{file}.grundy"))
+                == desk.ok(&format!("table {game} -n 3000"))
+        );
     }
 }
 
@@ -96,7 +113,8 @@ fn copy_fixture(desk: &Desk, name: &str) {
     desk.write(name, std::fs::read(project_file("tests/fixtures").join(name)).unwrap());
 }
 
-/// The columns that do not depend on how far a search went: the result, and what identifies the run.
+/// The columns that do not depend on how far a search went: the result, and what identifies the
+/// run.
 fn lasting_columns(csv: &[u8]) -> Vec<Vec<String>> {
     let rows = csv::Reader::from_reader(csv).into_records().map(Result::unwrap);
     rows.map(|row| (0..5).chain(10..17).map(|column| row[column].to_string()).collect()).collect()
@@ -126,7 +144,10 @@ fn shards_of_version_1_merge_with_each_other_and_with_new_ones() {
     desk.ok(&format!("{sweep} --shard 1/2 -o shard-1.csv"));
     let whole = lasting_columns(desk.ok(sweep).as_bytes());
     for second in ["shard-1-v1.csv", "shard-1.csv"] {
-        assert_eq!(lasting_columns(desk.ok(&format!("sweep --merge shard-0-v1.csv {second}")).as_bytes()), whole);
+        assert_eq!(
+            lasting_columns(desk.ok(&format!("sweep --merge shard-0-v1.csv {second}")).as_bytes()),
+            whole
+        );
     }
 }
 
@@ -161,10 +182,15 @@ fn unproved_games_are_taken_further() {
 #[test]
 fn a_template_is_filled_in_for_each_turn() {
     let desk = Desk::new();
-    let rows = desk.ok("sweep {{x},{6/x}} 0.{x}? --for 'x in -1..2' --for 'k in [6/x]' --if 'k<6' --if 'x > 0' -n 50");
+    let rows = desk.ok("sweep {{x},{6/x}} 0.{x}? --for 'x in -1..2' --for 'k in [6/x]' --if \
+                        'k<6' --if 'x > 0' -n 50");
     let rows: Vec<_> = rows.lines().collect();
     assert!(rows[0].ends_with(",sequence,x,k") && rows.len() == 10);
-    assert!(rows[1].starts_with("\"sub:2,3\",") && rows[9].starts_with("0.27,") && rows[9].ends_with(",values,2,3"));
+    assert!(
+        rows[1].starts_with("\"sub:2,3\",")
+            && rows[9].starts_with("0.27,")
+            && rows[9].ends_with(",values,2,3")
+    );
     assert_eq!(desk.json("sweep sub:{a} --for 'a in [5]'")["a"], 5);
     desk.refuses("sweep sub:{a} --for 'a in 0..3'", "with a = 0, a move takes at least one token");
     desk.refuses("sweep sub:1{a} --for 'a in [-3]'", "negative");

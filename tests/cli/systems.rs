@@ -7,11 +7,14 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use super::Desk;
 
-/// Runs `test` on a thread of its own, on which and in whose children these system calls fail with `error`.
+/// Runs `test` on a thread of its own, on which and in whose children these system calls fail with
+/// `error`.
 fn without(calls: &[i64], error: i32, test: impl FnOnce() + Send) {
     let rules = BTreeMap::from_iter(calls.iter().map(|&call| (call, Vec::new())));
     let cpu = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(error as u32), cpu).unwrap();
+    let filter =
+        SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(error as u32), cpu)
+            .unwrap();
     let program = BpfProgram::try_from(filter).unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -24,7 +27,9 @@ fn without(calls: &[i64], error: i32, test: impl FnOnce() + Send) {
 #[test]
 fn files_are_written_without_locks_or_reserved_space() {
     let all = [libc::SYS_flock, libc::SYS_fallocate, libc::SYS_statfs];
-    for (calls, error) in [(&all[..1], libc::ENOLCK), (&all[1..2], libc::EOPNOTSUPP), (&all[..], libc::ENOSYS)] {
+    for (calls, error) in
+        [(&all[..1], libc::ENOLCK), (&all[1..2], libc::EOPNOTSUPP), (&all[..], libc::ENOSYS)]
+    {
         let desk = Desk::new();
         without(calls, error, || {
             for last_heap in [100, 70_000, 200_000] {
@@ -32,7 +37,10 @@ fn files_are_written_without_locks_or_reserved_space() {
             }
             desk.ok("table nim -n 1 -o t.txt");
             desk.ok("stats kayles -n 50 --checkpoint c.state");
-            assert_eq!(desk.json("stats kayles -n 99 --checkpoint c.state"), desk.json("stats kayles -n 99"));
+            assert_eq!(
+                desk.json("stats kayles -n 99 --checkpoint c.state"),
+                desk.json("stats kayles -n 99")
+            );
             desk.ok("sweep 0.? -n 99 -o s.csv");
             desk.ok("sweep --merge s.csv -o all.csv");
         });
@@ -54,7 +62,11 @@ fn a_thread_that_cannot_start_is_a_message() {
 /// Runs with 24 MiB of private memory.
 fn under_limit(desk: &Desk, arguments: &str) -> Output {
     let script = format!("ulimit -d 24576 && exec \"$0\" {arguments}");
-    Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_grundy")]).current_dir(desk.path("")).output().unwrap()
+    Command::new("sh")
+        .args(["-c", &script, env!("CARGO_BIN_EXE_grundy")])
+        .current_dir(desk.path(""))
+        .output()
+        .unwrap()
 }
 
 #[test]

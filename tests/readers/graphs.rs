@@ -23,24 +23,41 @@ pub const FORMS: &[&str] = &[
     "\"\",\"V1\",\"V2\"\n\"1\",\"a\",\"b\"\n\"2\",\"a\",\"c\"\n\"3\",\"c\",\"d\"\n",
     "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n\"2\" \"a\" \"c\"\n\"3\" \"c\" \"d\"\n",
     "digraph { a -> b; a -> c -> d }",
-    "/* a -> d */ strict digraph \"my game\" {\n node [shape=box]; rankdir=LR\n a [label=<<b>a</b>>]\n a -> {b c}\n\
-     subgraph cluster { \"c\":n -> d [label=\"]; x -> y\"] } // d -> a\n}\n",
+    "/* a -> d */ strict digraph \"my game\" {\n node [shape=box]; rankdir=LR\n a \
+     [label=<<b>a</b>>]\n a -> {b c}\nsubgraph cluster { \"c\":n -> d [label=\"]; x -> y\"] } // \
+     d -> a\n}\n",
 ];
 
 #[test]
 fn forms_give_the_same_values() {
     all_give("graph", CLEAN, FORMS);
-    all_give("adjacency", CLEAN, &["a b c\nb\nc d\n", "a: b, c\nb:\nc: d\n", "a -> b, c\nc -> d\n", "a,b,c\nc,d,\n"]);
+    all_give(
+        "adjacency",
+        CLEAN,
+        &["a b c\nb\nc d\n", "a: b, c\nb:\nc: d\n", "a -> b, c\nc -> d\n", "a,b,c\nc,d,\n"],
+    );
 }
 
 #[test]
 fn names_stay_whole() {
-    all_give("graph", "(0,1)=1 (0,0)=0", &["(0,1) -> (0,0)\n(0,0)\n", "(0,1) (0,0)\n", "(0,1),(0,0)\n"]);
+    all_give(
+        "graph",
+        "(0,1)=1 (0,0)=0",
+        &["(0,1) -> (0,0)\n(0,0)\n", "(0,1) (0,0)\n", "(0,1),(0,0)\n"],
+    );
     all_give("graph", "(0, 1)=1 (0, 0)=0", &["(0, 1) (0, 0) {}\n"]);
     all_give("graph", "1,2=1 1,1=0 0,5=0", &["1,2 -> 1,1\n1,1\n0,5\n", "1,2\t1,1\n\"0,5\"\n"]);
     all_give("graph", "3=0 2,1=1 1,1=0 1=0", &["3 -> 2,1\n2,1 -> 1,1\n1\n"]);
-    all_give("graph", "mid game=1 the end=0", &["mid game,the end\n", "from, to\nmid game, the end\nthe end,\n"]);
-    all_give("graph", "a=0 café=1 b=0", &["a -> café\ncafe\u{301} -> b\n", "digraph { a -> cafe\u{301} -> b }"]);
+    all_give(
+        "graph",
+        "mid game=1 the end=0",
+        &["mid game,the end\n", "from, to\nmid game, the end\nthe end,\n"],
+    );
+    all_give(
+        "graph",
+        "a=0 café=1 b=0",
+        &["a -> café\ncafe\u{301} -> b\n", "digraph { a -> cafe\u{301} -> b }"],
+    );
     all_give(
         "graph",
         "a \"x\"=1 #2=0",
@@ -130,7 +147,8 @@ fn many_names_keep_their_moves() {
     places.iter().for_each(|&place| writeln!(text, "{} {}", name(place + 1), name(place)).unwrap());
     let result = grundy::internals::exercise_reader("graph", text.as_bytes()).unwrap();
     let mut found: Vec<&str> = result.split(' ').collect();
-    let mut expected: Vec<String> = (0..=LEN).map(|place| format!("{}={}", name(place), place % 2)).collect();
+    let mut expected: Vec<String> =
+        (0..=LEN).map(|place| format!("{}={}", name(place), place % 2)).collect();
     found.sort_unstable();
     expected.sort_unstable();
     assert!(found == expected);
@@ -140,7 +158,8 @@ fn many_names_keep_their_moves() {
 #[test]
 fn long_files_read_as_short_ones_do() {
     const LEN: usize = 3000;
-    let values: Vec<String> = (0..=LEN).rev().map(|place| format!("p{place}={}", place % 2)).collect();
+    let values: Vec<String> =
+        (0..=LEN).rev().map(|place| format!("p{place}={}", place % 2)).collect();
     for (header, between) in [("", " "), ("", ","), ("", "\t"), ("from;to\n", ";"), ("", " -> ")] {
         let moves = (0..LEN).rev().map(|place| format!("p{}{between}p{place}\n", place + 1));
         let text = header.to_string() + &moves.collect::<String>();
@@ -148,14 +167,18 @@ fn long_files_read_as_short_ones_do() {
         if between == " " {
             all_refused("graph", &[(&(text + "3000 moves\n"), "line 3001")]);
         } else if !header.is_empty() {
-            all_refused("graph", &[(&(text.clone() + "p0;NA\n"), "line 3002"), (&(text + ";p0\n"), "line 3002")]);
+            all_refused(
+                "graph",
+                &[(&(text.clone() + "p0;NA\n"), "line 3002"), (&(text + ";p0\n"), "line 3002")],
+            );
         }
     }
 }
 
 #[test]
 fn a_position_may_have_many_options() {
-    let lines = (0..70).map(|heap| (0..=heap).rev().map(|left| left.to_string()).collect::<Vec<_>>().join(" "));
+    let lines = (0..70)
+        .map(|heap| (0..=heap).rev().map(|left| left.to_string()).collect::<Vec<_>>().join(" "));
     let expected: Vec<String> = (0..70).map(|heap| format!("{heap}={heap}")).collect();
     all_give("adjacency", &expected.join(" "), &[&lines.collect::<Vec<_>>().join("\n")]);
 }

@@ -1,4 +1,5 @@
-//! Files that people bring: each gives the result of its clean form, or is refused with its line and the cause.
+//! Files that people bring: each gives the result of its clean form, or is refused with its line
+//! and the cause.
 
 mod graphs;
 mod moves;
@@ -11,8 +12,10 @@ use grundy::internals::exercise_reader;
 #[track_caller]
 fn all_give(reader: &str, expected: &str, files: &[&str]) {
     let outcomes = files.iter().map(|file| (file, exercise_reader(reader, file.as_bytes())));
-    let wrong = outcomes.filter(|(_, outcome)| !outcome.as_ref().is_ok_and(|result| result == expected));
-    let wrong: Vec<String> = wrong.map(|(file, outcome)| format!("{file:?} gives {outcome:?}")).collect();
+    let wrong =
+        outcomes.filter(|(_, outcome)| !outcome.as_ref().is_ok_and(|result| result == expected));
+    let wrong: Vec<String> =
+        wrong.map(|(file, outcome)| format!("{file:?} gives {outcome:?}")).collect();
     assert!(wrong.is_empty(), "expected {expected}\n{}", wrong.join("\n"));
 }
 
@@ -23,7 +26,8 @@ fn all_refused(reader: &str, files: &[(&str, &str)]) {
     for (file, hint) in files {
         match exercise_reader(reader, file.as_bytes()) {
             Err(error) if error.to_string().contains(hint) => {}
-            outcome => wrong.push(format!("{file:?} should be refused with '{hint}', and gives {outcome:?}")),
+            outcome => wrong
+                .push(format!("{file:?} should be refused with '{hint}', and gives {outcome:?}")),
         }
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));

@@ -38,7 +38,11 @@ pub const FORMS: &[&str] = &[
 #[test]
 fn forms_give_the_same_set() {
     all_give("moves", CLEAN, FORMS);
-    all_give("moves", CLEAN, &["{\"moves\": [2, 5, 11, 14]}", "{\n \"S\": [\n  2,\n  5,\n  11,\n  14\n ]\n}\n"]);
+    all_give(
+        "moves",
+        CLEAN,
+        &["{\"moves\": [2, 5, 11, 14]}", "{\n \"S\": [\n  2,\n  5,\n  11,\n  14\n ]\n}\n"],
+    );
     all_give("moves", "sub:1..3,5,8,13", &["1 2 3\n5 8 13\n", "1-3\n5-5\n8\n13\n"]);
     all_give("moves", "sub:2,1200", &["2\n\"1,200\"\n", "2 1_200"]);
     all_give("moves", "sub:7,squares", &["7\nsquares\n", "squares, 7"]);
@@ -57,7 +61,13 @@ fn doubtful_files_are_refused() {
             ("4\n2 5 11 14\n", "line 1: this may be a move, or count"),
             ("3\n1\n2\n5\n", "count"),
             ("3 1 2 5\n", "count"),
-            (&format!("600\n{}", (1..=600).map(|step| format!("{}\n", 7 * step)).collect::<String>()), "count"),
+            (
+                &format!(
+                    "600\n{}",
+                    (1..=600).map(|step| format!("{}\n", 7 * step)).collect::<String>()
+                ),
+                "count",
+            ),
             ("100\n4\n2 5 11 14\n", "line 1"),
             ("2024\n\n2\n5\n11\n", "line 1"),
             ("1 2 3 4\n2 5 11 14\n", "line 1: this row"),

@@ -28,7 +28,8 @@ fn saved_again(text: &str) -> Vec<Vec<u8>> {
         format!("# Zoë's file\n\n{text}\n\n"),
         format!("```\n{text}\n```\n"),
     ];
-    let as_utf16 = [utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes), utf16(text, u16::to_be_bytes)];
+    let as_utf16 =
+        [utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes), utf16(text, u16::to_be_bytes)];
     as_text.into_iter().map(String::into_bytes).chain(as_utf16).collect()
 }
 
@@ -44,9 +45,15 @@ fn a_file_that_is_saved_again_gives_the_same() {
 
 #[test]
 fn western_files_keep_their_letters() {
-    for name in ["Café", "Crème", "Züge", "größer", "año", "Åsa", "São", "é", "à1", "Ø", "ÉTÉ", "x²", "½", "µ", "§3"]
-    {
-        for text in [format!("a {name}"), format!("a {name}\n"), format!("{}a {name}\n", "# filler\n".repeat(9000))] {
+    for name in [
+        "Café", "Crème", "Züge", "größer", "año", "Åsa", "São", "é", "à1", "Ø", "ÉTÉ", "x²", "½",
+        "µ", "§3",
+    ] {
+        for text in [
+            format!("a {name}"),
+            format!("a {name}\n"),
+            format!("{}a {name}\n", "# filler\n".repeat(9000)),
+        ] {
             assert_eq!(exercise_reader("graph", &latin1(&text)).unwrap(), format!("a=1 {name}=0"));
         }
     }
@@ -58,14 +65,20 @@ fn western_files_keep_their_letters() {
 fn the_place_of_a_piece_does_not_matter() {
     for filler in (1 << 16) - 12..1 << 16 {
         let text = format!("#{}\r\na é\r\né b\r\nb c d\r\n", "-".repeat(filler));
-        assert!(exercise_reader("graph", text.as_bytes()).unwrap_err().to_string().contains("line 4"));
-        assert_eq!(exercise_reader("graph", text.replace("b c d", "").as_bytes()).unwrap(), "a=0 é=1 b=0");
+        assert!(
+            exercise_reader("graph", text.as_bytes()).unwrap_err().to_string().contains("line 4")
+        );
+        assert_eq!(
+            exercise_reader("graph", text.replace("b c d", "").as_bytes()).unwrap(),
+            "a=0 é=1 b=0"
+        );
     }
 }
 
 #[test]
 fn a_file_that_changes_its_encoding_is_refused() {
-    let bytes = ["a é\n".as_bytes(), "# filler\n".repeat(9000).as_bytes(), &latin1("é b\n")].concat();
+    let bytes =
+        ["a é\n".as_bytes(), "# filler\n".repeat(9000).as_bytes(), &latin1("é b\n")].concat();
     assert!(exercise_reader("graph", &bytes).unwrap_err().to_string().contains("save it as UTF-8"));
 }
 
@@ -76,7 +89,8 @@ fn damage_to_a_table_moves_no_value() {
     for _ in 0..600 {
         let separator = [" ", ",", ";", "\t"][rng.usize(..4)];
         let values: Vec<u64> = (0..12).map(|_| rng.u64(..9)).collect();
-        let mut lines: Vec<String> = (0..12).map(|heap| format!("{heap}{separator}{}", values[heap])).collect();
+        let mut lines: Vec<String> =
+            (0..12).map(|heap| format!("{heap}{separator}{}", values[heap])).collect();
         let at = rng.usize(..lines.len());
         match rng.u8(..5) {
             0 => _ = lines.remove(at),
@@ -85,9 +99,11 @@ fn damage_to_a_table_moves_no_value() {
             3 => lines[at] = format!("{at}{separator}NA"),
             _ => lines.insert(at, "Page two".into()),
         }
-        let text = ["", "Kayles\n", "heap,value\n"][rng.usize(..3)].replace(',', separator) + &lines.join("\n");
+        let text = ["", "Kayles\n", "heap,value\n"][rng.usize(..3)].replace(',', separator)
+            + &lines.join("\n");
         if let Ok(result) = exercise_reader("values", text.as_bytes()) {
-            let rightly = [(0, 12), (1, 12), (0, 11)].map(|(first, end)| format!("{first}: {:?}", &values[first..end]));
+            let rightly = [(0, 12), (1, 12), (0, 11)]
+                .map(|(first, end)| format!("{first}: {:?}", &values[first..end]));
             assert!(rightly.contains(&result), "{text:?} gives {result}");
         }
     }
@@ -130,7 +146,10 @@ fn no_reader_panics() {
         let mut bytes = samples[rng.usize(..samples.len())].clone();
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..=bytes.len());
-            bytes.splice(at..bytes.len().min(at + rng.usize(..3)), SPLICES[rng.usize(..SPLICES.len())].bytes());
+            bytes.splice(
+                at..bytes.len().min(at + rng.usize(..3)),
+                SPLICES[rng.usize(..SPLICES.len())].bytes(),
+            );
         }
         READERS.iter().for_each(|reader| _ = exercise_reader(reader, &bytes));
     }

@@ -36,7 +36,8 @@ pub const FORMS: &[&str] = &[
     "Kayles\n======\nRows: 6\n\nheap,value\ntokens,nimbers\n0,0\n1,1\n2,2\n3,3\n4,1\n5,4\n",
     "value;heap\n0;0\n1;1\n2;2\n3;3\n1;4\n4;5\n",
     "\theap\tvalue\n7\t0\t0\n8\t1\t1\n9\t2\t2\n10\t3\t3\n11\t4\t1\n12\t5\t4\n",
-    "   heap  value\n0     0      0\n1     1      1\n2     2      2\n3     3      3\n4     4      1\n5     5      4\n",
+    "   heap  value\n0     0      0\n1     1      1\n2     2      2\n3     3      3\n4     4      \
+     1\n5     5      4\n",
     "\"\",\"x\"\n\"1\",0\n\"2\",1\n\"3\",2\n\"4\",3\n\"5\",1\n\"6\",4\n",
     "\"x\"\n\"1\" 0\n\"2\" 1\n\"3\" 2\n\"4\" 3\n\"5\" 1\n\"6\" 4\n",
     ",0,1\n0,0,0\n1,1,1\n2,2,2\n3,3,3\n4,4,1\n5,5,4\n",
@@ -81,7 +82,11 @@ fn a_wrapped_list_is_no_table() {
         "0: [0, 5, 7, 1, 5, 7, 2, 5, 7]",
         &["[0, 5, 7,\n 1, 5, 7,\n 2, 5, 7]\n", "0,5,7,\n1,5,7,\n2,5,7\n"],
     );
-    all_give("values", "0: [0, 0, 1, 1, 2, 2]", &["0 0 1 1 2 2\n", "0, 0, 1, 1, 2, 2\n", "0\n0\n1\n1\n2\n2\n"]);
+    all_give(
+        "values",
+        "0: [0, 0, 1, 1, 2, 2]",
+        &["0 0 1 1 2 2\n", "0, 0, 1, 1, 2, 2\n", "0\n0\n1\n1\n2\n2\n"],
+    );
 }
 
 #[test]
@@ -133,7 +138,13 @@ fn doubtful_files_are_refused() {
 
 pub fn npy(kind: &str, shape: &str, items: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape}, }}\n");
-    [b"\x93NUMPY\x01\x00".as_slice(), &(header.len() as u16).to_le_bytes(), header.as_bytes(), items].concat()
+    [
+        b"\x93NUMPY\x01\x00".as_slice(),
+        &(header.len() as u16).to_le_bytes(),
+        header.as_bytes(),
+        items,
+    ]
+    .concat()
 }
 
 #[test]
@@ -143,7 +154,9 @@ fn arrays_of_any_type() {
     for (kind, items) in [("<u2", &[3, 0, 2, 1][..]), (">i2", &[0, 3, 1, 2]), ("<f4", &floats)] {
         assert_eq!(read(kind, "(2,)", items).as_deref(), Some("0: [3, 258]"), "{kind}");
     }
-    for (kind, shape) in [("|i1", "(2,)"), ("|b1", "(2,)"), ("|u1", "(1, 2)"), ("|u1", "(3,)"), ("|u1", "(1,)")] {
+    for (kind, shape) in
+        [("|i1", "(2,)"), ("|b1", "(2,)"), ("|u1", "(1, 2)"), ("|u1", "(3,)"), ("|u1", "(1,)")]
+    {
         assert_eq!(read(kind, shape, &[1, 255]), None, "{kind} {shape}");
     }
 }

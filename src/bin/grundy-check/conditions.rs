@@ -1,6 +1,8 @@
-//! The numbered conditions of the theorems that look at single moves, as `docs/proofs.md` words them.
+//! The numbered conditions of the theorems that look at single moves, as `docs/proofs.md` words
+//! them.
 //!
-//! Each function takes the values of the theorem's N heaps. They keep the pattern, and N meets the theorem's bound.
+//! Each function takes the values of the theorem's N heaps. They keep the pattern, and N meets the
+//! theorem's bound.
 
 use std::collections::HashMap;
 use std::iter::successors;
@@ -21,15 +23,19 @@ fn letters(claim: Claim) -> [usize; 3] {
     [claim.preperiod, claim.period, claim.saltus].map(|number| number as usize)
 }
 
-/// The ways to leave so many tokens as exactly so many heaps, in ascending order. Heap 0 stands for no heap.
+/// The ways to leave so many tokens as exactly so many heaps, in ascending order. Heap 0 stands for
+/// no heap.
 fn splits(total: usize, heaps: u64) -> impl Iterator<Item = [usize; 3]> {
     let smallest = if heaps == 3 { 1..=total / 3 } else { 0..=0 };
-    let middle = move |smallest: usize| if heaps >= 2 { smallest.max(1)..=(total - smallest) / 2 } else { 0..=0 };
+    let middle = move |smallest: usize| {
+        if heaps >= 2 { smallest.max(1)..=(total - smallest) / 2 } else { 0..=0 }
+    };
     let all = smallest.flat_map(move |a| middle(a).map(move |b| [a, b, total - a - b]));
     all.filter(move |_| (total == 0) == (heaps == 0))
 }
 
-/// The sum of the values' high parts and the xor of their low parts. With q = s, this is S in `nim-like`.
+/// The sum of the values' high parts and the xor of their low parts. With q = s, this is S in
+/// `nim-like`.
 fn weight([a, b, c]: [usize; 3], q: usize) -> usize {
     let low_bits = q - 1;
     (a & !low_bits) + (b & !low_bits) + (c & !low_bits) + ((a ^ b ^ c) & low_bits)
@@ -45,7 +51,9 @@ pub fn nim_like(code: &Code, claim: Claim, g: &[usize]) -> Verdict {
         condition("condition 1", g[..n0 + p].iter().all(|&early| early < g[n]))?;
         let single_heaps = (n0..n).filter(|rest| code.digit((n - rest) as u64).may_leave(1));
         let mut steady = ValueSet::from_iter(single_heaps.map(|rest| g[rest]));
-        for [_, smaller, larger] in code.takes_leaving(2).flat_map(|take| splits(n - take as usize, 2)) {
+        for [_, smaller, larger] in
+            code.takes_leaving(2).flat_map(|take| splits(n - take as usize, 2))
+        {
             let excess = weight([0, g[smaller], g[larger]], s).checked_sub(g[n]);
             condition("condition 2", excess.is_none_or(|excess| excess % (2 * s) != 0))?;
             if g[smaller] < s {
@@ -94,13 +102,22 @@ pub fn saltus(code: &Code, claim: Claim, g: &[usize]) -> Verdict {
         let mut from_n = Moves::default();
         for take in 0..=n {
             for heaps in (0..=3).filter(|&heaps| code.digit(take as u64).may_leave(heaps)) {
-                let moves = known.entry((n - take, heaps)).or_insert_with(|| Moves::leaving(n - take, heaps, n0, q, g));
+                let moves = known
+                    .entry((n - take, heaps))
+                    .or_insert_with(|| Moves::leaving(n - take, heaps, n0, q, g));
                 from_n.weights.add(&moves.weights);
                 from_n.steady.add(&moves.steady);
-                from_n.level.add(if take as u64 > code.length() { &moves.steady } else { &moves.level });
+                from_n.level.add(if take as u64 > code.length() {
+                    &moves.steady
+                } else {
+                    &moves.level
+                });
             }
         }
-        condition("condition 1", !(g[n]..heaviest).step_by(2 * q).any(|weight| from_n.weights.contains(weight)))?;
+        condition(
+            "condition 1",
+            !(g[n]..heaviest).step_by(2 * q).any(|weight| from_n.weights.contains(weight)),
+        )?;
         condition("condition 2", from_n.level.holds_all(0..b + s))?;
         condition("condition 3", from_n.steady.holds_all(b + s..g[n]))?;
     }
@@ -111,8 +128,12 @@ pub fn residues(game: &Game, claim: Claim, outcomes: bool, g: &[usize]) -> Verdi
     let [n0, p, _] = letters(claim);
     let takes = game.takes_below(g.len() as u64);
     for n in g.len() - p..g.len() {
-        let to_n0_or_more = takes.iter().flat_map(|&(least, most)| least as usize..=(n - n0).min(most as usize));
-        condition("condition 1", ValueSet::from_iter(to_n0_or_more.map(|take| g[n - take])).holds_all(0..g[n]))?;
+        let to_n0_or_more =
+            takes.iter().flat_map(|&(least, most)| least as usize..=(n - n0).min(most as usize));
+        condition(
+            "condition 1",
+            ValueSet::from_iter(to_n0_or_more.map(|take| g[n - take])).holds_all(0..g[n]),
+        )?;
     }
     let long = long_residues(game, (g.len() - n0 - p) as u64, claim.period);
     let f = |n: usize| g[n0 + (n + p - n0 % p) % p];
@@ -124,17 +145,24 @@ pub fn residues(game: &Game, claim: Claim, outcomes: bool, g: &[usize]) -> Verdi
 
 /// R: the residues modulo p of the moves that take more than `short` tokens, which is at least p.
 fn long_residues(game: &Game, short: u64, p: u64) -> ValueSet {
-    let numbers = game.takes.iter().flat_map(|&(least, most)| (least.max(short + 1)..=most).take(p as usize));
+    let numbers =
+        game.takes.iter().flat_map(|&(least, most)| (least.max(short + 1)..=most).take(p as usize));
     let mut residues = ValueSet::from_iter(numbers.map(|take| (take % p) as usize));
     for name in &game.named {
         residues.add(&match base_of_powers(name) {
             Some(base) => {
-                // The least long power fits, because it is the base or else the product of two short moves.
-                let least = successors(Some(1), |power| base.checked_mul(*power)).find(|&power| power > short);
-                let later = successors(least.map(|power| power % p), |residue| Some(residue * (base % p) % p));
+                // The least long power fits, because it is the base or else the product of two
+                // short moves.
+                let least = successors(Some(1), |power| base.checked_mul(*power))
+                    .find(|&power| power > short);
+                let later = successors(least.map(|power| power % p), |residue| {
+                    Some(residue * (base % p) % p)
+                });
                 later.take(p as usize).map(|residue| residue as usize).collect()
             }
-            None => (0..p).filter(|&r| name != "primes" || gcd(r, p) == 1).map(|r| r as usize).collect(),
+            None => {
+                (0..p).filter(|&r| name != "primes" || gcd(r, p) == 1).map(|r| r as usize).collect()
+            }
         });
     }
     residues

@@ -32,6 +32,10 @@ macro_rules! fail {
 
 /// Every length that comes from a file passes through here before memory is taken for it.
 pub fn fit_in_memory(values: u64) -> Result<usize> {
-    require!(values <= 1 << 31, Error, "the check needs {values} values in memory at once, and the limit is 2^31");
+    require!(
+        values <= 1 << 31,
+        Error,
+        "the check needs {values} values in memory at once, and the limit is 2^31"
+    );
     Ok(values as usize)
 }

@@ -49,7 +49,11 @@ impl Claim {
 
     /// The same claim for a multiple of the period.
     pub fn times(self, factor: u64) -> Self {
-        Self { period: self.period.saturating_mul(factor), saltus: self.saltus.saturating_mul(factor), ..self }
+        Self {
+            period: self.period.saturating_mul(factor),
+            saltus: self.saltus.saturating_mul(factor),
+            ..self
+        }
     }
 }
 
@@ -64,14 +68,16 @@ impl Piece {
     pub fn from_values(first: u64, values: &[u64]) -> Self {
         let largest = values.iter().fold(1, |largest, &value| value.max(largest));
         let width = largest.ilog2() as usize / 8 + 1;
-        let bytes = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(width)).collect();
+        let bytes =
+            values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(width)).collect();
         Self::from_bytes(first, width as u64, bytes)
     }
 
     fn from_bytes(first: u64, width: u64, bytes: Vec<u8>) -> Self {
         let heaps = first..first + bytes.len() as u64 / width;
         let place = move |heap: u64| ((heap - first) * width) as usize;
-        let bytes_of = move |heaps: Range<u64>| Ok(bytes[place(heaps.start)..place(heaps.end)].to_vec());
+        let bytes_of =
+            move |heaps: Range<u64>| Ok(bytes[place(heaps.start)..place(heaps.end)].to_vec());
         Self { heaps, width, bytes_of: Box::new(bytes_of) }
     }
 
@@ -80,7 +86,9 @@ impl Piece {
         let bytes = (self.bytes_of)(heaps)?;
         Ok(match self.width {
             1 => bytes.into_iter().map(u64::from).collect(),
-            2 => bytes.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into()).collect(),
+            2 => {
+                bytes.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into()).collect()
+            }
             width => bytes.chunks(width as usize).map(little_endian).collect(),
         })
     }
@@ -99,28 +107,42 @@ pub fn open(path: &Path) -> Result<Contents> {
 /// `start` must have matched its checksum, so that damage is not taken for a later version.
 fn require_known_version(start: &[u8]) -> Result<()> {
     let version = little_endian(&start[8..16]);
-    require!(version == 1, Error, "its format has version {version}, and this checker knows only version 1");
+    require!(
+        version == 1,
+        Error,
+        "its format has version {version}, and this checker knows only version 1"
+    );
     Ok(())
 }
 
 fn read_table(file: File) -> Result<Contents> {
-    let [width, values_at, slots_at, checksums_at, block_size, length] = Fields(&read_at(&file, 16, 48)?).words()?;
+    let [width, values_at, slots_at, checksums_at, block_size, length] =
+        Fields(&read_at(&file, 16, 48)?).words()?;
     let header = read_at(&file, 0, length.saturating_add(68))?;
     let (header, stored) = header.split_at(header.len() - 4);
     let header_checksum = little_endian(stored);
-    require!(checksum(0, header) == header_checksum, Error, "its header does not match its checksum");
+    require!(
+        checksum(0, header) == header_checksum,
+        Error,
+        "its header does not match its checksum"
+    );
     require_known_version(header)?;
     require!(matches!(width, 1 | 2 | 4 | 8), Error, "its values are {width} bytes wide");
     require!((1..=1 << 24).contains(&block_size), Error, "its blocks have {block_size} heaps");
 
     let (count, claim, partial_checksum) = newest_slot(&file, slots_at, header_checksum)?;
     let room = file.metadata()?.len().saturating_sub(values_at) / width;
-    require!((1..=room.min(MOST_HEAPS)).contains(&count), Error, "it counts {count} heaps, and has room for {room}");
+    require!(
+        (1..=room.min(MOST_HEAPS)).contains(&count),
+        Error,
+        "it counts {count} heaps, and has room for {room}"
+    );
     let holds_period = claim.is_none_or(|claim| claim.first_repeat() <= count);
     require!(holds_period, False, "its preperiod and period add up to more than its {count} heaps");
 
     let file = Mutex::new(file);
-    let read = move |offset, length| read_at(&file.lock().expect("no thread panics"), offset, length);
+    let read =
+        move |offset, length| read_at(&file.lock().expect("no thread panics"), offset, length);
     let bytes_of = move |heaps: Range<u64>| {
         let mut bytes = Vec::new();
         for block in heaps.start / block_size..heaps.end.div_ceil(block_size) {
@@ -132,27 +154,47 @@ fn read_table(file: File) -> Result<Contents> {
                 false => partial_checksum,
             };
             let intact = checksum(block, &content) == stored;
-            require!(intact, False, "heaps {first} to {} do not match their checksum", first + held - 1);
+            require!(
+                intact,
+                False,
+                "heaps {first} to {} do not match their checksum",
+                first + held - 1
+            );
             let place = |heap: u64| (heap.saturating_sub(first).min(held) * width) as usize;
             bytes.extend(&content[place(heaps.start)..place(heaps.end)]);
         }
         Ok(bytes)
     };
     let pieces = vec![Piece { heaps: 0..count, width, bytes_of: Box::new(bytes_of) }];
-    Ok(Contents { notation: header[64..].escape_ascii().to_string(), claim, pieces, ..Contents::default() })
+    Ok(Contents {
+        notation: header[64..].escape_ascii().to_string(),
+        claim,
+        pieces,
+        ..Contents::default()
+    })
 }
 
 /// The count of heaps, the period, and the checksum of the last, partial block.
-fn newest_slot(file: &File, offset: u64, header_checksum: u64) -> Result<(u64, Option<Claim>, u64)> {
+fn newest_slot(
+    file: &File,
+    offset: u64,
+    header_checksum: u64,
+) -> Result<(u64, Option<Claim>, u64)> {
     let mut slots = Vec::new();
     for offset in [offset, offset.saturating_add(4096)] {
         let bytes = read_at(file, offset, 48)?;
         if checksum(header_checksum, &bytes[..44]) == little_endian(&bytes[44..]) {
-            slots.push((little_endian(&bytes[..8]), Fields(&bytes[8..]).claim()?, little_endian(&bytes[40..44])));
+            slots.push((
+                little_endian(&bytes[..8]),
+                Fields(&bytes[8..]).claim()?,
+                little_endian(&bytes[40..44]),
+            ));
         }
     }
     slots.sort_by_key(|&(count, claim, _)| (count, claim.is_some()));
-    let Some(newest) = slots.pop() else { fail!(Error, "neither commit slot matches its checksum") };
+    let Some(newest) = slots.pop() else {
+        fail!(Error, "neither commit slot matches its checksum")
+    };
     // Another reader may take the other slot, so that must not state a period which goes unchecked.
     let agree = slots.iter().all(|&(_, claim, _)| claim.is_none() || claim == newest.1);
     require!(agree, False, "its two commit slots disagree on the period");
@@ -171,7 +213,10 @@ fn read_checkpoint(file: File) -> Result<Contents> {
         (1, 0) | (2, 1) => None,
         (2, 0) => Some("the period of the outcomes, which the file does not store"),
         (3, 0) => Some("the counts of `stats`"),
-        _ => fail!(Error, "this checker does not know checkpoints of command {command} that hold kind {holds}"),
+        _ => fail!(
+            Error,
+            "this checker does not know checkpoints of command {command} that hold kind {holds}"
+        ),
     };
     let notation = fields.array()?.1.escape_ascii().to_string();
     let claim = fields.claim()?;
@@ -185,23 +230,34 @@ fn read_checkpoint(file: File) -> Result<Contents> {
     }
     require!(fields.0.is_empty(), Error, "it goes on after its tail");
     let pieces = without_overlaps(pieces)?;
-    require!(pieces.first().is_none_or(|piece| piece.heaps.start == 0), Error, "it does not start at heap 0");
+    require!(
+        pieces.first().is_none_or(|piece| piece.heaps.start == 0),
+        Error,
+        "it does not start at heap 0"
+    );
     Ok(Contents { notation, claim, holds_outcomes: holds == 1, pieces, sparse_space, unchecked })
 }
 
-/// Landmarks may lie in the head or the tail. Keeps one copy of each heap, once the copies are seen to agree.
+/// Landmarks may lie in the head or the tail. Keeps one copy of each heap, once the copies are seen
+/// to agree.
 fn without_overlaps(mut pieces: Vec<Piece>) -> Result<Vec<Piece>> {
     pieces.sort_by_key(|piece| piece.heaps.start);
     let mut kept: Vec<Piece> = Vec::new();
     for mut piece in pieces {
-        for earlier in &kept[kept.partition_point(|earlier| earlier.heaps.end <= piece.heaps.start)..] {
+        for earlier in
+            &kept[kept.partition_point(|earlier| earlier.heaps.end <= piece.heaps.start)..]
+        {
             let shared = piece.heaps.start..piece.heaps.end.min(earlier.heaps.end);
             if shared.is_empty() {
                 break;
             }
             let copies = piece.read(shared.clone())?.into_iter().zip(earlier.read(shared.clone())?);
             for ((ours, theirs), heap) in copies.zip(shared.clone()) {
-                require!(ours == theirs, False, "heap {heap} is stored twice, with different values");
+                require!(
+                    ours == theirs,
+                    False,
+                    "heap {heap} is stored twice, with different values"
+                );
             }
             piece.heaps.start = shared.end;
         }
@@ -215,7 +271,9 @@ struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {
     fn bytes(&mut self, length: u64) -> Result<&'a [u8]> {
-        let Some(bytes) = self.0.split_off(..length as usize) else { fail!(Error, "it ends too soon") };
+        let Some(bytes) = self.0.split_off(..length as usize) else {
+            fail!(Error, "it ends too soon")
+        };
         Ok(bytes)
     }
 
@@ -233,7 +291,11 @@ impl<'a> Fields<'a> {
     /// The width of its numbers, and their bytes.
     fn array(&mut self) -> Result<(u64, &'a [u8])> {
         let [width, count] = self.words()?;
-        require!(matches!(width, 1 | 2 | 4 | 8), Error, "it has an array of numbers {width} bytes wide");
+        require!(
+            matches!(width, 1 | 2 | 4 | 8),
+            Error,
+            "it has an array of numbers {width} bytes wide"
+        );
         Ok((width, self.bytes(width.saturating_mul(count))?))
     }
 
@@ -247,7 +309,11 @@ impl<'a> Fields<'a> {
 fn read_at(mut file: &File, offset: u64, length: u64) -> Result<Vec<u8>> {
     require!(offset.saturating_add(length) <= file.metadata()?.len(), Error, "it ends too soon");
     let mut bytes = Vec::new();
-    require!(bytes.try_reserve_exact(length as usize).is_ok(), Error, "{length} bytes of it do not fit in memory");
+    require!(
+        bytes.try_reserve_exact(length as usize).is_ok(),
+        Error,
+        "{length} bytes of it do not fit in memory"
+    );
     bytes.resize(length as usize, 0);
     file.seek(SeekFrom::Start(offset))?;
     file.read_exact(&mut bytes)?;

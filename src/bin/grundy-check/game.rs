@@ -44,8 +44,10 @@ impl Digit {
 impl Code {
     fn parse(notation: &str) -> Option<Self> {
         let (before, after) = notation.split_once('.')?;
-        let (after, block) = after.strip_suffix(']').map_or(Some((after, "")), |open| open.split_once('['))?;
-        let mut digits = parse_digits(before).filter(|digits| matches!(digits[..], [first] if first.bits & 3 == 0))?;
+        let (after, block) =
+            after.strip_suffix(']').map_or(Some((after, "")), |open| open.split_once('['))?;
+        let mut digits = parse_digits(before)
+            .filter(|digits| matches!(digits[..], [first] if first.bits & 3 == 0))?;
         digits.extend(parse_digits(after)?);
         Some(Self { digits, block: parse_digits(block)? })
     }
@@ -58,7 +60,8 @@ impl Code {
         }
     }
 
-    /// The number of digits between the dot and the block: t in the theorems. For 4.0 it is 1, which is only safer.
+    /// The number of digits between the dot and the block: t in the theorems. For 4.0 it is 1,
+    /// which is only safer.
     pub fn length(&self) -> u64 {
         self.digits.len() as u64 - 1
     }
@@ -85,9 +88,12 @@ impl Code {
 
 impl Game {
     pub fn parse(notation: &str) -> Option<Self> {
-        let set = |takes, named| Some(Self { code: None, only_subtracts: true, takes: merged(takes), named });
+        let set = |takes, named| {
+            Some(Self { code: None, only_subtracts: true, takes: merged(takes), named })
+        };
         if let Some(list) = notation.strip_prefix("sub:") {
-            let (names, numbers) = list.split(',').partition::<Vec<_>, _>(|item| members_below(item, 0).is_some());
+            let (names, numbers) =
+                list.split(',').partition::<Vec<_>, _>(|item| members_below(item, 0).is_some());
             let takes = numbers.into_iter().map(parse_takes).collect::<Option<_>>()?;
             set(takes, names.into_iter().map(String::from).collect())
         } else if let Some(list) = notation.strip_prefix("allbut:") {
@@ -98,7 +104,8 @@ impl Game {
         } else {
             let code = Code::parse(notation)?;
             let rest = code.ends_in(3).then_some((code.length() + 1, ENDLESS));
-            let takes = merged(code.takes_leaving(1).map(|take| (take, take)).chain(rest).collect());
+            let takes =
+                merged(code.takes_leaving(1).map(|take| (take, take)).chain(rest).collect());
             let zeros_and_threes = !code.has_digit(|digit| digit.bits != 0 && digit.bits != 3);
             let only_subtracts = zeros_and_threes && (code.block.is_empty() || code.ends_in(3));
             Some(Self { code: Some(code), only_subtracts, takes, named: Vec::new() })
@@ -116,8 +123,13 @@ impl Game {
 
     /// The takes of `takes` and `named` together that are less than `end`.
     pub fn takes_below(&self, end: u64) -> Vec<Takes> {
-        let members = self.named.iter().flat_map(|name| members_below(name, end).unwrap_or_default());
-        let ranges = self.takes.iter().filter(|takes| takes.0 < end).map(|&(least, most)| (least, most.min(end - 1)));
+        let members =
+            self.named.iter().flat_map(|name| members_below(name, end).unwrap_or_default());
+        let ranges = self
+            .takes
+            .iter()
+            .filter(|takes| takes.0 < end)
+            .map(|&(least, most)| (least, most.min(end - 1)));
         merged(members.map(|take| (take, take)).chain(ranges).collect())
     }
 }
@@ -135,7 +147,8 @@ fn members_below(name: &str, end: u64) -> Option<Vec<u64>> {
         "fibonacci" => &mut successors(Some((1, 2)), |&(a, b)| Some((b, a + b))).map(|pair| pair.0),
         "triangular" => &mut (1..).map(|n| n * (n + 1) / 2),
         "factorials" => &mut (1..).map(|n| (1..=n).product()),
-        _ => &mut base_of_powers(name).map(|base| successors(Some(1), move |power| base.checked_mul(*power)))?,
+        _ => &mut base_of_powers(name)
+            .map(|base| successors(Some(1), move |power| base.checked_mul(*power)))?,
     };
     Some(members.take_while(|&member| member < end).collect())
 }

@@ -1,8 +1,9 @@
-//! `grundy-check` confirms a table or a checkpoint from the rules alone. It shares no code with `grundy`, and
-//! `docs/checker.md` is its manual.
+//! `grundy-check` confirms a table or a checkpoint from the rules alone. It shares no code with
+//! `grundy`, and `docs/checker.md` is its manual.
 //!
-//! `file` reads what is stated, and `sequence` makes that a claimed value for every heap. `audit` compares these with
-//! what an `engine` computes, and `theorems` and `conditions` say how many heaps, and what else, a period needs.
+//! `file` reads what is stated, and `sequence` makes that a claimed value for every heap. `audit`
+//! compares these with what an `engine` computes, and `theorems` and `conditions` say how many
+//! heaps, and what else, a period needs.
 
 #![forbid(unsafe_code)]
 
@@ -94,7 +95,8 @@ fn main() -> ExitCode {
 
 /// Fills in the report as it goes, and returns the same in words.
 fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
     pool.build_global().map_err(std::io::Error::other)?;
     let sample = arguments.sample.map(|size| Share::Sample(size as usize));
     let share = arguments.shard.or(sample).unwrap_or(Share::All);
@@ -104,7 +106,8 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
     require!(
         !notation.starts_with("rule"),
         Error,
-        "this checker does not know the rules of `{notation:.100}`: it cannot check a rule of one's own"
+        "this checker does not know the rules of `{notation:.100}`: it cannot check a rule of \
+         one's own"
     );
     let Some(game) = Game::parse(&notation) else {
         fail!(Error, "this checker does not know the rules of `{notation:.100}`")
@@ -122,10 +125,13 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
         None => audit.confirm_below(heaps)?,
     }
 
-    let checked: u64 = audit.passed.iter().map(|passed| passed.end.min(heaps).saturating_sub(passed.start)).sum();
+    let checked: u64 =
+        audit.passed.iter().map(|passed| passed.end.min(heaps).saturating_sub(passed.start)).sum();
     let mut lines = vec![match heaps {
         0 => format!("{notation}: the file stores no {sequence}."),
-        _ if checked == heaps => format!("{notation}: the {sequence} of heaps 0 to {} are confirmed.", heaps - 1),
+        _ if checked == heaps => {
+            format!("{notation}: the {sequence} of heaps 0 to {} are confirmed.", heaps - 1)
+        }
         _ => format!("{notation}: no false {sequence} in {checked} of {heaps} heaps."),
     }];
     if share != Share::All {
@@ -133,7 +139,9 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
     }
     match claim {
         None => lines.push("The file holds no proved period.".into()),
-        Some(_) if share != Share::All => not_checked.push("the period, which needs every heap".into()),
+        Some(_) if share != Share::All => {
+            not_checked.push("the period, which needs every heap".into())
+        }
         Some(Claim { proof, preperiod, period, saltus }) => {
             let proof = theorems::name(proof)?;
             report["period_confirmed"] = json!(true);
@@ -143,7 +151,9 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
             report["proof"] = json!(proof);
             let saltus = if saltus == 0 { String::new() } else { format!(" with saltus {saltus}") };
             let pattern = format!("period {period}{saltus} from heap {preperiod}");
-            lines.push(format!("The {sequence} have {pattern}: confirmed ({proof}), and the least."));
+            lines.push(format!(
+                "The {sequence} have {pattern}: confirmed ({proof}), and the least."
+            ));
         }
     }
     report["heaps_checked"] = json!(checked);

@@ -1,8 +1,8 @@
 //! The value that a file claims for each heap.
 //!
-//! That is the stored value where there is one. In a gap between landmarks it is a guess, replayed from the
-//! landmark before. Past the last stored heap it follows from the claimed period. Nothing here is trusted: all that
-//! matters is that a heap has one claimed value, however it is reached.
+//! That is the stored value where there is one. In a gap between landmarks it is a guess, replayed
+//! from the landmark before. Past the last stored heap it follows from the claimed period. Nothing
+//! here is trusted: all that matters is that a heap has one claimed value, however it is reached.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ pub struct Sequence<'a> {
     pub method: Method<'a>,
     /// The runs of heaps that are not stored, though later ones are.
     pub gaps: Vec<Range<u64>>,
-    /// Under `Method::Splitting`, every heap from 1 and below `rare_listed_to` whose claimed value is rare.
+    /// Under `Method::Splitting`, every heap from 1 and below `rare_listed_to` whose claimed value
+    /// is rare.
     rare: Vec<Rare>,
     rare_listed_to: u64,
 }
@@ -33,15 +34,16 @@ impl<'a> Sequence<'a> {
     pub fn new(game: &'a Game, file: Contents) -> Result<Self> {
         let between = file.pieces.windows(2).map(|pair| pair[0].heaps.end..pair[1].heaps.start);
         let gaps = between.filter(|gap| !gap.is_empty()).collect();
-        let mut sequence = Self { game, file, method: Method::Taking, gaps, rare: Vec::new(), rare_listed_to: 1 };
+        let mut sequence =
+            Self { game, file, method: Method::Taking, gaps, rare: Vec::new(), rare_listed_to: 1 };
         sequence.method = Method::choose(&sequence)?;
         // Replay depends on these, so they are listed before anything is replayed.
         sequence.list_rare_below(sequence.gaps.first().map_or(0, |gap| gap.start))?;
         Ok(sequence)
     }
 
-    /// Computes the values below `end` that the file lacks, as a checkpoint made from a table does. They are then
-    /// checked like stored ones. Each step chooses a mask afresh, from more values.
+    /// Computes the values below `end` that the file lacks, as a checkpoint made from a table does.
+    /// They are then checked like stored ones. Each step chooses a mask afresh, from more values.
     pub fn filled_to(mut self, end: u64) -> Result<Self> {
         while self.file.end() < end {
             fit_in_memory(end)?;
@@ -49,7 +51,12 @@ impl<'a> Sequence<'a> {
             let heaps = start..end.min(start + (start / 2).clamp(1, 1 << 24));
             self.list_rare_below(start)?;
             let values = {
-                let mut engine = engine::start(&mut self.reader(), heaps.clone(), self.rare_below(start), heaps.end)?;
+                let mut engine = engine::start(
+                    &mut self.reader(),
+                    heaps.clone(),
+                    self.rare_below(start),
+                    heaps.end,
+                )?;
                 heaps.map(|_| engine.next_value()).collect::<Result<Vec<_>>>()?
             };
             self.file.pieces.push(Piece::from_values(start, &values));
@@ -78,15 +85,28 @@ impl<'a> Sequence<'a> {
 
     /// r + t: how many values before a heap decide its candidate, or without a mask its value.
     pub fn reach_at(&self, heap: u64) -> u64 {
-        self.game.longest_take().saturating_add(self.rare_below(heap).last().map_or(0, |rare| rare.0))
+        self.game
+            .longest_take()
+            .saturating_add(self.rare_below(heap).last().map_or(0, |rare| rare.0))
     }
 
-    pub fn for_each_outside_gaps(&self, heaps: Range<u64>, mut visit: impl FnMut(u64, u64)) -> Result<()> {
+    pub fn for_each_outside_gaps(
+        &self,
+        heaps: Range<u64>,
+        mut visit: impl FnMut(u64, u64),
+    ) -> Result<()> {
         let starts = [0].into_iter().chain(self.gaps.iter().map(|gap| gap.end));
         let ends = self.gaps.iter().map(|gap| gap.start).chain([u64::MAX]);
         let mut reader = self.reader();
-        for batch in starts.zip(ends).flat_map(|(start, end)| batches(start.max(heaps.start)..end.min(heaps.end))) {
-            reader.read(batch.clone())?.into_iter().zip(batch).for_each(|(value, heap)| visit(heap, value));
+        for batch in starts
+            .zip(ends)
+            .flat_map(|(start, end)| batches(start.max(heaps.start)..end.min(heaps.end)))
+        {
+            reader
+                .read(batch.clone())?
+                .into_iter()
+                .zip(batch)
+                .for_each(|(value, heap)| visit(heap, value));
         }
         Ok(())
     }
@@ -104,7 +124,8 @@ impl<'a> Sequence<'a> {
     }
 }
 
-/// Reads claimed values. Reading in ascending order is quick, because a replay then goes on where it stopped.
+/// Reads claimed values. Reading in ascending order is quick, because a replay then goes on where
+/// it stopped.
 pub struct Reader<'a> {
     pub sequence: &'a Sequence<'a>,
     /// The heaps of a gap that are yet to be replayed, and the engine that is about to do so.
@@ -119,7 +140,9 @@ impl Reader<'_> {
         while next < heaps.end {
             let more = match pieces.get(pieces.partition_point(|piece| piece.heaps.end <= next)) {
                 None => self.repeat(next..heaps.end, &values)?,
-                Some(piece) if next < piece.heaps.start => self.guess(next..heaps.end.min(piece.heaps.start))?,
+                Some(piece) if next < piece.heaps.start => {
+                    self.guess(next..heaps.end.min(piece.heaps.start))?
+                }
                 Some(piece) => piece.read(next..heaps.end.min(piece.heaps.end))?,
             };
             next += more.len() as u64;
@@ -132,10 +155,18 @@ impl Reader<'_> {
     pub fn read_as<T: TryFrom<u64> + Default>(&mut self, heaps: Range<u64>) -> Result<Vec<T>> {
         let mut values = Vec::new();
         let fits = values.try_reserve_exact(fit_in_memory(heaps.end - heaps.start)?).is_ok();
-        require!(fits, Error, "the values of heaps {} to {} do not fit in memory", heaps.start, heaps.end - 1);
+        require!(
+            fits,
+            Error,
+            "the values of heaps {} to {} do not fit in memory",
+            heaps.start,
+            heaps.end - 1
+        );
         for batch in batches(heaps) {
             let wide = self.read(batch.clone())?;
-            if let Some((heap, value)) = batch.zip(&wide).find(|&(_, &value)| T::try_from(value).is_err()) {
+            if let Some((heap, value)) =
+                batch.zip(&wide).find(|&(_, &value)| T::try_from(value).is_err())
+            {
                 fail!(Error, "heap {heap} has value {value}, which is too large to work with");
             }
             values.extend(wide.into_iter().map(|value| T::try_from(value).unwrap_or_default()));
@@ -153,8 +184,16 @@ impl Reader<'_> {
                 let gap = gaps[index].clone();
                 let reach = self.sequence.reach_at(gaps[0].start);
                 let has_landmark = index == 0 || gap.start - gaps[index - 1].end >= reach;
-                require!(has_landmark, Error, "the landmark before heap {} is too short to replay from", gap.start);
-                (gap.clone(), engine::start(self, gap, self.sequence.rare_below(gaps[0].start), reach)?)
+                require!(
+                    has_landmark,
+                    Error,
+                    "the landmark before heap {} is too short to replay from",
+                    gap.start
+                );
+                (
+                    gap.clone(),
+                    engine::start(self, gap, self.sequence.rare_below(gaps[0].start), reach)?,
+                )
             }
         };
         let mut values = Vec::new();
@@ -166,7 +205,8 @@ impl Reader<'_> {
         Ok(values)
     }
 
-    /// The values of heaps past the last stored one, or at least of the first of them. `before` ends where they start.
+    /// The values of heaps past the last stored one, or at least of the first of them. `before`
+    /// ends where they start.
     fn repeat(&mut self, heaps: Range<u64>, before: &[u64]) -> Result<Vec<u64>> {
         let end = self.sequence.file.end();
         let Some(claim) = self.sequence.file.claim.filter(|claim| claim.period <= end) else {
@@ -174,7 +214,8 @@ impl Reader<'_> {
         };
         let length = heaps.end - heaps.start;
         let to_stored = (heaps.start - end) / claim.period + 1;
-        // Copying from `before` spares a short period from being read from the file again and again.
+        // Copying from `before` spares a short period from being read from the file again and
+        // again.
         let at_hand = to_stored.min(before.len() as u64 / claim.period);
         let periods_back = if at_hand > 0 { at_hand } else { to_stored };
         let start = heaps.start - periods_back * claim.period;
@@ -183,6 +224,10 @@ impl Reader<'_> {
             _ => before[before.len() - (heaps.start - start) as usize..].to_vec(),
         };
         let rise = claim.saltus.saturating_mul(periods_back);
-        Ok(source.into_iter().take(length as usize).map(|value| value.saturating_add(rise)).collect())
+        Ok(source
+            .into_iter()
+            .take(length as usize)
+            .map(|value| value.saturating_add(rise))
+            .collect())
     }
 }

@@ -1,8 +1,9 @@
-//! The theorems of `docs/proofs.md`: which games each covers, and how many heaps it needs. The letters are those of
-//! the proofs, so n0 is the preperiod, p the period and s the saltus.
+//! The theorems of `docs/proofs.md`: which games each covers, and how many heaps it needs. The
+//! letters are those of the proofs, so n0 is the preperiod, p the period and s the saltus.
 //!
-//! The claimed values keep the period from n0 for ever, since `confirm` sees to that. So the pattern holds below any
-//! heap up to which the audit has confirmed them, and a theorem may be applied from a later heap than n0.
+//! The claimed values keep the period from n0 for ever, since `confirm` sees to that. So the
+//! pattern holds below any heap up to which the audit has confirmed them, and a theorem may be
+//! applied from a later heap than n0.
 
 use std::collections::BTreeSet;
 use std::iter::successors;
@@ -16,8 +17,17 @@ use crate::file::{Claim, Contents, MOST_HEAPS};
 use crate::game::{Code, ENDLESS, Game};
 
 /// In the order of their numbers in a file, from 1.
-const NAMES: [&str; 9] =
-    ["guy-smith", "subtraction", "all-but", "window", "single-range", "nim-like", "saltus", "residues", "pumping"];
+const NAMES: [&str; 9] = [
+    "guy-smith",
+    "subtraction",
+    "all-but",
+    "window",
+    "single-range",
+    "nim-like",
+    "saltus",
+    "residues",
+    "pumping",
+];
 
 pub const WINDOW: u64 = 4;
 
@@ -28,8 +38,8 @@ pub fn name(proof: u64) -> Result<&'static str> {
     Ok(name)
 }
 
-/// How many values must be at hand for the claim to give all the others. It is refused here, before any are computed,
-/// if its theorem is for other games.
+/// How many values must be at hand for the claim to give all the others. It is refused here, before
+/// any are computed, if its theorem is for other games.
 pub fn heaps_to_hold(claim: Claim, game: &Game, file: &Contents) -> Result<u64> {
     let name = name(claim.proof)?;
     let code_with = |test: fn(&Code) -> bool| game.code.as_ref().is_some_and(test);
@@ -41,10 +51,19 @@ pub fn heaps_to_hold(claim: Claim, game: &Game, file: &Contents) -> Result<u64> 
         "subtraction" => finite && heaps_left == 1 && no_saltus,
         "single-range" => finite && game.only_subtracts && game.takes.len() == 1 && no_saltus,
         "guy-smith" => finite && plain_code && no_saltus,
-        "window" => code_with(|code| code.block.is_empty() || code.ends_in(1)) && heaps_left <= 2 && no_saltus,
-        "all-but" => game.only_subtracts && game.takes.last().is_some_and(|takes| takes.1 == ENDLESS),
+        "window" => {
+            code_with(|code| code.block.is_empty() || code.ends_in(1))
+                && heaps_left <= 2
+                && no_saltus
+        }
+        "all-but" => {
+            game.only_subtracts && game.takes.last().is_some_and(|takes| takes.1 == ENDLESS)
+        }
         "nim-like" => {
-            plain_code && code_with(|code| code.ends_in(3)) && heaps_left <= 2 && claim.saltus.is_power_of_two()
+            plain_code
+                && code_with(|code| code.ends_in(3))
+                && heaps_left <= 2
+                && claim.saltus.is_power_of_two()
         }
         "saltus" => plain_code && !no_saltus,
         "residues" => !game.named.is_empty() && no_saltus,
@@ -53,7 +72,11 @@ pub fn heaps_to_hold(claim: Claim, game: &Game, file: &Contents) -> Result<u64> 
     };
     require!(covered, False, "`{name}` does not cover this game with saltus {}", claim.saltus);
     let covers_outcomes = matches!(name, "subtraction" | "single-range" | "residues");
-    require!(covers_outcomes || !file.holds_outcomes, False, "`{name}` is for values, not outcomes");
+    require!(
+        covers_outcomes || !file.holds_outcomes,
+        False,
+        "`{name}` is for values, not outcomes"
+    );
     Ok(if name == "single-range" { 0 } else { claim.first_repeat() })
 }
 
@@ -65,34 +88,50 @@ pub fn confirm(claim: Claim, audit: &mut Audit) -> Result<()> {
     match (name(claim.proof)?, &game.code, &game.takes[..]) {
         ("single-range", _, &[(least, most)]) => {
             let sum = least + most;
-            require!(claim.preperiod == 0 && p == sum, False, "`single-range` gives period {sum} from heap 0");
+            require!(
+                claim.preperiod == 0 && p == sum,
+                False,
+                "`single-range` gives period {sum} from heap 0"
+            );
             audit.confirm_below(p.min(audit.sequence.file.end()))?;
             // This theorem says itself that they are the least.
             return audit.confirm_pattern(claim);
         }
         ("subtraction", ..) => audit.confirm_below(n0 + p + game.longest_take())?,
-        ("all-but", _, &[.., (all_from, _)]) => audit.confirm_below((n0 + p).saturating_add(2 * (all_from - 1) + 1))?,
-        ("guy-smith", Some(code), _) => audit.confirm_below(code.most_heaps_left() * (n0 + p) + code.length())?,
+        ("all-but", _, &[.., (all_from, _)]) => {
+            audit.confirm_below((n0 + p).saturating_add(2 * (all_from - 1) + 1))?
+        }
+        ("guy-smith", Some(code), _) => {
+            audit.confirm_below(code.most_heaps_left() * (n0 + p) + code.length())?
+        }
         ("window", Some(code), _) => window(code, from_one, audit)?,
         ("nim-like", Some(code), _) => {
             let heaps_needed = |p| 2 * n0 + 3 * p + code.length();
-            search(from_one, audit, heaps_needed, |claim, values| conditions::nim_like(code, claim, values))?
+            search(from_one, audit, heaps_needed, |claim, values| {
+                conditions::nim_like(code, claim, values)
+            })?
         }
         ("saltus", Some(code), _) => {
             let heaps_needed = |p| code.most_heaps_left() * (n0 + p) + 2 * p + code.length();
             let suited = suited_to_block(from_one, code, 2)?;
-            search(suited, audit, heaps_needed, |claim, values| conditions::saltus(code, claim, values))?
+            search(suited, audit, heaps_needed, |claim, values| {
+                conditions::saltus(code, claim, values)
+            })?
         }
         ("residues", ..) => {
             let outcomes = audit.sequence.file.holds_outcomes;
             let heaps_needed = |p| claim.preperiod + 2 * p;
-            search(claim, audit, heaps_needed, |claim, values| conditions::residues(game, claim, outcomes, values))?
+            search(claim, audit, heaps_needed, |claim, values| {
+                conditions::residues(game, claim, outcomes, values)
+            })?
         }
         ("pumping", Some(code), _) => {
             let k = code.most_heaps_left();
             let room = if code.has_digit(|digit| digit.unequal) { k * (k + 1) / 2 } else { k };
             let h = room + u64::from(!code.block.is_empty());
-            audit.confirm_below(k * n0 + h * suited_to_block(claim, code, 1)?.period + code.length())?
+            audit.confirm_below(
+                k * n0 + h * suited_to_block(claim, code, 1)?.period + code.length(),
+            )?
         }
         (name, ..) => fail!(False, "`{name}` does not cover this game"),
     }
@@ -108,17 +147,26 @@ fn suited_to_block(claim: Claim, code: &Code, periods: u64) -> Result<Claim> {
     Ok(suited)
 }
 
-/// The depth D is whatever the audit needed. If that is more than was allowed for, the theorem needs more heaps,
-/// whose witnesses may be deeper again. This ends, because in a period a deep witness can be moved up by p.
+/// The depth D is whatever the audit needed. If that is more than was allowed for, the theorem
+/// needs more heaps, whose witnesses may be deeper again. This ends, because in a period a deep
+/// witness can be moved up by p.
 fn window(code: &Code, claim: Claim, audit: &mut Audit) -> Result<()> {
-    require!(!matches!(audit.sequence.method, Method::General(_)), Error, "`window` needs values of 16 bits");
+    require!(
+        !matches!(audit.sequence.method, Method::General(_)),
+        Error,
+        "`window` needs values of 16 bits"
+    );
     let mut depth = 1;
     loop {
         let end = claim.preperiod.max(depth + 1) + depth + claim.period;
         audit.confirm_below(end)?;
         let last_rare = audit.sequence.rare_below(end).last().map_or(0, |rare| rare.0);
         let none_in_period = last_rare < claim.preperiod;
-        require!(none_in_period, False, "condition 1 of `window` fails: heap {last_rare} is rare, and in the period");
+        require!(
+            none_in_period,
+            False,
+            "condition 1 of `window` fails: heap {last_rare} is rare, and in the period"
+        );
         let needed = audit.depth.load(Relaxed).max(last_rare + code.length());
         if needed <= depth {
             return Ok(());
@@ -127,8 +175,9 @@ fn window(code: &Code, claim: Claim, audit: &mut Audit) -> Result<()> {
     }
 }
 
-/// A file says neither which multiple of the period met the conditions, nor at how many heaps. Conditions that hold
-/// go on holding, so the heaps are doubled until they do for p, 2p, 4p or any further multiple that has room.
+/// A file says neither which multiple of the period met the conditions, nor at how many heaps.
+/// Conditions that hold go on holding, so the heaps are doubled until they do for p, 2p, 4p or any
+/// further multiple that has room.
 fn search(
     claim: Claim,
     audit: &mut Audit,
@@ -137,10 +186,13 @@ fn search(
 ) -> Result<()> {
     let mut end = heaps_needed(claim.period);
     let name = name(claim.proof)?;
-    // The conditions of `saltus` may take cubic time, so they are not followed to the end of a long file.
-    let least_limit = if name == "saltus" { 1 << 10 } else { audit.sequence.file.end().max(1 << 14) };
+    // The conditions of `saltus` may take cubic time, so they are not followed to the end of a long
+    // file.
+    let least_limit =
+        if name == "saltus" { 1 << 10 } else { audit.sequence.file.end().max(1 << 14) };
     let limit = (64 * end).max(least_limit);
-    // The conditions rest on every value, so this first call keeps the later ones from being divided among shards.
+    // The conditions rest on every value, so this first call keeps the later ones from being
+    // divided among shards.
     audit.confirm_below(1)?;
     loop {
         audit.confirm_below(fit_in_memory(end)? as u64)?;
@@ -151,7 +203,11 @@ fn search(
         if with_room.any(|multiple| conditions(multiple, &values).is_ok()) {
             return Ok(());
         }
-        require!(end < limit, False, "its period holds for {end} heaps, but {condition} of `{name}` fails");
+        require!(
+            end < limit,
+            False,
+            "its period holds for {end} heaps, but {condition} of `{name}` fails"
+        );
         end *= 2;
     }
 }
@@ -160,12 +216,18 @@ fn confirm_least(claim: Claim, audit: &Audit) -> Result<()> {
     let Claim { preperiod, period, saltus, .. } = claim;
     let end = claim.first_repeat();
     let least = preperiod == 0 || audit.first_break(end - 1..end, period, saltus)?.is_some();
-    require!(least, False, "its preperiod is not the least: the period holds from heap {}", preperiod - 1);
-    // The least period divides every other and starts at the same heap. So if p is not the least, p over some prime is
-    // a period too, with the saltus over that prime.
+    require!(
+        least,
+        False,
+        "its preperiod is not the least: the period holds from heap {}",
+        preperiod - 1
+    );
+    // The least period divides every other and starts at the same heap. So if p is not the least, p
+    // over some prime is a period too, with the saltus over that prime.
     for prime in prime_factors(period).into_iter().filter(|&prime| saltus.is_multiple_of(prime)) {
         let shorter = period / prime;
-        let breaks = audit.first_break(preperiod + shorter..end, shorter, saltus / prime)?.is_some();
+        let breaks =
+            audit.first_break(preperiod + shorter..end, shorter, saltus / prime)?.is_some();
         require!(breaks, False, "its period is not the least: {shorter} is a period too");
     }
     Ok(())
@@ -174,7 +236,8 @@ fn confirm_least(claim: Claim, audit: &Audit) -> Result<()> {
 fn prime_factors(mut number: u64) -> BTreeSet<u64> {
     let mut primes = BTreeSet::new();
     while number > 1 {
-        let prime = (2..=number.isqrt()).find(|&divisor| number.is_multiple_of(divisor)).unwrap_or(number);
+        let prime =
+            (2..=number.isqrt()).find(|&divisor| number.is_multiple_of(divisor)).unwrap_or(number);
         primes.insert(prime);
         number /= prime;
     }

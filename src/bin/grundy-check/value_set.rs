@@ -31,7 +31,11 @@ impl ValueSet {
             // Flipping one bit of every value swaps neighbouring runs of bits, of that length.
             let swapped = [1, 2, 4, 8, 16, 32].into_iter().fold(word, |word, run: usize| {
                 let lower_runs = u64::MAX / ((1 << run) + 1);
-                if offset & run == 0 { word } else { (word & lower_runs) << run | (word >> run) & lower_runs }
+                if offset & run == 0 {
+                    word
+                } else {
+                    (word & lower_runs) << run | (word >> run) & lower_runs
+                }
             });
             self.0[index ^ (offset / 64)] |= swapped;
         }

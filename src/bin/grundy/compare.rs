@@ -42,7 +42,8 @@ impl Compare {
         let mut b = Subject::open(&self.b, &self.file.reading(), &options)?;
         self.file.warn_if_unheeded(&[&a, &b]);
         let heaps = (inclusive(None), inclusive(self.max_heap));
-        let comparison = context.watch("heaps", || Comparison::shifted(&mut a, &mut b, self.shift, heaps))?;
+        let comparison =
+            context.watch("heaps", || Comparison::shifted(&mut a, &mut b, self.shift, heaps))?;
         context.print(&comparison, || self.text(&comparison))?;
         Ok(comparison.equal.into())
     }
@@ -51,7 +52,10 @@ impl Compare {
         let [a, b] = [&self.a, &self.b].map(short);
         let a = if self.shift > 0 { format!("{a} shifted by {}", self.shift) } else { a };
         match comparison.heap.zip(comparison.values) {
-            None => format!("{a} and {b} are equal on heaps {} to {}.", comparison.from, comparison.last_heap),
+            None => format!(
+                "{a} and {b} are equal on heaps {} to {}.",
+                comparison.from, comparison.last_heap
+            ),
             Some((heap, [in_a, in_b])) => {
                 format!("They first differ at heap {heap}: {a} has {in_a}, and {b} has {in_b}.")
             }

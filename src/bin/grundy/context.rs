@@ -25,8 +25,8 @@ pub struct GlobalOptions {
     /// Threads to use [default: all cores]
     #[arg(short = 'j', long, global = true, value_name = "K", value_parser = parse_threads, value_delimiter = ',', num_args = 1)]
     threads: Vec<usize>,
-    /// auto: the fastest code that this CPU runs; avx2: no more than AVX2; portable: no optional CPU feature;
-    /// reference: the definition
+    /// auto: the fastest code that this CPU runs; avx2: no more than AVX2; portable: no optional
+    /// CPU feature; reference: the definition
     #[arg(long, global = true, default_value = "auto", hide_possible_values = true)]
     engine: Engine,
     /// Cap on private memory, like 256M or 4G [default: half of the machine's]
@@ -87,7 +87,8 @@ impl Context {
         options.cancel = Some(Arc::clone(&signals.cancel));
         options.threads = Some(start_pool(global.threads.last().copied(), options.memory_limit())?);
 
-        let GlobalOptions { json, quiet, threads: thread_counts, progress: log_interval, .. } = global;
+        let GlobalOptions { json, quiet, threads: thread_counts, progress: log_interval, .. } =
+            global;
         Ok(Self {
             options,
             json,
@@ -106,8 +107,8 @@ impl Context {
         self.signals.catch();
     }
 
-    /// Like [`Self::catch_signals`], unless `output` is a device or a pipe. That may wait for a reader, and has
-    /// nothing to save or to clear away.
+    /// Like [`Self::catch_signals`], unless `output` is a device or a pipe. That may wait for a
+    /// reader, and has nothing to save or to clear away.
     pub fn catch_signals_for(&self, output: &Path) {
         if output.is_file() || !output.exists() {
             self.catch_signals();
@@ -119,7 +120,8 @@ impl Context {
         self.signals.received()
     }
 
-    /// Does `work`, and shows its progress in `unit`: as lines if those were asked for, or else on a terminal as a bar.
+    /// Does `work`, and shows its progress in `unit`: as lines if those were asked for, or else on
+    /// a terminal as a bar.
     pub fn watch<T>(&self, unit: &'static str, work: impl FnOnce() -> T) -> T {
         self.was_watched.store(true, Ordering::Relaxed);
         let _watcher = match self.log_interval {
@@ -134,9 +136,14 @@ impl Context {
         work()
     }
 
-    /// Like [`Self::watch`], for work that prints as it goes. On a terminal that is sign of progress enough.
+    /// Like [`Self::watch`], for work that prints as it goes. On a terminal that is sign of
+    /// progress enough.
     pub fn watch_printing<T>(&self, unit: &'static str, work: impl FnOnce() -> T) -> T {
-        if io::stdout().is_terminal() && self.log_interval.is_none() { work() } else { self.watch(unit, work) }
+        if io::stdout().is_terminal() && self.log_interval.is_none() {
+            work()
+        } else {
+            self.watch(unit, work)
+        }
     }
 
     pub fn warn_if_unwatched(&self) {
@@ -146,7 +153,11 @@ impl Context {
     }
 
     /// Prints a result as JSON or as text.
-    pub fn print(&self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    pub fn print(
+        &self,
+        result: &impl serde::Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
         if self.json { with_stdout(|out| write_json(out, result)) } else { print(text()) }
     }
 }
@@ -155,7 +166,12 @@ impl Context {
 fn start_pool(wanted: Option<usize>, memory: u64) -> Result<usize> {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let threads = wanted.unwrap_or_else(cores).min((memory / MEMORY_A_THREAD).max(1) as usize);
-    match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).use_current_thread().build_global() {
+    match rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK)
+        .use_current_thread()
+        .build_global()
+    {
         Ok(()) => Ok(threads),
         Err(error) => usage!("{threads} threads could not be started ({error}); lower -j"),
     }

@@ -37,7 +37,8 @@ impl Count {
         counting.ordered = self.ordered;
         counting.modulus = self.modulus;
         let mut subject = self.game.open(context)?;
-        let count = context.watch(unit(subject.game()), || counting.run(&mut subject, self.sizes.bounds()))?;
+        let count = context
+            .watch(unit(subject.game()), || counting.run(&mut subject, self.sizes.bounds()))?;
         context.print(&count, || self.text(&count))?;
         Ok(Answer::Yes)
     }
@@ -51,7 +52,11 @@ impl Count {
             true => format!("each with coordinates {from} to {last_heap}"),
             false => format!("each of {from} to {last_heap} tokens"),
         };
-        let title = format!("{kind} of {} {} of {name}, {sizes}{modulo}", self.heaps, unit(count.game.as_ref()));
+        let title = format!(
+            "{kind} of {} {} of {name}, {sizes}{modulo}",
+            self.heaps,
+            unit(count.game.as_ref())
+        );
         format!("{title}:\nlosing  {losing}\nwinning {winning}")
     }
 }

@@ -48,9 +48,9 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let hint = match &error {
-            Error::Memory { needed, allowed, .. } if needed <= allowed => {
-                Some("the system gave less memory than is allowed; raise its limit, or lower --memory")
-            }
+            Error::Memory { needed, allowed, .. } if needed <= allowed => Some(
+                "the system gave less memory than is allowed; raise its limit, or lower --memory",
+            ),
             Error::Memory { .. } => Some("raise --memory, or ask for less"),
             Error::Needs { setting, .. } => hint_for(setting),
             _ => None,
@@ -67,9 +67,14 @@ fn hint_for(setting: &str) -> Option<&'static str> {
         "time" => Some("raise --time"),
         "loops" => Some("add one with --for, as in --for 'a in 1..9'"),
         "modulus" => Some("--mod M gives the counts modulo M"),
-        "header" => Some("--header says that the first line is a header, and --no-header that every line is a move"),
+        "header" => Some(
+            "--header says that the first line is a header, and --no-header that every line is a \
+             move",
+        ),
         "adjacency" => Some("--adjacency reads each line as a position and then all its options"),
-        "column" => Some("name the columns in a header, such as heap,value; --column NAME picks the values"),
+        "column" => {
+            Some("name the columns in a header, such as heap,value; --column NAME picks the values")
+        }
         "offset" => Some("--offset K says that the first value is that of heap K"),
         _ => None,
     }

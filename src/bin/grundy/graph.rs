@@ -66,7 +66,9 @@ impl SolveGraph {
             (self.no_header, "--no-header", "header"),
             (self.adjacency, "--adjacency", "adjacency"),
         ];
-        for (_, flag, _) in flags.iter().filter(|(is_given, _, setting)| *is_given && !graph.heeds(setting)) {
+        for (_, flag, _) in
+            flags.iter().filter(|(is_given, _, setting)| *is_given && !graph.heeds(setting))
+        {
             warn(format_args!("{flag} has no effect on a Graphviz file"));
         }
         if self.moves.is_some() && self.positions.is_empty() {
@@ -76,12 +78,15 @@ impl SolveGraph {
 
     fn solve_sum(&self, context: &Context, graph: &Graph) -> Result<()> {
         let is_name = |word: &&str| *word != "+" || graph.value(word).is_some();
-        let names: Vec<&str> = self.positions.iter().map(|word| word.trim()).filter(is_name).collect();
+        let names: Vec<&str> =
+            self.positions.iter().map(|word| word.trim()).filter(is_name).collect();
         let solution = graph.solve(&names, self.moves.unwrap_or(10) as usize)?;
         let describe = |Move { from, to, .. }: &Move<String>| {
             format!("{from} -> {}", if to.is_empty() { "nothing".into() } else { to.join(" + ") })
         };
-        context.print(&solution, || explanation(&solution, |index| format!("Position {}", names[index]), describe))
+        context.print(&solution, || {
+            explanation(&solution, |index| format!("Position {}", names[index]), describe)
+        })
     }
 }
 
@@ -89,7 +94,9 @@ impl SolveGraph {
 fn list(graph: &Graph, out: &mut impl Write) -> io::Result<()> {
     let mut digits = itoa::Buffer::new();
     for (name, value) in graph.values() {
-        [name, " ", digits.format(value), "\n"].iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+        [name, " ", digits.format(value), "\n"]
+            .iter()
+            .try_for_each(|text| out.write_all(text.as_bytes()))?;
     }
     Ok(())
 }

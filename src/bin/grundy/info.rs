@@ -33,7 +33,9 @@ impl Describe {
             Info::Table(table) => describe_stored(&format!("{name} is a native table"), table),
             Info::Checkpoint(saved) => describe_stored(&format!("{name} is a checkpoint"), saved),
             Info::Sweep(sweep) => describe_sweep(&name, sweep),
-            Info::Values(file) => format!("{name} lists the values of heaps {} to {}.", file.from, file.last_heap),
+            Info::Values(file) => {
+                format!("{name} lists the values of heaps {} to {}.", file.from, file.last_heap)
+            }
             // The library may learn of more kinds, but never before this command does.
             #[allow(unreachable_patterns)]
             other => format!("{other:?}"),
@@ -44,17 +46,23 @@ impl Describe {
 
 fn describe_game(info: &GameInfo) -> String {
     let name = short(&info.game);
-    let names = if info.names.is_empty() { String::new() } else { format!(" ({})", info.names.join(", ")) };
+    let names =
+        if info.names.is_empty() { String::new() } else { format!(" ({})", info.names.join(", ")) };
     let heading = if info.moves.is_empty() { "has no move." } else { "has these moves:" };
     let mut lines = vec![format!("{name}{names} {heading}")];
     lines.extend(info.moves.iter().take(MOST_MOVES_SHOWN).map(|kind| format!("  {kind}")));
     if info.moves.len() > MOST_MOVES_SHOWN {
-        lines.push(format!("  There are {} more, which --json lists.", info.moves.len() - MOST_MOVES_SHOWN));
+        lines.push(format!(
+            "  There are {} more, which --json lists.",
+            info.moves.len() - MOST_MOVES_SHOWN
+        ));
     }
     match info.standard.as_ref().map(short).zip(info.shift) {
         Some((_, 0)) => lines.push("It is in standard form.".into()),
         Some((form, shift)) => {
-            lines.push(format!("Its standard form is {form}: heap n + {shift} of {name} is heap n of {form}."));
+            lines.push(format!(
+                "Its standard form is {form}: heap n + {shift} of {name} is heap n of {form}."
+            ));
         }
         None => {}
     }
@@ -77,7 +85,8 @@ fn describe_stored(opening: &str, info: &StoredInfo) -> String {
     let census = match (info.max_value, info.rare_heaps, info.last_rare) {
         (Some(largest), Some(count), Some(last)) => {
             format!(
-                "\nThe largest value is {largest}. Heap 0 aside, {count} heaps are rare, and none after heap {last}."
+                "\nThe largest value is {largest}. Heap 0 aside, {count} heaps are rare, and none \
+                 after heap {last}."
             )
         }
         _ => String::new(),
@@ -98,7 +107,8 @@ fn describe_sweep(name: &str, info: &SweepInfo) -> String {
         false => format!(" in shard {shard} of a family of {family_size}"),
     };
     format!(
-        "{name} is {state} sweep of {sequence} to heap {heap_limit}, with {} of the {shard_size} games{part}.\n{}",
+        "{name} is {state} sweep of {sequence} to heap {heap_limit}, with {} of the {shard_size} \
+         games{part}.\n{}",
         info.rows, info.summary
     )
 }

@@ -64,7 +64,8 @@ impl List {
             Some(path) => self.save(context, &listing, &mut subject, path)?,
             None => {
                 let unit = unit(subject.game());
-                let write = || listing.write(&mut subject, self.heaps.bounds(), io::stdout().lock());
+                let write =
+                    || listing.write(&mut subject, self.heaps.bounds(), io::stdout().lock());
                 context.watch_printing(unit, write)?;
             }
         }
@@ -78,7 +79,9 @@ impl List {
         listing.first_index = self.offset.unwrap_or(listing.first_index);
         listing.force = self.force;
         listing.json = match file_of(&self.output) {
-            Some(path) => path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")),
+            Some(path) => {
+                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+            }
             None => context.json,
         };
         listing
@@ -98,14 +101,22 @@ impl List {
         }
     }
 
-    fn save(&self, context: &Context, listing: &Listing, subject: &mut Subject, path: &Path) -> Result<()> {
+    fn save(
+        &self,
+        context: &Context,
+        listing: &Listing,
+        subject: &mut Subject,
+        path: &Path,
+    ) -> Result<()> {
         context.catch_signals_for(path);
         let unit = unit(subject.game());
         let saved = context.watch(unit, || listing.save(subject, self.heaps.bounds(), path))?;
         if context.json || !context.quiet && path.is_file() {
             let name = saved.game.as_ref().map_or_else(|| self.words.join(" "), short);
             let heaps = if saved.count == 1 { unit.trim_end_matches('s') } else { unit };
-            context.print(&saved, || format!("{} lists {} {heaps} of {name}.", path.display(), saved.count))?;
+            context.print(&saved, || {
+                format!("{} lists {} {heaps} of {name}.", path.display(), saved.count)
+            })?;
         }
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! The command line: arguments and printing, a file for each command. Nothing else prints or sees signals.
+//! The command line: arguments and printing, a file for each command. Nothing else prints or sees
+//! signals.
 
 // Outside the library, its option structs cannot be written as literals.
 #![allow(clippy::field_reassign_with_default)]
@@ -76,7 +77,8 @@ enum Command {
     Plot(plot::Plot),
     Bench(bench::Bench),
     /// Print a completion script for a shell
-    #[command(after_help = "Examples:\n  grundy completions bash > ~/.local/share/bash-completion/completions/grundy")]
+    #[command(after_help = "Examples:\n  grundy completions bash > \
+                            ~/.local/share/bash-completion/completions/grundy")]
     Completions {
         shell: clap_complete::Shell,
     },
@@ -98,7 +100,9 @@ impl From<bool> for Answer {
 impl Command {
     fn run(self, context: &Context) -> Result<Answer> {
         if context.thread_counts.len() > 1 && !matches!(self, Self::Bench(_)) {
-            return Err(failure::Failure::Usage("only `bench` takes several numbers of threads; give -j one".into()));
+            return Err(failure::Failure::Usage(
+                "only `bench` takes several numbers of threads; give -j one".into(),
+            ));
         }
         match self {
             Self::Table(command) => command.run(context),
@@ -128,7 +132,10 @@ fn main() -> ExitCode {
     let CommandLine { command, options } = CommandLine::parse();
     let mut signal = 0;
     let outcome = Context::new(options).and_then(|context| {
-        command.run(&context).inspect(|_| context.warn_if_unwatched()).inspect_err(|_| signal = context.signal())
+        command
+            .run(&context)
+            .inspect(|_| context.warn_if_unwatched())
+            .inspect_err(|_| signal = context.signal())
     });
     ExitCode::from(match outcome {
         Ok(Answer::Yes) => 0,

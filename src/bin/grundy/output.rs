@@ -10,7 +10,9 @@ use super::failure::{Failure, Result};
 use super::signals::while_printing;
 
 /// Runs `write` on a buffered standard output.
-pub fn with_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) -> Result<()> {
+pub fn with_stdout(
+    write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>,
+) -> Result<()> {
     while_printing(|| {
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         write(&mut out).and_then(|()| out.flush()).map_err(Failure::Output)
@@ -48,11 +50,14 @@ pub fn warn_of_extension(path: &Path, written: &str) {
         _ if extension == written => return,
         "tex" if written == "latex" => return,
         "png" | "svg" | "pdf" | "jpg" | "jpeg" | "gif" => "; `grundy plot` draws pictures",
-        "grundy" | "csv" | "tsv" | "json" | "jsonl" | "npy" | "npz" | "xlsx" | "xls" | "ods" | "parquet" | "html"
-        | "xml" | "tex" | "gz" | "zip" => "",
+        "grundy" | "csv" | "tsv" | "json" | "jsonl" | "npy" | "npz" | "xlsx" | "xls" | "ods"
+        | "parquet" | "html" | "xml" | "tex" | "gz" | "zip" => "",
         _ => return,
     };
-    warn(format_args!("{} is written as {written}, whatever its extension says{advice}", path.display()));
+    warn(format_args!(
+        "{} is written as {written}, whatever its extension says{advice}",
+        path.display()
+    ));
 }
 
 /// If the work was interrupted, says where it was saved.
@@ -91,7 +96,8 @@ pub fn extent(game: Option<&Game>, first: u64, last: u64) -> String {
 /// Three digits and a metric prefix.
 pub fn rounded(number: f64) -> String {
     let scales = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
-    let (scale, prefix) = scales.into_iter().find(|&(scale, _)| number >= scale).unwrap_or((1.0, ""));
+    let (scale, prefix) =
+        scales.into_iter().find(|&(scale, _)| number >= scale).unwrap_or((1.0, ""));
     let number = number / scale;
     format!("{number:.*}{prefix}", usize::from(number < 100.0) + usize::from(number < 10.0))
 }

@@ -55,7 +55,11 @@ impl FindPeriod {
         context.catch_signals();
         let report = context.watch("heaps", || search.run(&mut subject))?;
         context.print(&report, || self.text(&report))?;
-        if report.interrupted { Err(Error::Interrupted.into()) } else { Ok((report.status == Status::Proved).into()) }
+        if report.interrupted {
+            Err(Error::Interrupted.into())
+        } else {
+            Ok((report.status == Status::Proved).into())
+        }
     }
 
     fn text(&self, report: &PeriodReport) -> String {
@@ -63,21 +67,33 @@ impl FindPeriod {
         let name = self.game.name(report.game.as_ref());
         let name = if self.outcomes { format!("{name}, outcomes") } else { name };
         let Some(found) = report.found else {
-            let go_on = if self.checkpoint.is_some() { " The same command goes on from there." } else { "" };
+            let go_on = if self.checkpoint.is_some() {
+                " The same command goes on from there."
+            } else {
+                ""
+            };
             return match report.interrupted {
-                true => format!("{name}: interrupted at heap {last_heap}, with no period proved.{go_on}"),
+                true => format!(
+                    "{name}: interrupted at heap {last_heap}, with no period proved.{go_on}"
+                ),
                 false => format!("{name}: no period found up to heap {last_heap}."),
             };
         };
         let mut text = match found.proof() {
-            Some(proof) => format!("{name}: {found}, proved ({proof}, from heaps 0 to {last_heap})."),
+            Some(proof) => {
+                format!("{name}: {found}, proved ({proof}, from heaps 0 to {last_heap}).")
+            }
             None => format!(
-                "{name}: NOT PROVED. Only observed up to heap {last_heap}: {found}.\nIt may break at any later heap."
+                "{name}: NOT PROVED. Only observed up to heap {last_heap}: {found}.\nIt may break \
+                 at any later heap."
             ),
         };
         if let Some(exceptions) = &report.exceptions {
             let list: Vec<_> = exceptions.iter().map(u64::to_string).collect();
-            text += &format!("\nExceptions: {}", if list.is_empty() { "none".into() } else { list.join(", ") });
+            text += &format!(
+                "\nExceptions: {}",
+                if list.is_empty() { "none".into() } else { list.join(", ") }
+            );
         }
         text
     }

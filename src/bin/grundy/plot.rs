@@ -57,8 +57,13 @@ impl Plot {
         plot.color = self.color.clone();
         plot.force = self.force;
         let text = self.game.text();
-        let is_sweep = grundy::Plot::is_sweep(text.as_ref()) && text.parse::<grundy::Game>().is_err();
-        if is_sweep { self.draw_sweep(context, &plot, text.as_ref()) } else { self.draw_values(context, &plot) }?;
+        let is_sweep =
+            grundy::Plot::is_sweep(text.as_ref()) && text.parse::<grundy::Game>().is_err();
+        if is_sweep {
+            self.draw_sweep(context, &plot, text.as_ref())
+        } else {
+            self.draw_values(context, &plot)
+        }?;
         Ok(Answer::Yes)
     }
 
@@ -72,10 +77,15 @@ impl Plot {
             warn("--x, --y and --color have no effect: they are for a sweep's file");
         }
         self.catch_signals(context);
-        let shown =
-            context.watch(unit(subject.game()), || plot.values(&mut subject, self.heaps.bounds(), &self.output))?;
+        let shown = context.watch(unit(subject.game()), || {
+            plot.values(&mut subject, self.heaps.bounds(), &self.output)
+        })?;
         let name = self.game.name(shown.game.as_ref());
-        self.report(context, &shown, format!("{} of {name}", extent(shown.game.as_ref(), shown.from, shown.last_heap)))
+        self.report(
+            context,
+            &shown,
+            format!("{} of {name}", extent(shown.game.as_ref(), shown.from, shown.last_heap)),
+        )
     }
 
     fn draw_sweep(&self, context: &Context, plot: &grundy::Plot, file: &Path) -> Result<()> {
@@ -89,7 +99,11 @@ impl Plot {
             Some(color) => format!("{} over {x} and {y}", short(color)),
             None => format!("{y} against {x}"),
         };
-        self.report(context, &shown, format!("{columns}, for {} of {} games", shown.shown, shown.rows))
+        self.report(
+            context,
+            &shown,
+            format!("{columns}, for {} of {} games", shown.shown, shown.rows),
+        )
     }
 
     /// Only a file has anything to clear away.
@@ -99,7 +113,12 @@ impl Plot {
         }
     }
 
-    fn report(&self, context: &Context, result: &impl serde::Serialize, content: String) -> Result<()> {
+    fn report(
+        &self,
+        context: &Context,
+        result: &impl serde::Serialize,
+        content: String,
+    ) -> Result<()> {
         if self.is_stdout() || context.quiet && !context.json {
             return Ok(());
         }

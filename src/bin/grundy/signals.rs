@@ -1,7 +1,8 @@
 //! Signals that ask the run to stop.
 //!
-//! Until they are caught they end the process at once. Afterwards they cancel the work, which saves what it has. Work
-//! that waits for input or for a reader never sees that, so a watchdog thread ends it.
+//! Until they are caught they end the process at once. Afterwards they cancel the work, which saves
+//! what it has. Work that waits for input or for a reader never sees that, so a watchdog thread
+//! ends it.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -32,24 +33,29 @@ impl Signals {
         Self { cancel: Arc::default(), received: Arc::default(), catching: Once::new() }
     }
 
-    /// From now on a signal leaves the run all the time that it needs to wind up, unless it is stuck in printing.
+    /// From now on a signal leaves the run all the time that it needs to wind up, unless it is
+    /// stuck in printing.
     pub fn catch(&self) {
         MUST_WIND_UP.store(true, Ordering::SeqCst);
         self.catch_briefly();
     }
 
-    /// From now on a signal leaves the run a moment to end by itself. A second SIGINT ends it at once.
+    /// From now on a signal leaves the run a moment to end by itself. A second SIGINT ends it at
+    /// once.
     pub fn catch_briefly(&self) {
         self.catching.call_once(|| {
             // If a handler cannot be set, the signal ends the process, which the files survive too.
-            let _ = flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&self.cancel));
+            let _ =
+                flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&self.cancel));
             for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
                 let _ = flag::register_usize(signal, Arc::clone(&self.received), signal as usize);
                 let _ = flag::register(signal, Arc::clone(&self.cancel));
             }
             let received = Arc::clone(&self.received);
             // The work can go on without a watchdog.
-            let _ = std::thread::Builder::new().stack_size(WATCHDOG_STACK).spawn(move || end_if_stuck(&received));
+            let _ = std::thread::Builder::new()
+                .stack_size(WATCHDOG_STACK)
+                .spawn(move || end_if_stuck(&received));
         });
     }
 
@@ -71,7 +77,8 @@ fn end_if_stuck(received: &AtomicUsize) {
     let mut stuck_looks = 0;
     while stuck_looks < STUCK_LOOKS {
         std::thread::sleep(LOOK_INTERVAL);
-        let is_winding_up = MUST_WIND_UP.load(Ordering::SeqCst) && PRINTING.load(Ordering::SeqCst) == 0;
+        let is_winding_up =
+            MUST_WIND_UP.load(Ordering::SeqCst) && PRINTING.load(Ordering::SeqCst) == 0;
         let is_stuck = received.load(Ordering::SeqCst) != 0 && !is_winding_up;
         stuck_looks = if is_stuck { stuck_looks + 1 } else { 0 };
     }
@@ -79,7 +86,8 @@ fn end_if_stuck(received: &AtomicUsize) {
     low_level::exit(128 + received.load(Ordering::SeqCst) as c_int);
 }
 
-/// SIGHUP, unless the run was started to outlive its terminal, as by `nohup`. A handler would undo that.
+/// SIGHUP, unless the run was started to outlive its terminal, as by `nohup`. A handler would undo
+/// that.
 #[cfg(unix)]
 fn hangup() -> Option<c_int> {
     use std::io::{IsTerminal, stderr, stdout};

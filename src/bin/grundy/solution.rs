@@ -9,10 +9,12 @@ pub fn explanation<P>(
     describe: impl Fn(&Move<P>) -> String,
 ) -> String {
     let values = solution.values.iter().flatten().enumerate();
-    let mut lines: Vec<_> = values.map(|(index, value)| format!("{} has value {value}.", label(index))).collect();
+    let mut lines: Vec<_> =
+        values.map(|(index, value)| format!("{} has value {value}.", label(index))).collect();
     lines.push(verdict(solution));
     if !solution.moves.is_empty() {
-        let aim = if solution.values.is_some() { ", each of which makes the nim-sum 0" } else { "" };
+        let aim =
+            if solution.values.is_some() { ", each of which makes the nim-sum 0" } else { "" };
         lines.push(format!("Winning moves{aim}:"));
     }
     lines.extend(solution.moves.iter().map(|found| format!("  {}", describe(found))));
@@ -33,6 +35,13 @@ fn verdict<P>(solution: &Solution<P>) -> String {
         return format!("In misère play, where the last move loses, {winner}.");
     };
     let terms: Vec<_> = values.iter().map(u64::to_string).collect();
-    let sum = if terms.len() > 1 { format!("{} = {nim_sum}", terms.join(" xor ")) } else { nim_sum.to_string() };
-    format!("The nim-sum is {sum}{}, so {winner}.", if solution.first_player_wins { ", not 0" } else { "" })
+    let sum = if terms.len() > 1 {
+        format!("{} = {nim_sum}", terms.join(" xor "))
+    } else {
+        nim_sum.to_string()
+    };
+    format!(
+        "The nim-sum is {sum}{}, so {winner}.",
+        if solution.first_player_wins { ", not 0" } else { "" }
+    )
 }

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use grundy::{
-    Error, Game, Move, Options, Position, Reading, Referee, Sequence, Solution, Subject, parse_count, parse_heap,
+    Error, Game, Move, Options, Position, Reading, Referee, Sequence, Solution, Subject,
+    parse_count, parse_heap,
 };
 
 use super::Answer;
@@ -15,8 +16,8 @@ use super::limits::read_within;
 use super::output::{note, short, with_stdout, write_json};
 use super::solution::explanation;
 
-const UNPROVED: &str =
-    "NOT PROVED: a heap is out of reach, so this rests on a pattern that was only observed, and may break.";
+const UNPROVED: &str = "NOT PROVED: a heap is out of reach, so this rests on a pattern that was \
+                        only observed, and may break.";
 
 /// Say who wins a sum of heaps, and how
 #[derive(clap::Args)]
@@ -60,13 +61,17 @@ struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     fn parse(words: &'a [String], options: &Options) -> Result<Self> {
-        if words.iter().all(|word| word.bytes().all(|byte| byte.is_ascii_digit())) && words.len() > 1 {
+        if words.iter().all(|word| word.bytes().all(|byte| byte.is_ascii_digit()))
+            && words.len() > 1
+        {
             usage!("name a game before the heaps, as in: grundy solve nim 3 5 7");
         }
         let mut terms = Self::default();
         match words {
             [game, dash] if dash == "-" => terms.open(game, options).map(drop)?,
-            _ => words.split(|word| word == "+" || word == "＋").try_for_each(|term| terms.add(term, options))?,
+            _ => words
+                .split(|word| word == "+" || word == "＋")
+                .try_for_each(|term| terms.add(term, options))?,
         }
         Ok(terms)
     }
@@ -81,7 +86,8 @@ impl<'a> Terms<'a> {
         Ok(self.games.len() - 1)
     }
 
-    /// Adds what stands between two plus signs: a game and its positions, or more positions of the game before.
+    /// Adds what stands between two plus signs: a game and its positions, or more positions of the
+    /// game before.
     fn add(&mut self, term: &'a [String], options: &Options) -> Result<()> {
         let Some((first, rest)) = term.split_first() else {
             usage!("a + stands between heaps, as in: kayles 12 + nim 5")
@@ -104,9 +110,12 @@ impl<'a> Terms<'a> {
         self.sequences[game].game().dimensions()
     }
 
-    /// Whether `words` are tuples for a game that takes them. A set such as 1,3 would have heaps after it.
+    /// Whether `words` are tuples for a game that takes them. A set such as 1,3 would have heaps
+    /// after it.
     fn are_tuples(&self, game: usize, words: &[String]) -> bool {
-        let is_tuple = |word: &String| word.parse::<Position>().is_ok_and(|position| position.heap().is_none());
+        let is_tuple = |word: &String| {
+            word.parse::<Position>().is_ok_and(|position| position.heap().is_none())
+        };
         self.dimensions(game) > 1 && words.iter().all(is_tuple)
     }
 
@@ -116,7 +125,8 @@ impl<'a> Terms<'a> {
                 "-" => usage!("- stands for all the heaps of one game, as in: grundy solve nim -"),
                 tuple if self.dimensions(game) > 1 => tuple.parse()?,
                 size if size.contains([',', '，', '、']) => usage!(
-                    "'{size}' could be one heap or several; separate heaps with spaces, and write large ones like 1_000"
+                    "'{size}' could be one heap or several; separate heaps with spaces, and write \
+                     large ones like 1_000"
                 ),
                 name if name.starts_with(char::is_alphabetic) && name.parse::<Game>().is_ok() => {
                     usage!("a + stands before each further game, as in: kayles 12 + nim 5")
@@ -138,12 +148,16 @@ fn is_heap(first: &str, rest: &[String]) -> Result<bool> {
     let is_game = first.parse::<Game>().is_ok();
     // With heaps after it, 4.0 is a code. 4.5e6 could as well be a heap.
     if is_game && !first.contains(',') && (rest.is_empty() || first.contains(['e', 'E'])) {
-        usage!("after a +, {first} could be a heap or a game; write a heap without a dot, or put that game first");
+        usage!(
+            "after a +, {first} could be a heap or a game; write a heap without a dot, or put \
+             that game first"
+        );
     }
     Ok(!is_game)
 }
 
-/// Whether a word with the hexadecimal digit E is written as codes are, and as numbers are not: 0.E4 or 0.3E3.
+/// Whether a word with the hexadecimal digit E is written as codes are, and as numbers are not:
+/// 0.E4 or 0.3E3.
 fn is_spelt_as_code(word: &str) -> bool {
     let lacks_fraction = word.contains(".E") || word.contains(".e");
     let is_below_one = word.starts_with("0.") || word.starts_with('.');
@@ -152,7 +166,8 @@ fn is_spelt_as_code(word: &str) -> bool {
 
 impl Solve {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let (read, time_left) = read_within(self.time, || Terms::parse(&self.words, &context.options));
+        let (read, time_left) =
+            read_within(self.time, || Terms::parse(&self.words, &context.options));
         let Terms { sequences, positions, .. } = read?;
         let games: Vec<Game> = sequences.iter().map(|sequence| sequence.game().clone()).collect();
         if positions.is_empty() {
@@ -161,15 +176,17 @@ impl Solve {
         }
         let mut referee = Referee::new(sequences, self.misere, time_left);
         let most_moves = self.moves.unwrap_or(10) as usize;
-        let solution =
-            context.watch("heaps", || referee.solve_positions(&positions, most_moves)).map_err(
-                |error| match error {
-                    Error::Limit(_) if !self.misere && games.iter().all(|game| !is_rule(game)) => {
-                        Failure::hinted(error, "raise --time or --memory, or give a table made with `grundy table`")
-                    }
-                    other => other.into(),
-                },
-            )?;
+        let solution = context
+            .watch("heaps", || referee.solve_positions(&positions, most_moves))
+            .map_err(|error| match error {
+            Error::Limit(_) if !self.misere && games.iter().all(|game| !is_rule(game)) => {
+                Failure::hinted(
+                    error,
+                    "raise --time or --memory, or give a table made with `grundy table`",
+                )
+            }
+            other => other.into(),
+        })?;
         context.print(&solution, || self.explain(&games, &positions, solution.clone()))?;
         Ok(Answer::Yes)
     }
@@ -179,23 +196,36 @@ impl Solve {
         let most_moves = self.moves.unwrap_or(if as_json { 10 } else { 0 });
         let mut has_warned = false;
         referee.solve_position_lines("-".as_ref(), most_moves as usize, |solved| {
-            if let Some((line, _)) = solved.iter().find(|(_, solution)| !solution.proved && !has_warned) {
+            if let Some((line, _)) =
+                solved.iter().find(|(_, solution)| !solution.proved && !has_warned)
+            {
                 note(format_args!("standard input, line {line}: {UNPROVED}"));
                 has_warned = true;
             }
             with_stdout(|out| {
                 solved.iter().try_for_each(|(_, solution)| match as_json {
                     true => write_json(out, solution),
-                    false => writeln!(out, "{}", if solution.first_player_wins { "first" } else { "second" }),
+                    false => writeln!(
+                        out,
+                        "{}",
+                        if solution.first_player_wins { "first" } else { "second" }
+                    ),
                 })
             })
         })
     }
 
-    fn explain(&self, games: &[Game], positions: &[(usize, Position)], mut solution: Solution<Position>) -> String {
+    fn explain(
+        &self,
+        games: &[Game],
+        positions: &[(usize, Position)],
+        mut solution: Solution<Position>,
+    ) -> String {
         let names: Vec<String> = games.iter().map(short).collect();
         let label = |index: usize| match positions[index] {
-            (game, size) if size.heap().is_some() => format!("Heap {} ({size} of {})", index + 1, names[game]),
+            (game, size) if size.heap().is_some() => {
+                format!("Heap {} ({size} of {})", index + 1, names[game])
+            }
             (_, tuple) => format!("Position {}, {tuple},", index + 1),
         };
         let describe = |found: &Move<Position>| {
@@ -218,7 +248,11 @@ fn action(Move { from, to, .. }: &Move<Position>, game: &Game) -> String {
     let left: Vec<_> = to.iter().map(Position::to_string).collect();
     // A rule's parts may hold more tokens than its heap did.
     let Some(from) = from.heap().filter(|_| !is_rule(game)) else {
-        return if left.is_empty() { "leave nothing".into() } else { format!("leave {}", left.join(" and ")) };
+        return if left.is_empty() {
+            "leave nothing".into()
+        } else {
+            format!("leave {}", left.join(" and "))
+        };
     };
     let taken = from - to.iter().filter_map(Position::heap).sum::<u64>();
     match (taken, &left[..]) {

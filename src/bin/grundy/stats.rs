@@ -26,7 +26,8 @@ pub struct Stats {
     /// The last heap, like 1000, 1e7 or 2^20
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
     max_heap: Option<u64>,
-    /// Stop after this long, like 30s or 2h, and report the heaps reached; the exit status is 1 if that is short of N
+    /// Stop after this long, like 30s or 2h, and report the heaps reached; the exit status is 1 if
+    /// that is short of N
     #[arg(long, value_name = "T", value_parser = parse_time)]
     time: Option<Duration>,
     /// Save the work to this file, and go on from it if it exists
@@ -57,7 +58,11 @@ impl Stats {
         }
         let is_short = self.max_heap.is_some_and(|last_heap| stats.last_heap < last_heap);
         if is_short && !context.quiet {
-            let go_on = if self.checkpoint.is_some() { " The same command goes on from there." } else { "" };
+            let go_on = if self.checkpoint.is_some() {
+                " The same command goes on from there."
+            } else {
+                ""
+            };
             note(format_args!("The time ran out at heap {}.{go_on}", stats.last_heap));
         }
         Ok((!is_short).into())
@@ -81,12 +86,18 @@ fn lattice_text(stats: &LatticeStats) -> String {
         format!("Largest value:  {}, first at {}", stats.max_value, stats.max_heap),
         format!("Losing:         {} positions, the last is {}", stats.zeros, stats.last_zero),
     ];
-    lines.extend(stats.histogram.as_ref().map(|histogram| format!("Most frequent:  {}", most_frequent(histogram))));
+    lines.extend(
+        stats
+            .histogram
+            .as_ref()
+            .map(|histogram| format!("Most frequent:  {}", most_frequent(histogram))),
+    );
     lines.join("\n")
 }
 
 fn text(name: &str, stats: &grundy::Stats) -> String {
-    let last_zero = if stats.zeros > 0 { format!(", the last is {}", stats.last_zero) } else { String::new() };
+    let last_zero =
+        if stats.zeros > 0 { format!(", the last is {}", stats.last_zero) } else { String::new() };
     let mut lines = vec![
         format!("{name}, heaps {} to {}", stats.from, stats.last_heap),
         format!("Last value:     {}", stats.last_value),
@@ -107,8 +118,11 @@ fn text(name: &str, stats: &grundy::Stats) -> String {
 fn most_frequent(histogram: &[u64]) -> String {
     const MOST_SHOWN: usize = 8;
     let heaps: f64 = histogram.iter().map(|&count| count as f64).sum();
-    let mut by_count: Vec<_> = histogram.iter().enumerate().filter(|&(_, &count)| count > 0).collect();
+    let mut by_count: Vec<_> =
+        histogram.iter().enumerate().filter(|&(_, &count)| count > 0).collect();
     by_count.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let share = |&(value, &count): &(usize, &u64)| format!("{value} ({:.1}%)", 100.0 * count as f64 / heaps);
+    let share = |&(value, &count): &(usize, &u64)| {
+        format!("{value} ({:.1}%)", 100.0 * count as f64 / heaps)
+    };
     by_count.iter().take(MOST_SHOWN).map(share).collect::<Vec<_>>().join(", ")
 }

@@ -14,7 +14,8 @@ use super::output::{file_of, note, note_if_saved, warn_of_extension, with_stdout
 /// Find the period of every game of a family, as CSV
 #[derive(clap::Args)]
 #[command(
-    override_usage = "grundy sweep [OPTIONS] FAMILY...\n       grundy sweep --merge FILE... [-o FILE]",
+    override_usage = "grundy sweep [OPTIONS] FAMILY...\n       grundy sweep --merge FILE... [-o \
+                      FILE]",
     after_help = "\
 Examples:
   grundy sweep '0.???' -n 1e5 -o octal.csv     run it again to go on after a stop
@@ -26,8 +27,8 @@ Examples:
   grundy sweep --merge part0.csv part1.csv -o all.csv"
 )]
 pub struct Sweep {
-    /// A game, a code with ? for any octal digit and x for any hexadecimal one, subsets:SET, or @FILE
-    /// with a game on each line or with the rows of a sweep
+    /// A game, a code with ? for any octal digit and x for any hexadecimal one, subsets:SET, or
+    /// @FILE with a game on each line or with the rows of a sweep
     #[arg(value_name = "FAMILY", required = true)]
     families: Vec<String>,
     /// Give a game up after this heap
@@ -45,7 +46,8 @@ pub struct Sweep {
     /// Only the games of @FILE that are not proved there
     #[arg(long)]
     unproved: bool,
-    /// A loop like 'a in 1..9', for which {a} or {2*a+1} in a FAMILY stands for its value; may be repeated
+    /// A loop like 'a in 1..9', for which {a} or {2*a+1} in a FAMILY stands for its value; may be
+    /// repeated
     #[arg(long = "for", value_name = "LOOP")]
     loops: Vec<String>,
     /// A condition on the loops, like 'gcd(a, b) == 1'; may be repeated
@@ -92,7 +94,8 @@ impl Sweep {
             None => Printer::Csv { needs_header: true },
             Some(_) => Printer::Silent,
         };
-        let summary = if self.merge { self.merge(&mut printer) } else { self.sweep(context, &mut printer) }?;
+        let summary =
+            if self.merge { self.merge(&mut printer) } else { self.sweep(context, &mut printer) }?;
         // A shard without games still has its header.
         printer.print(&[])?;
         if !context.quiet {
@@ -122,7 +125,11 @@ impl Sweep {
             Some(path) => sweep.save(path, &context.options, |rows| printer.print(rows)),
             None => sweep.run(&context.options, |rows| printer.print(rows)),
         };
-        let summary = if is_silent { context.watch("games", &mut work) } else { context.watch_printing("games", work) };
+        let summary = if is_silent {
+            context.watch("games", &mut work)
+        } else {
+            context.watch_printing("games", work)
+        };
         note_if_saved(&summary, file_of(&self.output));
         summary
     }

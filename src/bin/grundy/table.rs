@@ -35,7 +35,8 @@ pub struct Table {
     /// Values in each row of a grid [default: one period, if it is short]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..=100_000))]
     columns: Option<u64>,
-    /// Replace a file that would be spared: a checkpoint, a sweep, an input, or for a native table any other file
+    /// Replace a file that would be spared: a checkpoint, a sweep, an input, or for a native table
+    /// any other file
     #[arg(long)]
     force: bool,
 }
@@ -85,13 +86,23 @@ impl Table {
         Ok(Answer::Yes)
     }
 
-    fn save(&self, context: &Context, export: &Export, subject: &mut Subject, path: &Path) -> Result<()> {
+    fn save(
+        &self,
+        context: &Context,
+        export: &Export,
+        subject: &mut Subject,
+        path: &Path,
+    ) -> Result<()> {
         let is_native = export.format == grundy::Format::Grundy;
         context.catch_signals_for(path);
-        let saved = context.watch(unit(subject.game()), || export.save(subject, self.heaps.bounds(), path));
+        let saved =
+            context.watch(unit(subject.game()), || export.save(subject, self.heaps.bounds(), path));
         let saved = saved.map_err(|error| match error {
             Error::Refused(_) | Error::Damaged { .. } if is_native && !self.force => {
-                Failure::hinted(error, "--force lets a table replace a file that holds something else")
+                Failure::hinted(
+                    error,
+                    "--force lets a table replace a file that holds something else",
+                )
             }
             other => other.into(),
         });
@@ -123,9 +134,12 @@ impl Table {
         let file = file_of(&self.output);
         let extension = file.and_then(Path::extension).and_then(|extension| extension.to_str());
         let unnamed = if context.json && file.is_none() { Format::Json } else { Format::Text };
-        let format = self.format.or_else(|| Format::from_str(extension?, true).ok()).unwrap_or(unnamed);
+        let format =
+            self.format.or_else(|| Format::from_str(extension?, true).ok()).unwrap_or(unnamed);
         match (format, file) {
-            (Format::Grundy, None) => usage!("a native table is a file; name it with -o FILE.grundy"),
+            (Format::Grundy, None) => {
+                usage!("a native table is a file; name it with -o FILE.grundy")
+            }
             (Format::Grundy, _) if self.heaps.from > Some(0) => {
                 usage!("a native table always starts at heap 0; leave out --from")
             }

@@ -12,7 +12,8 @@ use super::output::{note, short};
 /// Check a native table's checksums, recompute some of its heaps, and prove its period again
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  grundy verify t.grundy\n  grundy verify t.grundy --sample 0    the checksums and the period only"
+    after_help = "Examples:\n  grundy verify t.grundy\n  grundy verify t.grundy --sample 0    the \
+                  checksums and the period only"
 )]
 pub struct Verify {
     /// A .grundy file
@@ -24,7 +25,8 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let verdict = context.watch("heaps", || Verification::of(&self.file, self.sample, &context.options))?;
+        let verdict = context
+            .watch("heaps", || Verification::of(&self.file, self.sample, &context.options))?;
         verdict.problem.iter().for_each(note);
         context.print(&verdict, || self.text(&verdict))?;
         Ok(verdict.ok.into())
@@ -37,20 +39,32 @@ impl Verify {
         let title = format!("{}: heaps 0 to {last_heap} of {}", self.file.display(), short(game));
         if verdict.damaged.is_empty() {
             let recomputed = verdict.recomputed;
-            let whole = format!("{title} are whole. {recomputed} were recomputed from the definition, and agree.");
+            let whole = format!(
+                "{title} are whole. {recomputed} were recomputed from the definition, and agree."
+            );
             return match verdict.stored_period {
                 None => whole,
-                Some(period) if verdict.period_confirmed => format!("{whole}\nThe {period} was proved again."),
-                Some(period) if verdict.period_cut_off => {
-                    format!("{whole}\nThe {period} is NOT CONFIRMED. `grundy-check` has no time limit.")
+                Some(period) if verdict.period_confirmed => {
+                    format!("{whole}\nThe {period} was proved again.")
                 }
-                Some(period) => format!("{title} match their checksums, but the {period} is REJECTED."),
+                Some(period) if verdict.period_cut_off => {
+                    format!(
+                        "{whole}\nThe {period} is NOT CONFIRMED. `grundy-check` has no time limit."
+                    )
+                }
+                Some(period) => {
+                    format!("{title} match their checksums, but the {period} is REJECTED.")
+                }
             };
         }
-        let ranges: String =
-            verdict.damaged.iter().map(|[first, last]| format!("\n  heaps {first} to {last}")).collect();
+        let ranges: String = verdict
+            .damaged
+            .iter()
+            .map(|[first, last]| format!("\n  heaps {first} to {last}"))
+            .collect();
         format!(
-            "{title} are DAMAGED at:{ranges}\n`grundy table` on the same game rebuilds blocks that fail their checksums."
+            "{title} are DAMAGED at:{ranges}\n`grundy table` on the same game rebuilds blocks \
+             that fail their checksums."
         )
     }
 }

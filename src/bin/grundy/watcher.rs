@@ -1,4 +1,5 @@
-//! Progress on standard error: a bar, or a line for a log. A thread of its own shows it from the library's counters.
+//! Progress on standard error: a bar, or a line for a log. A thread of its own shows it from the
+//! library's counters.
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -24,11 +25,14 @@ impl Watcher {
         let mut bar = None;
         Self::start(progress, INTERVAL, move |report| {
             let bar = bar.get_or_insert_with(|| new_bar(report.total));
-            let time = report.seconds_left.map_or_else(|| format!("{} so far", duration(report.seconds)), time_left);
+            let time = report
+                .seconds_left
+                .map_or_else(|| format!("{} so far", duration(report.seconds)), time_left);
             let parts = [Some(unit.into()), report.per_second.map(rate), Some(time)];
             bar.set_message(joined(parts));
             bar.set_position(report.done);
-            // At the end of the line, the echo of Ctrl-C would wrap, and the bar could not be cleared.
+            // At the end of the line, the echo of Ctrl-C would wrap, and the bar could not be
+            // cleared.
             let _ = io::stderr().write_all(b"\r");
         })
     }
@@ -37,24 +41,35 @@ impl Watcher {
     pub fn log(progress: &Progress, unit: &'static str, interval: Duration, json: bool) -> Self {
         Self::start(progress, interval, move |report| {
             let line = Line { report, memory: resident_memory() };
-            note(if json { serde_json::to_string(&line).unwrap_or_default() } else { line.text(unit) });
+            note(if json {
+                serde_json::to_string(&line).unwrap_or_default()
+            } else {
+                line.text(unit)
+            });
         })
     }
 
-    fn start(progress: &Progress, interval: Duration, mut show: impl FnMut(ProgressReport) + Send + 'static) -> Self {
+    fn start(
+        progress: &Progress,
+        interval: Duration,
+        mut show: impl FnMut(ProgressReport) + Send + 'static,
+    ) -> Self {
         let (stop, stopped) = mpsc::channel();
         let mut forecast = Forecast::new(progress);
         let start = Instant::now();
         let watch = move || {
             let mut due = interval;
             // The forecast gains from looks between those that are shown.
-            let wait = |due: Duration| due.saturating_sub(start.elapsed()).min(INTERVAL).min(interval / 4);
+            let wait =
+                |due: Duration| due.saturating_sub(start.elapsed()).min(INTERVAL).min(interval / 4);
             while stopped.recv_timeout(wait(due)) == Err(RecvTimeoutError::Timeout) {
                 let report = forecast.look();
                 if start.elapsed() >= due {
                     show(report);
                     // A process that was suspended does not make up for the lines that it missed.
-                    due = due.saturating_add(interval).max(start.elapsed().saturating_add(interval / 2));
+                    due = due
+                        .saturating_add(interval)
+                        .max(start.elapsed().saturating_add(interval / 2));
                 }
             }
         };
@@ -74,8 +89,10 @@ impl Drop for Watcher {
 
 /// A bar is cleared when it is dropped.
 fn new_bar(total: Option<u64>) -> ProgressBar {
-    let template = if total.is_some() { "{wide_bar} {human_pos} {msg}" } else { "{human_pos} {msg}" };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let template =
+        if total.is_some() { "{wide_bar} {human_pos} {msg}" } else { "{human_pos} {msg}" };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     total.map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style)
 }
 

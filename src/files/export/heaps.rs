@@ -38,13 +38,22 @@ pub struct Exporter<W> {
 
 impl<W: Write> Exporter<W> {
     /// Starts on the values of `heaps`.
-    pub fn new(mut out: W, layout: Layout, game: Option<&Game>, heaps: Range<u64>) -> io::Result<Self> {
+    pub fn new(
+        mut out: W,
+        layout: Layout,
+        game: Option<&Game>,
+        heaps: Range<u64>,
+    ) -> io::Result<Self> {
         let first = heaps.start;
         let last = heaps.end - 1;
         match layout {
             Layout::Text | Layout::Outcomes => {}
             Layout::Csv => writeln!(out, "heap,value")?,
-            Layout::Json => write!(out, r#"{{"game":{},"from":{first},"values":["#, serde_json::to_string(&game)?)?,
+            Layout::Json => write!(
+                out,
+                r#"{{"game":{},"from":{first},"values":["#,
+                serde_json::to_string(&game)?
+            )?,
             Layout::Npy { width } => out.write_all(&npy_header(width, &[last - first + 1]))?,
             Layout::Grid { columns, digits } => {
                 write!(out, "{:1$} |", "", decimal_len(last))?;
@@ -76,7 +85,9 @@ impl<W: Write> Exporter<W> {
         let Self { layout, first, last, next, ref mut buffer, .. } = *self;
         if let Layout::Text | Layout::Csv = layout {
             let separator = if matches!(layout, Layout::Csv) { b',' } else { b' ' };
-            return Ok(each_width!(Slice, values, values => encode_lines(buffer, next, values, separator)));
+            return Ok(
+                each_width!(Slice, values, values => encode_lines(buffer, next, values, separator)),
+            );
         }
         buffer.clear();
         for (heap, value) in (next..).zip(values.iter()) {
@@ -178,6 +189,8 @@ pub fn npy_header(width: usize, shape: &[u64]) -> Vec<u8> {
     let lengths = shape.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
     let shape = if shape.len() == 1 { lengths + "," } else { lengths };
     let order = if width == 1 { '|' } else { '<' };
-    let fields = format!("{{'descr': '{order}u{width}', 'fortran_order': False, 'shape': ({shape}), }}");
-    [b"\x93NUMPY\x01\x00".as_slice(), &118u16.to_le_bytes(), format!("{fields:117}\n").as_bytes()].concat()
+    let fields =
+        format!("{{'descr': '{order}u{width}', 'fortran_order': False, 'shape': ({shape}), }}");
+    [b"\x93NUMPY\x01\x00".as_slice(), &118u16.to_le_bytes(), format!("{fields:117}\n").as_bytes()]
+        .concat()
 }

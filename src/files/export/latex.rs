@@ -17,7 +17,13 @@ pub struct Tabular<W> {
 
 impl<W: Write> Tabular<W> {
     /// Starts on the values of `heaps`, under a `comment` of one line. The `bold` heaps ascend.
-    pub fn new(mut out: W, comment: &str, heaps: Range<u64>, columns: u64, bold: Vec<u64>) -> io::Result<Self> {
+    pub fn new(
+        mut out: W,
+        comment: &str,
+        heaps: Range<u64>,
+        columns: u64,
+        bold: Vec<u64>,
+    ) -> io::Result<Self> {
         debug_assert!(!comment.contains(char::is_control), "a line break would end the comment");
         writeln!(out, "% {comment}")?;
         writeln!(out, r"\begin{{tabular}}{{r|{}}}", "r".repeat(columns as usize))?;

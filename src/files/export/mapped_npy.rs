@@ -1,4 +1,5 @@
-//! A NumPy file whose values are computed where they lie, through a memory map. They need no private memory.
+//! A NumPy file whose values are computed where they lie, through a memory map. They need no
+//! private memory.
 
 use std::fs::File;
 use std::path::Path;
@@ -20,7 +21,8 @@ pub struct MappedNpy<'a> {
 }
 
 impl<'a> MappedNpy<'a> {
-    /// Of a new file that has not got its name yet. `None` if it cannot be locked, reserved or mapped.
+    /// Of a new file that has not got its name yet. `None` if it cannot be locked, reserved or
+    /// mapped.
     pub fn new(file: &'a File, path: &'a Path) -> Result<Option<Self>> {
         let mut npy = Self { file, path, mapping: None };
         if is_locked(file) && npy.grow(1).is_ok() {
@@ -36,7 +38,8 @@ impl<'a> MappedNpy<'a> {
         disk::write_at(self.file, 0, &npy_header(width, shape)).at(self.path)
     }
 
-    /// Windows cannot resize a file that is mapped. It and macOS sync the pages with the file only after a flush.
+    /// Windows cannot resize a file that is mapped. It and macOS sync the pages with the file only
+    /// after a flush.
     fn unmap(&mut self) -> Result<()> {
         self.mapping.take().map_or(Ok(()), |mapping| mapping.flush_async()).at(self.path)
     }
@@ -47,7 +50,8 @@ impl Room for MappedNpy<'_> {
         check_space(self.path, (len - self.bytes().len()) as u64)?;
         self.unmap()?;
         let end = NPY_HEADER_LEN + len as u64;
-        let mapping = reserve(self.file, end).and_then(|()| map::uncounted(self.file, NPY_HEADER_LEN..end));
+        let mapping =
+            reserve(self.file, end).and_then(|()| map::uncounted(self.file, NPY_HEADER_LEN..end));
         self.mapping = Some(mapping.at(self.path)?);
         Ok(())
     }

@@ -17,7 +17,8 @@ pub struct RowExporter<W> {
 }
 
 impl<W: Write> RowExporter<W> {
-    /// Starts on the positions whose coordinates all lie in `range`. A grid has a column for each of those numbers.
+    /// Starts on the positions whose coordinates all lie in `range`. A grid has a column for each
+    /// of those numbers.
     pub fn new(mut out: W, layout: Layout, game: &Game, range: Range<u64>) -> io::Result<Self> {
         let names = game.coordinates();
         match layout {
@@ -25,14 +26,26 @@ impl<W: Write> RowExporter<W> {
             // A name is letters and digits, which need no quotes.
             Layout::Csv => writeln!(out, "{},{}", names.join(","), Rule::VALUE_COLUMN)?,
             Layout::Json => {
-                write!(out, r#"{{"game":{},"from":{},"values":["#, serde_json::to_string(game)?, range.start)?;
+                write!(
+                    out,
+                    r#"{{"game":{},"from":{},"values":["#,
+                    serde_json::to_string(game)?,
+                    range.start
+                )?;
             }
-            Layout::Npy { width } => out.write_all(&npy_header(width, &vec![range.end - range.start; names.len()]))?,
+            Layout::Npy { width } => {
+                out.write_all(&npy_header(width, &vec![range.end - range.start; names.len()]))?
+            }
             Layout::Grid { columns, digits } => {
                 let labels = (names.len() - 1) * (decimal_len(range.end - 1) + 1);
                 write!(out, "{:labels$}|", "")?;
                 range.clone().try_for_each(|column| write!(out, " {column:digits$}"))?;
-                writeln!(out, "\n{}+{}", "-".repeat(labels), "-".repeat(columns as usize * (digits + 1)))?;
+                writeln!(
+                    out,
+                    "\n{}+{}",
+                    "-".repeat(labels),
+                    "-".repeat(columns as usize * (digits + 1))
+                )?;
             }
         }
         Ok(Self { out, layout, range })
@@ -46,7 +59,8 @@ impl<W: Write> RowExporter<W> {
             Layout::Csv => self.write_lines(leading, values, ","),
             Layout::Json => self.write_list(leading, values),
             Layout::Outcomes => {
-                let letters: String = values.iter().map(|value| if value == 0 { 'L' } else { 'W' }).collect();
+                let letters: String =
+                    values.iter().map(|value| if value == 0 { 'L' } else { 'W' }).collect();
                 writeln!(self.out, "{letters}")
             }
             Layout::Npy { width } => {
@@ -56,7 +70,9 @@ impl<W: Write> RowExporter<W> {
             }
             Layout::Grid { digits, .. } => {
                 let label_digits = decimal_len(self.range.end - 1);
-                leading.iter().try_for_each(|coordinate| write!(self.out, "{coordinate:label_digits$} "))?;
+                leading
+                    .iter()
+                    .try_for_each(|coordinate| write!(self.out, "{coordinate:label_digits$} "))?;
                 write!(self.out, "|")?;
                 values.iter().try_for_each(|value| write!(self.out, " {value:digits$}"))?;
                 writeln!(self.out)
@@ -65,7 +81,8 @@ impl<W: Write> RowExporter<W> {
     }
 
     fn write_lines(&mut self, leading: &[u64], values: Slice, separator: &str) -> io::Result<()> {
-        let start: String = leading.iter().map(|coordinate| format!("{coordinate}{separator}")).collect();
+        let start: String =
+            leading.iter().map(|coordinate| format!("{coordinate}{separator}")).collect();
         for (last, value) in self.range.clone().zip(values.iter()) {
             self.write_number(&start, last)?;
             self.write_number(separator, value)?;
@@ -76,7 +93,9 @@ impl<W: Write> RowExporter<W> {
 
     /// A row opens the lists that it is the first of, and closes those that it is the last of.
     fn write_list(&mut self, leading: &[u64], values: Slice) -> io::Result<()> {
-        let run_of = |number: u64| leading[1..].iter().rev().take_while(|&&other| other == number).count() + 1;
+        let run_of = |number: u64| {
+            leading[1..].iter().rev().take_while(|&&other| other == number).count() + 1
+        };
         let opened = run_of(self.range.start);
         let closed = run_of(self.range.end - 1);
         let is_first = leading.iter().all(|&coordinate| coordinate == self.range.start);

@@ -5,12 +5,15 @@ use std::collections::VecDeque;
 use super::line::{Line, unquoted_matches};
 use crate::base::error::{Error, Result, invalid};
 
-/// What separates the cells of `text`: a tab, a semicolon, a comma, or else spaces. A stronger one wins, since
-/// its cells may hold the weaker ones.
+/// What separates the cells of `text`: a tab, a semicolon, a comma, or else spaces. A stronger one
+/// wins, since its cells may hold the weaker ones.
 pub fn separator_of(text: &str) -> u8 {
     let has = |separator: &str| unquoted_matches(text, separator).next().is_some();
     let tab_is_padding = || has(",\t") || has(";\t");
-    match ["\t", ";", ","].into_iter().find(|&separator| has(separator) && !(separator == "\t" && tab_is_padding())) {
+    match ["\t", ";", ","]
+        .into_iter()
+        .find(|&separator| has(separator) && !(separator == "\t" && tab_is_padding()))
+    {
         Some(separator) => separator.as_bytes()[0],
         None => b' ',
     }
@@ -24,7 +27,8 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// The cells of `line`, without their quotes and spaces, and without the empty cells that end the row.
+    /// The cells of `line`, without their quotes and spaces, and without the empty cells that end
+    /// the row.
     pub fn cells<'a>(&'a mut self, line: Line<'a>, separator: u8) -> Result<Vec<&'a str>> {
         let mut cells = if separator == b'\t' { vec![""; line.tabs] } else { Vec::new() };
         if line.text.contains('"') {
@@ -50,8 +54,16 @@ impl Splitter {
     }
 
     /// `row` is not empty, and closes its quotes, so the reader never comes to an end.
-    fn read<'a>(&'a mut self, row: &str, separator: u8) -> Result<impl Iterator<Item = &'a str> + use<'a>> {
-        let place = self.readers.iter().position(|(known, _)| *known == separator).unwrap_or(self.readers.len());
+    fn read<'a>(
+        &'a mut self,
+        row: &str,
+        separator: u8,
+    ) -> Result<impl Iterator<Item = &'a str> + use<'a>> {
+        let place = self
+            .readers
+            .iter()
+            .position(|(known, _)| *known == separator)
+            .unwrap_or(self.readers.len());
         if place == self.readers.len() {
             let mut builder = csv::ReaderBuilder::new();
             builder.has_headers(false).flexible(true).delimiter(separator);
@@ -65,8 +77,8 @@ impl Splitter {
     }
 }
 
-/// `row` without spaces around its quoted cells. The `csv` crate would keep such quotes, and would pass over the
-/// slips that are refused here.
+/// `row` without spaces around its quoted cells. The `csv` crate would keep such quotes, and would
+/// pass over the slips that are refused here.
 fn unpadded(row: &str, separator: char) -> Result<String> {
     #[derive(Clone, Copy, PartialEq)]
     enum Place {
@@ -79,7 +91,8 @@ fn unpadded(row: &str, separator: char) -> Result<String> {
     let mut place = Place::Start;
     let mut tidy = String::with_capacity(row.len());
     for c in row.chars() {
-        let c = if separator == ' ' && place != Place::Quoted && c.is_whitespace() { ' ' } else { c };
+        let c =
+            if separator == ' ' && place != Place::Quoted && c.is_whitespace() { ' ' } else { c };
         place = match (place, c) {
             (Place::Quoted, '"') => Place::AfterQuote,
             (Place::Quoted, _) | (Place::Start | Place::AfterQuote, '"') => Place::Quoted,
@@ -87,7 +100,9 @@ fn unpadded(row: &str, separator: char) -> Result<String> {
             _ if c == separator => Place::Start,
             (Place::Start, _) if c.is_whitespace() => continue,
             (Place::AfterQuote | Place::End, _) if c.is_whitespace() => Place::End,
-            (Place::AfterQuote | Place::End, _) => invalid!("text follows a closing quote; inside quotes, write \"\""),
+            (Place::AfterQuote | Place::End, _) => {
+                invalid!("text follows a closing quote; inside quotes, write \"\"")
+            }
             (Place::Start | Place::Bare, _) => Place::Bare,
         };
         tidy.extend((place != Place::End).then_some(c));

@@ -7,7 +7,8 @@ use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
 /// The most bytes in one read. They stay in the cache while they are parsed.
 const PIECE: usize = 1 << 16;
-/// The detector takes its bias from a country's domain. Where the bytes leave doubt, this means Windows-1252.
+/// The detector takes its bias from a country's domain. Where the bytes leave doubt, this means
+/// Windows-1252.
 const WESTERN: &[u8] = b"fr";
 
 pub struct Pieces {
@@ -21,7 +22,13 @@ pub struct Pieces {
 
 impl Pieces {
     pub fn new(source: Box<dyn Read>) -> Self {
-        Self { source, decoder: UTF_8.new_decoder(), is_all_ascii: true, ended_with_return: false, has_ended: false }
+        Self {
+            source,
+            decoder: UTF_8.new_decoder(),
+            is_all_ascii: true,
+            ended_with_return: false,
+            has_ended: false,
+        }
     }
 
     /// Whether ASCII that is appended to the file would be read as such.
@@ -43,7 +50,8 @@ impl Pieces {
     fn read(&mut self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut buffer = vec![0; PIECE];
-        while !self.has_ended && bytes.len() < 16 * PIECE && !bytes.last().is_some_and(u8::is_ascii) {
+        while !self.has_ended && bytes.len() < 16 * PIECE && !bytes.last().is_some_and(u8::is_ascii)
+        {
             match self.source.read(&mut buffer) {
                 Ok(0) => self.has_ended = true,
                 Ok(read) => bytes.extend_from_slice(&buffer[..read]),
@@ -68,7 +76,10 @@ impl Pieces {
             (DecoderResult::InputEmpty, _) => Ok(text),
             _ => {
                 let encoding = self.decoder.encoding().name();
-                let problem = format!("the text starts as {encoding}, and goes on as something else; save it as UTF-8");
+                let problem = format!(
+                    "the text starts as {encoding}, and goes on as something else; save it as \
+                     UTF-8"
+                );
                 Err(io::Error::new(ErrorKind::InvalidData, problem))
             }
         }

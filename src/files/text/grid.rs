@@ -1,5 +1,5 @@
-//! The numbers at the top of a list, row by row. Their layout shows what flattening would hide: an index beside or
-//! above the data, or a count on top of it.
+//! The numbers at the top of a list, row by row. Their layout shows what flattening would hide: an
+//! index beside or above the data, or a count on top of it.
 
 use super::line::Line;
 use super::lists::{OPENING, after_label, counts_up, is_right_above, numbers, r_label};
@@ -32,7 +32,9 @@ impl<'a> Grid<'a> {
     pub fn refuse_table(&self) -> Result<()> {
         let first = self.lines[0];
         if has_index_column(&groups(first.text)) {
-            return Err(first.error("these groups may each hold an index and a number; give each group its own line"));
+            return Err(first.error(
+                "these groups may each hold an index and a number; give each group its own line",
+            ));
         }
         // This is how programs wrap a list. A spreadsheet's empty column would end every line.
         let ends_without_comma = self.lines.last().is_some_and(|last| !last.text.ends_with(','));
@@ -40,9 +42,9 @@ impl<'a> Grid<'a> {
             return Ok(());
         }
         if self.has_index_rows() {
-            return Err(
-                first.error("this row may be part of the list, or number the next row; delete it, or join them")
-            );
+            return Err(first.error(
+                "this row may be part of the list, or number the next row; delete it, or join them",
+            ));
         }
         // The top row may be a header of numbers.
         match (0..self.rows.len().min(2)).find(|&skipped| has_index_column(&self.rows[skipped..])) {
@@ -68,7 +70,8 @@ impl<'a> Grid<'a> {
             && !self.rows.iter().flatten().is_sorted_by(|a, b| a < b)
     }
 
-    /// How many numbers stand apart at the top: on short lines above a longer one, or above the only blank line.
+    /// How many numbers stand apart at the top: on short lines above a longer one, or above the
+    /// only blank line.
     pub fn numbers_apart(&self) -> usize {
         let short = self.rows.iter().take_while(|row| row.len() <= MOST_TOP_NUMBERS).count();
         let top = match *self.lines {
@@ -86,13 +89,16 @@ impl<'a> Grid<'a> {
 fn groups(text: &str) -> Vec<Vec<u64>> {
     let text = after_label(text).unwrap_or(text);
     let marks = [";", ", ", ",", " "];
-    let cut_at = |mark: &&str| text.split(*mark).take(MOST_GROUPS).map_while(numbers).collect::<Vec<_>>();
-    let is_table = |groups: &Vec<Vec<u64>>| groups.len() > 2 && groups[..2].iter().all(|group| group.len() > 1);
+    let cut_at =
+        |mark: &&str| text.split(*mark).take(MOST_GROUPS).map_while(numbers).collect::<Vec<_>>();
+    let is_table = |groups: &Vec<Vec<u64>>| {
+        groups.len() > 2 && groups[..2].iter().all(|group| group.len() > 1)
+    };
     marks.iter().filter(|mark| text.contains(**mark)).map(cut_at).find(is_table).unwrap_or_default()
 }
 
-/// Whether `rows` are a table in which a column counts the rows, or the first one counts the cells beside it.
-/// The last row may be cut short.
+/// Whether `rows` are a table in which a column counts the rows, or the first one counts the cells
+/// beside it. The last row may be cut short.
 pub fn has_index_column(rows: &[Vec<u64>]) -> bool {
     let width = rows.first().map_or(0, Vec::len);
     let table = &rows[..rows.iter().take_while(|row| row.len() == width).count()];
@@ -101,14 +107,17 @@ pub fn has_index_column(rows: &[Vec<u64>]) -> bool {
     }
     let steps_by = |place: usize, step: usize| {
         let step_of = |rows: &[Vec<u64>]| i128::from(rows[1][place]) - i128::from(rows[0][place]);
-        [step as i128, -(step as i128)].iter().any(|&step| table.windows(2).all(|rows| step_of(rows) == step))
+        [step as i128, -(step as i128)]
+            .iter()
+            .any(|&step| table.windows(2).all(|rows| step_of(rows) == step))
     };
     let is_whole = table.len() == rows.len();
     match table.len() {
         0 | 1 => false,
         2 => {
             let rises_by = |step: usize| table[0][0] < table[1][0] && steps_by(0, step);
-            width == 3 && is_whole && rises_by(1) || width > 5 && table[0][0] == 0 && rises_by(width - 1)
+            width == 3 && is_whole && rises_by(1)
+                || width > 5 && table[0][0] == 0 && rises_by(width - 1)
         }
         // In a wrapped list, three rows may start with 0, 1 and 2 by chance.
         3 => steps_by(0, 1) && is_whole || steps_by(0, width - 1) || width == 2 && steps_by(1, 1),

@@ -25,7 +25,9 @@ impl Header {
     pub fn names_on(line: Line) -> Vec<String> {
         let mut splitter = Splitter::default();
         let cells = splitter.cells(line, separator_of(line.text)).unwrap_or_default();
-        let name = |cell: &&str| if cell.starts_with("Unnamed: ") { String::new() } else { Self::name(cell) };
+        let name = |cell: &&str| {
+            if cell.starts_with("Unnamed: ") { String::new() } else { Self::name(cell) }
+        };
         cells.iter().map(name).collect()
     }
 
@@ -44,23 +46,35 @@ impl Header {
             None => own_separator,
         };
         let mut splitter = Splitter::default();
-        let cells = |&row: &Line| Some(splitter.cells(row, separator).ok()?.into_iter().map(String::from).collect());
-        let mut header =
-            Self { names: Self::names_on(line), separator, sample: rows.iter().map_while(cells).collect() };
+        let cells = |&row: &Line| {
+            Some(splitter.cells(row, separator).ok()?.into_iter().map(String::from).collect())
+        };
+        let mut header = Self {
+            names: Self::names_on(line),
+            separator,
+            sample: rows.iter().map_while(cells).collect(),
+        };
         // R's `write.table`, and pandas on the screen, give the row numbers no cell in the header.
         let is_quoted = rows.first().is_some_and(|row| row.text.starts_with('"'));
         let is_like_r = separator == b' ' && (is_quoted || !header.named(&LONE_NAMES).is_empty());
         let is_one_short = header.sample.iter().all(|row| row.len() == header.names.len() + 1);
-        if is_one_short && (header.names.len() > 1 || is_like_r) && matches!(header.first_count(0), Some(0 | 1)) {
+        if is_one_short
+            && (header.names.len() > 1 || is_like_r)
+            && matches!(header.first_count(0), Some(0 | 1))
+        {
             header.names.insert(0, String::new());
         }
         header
     }
 
-    /// The header above the numbers of a table, and the place of its first row in `lines`. `is_known` says
-    /// whether names are beyond doubt those of columns. Other words count only right above `body`, the first line
-    /// that starts with a number, and only if they fit it.
-    pub fn above_numbers(lines: &[Line], body: usize, is_known: impl Fn(&[String]) -> bool) -> Option<(Self, usize)> {
+    /// The header above the numbers of a table, and the place of its first row in `lines`.
+    /// `is_known` says whether names are beyond doubt those of columns. Other words count only
+    /// right above `body`, the first line that starts with a number, and only if they fit it.
+    pub fn above_numbers(
+        lines: &[Line],
+        body: usize,
+        is_known: impl Fn(&[String]) -> bool,
+    ) -> Option<(Self, usize)> {
         let has_number = |line: &Line| words(line.text).any(is_numeric);
         let is_known_header = |line: &Line| !has_number(line) && is_known(&Self::names_on(*line));
         if let Some(first) = lines[..body.min(MOST_TITLE_LINES)].iter().position(is_known_header) {
@@ -68,7 +82,8 @@ impl Header {
             let start = (first..lines.len()).find(|&at| has_number(&lines[at]))?;
             let last = lines[..start].iter().rposition(is_known_header)?;
             let header = Self::over(lines[last], &lines[start..]);
-            let is_prose = separator_of(lines[last].text) == b' ' && header.names.len() > 2 && !header.fits();
+            let is_prose =
+                separator_of(lines[last].text) == b' ' && header.names.len() > 2 && !header.fits();
             if !is_prose {
                 return Some((header, start));
             }
@@ -78,9 +93,11 @@ impl Header {
         }
         let line = lines[body.checked_sub(1)?];
         let header = Self::over(line, &lines[body..]);
-        let is_delimited = separator_of(line.text) != b' ' && separator_of(line.text) == header.separator;
+        let is_delimited =
+            separator_of(line.text) != b' ' && separator_of(line.text) == header.separator;
         let is_quoted = line.text.starts_with('"');
-        (header.fits() && (is_delimited || is_quoted || header.names.len() <= 2)).then_some((header, body))
+        (header.fits() && (is_delimited || is_quoted || header.names.len() <= 2))
+            .then_some((header, body))
     }
 
     /// Whether the first of `lines` is `,0,1`: what pandas writes above columns without names.
@@ -105,7 +122,9 @@ impl Header {
 
     /// The places of the columns, without the row numbers and the empty ones.
     pub fn columns(&self) -> Vec<usize> {
-        (0..self.names.len()).filter(|&place| !self.names[place].is_empty() || self.is_unnamed_data(place)).collect()
+        (0..self.names.len())
+            .filter(|&place| !self.names[place].is_empty() || self.is_unnamed_data(place))
+            .collect()
     }
 
     fn is_unnamed_data(&self, place: usize) -> bool {
@@ -136,8 +155,14 @@ impl Header {
             cells.retain(|cell| !cell.is_empty());
         }
         // Between spaces an empty cell leaves no trace, and the others shift.
-        if cells.len() > self.names.len() || self.separator == b' ' && cells.len() < self.names.len() {
-            invalid!("the header has {} columns, and this row has {}", self.names.len(), cells.len());
+        if cells.len() > self.names.len()
+            || self.separator == b' ' && cells.len() < self.names.len()
+        {
+            invalid!(
+                "the header has {} columns, and this row has {}",
+                self.names.len(),
+                cells.len()
+            );
         }
         cells.resize(self.names.len(), "");
         Ok(cells)
@@ -147,6 +172,7 @@ impl Header {
 /// Between commas a rule needs no quotes around the semicolons that separate its kinds of move.
 fn has_unquoted_rule(row: &str) -> bool {
     let before = &row[..unquoted_matches(row, ";").next().unwrap_or(0)];
-    let is_rule = |cell: &str| cell.trim_start().strip_prefix("rule").is_some_and(|rest| rest.contains(':'));
+    let is_rule =
+        |cell: &str| cell.trim_start().strip_prefix("rule").is_some_and(|rest| rest.contains(':'));
     Header::name(before).split(',').any(is_rule) && unquoted_matches(row, ",").next().is_some()
 }

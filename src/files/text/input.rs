@@ -53,14 +53,25 @@ pub struct Head {
 impl Head {
     pub fn lines(&self) -> Vec<Line<'_>> {
         let file = &self.file;
-        self.lines.iter().map(|&(number, tabs, ref text)| Line { file, number, text, tabs, comment: "" }).collect()
+        self.lines
+            .iter()
+            .map(|&(number, tabs, ref text)| Line { file, number, text, tabs, comment: "" })
+            .collect()
     }
 }
 
 impl Input {
     pub fn new(name: String, source: Box<dyn Read>) -> Self {
         let pieces = Pieces::new(source);
-        Self { name, pieces, budget: None, text: String::new(), at: 0, number: 1, is_looking_ahead: false }
+        Self {
+            name,
+            pieces,
+            budget: None,
+            text: String::new(),
+            at: 0,
+            number: 1,
+            is_looking_ahead: false,
+        }
     }
 
     /// Opens a file, or standard input for `-`.
@@ -121,7 +132,10 @@ impl Input {
         let start = (self.at, self.number);
         let mut bytes = 0;
         self.is_looking_ahead = true;
-        while head.lines.len() < HEAD_LINES && (bytes < HEAD_BYTES || head.lines.len() < 3) && !head.is_whole {
+        while head.lines.len() < HEAD_LINES
+            && (bytes < HEAD_BYTES || head.lines.len() < 3)
+            && !head.is_whole
+        {
             match self.next_line()? {
                 None => head.is_whole = true,
                 Some(line) if line.is_blank() => {}
@@ -136,8 +150,13 @@ impl Input {
         Ok(head)
     }
 
-    /// Gives `visit` every line from the one numbered `first`, blank ones too. Its errors get the line's number.
-    pub fn each_line(&mut self, first: usize, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+    /// Gives `visit` every line from the one numbered `first`, blank ones too. Its errors get the
+    /// line's number.
+    pub fn each_line(
+        &mut self,
+        first: usize,
+        mut visit: impl FnMut(Line) -> Result<()>,
+    ) -> Result<()> {
         while let Some(line) = self.next_line()? {
             if line.number >= first {
                 visit(line).map_err(|error| line.locate(error))?;
@@ -187,10 +206,12 @@ impl Input {
         }
     }
 
-    /// How far from `at` the next line break is, or the end of the file. It is not among the `searched` bytes.
+    /// How far from `at` the next line break is, or the end of the file. It is not among the
+    /// `searched` bytes.
     fn line_end(&mut self, mut searched: usize) -> Result<usize> {
         loop {
-            if let Some(found) = memchr::memchr(b'\n', &self.text.as_bytes()[self.at + searched..]) {
+            if let Some(found) = memchr::memchr(b'\n', &self.text.as_bytes()[self.at + searched..])
+            {
                 return Ok(searched + found);
             }
             searched = self.text.len() - self.at;
@@ -243,7 +264,9 @@ impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.peek_char().map_err(io::Error::other::<Error>)?;
         let rest = &self.text[self.at..];
-        let len = (0..=buffer.len().min(rest.len())).rfind(|&len| rest.is_char_boundary(len)).unwrap_or(0);
+        let len = (0..=buffer.len().min(rest.len()))
+            .rfind(|&len| rest.is_char_boundary(len))
+            .unwrap_or(0);
         buffer[..len].copy_from_slice(&rest.as_bytes()[..len]);
         self.at += len;
         Ok(len)

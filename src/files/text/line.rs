@@ -68,11 +68,13 @@ fn comment_start(text: &str) -> Option<usize> {
     })
 }
 
-/// Whether `text` ends inside a quoted field. A quote within a field, as in `12" board`, opens none.
+/// Whether `text` ends inside a quoted field. A quote within a field, as in `12" board`, opens
+/// none.
 pub(super) fn has_open_quote(text: &str) -> bool {
     let text = &text[..comment_start(text).unwrap_or(text.len())];
     let quotes: Vec<usize> = memchr::memchr_iter(b'"', text.as_bytes()).collect();
-    let opens_field = |&at: &usize| text[..at].chars().next_back().is_none_or(|c| is_separator(c) || c == '"');
+    let opens_field =
+        |&at: &usize| text[..at].chars().next_back().is_none_or(|c| is_separator(c) || c == '"');
     quotes.len() % 2 == 1 && quotes.iter().step_by(2).all(opens_field)
 }
 
@@ -86,7 +88,8 @@ pub fn is_separator(c: char) -> bool {
     c == ',' || c == ';' || c.is_whitespace()
 }
 
-/// Whether a field is what a program writes where a number is missing. It is no title and no comment.
+/// Whether a field is what a program writes where a number is missing. It is no title and no
+/// comment.
 pub fn is_lost_number(field: &str) -> bool {
     const WORDS: [&str; 8] = ["nan", "na", "n/a", "<na>", "inf", "infinity", "null", "none"];
     const ERRORS: [&str; 7] = ["#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"];

@@ -1,4 +1,5 @@
-//! Lists of numbers, and the titles and labels around them. Files of moves and files of values share these.
+//! Lists of numbers, and the titles and labels around them. Files of moves and files of values
+//! share these.
 
 use super::line::{Line, is_lost_number, is_separator};
 use crate::base::error::{Result, invalid};
@@ -18,14 +19,16 @@ pub enum Token<'a> {
 
 /// The parts of a list, without the separators between them.
 pub fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
-    let ends_word = |c: char| is_separator(c) || c == ':' || OPENING.contains(&c) || CLOSING.contains(&c);
+    let ends_word =
+        |c: char| is_separator(c) || c == ':' || OPENING.contains(&c) || CLOSING.contains(&c);
     let next = move || {
         rest = rest.trim_start_matches(is_separator);
         let (token, len) = match rest.chars().next()? {
             '[' | '{' | '(' => (Token::Open, 1),
             ']' | '}' | ')' => (Token::Close, 1),
             ':' => (Token::Colon, 1),
-            first => match rest.strip_prefix(['"', '\'']).and_then(|inner| inner.split_once(first)) {
+            first => match rest.strip_prefix(['"', '\'']).and_then(|inner| inner.split_once(first))
+            {
                 Some((word, _)) => (Token::Word(word.trim()), word.len() + 2),
                 None => {
                     let len = rest.find(ends_word).unwrap_or(rest.len());
@@ -64,7 +67,8 @@ pub fn counts_up(numbers: &[u64]) -> bool {
     numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
 }
 
-/// Whether a line above the data is a title, a header or a rule. A slip in a first number is none of these.
+/// Whether a line above the data is a title, a header or a rule. A slip in a first number is none
+/// of these.
 pub fn is_heading(text: &str) -> bool {
     let text = to_ascii(text);
     let Some(first) = words(&text).next() else { return !text.contains(OPENING) };
@@ -105,10 +109,12 @@ pub fn tail(text: &str) -> Vec<u64> {
     tail
 }
 
-/// What follows a label, as in `Kayles: 0, 1`, `g = [0, 1]`, `g <- c(0, 1)`, `Out[3]= {0, 1}` or `array([0, 1])`.
+/// What follows a label, as in `Kayles: 0, 1`, `g = [0, 1]`, `g <- c(0, 1)`, `Out[3]= {0, 1}` or
+/// `array([0, 1])`.
 pub fn after_label(text: &str) -> Option<&str> {
     let marks = [": ", ":\t", "<-", "=", ":"];
-    let label = marks.iter().find_map(|mark| find_outside_brackets(text, mark).map(|at| at + mark.len()));
+    let label =
+        marks.iter().find_map(|mark| find_outside_brackets(text, mark).map(|at| at + mark.len()));
     let rest = text[label.unwrap_or(0)..].trim_start();
     let call = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '.');
     let list = if call.starts_with(OPENING) { call } else { rest };
@@ -123,22 +129,28 @@ pub fn after_label(text: &str) -> Option<&str> {
 fn find_outside_brackets(text: &str, mark: &str) -> Option<usize> {
     let mut depth = 0usize;
     text.bytes().enumerate().position(|(at, byte)| {
-        depth = (depth + usize::from(b"[{(".contains(&byte))).saturating_sub(usize::from(b"]})".contains(&byte)));
+        depth = (depth + usize::from(b"[{(".contains(&byte)))
+            .saturating_sub(usize::from(b"]})".contains(&byte)));
         depth == 0 && text.as_bytes()[at..].starts_with(mark.as_bytes())
     })
 }
 
-/// The error for a file whose `lines` are all headings, if a number shows that one was meant to be more.
+/// The error for a file whose `lines` are all headings, if a number shows that one was meant to be
+/// more.
 pub fn refuse_headings(lines: &[Line]) -> Result<()> {
     match lines.iter().find(|line| line.text.contains(|c: char| c.is_ascii_digit())) {
-        Some(line) => Err(line.error("these numbers stand among words, as in a title, and no list follows")),
+        Some(line) => {
+            Err(line.error("these numbers stand among words, as in a title, and no list follows"))
+        }
         None => Ok(()),
     }
 }
 
-/// Whether a list that starts in `text` goes on in the next line. Several commas are a spreadsheet's empty cells.
+/// Whether a list that starts in `text` goes on in the next line. Several commas are a
+/// spreadsheet's empty cells.
 pub fn goes_on(text: &str) -> bool {
-    let has_comma = text.strip_suffix(',').is_some_and(|rest| !rest.ends_with(',') && rest.contains(','));
+    let has_comma =
+        text.strip_suffix(',').is_some_and(|rest| !rest.ends_with(',') && rest.contains(','));
     has_comma || text.matches(OPENING).count() > text.matches(CLOSING).count()
 }
 
@@ -179,7 +191,8 @@ impl ListChecks {
         let is_grouped = |line: &&Line| has_thousands(&line.content().replace(' ', ","));
         let singles = lines.iter().filter(is_single).count();
         let grouped = lines.iter().filter(is_grouped).count();
-        let is_column = singles >= 2 && 2 * singles >= lines.len() || singles >= 1 && singles + grouped == lines.len();
+        let is_column = singles >= 2 && 2 * singles >= lines.len()
+            || singles >= 1 && singles + grouped == lines.len();
         Self { is_column, ..Self::default() }
     }
 
@@ -189,7 +202,8 @@ impl ListChecks {
 
     pub fn check(&mut self, text: &str) -> Result<()> {
         self.check_groups(text.trim_end_matches(is_separator))?;
-        text.matches(|c| OPENING.contains(&c) || CLOSING.contains(&c)).try_for_each(|mark| self.check_bracket(mark))
+        text.matches(|c| OPENING.contains(&c) || CLOSING.contains(&c))
+            .try_for_each(|mark| self.check_bracket(mark))
     }
 
     /// A comma or a space may be part of a number, where it is not what separates the others.
@@ -198,15 +212,20 @@ impl ListChecks {
             let is_fraction = text.split(',').map(|part| part.parse::<u64>().is_ok()).eq([true; 2]);
             is_fraction || has_thousands(&text.replace(' ', ","))
         };
-        let mut parts =
-            text.split([' ', '\t', ';']).map(|part| part.trim_matches(|c: char| c.is_ascii_punctuation() && c != '"'));
+        let mut parts = text
+            .split([' ', '\t', ';'])
+            .map(|part| part.trim_matches(|c: char| c.is_ascii_punctuation() && c != '"'));
         let doubtful = match self.is_column {
             _ if !text.contains([',', ' ']) && text.is_ascii() => None,
             true if is_split_number(text) => Some(text),
-            _ => parts.find(|part| has_thousands(part) && (!part.is_ascii() || text.contains([' ', '\t', ';']))),
+            _ => parts.find(|part| {
+                has_thousands(part) && (!part.is_ascii() || text.contains([' ', '\t', ';']))
+            }),
         };
         match doubtful {
-            Some(part) => invalid!("'{part}' may be one number or several; write a large number like 1200 or 1_200"),
+            Some(part) => invalid!(
+                "'{part}' may be one number or several; write a large number like 1200 or 1_200"
+            ),
             None => Ok(()),
         }
     }
@@ -219,7 +238,9 @@ impl ListChecks {
             }
             self.depth += 1;
         } else {
-            let Some(depth) = self.depth.checked_sub(1) else { invalid!("a bracket closes that was not opened") };
+            let Some(depth) = self.depth.checked_sub(1) else {
+                invalid!("a bracket closes that was not opened")
+            };
             self.depth = depth;
             self.has_closed = true;
         }

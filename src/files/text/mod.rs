@@ -1,7 +1,8 @@
 //! Text files as people save them. Every reader of such a file starts here.
 //!
-//! A reader works in two steps. It looks at the [`Head`] of its [`Input`] and decides which shape the file has.
-//! Then it takes the lines one by one and holds each to that shape. A file that fits no shape, or two, is refused.
+//! A reader works in two steps. It looks at the [`Head`] of its [`Input`] and decides which shape
+//! the file has. Then it takes the lines one by one and holds each to that shape. A file that fits
+//! no shape, or two, is refused.
 
 mod cells;
 mod decode;
@@ -25,7 +26,8 @@ pub struct Reading {
     pub offset: Option<u64>,
     /// The name of the column that holds the values, in a table with a header.
     pub column: Option<String>,
-    /// Whether the first line of a graph is a header, such as a contest's counts of positions and moves.
+    /// Whether the first line of a graph is a header, such as a contest's counts of positions and
+    /// moves.
     pub header: Option<bool>,
     /// Whether each line of a graph is a position and then all its options.
     pub adjacency: bool,

@@ -9,7 +9,8 @@ use crate::files::text::{Header, Input, Line, Reading, Splitter};
 /// Columns that a message names.
 const MOST_LISTED: usize = 20;
 /// The likelier names come first.
-const HEAP_NAMES: [&str; 9] = ["heap", "heaps", "heap size", "heap_size", "n", "size", "pile", "position", "index"];
+const HEAP_NAMES: [&str; 9] =
+    ["heap", "heaps", "heap size", "heap_size", "n", "size", "pile", "position", "index"];
 const VALUE_NAMES: [&str; 14] = [
     "value",
     "values",
@@ -55,26 +56,35 @@ pub fn are_known(names: &[String], reading: &Reading) -> bool {
 }
 
 impl Columns {
-    /// The columns under `header`, whose `first_row` errors name. `None` if it says no more than a title does.
+    /// The columns under `header`, whose `first_row` errors name. `None` if it says no more than a
+    /// title does.
     pub fn named_by(header: Header, first_row: Line, reading: &Reading) -> Result<Option<Self>> {
         let heap = HEAP_NAMES.iter().find_map(|name| header.named(&[name]).first().copied());
         if header.names.len() == 1 && heap.is_none() && !are_known(&header.names, reading) {
             return Ok(None);
         }
-        let value = value_column(&header, heap, reading).map_err(|error| first_row.locate(error))?;
+        let value =
+            value_column(&header, heap, reading).map_err(|error| first_row.locate(error))?;
         let index = match heap.filter(|&heap| heap != value) {
             Some(heap) => Index::Heaps(heap),
-            None => unnamed_index(&header, value, first_row, reading).map_err(|error| first_row.locate(error))?,
+            None => unnamed_index(&header, value, first_row, reading)
+                .map_err(|error| first_row.locate(error))?,
         };
         Ok(Some(Self::Named { header, index, value, is_chosen: reading.column.is_some() }))
     }
 
-    pub(super) fn read(&self, mut input: Input, first_line: usize, found: &mut Found) -> Result<()> {
+    pub(super) fn read(
+        &self,
+        mut input: Input,
+        first_line: usize,
+        found: &mut Found,
+    ) -> Result<()> {
         let mut splitter = Splitter::default();
         let mut has_gap = false;
         input.each_line(first_line, |line| {
             if line.is_blank() {
-                has_gap |= !line.text.is_empty() && matches!(self, Self::Named { index: Index::None, .. });
+                has_gap |=
+                    !line.text.is_empty() && matches!(self, Self::Named { index: Index::None, .. });
                 return Ok(());
             }
             if has_gap {
@@ -92,7 +102,11 @@ impl Columns {
     }
 
     /// The heap and the value on `line`.
-    fn cells<'a>(&self, splitter: &'a mut Splitter, line: Line<'a>) -> Result<(Option<&'a str>, &'a str)> {
+    fn cells<'a>(
+        &self,
+        splitter: &'a mut Splitter,
+        line: Line<'a>,
+    ) -> Result<(Option<&'a str>, &'a str)> {
         let Self::Named { header, index, value, .. } = self else {
             let &[heap, value] = &splitter.filled_cells(line)?[..] else {
                 invalid!("a heap and its value should stand here, as on the other lines")
@@ -120,11 +134,18 @@ fn value_column(header: &Header, heap: Option<usize>, reading: &Reading) -> Resu
     let columns = header.columns();
     let listed = || {
         let names = columns.iter().take(MOST_LISTED).map(|&place| excerpt(&header.names[place]));
-        names.chain((columns.len() > MOST_LISTED).then(|| "...".into())).collect::<Vec<_>>().join(", ")
+        names
+            .chain((columns.len() > MOST_LISTED).then(|| "...".into()))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     if let Some(column) = &reading.column {
         let &[place] = &header.named(&[&Header::name(column)])[..] else {
-            invalid!("there should be one column named '{}', and the columns are: {}", excerpt(column), listed())
+            invalid!(
+                "there should be one column named '{}', and the columns are: {}",
+                excerpt(column),
+                listed()
+            )
         };
         return Ok(place);
     }
@@ -133,7 +154,9 @@ fn value_column(header: &Header, heap: Option<usize>, reading: &Reading) -> Resu
         ([], _) => invalid!("the table has heaps, and no column of values"),
         (&[only], _) => Ok(only),
         // Two words above a b-file may be a title, such as "Grundy numbers".
-        (&[first, second], named) if heap.is_none() && (named.len() != 1 || header.separator == b' ') => {
+        (&[first, second], named)
+            if heap.is_none() && (named.len() != 1 || header.separator == b' ') =>
+        {
             Ok(if named == [first] && header.first_count(first).is_none() { first } else { second })
         }
         (_, &[named]) => Ok(named),
@@ -142,22 +165,33 @@ fn value_column(header: &Header, heap: Option<usize>, reading: &Reading) -> Resu
 }
 
 /// The index of a table in which no name says which column holds the heaps.
-fn unnamed_index(header: &Header, value: usize, first_row: Line, reading: &Reading) -> Result<Index> {
+fn unnamed_index(
+    header: &Header,
+    value: usize,
+    first_row: Line,
+    reading: &Reading,
+) -> Result<Index> {
     let is_numeric = |&place: &usize| place != value && header.numbers(place).is_some();
     let others: Vec<usize> = header.columns().into_iter().filter(|&place| place != value).collect();
-    let counting: Vec<usize> = others.iter().copied().filter(|&place| header.first_count(place).is_some()).collect();
+    let counting: Vec<usize> =
+        others.iter().copied().filter(|&place| header.first_count(place).is_some()).collect();
     match (&counting[..], others.first()) {
         (&[only], _) => Ok(Index::Heaps(only)),
         ([_, ..], _) => invalid!("several columns count up; name the one with the heaps `heap`"),
         // It does not count up, and reading it will name the line where it fails to.
-        (_, Some(&first)) if first < value && (others.len() == 1 || is_numeric(&first)) => Ok(Index::Heaps(first)),
+        (_, Some(&first)) if first < value && (others.len() == 1 || is_numeric(&first)) => {
+            Ok(Index::Heaps(first))
+        }
         _ if header.has_row_numbers() => row_numbers(header, value, first_row, reading),
-        _ if others.iter().any(is_numeric) => invalid!("no column counts up; name the one with the heaps `heap`"),
+        _ if others.iter().any(is_numeric) => {
+            invalid!("no column counts up; name the one with the heaps `heap`")
+        }
         _ => Ok(Index::None),
     }
 }
 
-/// R numbers rows from 1, in quotes. An index of pandas starts at 0, unless it was made to hold the heaps.
+/// R numbers rows from 1, in quotes. An index of pandas starts at 0, unless it was made to hold the
+/// heaps.
 fn row_numbers(header: &Header, value: usize, first_row: Line, reading: &Reading) -> Result<Index> {
     let first = |place| header.numbers(place).and_then(|numbers| numbers.first().copied());
     let is_quoted = first_row.text.starts_with('"');

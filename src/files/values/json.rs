@@ -11,11 +11,14 @@ use crate::base::error::{Error, Result, invalid};
 use crate::base::number::parse_count;
 use crate::files::text::Input;
 
-/// Whether the text is an object whose first key is a word. With numbers for keys, it is a list of pairs.
+/// Whether the text is an object whose first key is a word. With numbers for keys, it is a list of
+/// pairs.
 pub fn is_object(start: &str) -> bool {
-    let is_preamble =
-        |line: &&str| line.trim().is_empty() || ["```", "//", "#"].iter().any(|mark| line.starts_with(mark));
-    let mut characters = start.lines().skip_while(is_preamble).flat_map(str::chars).filter(|c| !c.is_whitespace());
+    let is_preamble = |line: &&str| {
+        line.trim().is_empty() || ["```", "//", "#"].iter().any(|mark| line.starts_with(mark))
+    };
+    let mut characters =
+        start.lines().skip_while(is_preamble).flat_map(str::chars).filter(|c| !c.is_whitespace());
     characters.by_ref().take(2).eq(['{', '"']) && characters.next().is_some_and(char::is_alphabetic)
 }
 
@@ -29,14 +32,18 @@ pub(super) fn read(mut input: Input, found: &mut Found) -> Result<()> {
     let lines_above = input.place().number - 1;
     let mut reader = BufReader::new(input);
     let mut object = Object { found, failure: None };
-    if let Err(error) = serde_json::Deserializer::from_reader(&mut reader).deserialize_map(&mut object) {
+    if let Err(error) =
+        serde_json::Deserializer::from_reader(&mut reader).deserialize_map(&mut object)
+    {
         let problem = error.to_string();
         let problem = problem.split(" at line ").next().unwrap_or_default();
-        let located = Error::Invalid(format!("{name}, line {}: {problem}", lines_above + error.line()));
+        let located =
+            Error::Invalid(format!("{name}, line {}: {problem}", lines_above + error.line()));
         return Err(object.failure.unwrap_or(located));
     }
     // Only the fence of a block of code may follow.
-    if !reader.bytes().all(|byte| byte.is_ok_and(|byte| byte.is_ascii_whitespace() || byte == b'`')) {
+    if !reader.bytes().all(|byte| byte.is_ok_and(|byte| byte.is_ascii_whitespace() || byte == b'`'))
+    {
         invalid!("{name} goes on after its first object, and should hold one");
     }
     Ok(())
@@ -71,7 +78,9 @@ impl<'de> Visitor<'de> for &mut Object<'_, '_> {
                     self.found.first_heap = Some(whole_number(map.next_value()?)?);
                 }
                 "values" if self.found.len() == 0 => map.next_value_seed(&mut *self)?,
-                "from" | "values" => return Err(de::Error::custom(format_args!("`{key}` is repeated"))),
+                "from" | "values" => {
+                    return Err(de::Error::custom(format_args!("`{key}` is repeated")));
+                }
                 other => {
                     has_other_keys |= other != "game";
                     map.next_value::<IgnoredAny>()?;
@@ -80,7 +89,9 @@ impl<'de> Visitor<'de> for &mut Object<'_, '_> {
         }
         // Another key may say where the values start.
         if has_other_keys && self.found.first_heap.is_none() {
-            return Err(de::Error::custom("the object should have `values`, and their first heap as `from`"));
+            return Err(de::Error::custom(
+                "the object should have `values`, and their first heap as `from`",
+            ));
         }
         Ok(())
     }

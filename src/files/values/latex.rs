@@ -1,4 +1,5 @@
-//! The `tabular` of the format `latex`: a row of column numbers, and then rows that start with their first heap.
+//! The `tabular` of the format `latex`: a row of column numbers, and then rows that start with
+//! their first heap.
 
 use super::Found;
 use crate::base::error::{Result, invalid};
@@ -27,7 +28,9 @@ pub(super) fn read(mut input: Input, found: &mut Found) -> Result<()> {
         let text = line.text.split('%').next().unwrap_or("").replace(r"\hline", "");
         part = match (part, text.trim()) {
             (Part::Before, text) if text.starts_with(BEGIN) => Part::Ruler,
-            (Part::After, text) if text.starts_with(BEGIN) => invalid!("a second tabular starts here; keep one"),
+            (Part::After, text) if text.starts_with(BEGIN) => {
+                invalid!("a second tabular starts here; keep one")
+            }
             (Part::Before | Part::After, _) | (_, "") => part,
             (Part::Ruler, row) => check_ruler(&cells(row)).map(|()| Part::Rows)?,
             (Part::Rows, END) => Part::After,
@@ -44,13 +47,20 @@ pub(super) fn read(mut input: Input, found: &mut Found) -> Result<()> {
 /// Without the empty ones at the end, and without bold type.
 fn cells(row: &str) -> Vec<&str> {
     let cells = row.trim_end_matches(['\\', '&', ' ']).split('&').map(str::trim);
-    cells.map(|cell| cell.strip_prefix(r"\textbf{").and_then(|bold| bold.strip_suffix('}')).unwrap_or(cell)).collect()
+    cells
+        .map(|cell| {
+            cell.strip_prefix(r"\textbf{").and_then(|bold| bold.strip_suffix('}')).unwrap_or(cell)
+        })
+        .collect()
 }
 
 fn check_ruler(cells: &[&str]) -> Result<()> {
-    let counts_from_0 = cells.iter().skip(1).zip(0u64..).all(|(cell, column)| cell.parse() == Ok(column));
+    let counts_from_0 =
+        cells.iter().skip(1).zip(0u64..).all(|(cell, column)| cell.parse() == Ok(column));
     if cells.len() < 2 || !counts_from_0 || parse_heap(cells[0]).is_ok() {
-        invalid!("the first row of a tabular should number its columns from 0, as in: $n$ & 0 & 1 & 2");
+        invalid!(
+            "the first row of a tabular should number its columns from 0, as in: $n$ & 0 & 1 & 2"
+        );
     }
     Ok(())
 }

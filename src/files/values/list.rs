@@ -3,7 +3,9 @@
 use super::Found;
 use crate::base::error::{Result, invalid};
 use crate::base::number::{parse_heap, to_ascii};
-use crate::files::text::lists::{self, ListChecks, Token, after_label, is_ellipsis, is_heading, tokens};
+use crate::files::text::lists::{
+    self, ListChecks, Token, after_label, is_ellipsis, is_heading, tokens,
+};
 use crate::files::text::{Input, Line, Reading, is_separator};
 
 /// NumPy prints `array([0, 1], dtype=uint8)`.
@@ -45,8 +47,13 @@ pub(super) fn read(
     let first = Line { number: first_line, ..input.place() };
     checks.finish().map_err(|error| first.locate(error))?;
     // Heap 0 has the value 0, so another number at the top is in doubt.
-    if reading.offset.is_none() && found.len() > 3 && found.values.as_slice().get(0) == found.len() - 1 {
-        return Err(first.needs("offset", "the first number may be a value, or count the values after it"));
+    if reading.offset.is_none()
+        && found.len() > 3
+        && found.values.as_slice().get(0) == found.len() - 1
+    {
+        return Err(
+            first.needs("offset", "the first number may be a value, or count the values after it")
+        );
     }
     Ok(())
 }
@@ -55,7 +62,9 @@ pub(super) fn read(
 fn without_r_label<'a>(line: Line<'a>, found: &Found) -> Result<&'a str> {
     match lists::r_label(line.text) {
         Some((place, rest)) if place == found.len() + 1 => Ok(rest),
-        Some((place, _)) => invalid!("the label [{place}] stands where [{}] should", found.len() + 1),
+        Some((place, _)) => {
+            invalid!("the label [{place}] stands where [{}] should", found.len() + 1)
+        }
         None => Ok(line.text),
     }
 }
@@ -69,8 +78,12 @@ pub(super) fn add_values(text: &str, has_ended: &mut bool, found: &mut Found) ->
     for token in tokens(inner) {
         match token {
             Token::Open | Token::Close => {}
-            Token::Colon => invalid!("a second label stands here, and the file should hold one list"),
-            Token::Word(_) if *has_ended => invalid!("values follow an ellipsis, so their heaps are unknown"),
+            Token::Colon => {
+                invalid!("a second label stands here, and the file should hold one list")
+            }
+            Token::Word(_) if *has_ended => {
+                invalid!("values follow an ellipsis, so their heaps are unknown")
+            }
             Token::Word(word) if is_ellipsis(word) => *has_ended = true,
             Token::Word(word) => found.push_word(word)?,
         }
@@ -92,10 +105,12 @@ pub(super) fn read_pairs(mut input: Input, first_line: usize, found: &mut Found)
     let mut depth = 0i64;
     input.each_line(first_line, |line| {
         let text = to_ascii(line.text);
-        tokens(unlabelled(without_dtype(&text), line.number == first_line)).try_for_each(|token| {
-            depth += i64::from(token == Token::Open) - i64::from(token == Token::Close);
-            next_in_pair(pair, token, found).map(|next| pair = next)
-        })?;
+        tokens(unlabelled(without_dtype(&text), line.number == first_line)).try_for_each(
+            |token| {
+                depth += i64::from(token == Token::Open) - i64::from(token == Token::Close);
+                next_in_pair(pair, token, found).map(|next| pair = next)
+            },
+        )?;
         depth -= i64::from(text.contains("dtype="));
         Ok(())
     })?;
@@ -109,10 +124,14 @@ pub(super) fn read_pairs(mut input: Input, first_line: usize, found: &mut Found)
 fn next_in_pair(pair: Pair, token: Token, found: &mut Found) -> Result<Pair> {
     Ok(match (pair, token) {
         (Pair::Nothing, Token::Open | Token::Close) | (Pair::Both, Token::Close) => Pair::Nothing,
-        (Pair::Nothing, Token::Word(heap)) => found.expect(parse_heap(heap)?).map(|()| Pair::Heap)?,
+        (Pair::Nothing, Token::Word(heap)) => {
+            found.expect(parse_heap(heap)?).map(|()| Pair::Heap)?
+        }
         (Pair::Heap, Token::Colon) => Pair::HeapAndColon,
         (Pair::Heap, Token::Word(value)) => found.push_word(value).map(|()| Pair::Both)?,
-        (Pair::HeapAndColon, Token::Word(value)) => found.push_word(value).map(|()| Pair::Nothing)?,
+        (Pair::HeapAndColon, Token::Word(value)) => {
+            found.push_word(value).map(|()| Pair::Nothing)?
+        }
         _ => invalid!("each pair should hold a heap and its value, as in (3, 1)"),
     })
 }

@@ -37,12 +37,18 @@ impl SequenceFile {
         Self::parse(name, source, reading, budget)
     }
 
-    pub fn parse(name: String, mut source: Box<dyn Read>, reading: &Reading, budget: &Budget) -> Result<Self> {
+    pub fn parse(
+        name: String,
+        mut source: Box<dyn Read>,
+        reading: &Reading,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut magic = Vec::new();
         source.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut magic).at(&name)?;
         let is_npy = magic == npy::MAGIC;
         let source = Box::new(Cursor::new(magic).chain(source));
-        let mut found = Found { first_heap: None, values: Values::default(), takes_column: false, budget };
+        let mut found =
+            Found { first_heap: None, values: Values::default(), takes_column: false, budget };
         if is_npy {
             npy::read(&name, source, &mut found)?;
         } else {
@@ -57,7 +63,10 @@ impl SequenceFile {
 
     /// The values of `heaps`, which must start within the file.
     pub fn slice(&self, heaps: Range<u64>) -> Slice<'_> {
-        self.values.as_slice().skip((heaps.start - self.first_heap) as usize).take(heaps.end - heaps.start)
+        self.values
+            .as_slice()
+            .skip((heaps.start - self.first_heap) as usize)
+            .take(heaps.end - heaps.start)
     }
 }
 
@@ -99,7 +108,9 @@ impl Found<'_> {
     fn expect(&mut self, heap: u64) -> Result<()> {
         let expected = self.first_heap.get_or_insert(heap).saturating_add(self.values.len() as u64);
         if heap != expected {
-            invalid!("heap {heap} stands where heap {expected} should; heaps must ascend without gaps");
+            invalid!(
+                "heap {heap} stands where heap {expected} should; heaps must ascend without gaps"
+            );
         }
         Ok(())
     }
@@ -125,13 +136,21 @@ impl Found<'_> {
 
     fn finish(self, name: &str, reading: &Reading) -> Result<SequenceFile> {
         let Some(last) = self.len().checked_sub(1) else {
-            invalid!("{name} holds no values; it should list values, or a heap and its value on each line")
+            invalid!(
+                "{name} holds no values; it should list values, or a heap and its value on each \
+                 line"
+            )
         };
         let first_heap = self.first_heap.or(reading.offset).unwrap_or(0);
         if first_heap.saturating_add(last) > MAX_HEAP {
             return Err(Error::Limit(format!("{name} runs past heap 2^63-1")));
         }
         let takes_offset = self.first_heap.is_none();
-        Ok(SequenceFile { first_heap, values: self.values, takes_offset, takes_column: self.takes_column })
+        Ok(SequenceFile {
+            first_heap,
+            values: self.values,
+            takes_offset,
+            takes_column: self.takes_column,
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! A NumPy array with one axis.
 //!
-//! The crates for this format parse its header as any Python literal, which brings in a parser generator and a C
-//! build. A plain array's header has two fields that matter.
+//! The crates for this format parse its header as any Python literal, which brings in a parser
+//! generator and a C build. A plain array's header has two fields that matter.
 
 use std::io::{BufReader, ErrorKind, Read};
 
@@ -28,13 +28,16 @@ struct Array {
 
 pub(super) fn read(name: &str, source: impl Read, found: &mut Found) -> Result<()> {
     let mut source = BufReader::new(source);
-    let Some(array) = read_header(&mut source).and_then(|header| Array::described_by(&header)) else {
+    let Some(array) = read_header(&mut source).and_then(|header| Array::described_by(&header))
+    else {
         invalid!("{name} should be a NumPy array of integers or floats, with one axis")
     };
     for place in 0..array.len {
         let mut bytes = [0; 8];
         match source.read_exact(&mut bytes[..array.width]) {
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => invalid!("{name} is cut short at item {place}"),
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                invalid!("{name} is cut short at item {place}")
+            }
             outcome => outcome.at(name)?,
         }
         let Some(value) = array.value(bytes) else {
@@ -48,7 +51,8 @@ pub(super) fn read(name: &str, source: impl Read, found: &mut Found) -> Result<(
     Ok(())
 }
 
-/// The header's text without its spaces, like `{'descr':'<u2','fortran_order':False,'shape':(24,),}`.
+/// The header's text without its spaces, like
+/// `{'descr':'<u2','fortran_order':False,'shape':(24,),}`.
 fn read_header(source: &mut impl Read) -> Option<String> {
     let mut start = [0; MAGIC.len() + 2];
     source.read_exact(&mut start).ok()?;
@@ -59,7 +63,8 @@ fn read_header(source: &mut impl Read) -> Option<String> {
     };
     let mut len = [0; 4];
     source.read_exact(&mut len[..len_width]).ok()?;
-    let mut header = vec![0; Some(u32::from_le_bytes(len)).filter(|&len| len <= LONGEST_HEADER)? as usize];
+    let mut header =
+        vec![0; Some(u32::from_le_bytes(len)).filter(|&len| len <= LONGEST_HEADER)? as usize];
     source.read_exact(&mut header).ok()?;
     Some(String::from_utf8(header).ok()?.replace(' ', "").replace('"', "'"))
 }
@@ -74,7 +79,8 @@ impl Array {
             [order, b'f', width @ (b'4' | b'8')] => (Kind::Float, width, order),
             _ => return None,
         };
-        let array = Self { kind, width: usize::from(width - b'0'), is_big_endian: order == b'>', len };
+        let array =
+            Self { kind, width: usize::from(width - b'0'), is_big_endian: order == b'>', len };
         b"<>|".contains(&order).then_some(array)
     }
 
@@ -95,5 +101,6 @@ impl Array {
 
 /// A float with this many binary `digits` may have been rounded if it is larger than they hold.
 pub(super) fn whole(number: f64, digits: u32) -> Option<u64> {
-    (number.fract() == 0.0 && (0.0..(1u64 << digits) as f64).contains(&number)).then_some(number as u64)
+    (number.fract() == 0.0 && (0.0..(1u64 << digits) as f64).contains(&number))
+        .then_some(number as u64)
 }

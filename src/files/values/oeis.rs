@@ -1,4 +1,5 @@
-//! An entry of the OEIS in its internal format: terms on `%S`, `%T` and `%U`, and their first index on `%O`.
+//! An entry of the OEIS in its internal format: terms on `%S`, `%T` and `%U`, and their first index
+//! on `%O`.
 
 use super::Found;
 use super::list::add_values;
@@ -24,7 +25,9 @@ pub(super) fn read(mut input: Input, found: &mut Found) -> Result<()> {
                 tags_read += 1;
                 add_values(content, &mut has_ended, found)
             }
-            Some(_) => Err(line.error("the terms of one entry stand on %S, %T and %U, in that order"))?,
+            Some(_) => {
+                Err(line.error("the terms of one entry stand on %S, %T and %U, in that order"))?
+            }
             None if tag == "%O" => read_offset(content, found),
             None => Ok(()),
         };
@@ -34,7 +37,8 @@ pub(super) fn read(mut input: Input, found: &mut Found) -> Result<()> {
 }
 
 fn without_a_number(text: &str) -> &str {
-    text.strip_prefix('A').map_or(text, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()))
+    text.strip_prefix('A')
+        .map_or(text, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()))
 }
 
 fn read_offset(content: &str, found: &mut Found) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Rows that start with the heap of their first value: `20 | 1 4 6`, `020+ 1 4 6`, `20: 1` or `G(20) = 1`.
+//! Rows that start with the heap of their first value: `20 | 1 4 6`, `020+ 1 4 6`, `20: 1` or
+//! `G(20) = 1`.
 
 use super::Found;
 use super::list::add_values;
@@ -11,8 +12,10 @@ use crate::files::text::{Input, Line};
 fn label(text: &str) -> Option<(u64, &str, &str)> {
     // A Markdown table has bars at both ends.
     let text = text.trim_matches(['|', ' ']);
-    let call =
-        text.trim_start_matches(char::is_alphabetic).strip_prefix(['(', '[']).filter(|_| !text.starts_with(['(', '[']));
+    let call = text
+        .trim_start_matches(char::is_alphabetic)
+        .strip_prefix(['(', '['])
+        .filter(|_| !text.starts_with(['(', '[']));
     let text = call.unwrap_or(text);
     let (heap, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
     let rest = if call.is_some() { rest.strip_prefix([')', ']'])? } else { rest }.trim_start();
@@ -24,14 +27,17 @@ fn label(text: &str) -> Option<(u64, &str, &str)> {
     if call.is_some() && words(values).nth(1).is_some() {
         return None;
     }
-    let is_label =
-        !(is_joined && (mark == "+" || values.contains(':'))) && words(values).next().is_some_and(is_numeric);
+    let is_label = !(is_joined && (mark == "+" || values.contains(':')))
+        && words(values).next().is_some_and(is_numeric);
     is_label.then_some((heap.parse().ok()?, mark, values))
 }
 
-/// The place of the first labelled row in `lines`, and the number of the first column. `None` for another shape.
+/// The place of the first labelled row in `lines`, and the number of the first column. `None` for
+/// another shape.
 pub fn find(lines: &[Line]) -> Result<Option<(usize, u64)>> {
-    let Some(start) = lines.iter().position(|line| label(&to_ascii(line.text)).is_some()) else { return Ok(None) };
+    let Some(start) = lines.iter().position(|line| label(&to_ascii(line.text)).is_some()) else {
+        return Ok(None);
+    };
     let mut first_column = 0;
     for line in &lines[..start] {
         let columns = lists::tail(&line.text.replace('|', " "));
@@ -44,9 +50,9 @@ pub fn find(lines: &[Line]) -> Result<Option<(usize, u64)>> {
     }
     let text = to_ascii(lines[start].text);
     match label(&text) {
-        Some((_, mark, _)) if first_column > 0 && mark != "+" => {
-            Err(lines[start].error("the columns count from 1, so this label may be the first heap or the one before"))
-        }
+        Some((_, mark, _)) if first_column > 0 && mark != "+" => Err(lines[start].error(
+            "the columns count from 1, so this label may be the first heap or the one before",
+        )),
         Some((1.., ":", values)) if start + 1 == lines.len() && words(values).count() > 1 => {
             Err(lines[start].error("this label may be the first heap, or a name; delete it"))
         }
@@ -54,7 +60,12 @@ pub fn find(lines: &[Line]) -> Result<Option<(usize, u64)>> {
     }
 }
 
-pub(super) fn read(mut input: Input, first_line: usize, first_column: u64, found: &mut Found) -> Result<()> {
+pub(super) fn read(
+    mut input: Input,
+    first_line: usize,
+    first_column: u64,
+    found: &mut Found,
+) -> Result<()> {
     let mut has_ended = false;
     input.each_line(first_line, |line| {
         let text = to_ascii(line.text);

@@ -4,7 +4,9 @@ use super::columns::{self, Columns};
 use super::rows;
 use crate::base::error::Result;
 use crate::base::number::to_ascii;
-use crate::files::text::lists::{self, ListChecks, OPENING, Token, after_label, counts_up, goes_on, is_heading};
+use crate::files::text::lists::{
+    self, ListChecks, OPENING, Token, after_label, counts_up, goes_on, is_heading,
+};
 use crate::files::text::{Grid, Head, Header, Line, Reading, Splitter};
 use crate::game::Game;
 
@@ -35,7 +37,9 @@ impl Shape {
         }
         match list_start(&lines, body)? {
             Some(start) => Self::of_list(&lines[start..], head, reading).map(Some),
-            None => refuse_outcomes(&lines).and_then(|()| lists::refuse_headings(&lines)).map(|()| None),
+            None => {
+                refuse_outcomes(&lines).and_then(|()| lists::refuse_headings(&lines)).map(|()| None)
+            }
         }
     }
 
@@ -56,10 +60,14 @@ impl Shape {
     }
 }
 
-/// Whether the first of `lines` is above the values. The code `4.0` is also a number, but not above a table.
+/// Whether the first of `lines` is above the values. The code `4.0` is also a number, but not above
+/// a table.
 fn is_title(lines: &[Line]) -> bool {
-    let is_code =
-        || lists::is_code(lines[0].content()) && is_game(lines[0].content()) && !lines[0].text.starts_with("0.0");
+    let is_code = || {
+        lists::is_code(lines[0].content())
+            && is_game(lines[0].content())
+            && !lines[0].text.starts_with("0.0")
+    };
     let is_above_row = || lines.get(1).is_some_and(|next| lists::words(next.text).count() == 2);
     is_heading(lines[0].text) || is_code() && is_above_row()
 }
@@ -74,11 +82,14 @@ fn starts_long_list(text: &str) -> bool {
 
 fn find_table(lines: &[Line], body: usize, reading: &Reading) -> Result<Option<(Columns, usize)>> {
     // R would put several values on a line like `[5] 1`.
-    let is_row = |line: &Line| lists::r_label(line.text).is_some_and(|(_, rest)| lists::words(rest).count() == 1);
+    let is_row = |line: &Line| {
+        lists::r_label(line.text).is_some_and(|(_, rest)| lists::words(rest).count() == 1)
+    };
     if lines.get(body).is_some_and(|line| line.text.starts_with(OPENING) && !is_row(line)) {
         return Ok(None);
     }
-    if let Some((header, start)) = Header::above_numbers(lines, body, |names| columns::are_known(names, reading))
+    if let Some((header, start)) =
+        Header::above_numbers(lines, body, |names| columns::are_known(names, reading))
         && let Some(columns) = Columns::named_by(header, lines[start], reading)?
     {
         return Ok(Some((columns, start)));
@@ -86,7 +97,10 @@ fn find_table(lines: &[Line], body: usize, reading: &Reading) -> Result<Option<(
     // A table with a bad line is still a table, so that the line is named.
     let rows = &lines[body..];
     let mut splitter = Splitter::default();
-    let pairs = rows.iter().filter(|&&row| splitter.filled_cells(row).is_ok_and(|cells| cells.len() == 2)).count();
+    let pairs = rows
+        .iter()
+        .filter(|&&row| splitter.filled_cells(row).is_ok_and(|cells| cells.len() == 2))
+        .count();
     Ok((pairs >= 2 && 2 * pairs > rows.len()).then_some((Columns::Plain, body)))
 }
 
@@ -101,10 +115,14 @@ fn list_start(lines: &[Line], body: usize) -> Result<Option<usize>> {
     if after_label(&to_ascii(line.text)).is_some() && (is_alone || is_wrapped) {
         return Ok(Some(start));
     }
-    Err(line.error("these numbers may be values, or part of a title; start a title with #, and end a label with :"))
+    Err(line.error(
+        "these numbers may be values, or part of a title; start a title with #, and end a label \
+         with :",
+    ))
 }
 
-/// Whether the numbers that end the first of `lines`, a heading, may be values. `is_last` if no heading follows.
+/// Whether the numbers that end the first of `lines`, a heading, may be values. `is_last` if no
+/// heading follows.
 fn may_hold_values(lines: &[Line], is_last: bool) -> bool {
     const WORDS_FOR_MOVES: [&str; 6] = ["s", "sub", "subtraction", "set", "moves", "game"];
     let text = to_ascii(lines[0].text).to_lowercase();
@@ -138,10 +156,12 @@ fn starts_with_pairs(lines: &[Line]) -> bool {
 fn refuse_short_list(first: Line, rows: &[Vec<u64>]) -> Result<()> {
     let problem = match rows {
         [only] if only.len() == 2 => {
-            "two lone numbers may be a heap and its value, or two values; add a line, or put a list in brackets"
+            "two lone numbers may be a heap and its value, or two values; add a line, or put a \
+             list in brackets"
         }
         [count, rest] if count[..] == [rest.len() as u64] && rest.len() > 1 => {
-            "this number may be a value, or count the values on the next line; delete it, or join the lines"
+            "this number may be a value, or count the values on the next line; delete it, or join \
+             the lines"
         }
         _ => return Ok(()),
     };
@@ -154,11 +174,18 @@ fn refuse_odd_start(first: Line, grid: &Grid) -> Result<()> {
         return Ok(());
     }
     if grid.numbers_apart() > 0 {
-        return Err(first.needs("offset", "this line may hold values, or be a title or a count; start a title with #"));
+        return Err(first.needs(
+            "offset",
+            "this line may hold values, or be a title or a count; start a title with #",
+        ));
     }
-    let is_run = |word: &str| word.len() > 3 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_run = |word: &str| {
+        word.len() > 3 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit())
+    };
     if lists::words(first.text).next().is_some_and(is_run) {
-        return Err(first.needs("offset", "each of these digits may be a value; put spaces between values"));
+        return Err(
+            first.needs("offset", "each of these digits may be a value; put spaces between values")
+        );
     }
     Ok(())
 }

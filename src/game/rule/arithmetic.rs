@@ -30,7 +30,8 @@ impl fmt::Display for Fault {
 }
 
 impl Expr {
-    /// The value, given that of each name. `and`, `or` and chains stop as soon as they know their result.
+    /// The value, given that of each name. `and`, `or` and chains stop as soon as they know their
+    /// result.
     #[inline]
     pub fn value(&self, slots: &[i64]) -> Result<i64, Fault> {
         // Most operands are leaves, which this spares a call.

@@ -1,4 +1,5 @@
-//! The canonical text of a rule: the usual spellings, fixed spaces, and only the parentheses that are needed.
+//! The canonical text of a rule: the usual spellings, fixed spaces, and only the parentheses that
+//! are needed.
 //!
 //! It is stored in tables, checkpoints and sweeps, so it must never change.
 
@@ -21,12 +22,20 @@ impl Display for Rule {
     }
 }
 
-fn write_list<'a, T>(f: &mut Formatter, items: &'a [T], names: &'a [String], separator: &str) -> fmt::Result
+fn write_list<'a, T>(
+    f: &mut Formatter,
+    items: &'a [T],
+    names: &'a [String],
+    separator: &str,
+) -> fmt::Result
 where
     Shown<'a, T>: Display,
 {
     let lead = |index: usize| if index == 0 { "" } else { separator };
-    items.iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{}", lead(index), Shown(item, names)))
+    items
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, item)| write!(f, "{}{}", lead(index), Shown(item, names)))
 }
 
 impl Display for Shown<'_, MoveKind> {
@@ -44,7 +53,8 @@ impl Display for Shown<'_, Part> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(part, names) = *self;
         let [open_list, close_list] = if part.clauses.is_empty() { ["", ""] } else { ["[", "]"] };
-        let [open_tuple, close_tuple] = if part.coordinates.len() == 1 { ["", ""] } else { ["(", ")"] };
+        let [open_tuple, close_tuple] =
+            if part.coordinates.len() == 1 { ["", ""] } else { ["(", ")"] };
         write!(f, "{open_list}{open_tuple}")?;
         write_list(f, &part.coordinates, names, ", ")?;
         write!(f, "{close_tuple}")?;
@@ -58,7 +68,9 @@ impl Display for Shown<'_, Clause> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(clause, names) = *self;
         match clause {
-            Clause::For(slot, source) => write!(f, " for {} in {}", names[*slot], Shown(source, names)),
+            Clause::For(slot, source) => {
+                write!(f, " for {} in {}", names[*slot], Shown(source, names))
+            }
             Clause::If(condition) => write!(f, " if {}", Shown(condition, names)),
         }
     }
@@ -68,7 +80,9 @@ impl Display for Shown<'_, Source> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(source, names) = *self;
         match source {
-            Source::Range(first, last) => write!(f, "{}..{}", Shown(first, names), Shown(last, names)),
+            Source::Range(first, last) => {
+                write!(f, "{}..{}", Shown(first, names), Shown(last, names))
+            }
             Source::List(items) => {
                 write!(f, "[")?;
                 write_list(f, items, names, ", ")?;
@@ -77,9 +91,10 @@ impl Display for Shown<'_, Source> {
             Source::Divisors(number) => write!(f, "divisors({})", Shown(number, names)),
             Source::Digits(number) => write!(f, "digits({})", Shown(number, names)),
             Source::Set(Named::Powers(base)) => write!(f, "powers({base})"),
-            Source::Set(set) => {
-                Named::PLAIN.iter().filter(|(_, plain)| plain == set).try_for_each(|(name, _)| f.write_str(name))
-            }
+            Source::Set(set) => Named::PLAIN
+                .iter()
+                .filter(|(_, plain)| plain == set)
+                .try_for_each(|(name, _)| f.write_str(name)),
         }
     }
 }
@@ -110,7 +125,9 @@ impl Display for Shown<'_, Expr> {
             },
             Expr::Chain(first, links) => {
                 write_operand(f, first, names, Level::Comparison.operands()[0])?;
-                links.iter().try_for_each(|(comparison, operand)| write_link(f, *comparison, operand, names))
+                links.iter().try_for_each(|(comparison, operand)| {
+                    write_link(f, *comparison, operand, names)
+                })
             }
         }
     }
@@ -125,7 +142,12 @@ fn write_link(f: &mut Formatter, operator: Binary, right: &Expr, names: &[String
 }
 
 /// The arguments of a function that was applied from the left.
-fn write_arguments(f: &mut Formatter, expr: &Expr, names: &[String], function: Binary) -> fmt::Result {
+fn write_arguments(
+    f: &mut Formatter,
+    expr: &Expr,
+    names: &[String],
+    function: Binary,
+) -> fmt::Result {
     match expr {
         Expr::Binary(operator, left, right) if *operator == function => {
             write_arguments(f, left, names, function)?;

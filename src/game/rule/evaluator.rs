@@ -1,4 +1,5 @@
-//! The moves of a rule, one by one: the definition of the language. Every faster way is tested against it.
+//! The moves of a rule, one by one: the definition of the language. Every faster way is tested
+//! against it.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -23,11 +24,15 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(rule: &Arc<Rule>) -> Self {
-        Self { rule: Arc::clone(rule), walker: Walker::new(rule.names.len(), rule.work), parts: Vec::new() }
+        Self {
+            rule: Arc::clone(rule),
+            walker: Walker::new(rule.names.len(), rule.work),
+            parts: Vec::new(),
+        }
     }
 
-    /// Calls `visit` with what each move from `from` leaves, in the rule's order, until it breaks off.
-    /// Empty heaps are left out, and every part is below `from`.
+    /// Calls `visit` with what each move from `from` leaves, in the rule's order, until it breaks
+    /// off. Empty heaps are left out, and every part is below `from`.
     pub fn each_move(
         &mut self,
         from: Position,
@@ -48,7 +53,8 @@ impl Evaluator {
                 })
             });
             if let Err(stop) = walked {
-                let subject = format!("at {}, the move '{}'", from.in_words(), quoted(kind, &rule.names));
+                let subject =
+                    format!("at {}, the move '{}'", from.in_words(), quoted(kind, &rule.names));
                 return walker.explain(stop, &subject, &rule.names);
             }
         }
@@ -56,7 +62,8 @@ impl Evaluator {
     }
 }
 
-/// Works out what the move of this turn leaves. False if a number is negative, and so there is no such move.
+/// Works out what the move of this turn leaves. False if a number is negative, and so there is no
+/// such move.
 fn list_parts(
     kind: &MoveKind,
     from: Position,
@@ -69,7 +76,9 @@ fn list_parts(
     for part in &kind.parts {
         walker.each_turn(&part.clauses, budget, &mut |walker| {
             if parts.len() == MOST_PARTS {
-                return Err(Stop::Limit(format!("leaves more than {MOST_PARTS} parts, which is the limit")));
+                return Err(Stop::Limit(format!(
+                    "leaves more than {MOST_PARTS} parts, which is the limit"
+                )));
             }
             let mut position = Position::origin(part.coordinates.len());
             for (coordinate, expr) in position.coordinates_mut().iter_mut().zip(&part.coordinates) {

@@ -31,7 +31,8 @@ pub fn name(input: &mut Input) -> Parsed<Slot> {
         return unexpected(input, "a name");
     }
     if word == "powers" || Named::PLAIN.iter().any(|(set, _)| *set == word) {
-        return start.fail(format!("{word} is a set, and stands after 'in', as in: for k in {word}"));
+        return start
+            .fail(format!("{word} is a set, and stands after 'in', as in: for k in {word}"));
     }
     let word = token(input)?;
     match input.state.slot(word) {
@@ -41,7 +42,9 @@ pub fn name(input: &mut Input) -> Parsed<Slot> {
 }
 
 pub fn too_deep<T>(place: Place) -> Parsed<T> {
-    place.fail(format!("at most {MOST_NESTING} brackets, operations or clauses may lie one inside another"))
+    place.fail(format!(
+        "at most {MOST_NESTING} brackets, operations or clauses may lie one inside another"
+    ))
 }
 
 /// Keeps trees low, since all that follows recurses on them.
@@ -57,7 +60,8 @@ fn at_level(input: &mut Input, loosest: Level) -> Parsed<Expr> {
     }
     input.state.depth += 1;
     let mut left = signed(input, loosest)?;
-    while let Some((operator, level)) = next_operator(input).filter(|&(_, level)| level >= loosest) {
+    while let Some((operator, level)) = next_operator(input).filter(|&(_, level)| level >= loosest)
+    {
         let start = place(input);
         left = checked(operation(input, left, operator, level)?, start)?;
     }
@@ -76,7 +80,8 @@ fn operation(input: &mut Input, left: Expr, operator: Binary, level: Level) -> P
     let [_, right_level] = level.operands();
     token(input)?;
     let right = at_level(input, right_level)?;
-    let next_link = |input: &mut Input| next_operator(input).filter(|&(_, next)| next == Level::Comparison);
+    let next_link =
+        |input: &mut Input| next_operator(input).filter(|&(_, next)| next == Level::Comparison);
     if level != Level::Comparison || next_link(input).is_none() {
         return Ok(Expr::binary(operator, left, right));
     }
@@ -97,7 +102,9 @@ fn signed(input: &mut Input, loosest: Level) -> Parsed<Expr> {
     let next = peek(input);
     match UNARY.iter().find(|&&(text, _, level)| text == next && level != Level::Atom) {
         None => atom(input),
-        Some(&(_, _, level)) if level < loosest => start.fail("this 'not' needs parentheses around it and its operand"),
+        Some(&(_, _, level)) if level < loosest => {
+            start.fail("this 'not' needs parentheses around it and its operand")
+        }
         Some(&(_, operator, level)) => {
             token(input)?;
             checked(Expr::Unary(operator, Box::new(at_level(input, level)?)), start)
@@ -123,7 +130,8 @@ fn atom(input: &mut Input) -> Parsed<Expr> {
     }
     if is_broken_call(input) {
         return start.fail(format!(
-            "the '(' on the next line could belong to this {word}; join the lines, or end this one with ';'"
+            "the '(' on the next line could belong to this {word}; join the lines, or end this \
+             one with ';'"
         ));
     }
     let slot = name(input)?;
@@ -131,11 +139,13 @@ fn atom(input: &mut Input) -> Parsed<Expr> {
     Ok(Expr::Name(slot))
 }
 
-/// Whether a function's name comes next and ends its line, and a `(` starts the next. The name may also be a number's.
+/// Whether a function's name comes next and ends its line, and a `(` starts the next. The name may
+/// also be a number's.
 fn is_broken_call(input: &Input) -> bool {
     let input = &mut ahead(input);
     let word = token(input).unwrap_or_default();
-    let is_function = UNARY.iter().any(|entry| entry.0 == word) || BINARY.iter().any(|entry| entry.0 == word);
+    let is_function =
+        UNARY.iter().any(|entry| entry.0 == word) || BINARY.iter().any(|entry| entry.0 == word);
     while is_function && accept(input, "\n") {}
     is_function && peek(input) == "("
 }
@@ -150,12 +160,22 @@ pub fn number(input: &mut Input) -> Parsed<i64> {
     let word = token(input)?;
     match parse_heap(word) {
         // Else `n-1,000` would leave the two heaps n-1 and 0.
-        Ok(_) if word.len() == 3 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit()) => {
-            start.fail(format!("'{word}' looks like the end of a larger number; write 1000 or 1_000, with no comma"))
+        Ok(_)
+            if word.len() == 3
+                && word.starts_with('0')
+                && word.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            start.fail(format!(
+                "'{word}' looks like the end of a larger number; write 1000 or 1_000, with no \
+                 comma"
+            ))
         }
         Ok(number) => Ok(number as i64),
-        Err(Error::Limit(_)) => start.fail(format!("{} is too large: the limit is 2^63-1", excerpt(word))),
-        Err(_) => start.fail(format!("'{}' is not a number; a product is written like 2*k", excerpt(word))),
+        Err(Error::Limit(_)) => {
+            start.fail(format!("{} is too large: the limit is 2^63-1", excerpt(word)))
+        }
+        Err(_) => start
+            .fail(format!("'{}' is not a number; a product is written like 2*k", excerpt(word))),
     }
 }
 
@@ -171,10 +191,12 @@ fn call(input: &mut Input) -> Parsed<Expr> {
     let mut arguments = expressions(input, ")")?;
     let first = arguments.remove(0);
     match (unary, binary) {
-        (Some(&(_, function, _)), _) if arguments.is_empty() => checked(Expr::Unary(function, Box::new(first)), start),
-        (_, Some(&(_, function, _))) if !arguments.is_empty() => {
-            arguments.into_iter().try_fold(first, |left, right| checked(Expr::binary(function, left, right), start))
+        (Some(&(_, function, _)), _) if arguments.is_empty() => {
+            checked(Expr::Unary(function, Box::new(first)), start)
         }
+        (_, Some(&(_, function, _))) if !arguments.is_empty() => arguments
+            .into_iter()
+            .try_fold(first, |left, right| checked(Expr::binary(function, left, right), start)),
         (Some(_), _) => start.fail(format!("{function} takes one number")),
         (None, _) => start.fail(format!("{function} takes two numbers or more")),
     }
@@ -187,8 +209,11 @@ fn no_function(name: &str) -> String {
         _ => {
             let unary = UNARY.iter().map(|&(text, _, level)| (text, level));
             let binary = BINARY.iter().map(|&(text, _, level)| (text, level));
-            let known: Vec<_> =
-                binary.chain(unary).filter(|entry| entry.1 == Level::Atom).map(|entry| entry.0).collect();
+            let known: Vec<_> = binary
+                .chain(unary)
+                .filter(|entry| entry.1 == Level::Atom)
+                .map(|entry| entry.0)
+                .collect();
             format!("no function is called '{}'; there are {}", excerpt(name), known.join(", "))
         }
     }

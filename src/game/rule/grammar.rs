@@ -40,23 +40,30 @@ pub fn rule(input: &mut Input, coordinates: Option<Vec<String>>) -> Parsed<Rule>
         if ![";", "\n", END].contains(&peek(input)) {
             return unexpected(input, "an operator, 'for', 'if' or ';'");
         }
-        // This comes first, since a `for` on the next line is the likelier cause of a name without a value.
+        // This comes first, since a `for` on the next line is the likelier cause of a name without
+        // a value.
         refuse_continuation(input)?;
         input.state.check_explained()?;
         skip_separators(input);
     }
     let work = kinds.iter().map(MoveKind::work).max().unwrap_or(1);
-    Ok(Rule { names: std::mem::take(&mut input.state.names), dimensions: input.state.known, kinds, work })
+    Ok(Rule {
+        names: std::mem::take(&mut input.state.names),
+        dimensions: input.state.known,
+        kinds,
+        work,
+    })
 }
 
-/// Refuses a next line that reads as more of the kind of move just taken. One such as `-2` is also a kind of its own.
+/// Refuses a next line that reads as more of the kind of move just taken. One such as `-2` is also
+/// a kind of its own.
 fn refuse_continuation(input: &mut Input) -> Parsed<()> {
     while accept(input, "\n") {}
     let start = place(input);
     match peek(input) {
         sign @ ("+" | "-") => start.fail(format!(
-            "a line that starts with '{sign}' could continue the line before, or be a kind of move of its own; \
-             join the two lines, or else end the first with ';'"
+            "a line that starts with '{sign}' could continue the line before, or be a kind of \
+             move of its own; join the two lines, or else end the first with ';'"
         )),
         next if ["for", "if", ",", ".."].contains(&next) || next_operator(input).is_some() => {
             start.fail("a kind of move must stand on one line; join this line to the one before")
@@ -94,7 +101,10 @@ fn coordinate(input: &mut Input) -> Parsed<()> {
     let slot = new_name(input, &[])?;
     let is_alone = slot == 0 && peek(input) != ",";
     if input.state.names[slot] == Rule::VALUE_COLUMN && !is_alone {
-        return start.fail("a table has a column of this name beside those of the coordinates; choose another name");
+        return start.fail(
+            "a table has a column of this name beside those of the coordinates; choose another \
+             name",
+        );
     }
     input.state.known += 1;
     Ok(())
@@ -105,7 +115,8 @@ fn new_name(input: &mut Input, taken: &[Slot]) -> Parsed<Slot> {
     let start = place(input);
     let slot = name(input)?;
     if slot < input.state.known || taken.contains(&slot) {
-        return start.fail("this name is in use already; choose another (letter case makes no difference)");
+        return start
+            .fail("this name is in use already; choose another (letter case makes no difference)");
     }
     Ok(slot)
 }
@@ -114,7 +125,8 @@ fn kind(input: &mut Input) -> Parsed<MoveKind> {
     let mark = input.state.mark();
     let items: Vec<Vec<Part>> = separated(1.., item, sign(",")).parse_next(input)?;
     let parts = items.concat();
-    let inner_names = parts.iter().flat_map(|part| &part.clauses).filter_map(Clause::name).collect();
+    let inner_names =
+        parts.iter().flat_map(|part| &part.clauses).filter_map(Clause::name).collect();
     Ok(MoveKind { parts, clauses: clauses(input, mark, inner_names)? })
 }
 
@@ -124,7 +136,8 @@ fn item(input: &mut Input) -> Parsed<Vec<Part>> {
         // Only a comma can stand before this.
         "\n" => {
             return place(input).fail(
-                "a line cannot end with ','; join the lines if they are parts of one move, and else drop the comma",
+                "a line cannot end with ','; join the lines if they are parts of one move, and \
+                 else drop the comma",
             );
         }
         "[" => "]",
@@ -168,12 +181,15 @@ fn part(input: &mut Input) -> Parsed<Part> {
     };
     if coordinates.len() != dimensions {
         let example = input.state.names[..dimensions].join(", ");
-        return start.fail(format!("a position of this rule is {dimensions} numbers in parentheses, like ({example})"));
+        return start.fail(format!(
+            "a position of this rule is {dimensions} numbers in parentheses, like ({example})"
+        ));
     }
     Ok(Part { coordinates, clauses: Vec::new() })
 }
 
-/// Any number of clauses. They explain the names used since `mark`, and may not hide those that are `taken`.
+/// Any number of clauses. They explain the names used since `mark`, and may not hide those that are
+/// `taken`.
 fn clauses(input: &mut Input, mark: usize, mut taken: Vec<Slot>) -> Parsed<Vec<Clause>> {
     let head_end = input.state.mark();
     let mut clauses = Vec::new();
@@ -183,7 +199,11 @@ fn clauses(input: &mut Input, mark: usize, mut taken: Vec<Slot>) -> Parsed<Vec<C
             return too_deep(place(input));
         }
         let clause_start = input.state.mark();
-        let clause = if token(input)? == "for" { for_clause(input, &taken)? } else { Clause::If(expression(input)?) };
+        let clause = if token(input)? == "for" {
+            for_clause(input, &taken)?
+        } else {
+            Clause::If(expression(input)?)
+        };
         input.state.explain(clause_start..input.state.mark(), &bound);
         bound.extend(clause.name());
         taken.extend(clause.name());

@@ -66,20 +66,31 @@ impl Loops {
     /// Calls `visit` with the value of each name, for each turn that passes the conditions.
     pub fn each(&self, budget: &Budget, mut visit: impl FnMut(&[i64]) -> Result<()>) -> Result<()> {
         let mut walker = Walker::new(self.names.len(), self.clauses.iter().map(Clause::work).sum());
-        let walked = walker.each_turn(&self.clauses, budget, &mut |walker| visit(&walker.slots).map_err(Stop::from));
-        walked.or_else(|stop| walker.explain(stop, &format!("'{}'", excerpt(&self.to_string())), &self.names))
+        let walked = walker.each_turn(&self.clauses, budget, &mut |walker| {
+            visit(&walker.slots).map_err(Stop::from)
+        });
+        walked.or_else(|stop| {
+            walker.explain(stop, &format!("'{}'", excerpt(&self.to_string())), &self.names)
+        })
     }
 
     fn add(&mut self, clause: Clause) -> Result<()> {
         if self.clauses.len() == MOST_NESTING {
-            return Err(Error::Limit(format!("there may be at most {MOST_NESTING} loops and conditions")));
+            return Err(Error::Limit(format!(
+                "there may be at most {MOST_NESTING} loops and conditions"
+            )));
         }
         self.clauses.push(clause);
         Ok(())
     }
 
     /// What `parser` makes of all of `text`, and the names that there are then.
-    fn parse<T>(&self, name: &str, text: &str, parser: fn(&mut Input) -> Parsed<T>) -> Result<(T, Vec<String>)> {
+    fn parse<T>(
+        &self,
+        name: &str,
+        text: &str,
+        parser: fn(&mut Input) -> Parsed<T>,
+    ) -> Result<(T, Vec<String>)> {
         parse_with(name, text, Scope::of(self.names.clone()), |input| {
             let parsed = parser(input)?;
             if peek(input) != END {
@@ -93,7 +104,8 @@ impl Loops {
 
 impl std::fmt::Display for Loops {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let text: String = self.clauses.iter().map(|clause| Shown(clause, &self.names).to_string()).collect();
+        let text: String =
+            self.clauses.iter().map(|clause| Shown(clause, &self.names).to_string()).collect();
         f.write_str(text.trim_start())
     }
 }
@@ -102,10 +114,18 @@ impl Formula {
     /// The value, given those that [`Loops::each`] gave.
     pub fn value(&self, values: &[i64]) -> Result<i64> {
         self.expr.value(values).map_err(|fault| {
-            let values: Vec<_> =
-                self.names.iter().zip(values).map(|(name, value)| format!("{name} = {value}")).collect();
+            let values: Vec<_> = self
+                .names
+                .iter()
+                .zip(values)
+                .map(|(name, value)| format!("{name} = {value}"))
+                .collect();
             let with = if values.is_empty() { "" } else { " with " };
-            Error::Invalid(format!("'{}'{with}{} {fault}", excerpt(&self.to_string()), values.join(", ")))
+            Error::Invalid(format!(
+                "'{}'{with}{} {fault}",
+                excerpt(&self.to_string()),
+                values.join(", ")
+            ))
         })
     }
 }

@@ -1,4 +1,5 @@
-//! A rule of one's own: a small language that lists the moves from a heap or a tuple. `docs/rules.md` teaches it.
+//! A rule of one's own: a small language that lists the moves from a heap or a tuple.
+//! `docs/rules.md` teaches it.
 //!
 //! | Step | Files |
 //! |---|---|
@@ -65,7 +66,8 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// The heading of the values in a table, where the names of the coordinates head the other columns.
+    /// The heading of the values in a table, where the names of the coordinates head the other
+    /// columns.
     pub const VALUE_COLUMN: &str = "value";
 
     /// Whether `text` starts as a rule does.
@@ -81,13 +83,19 @@ impl Rule {
         Self::parse_after(None, "the rule", text)
     }
 
-    /// Reads the `text` of the file `name`. `header` is what stood before the file's name, such as `rule(a, b):`.
+    /// Reads the `text` of the file `name`. `header` is what stood before the file's name, such as
+    /// `rule(a, b):`.
     pub fn parse_file(header: &str, name: &str, text: &str) -> Result<Self> {
-        Self::parse_after(parse_with("the rule", header, Scope::default(), grammar::header)?, name, text)
+        Self::parse_after(
+            parse_with("the rule", header, Scope::default(), grammar::header)?,
+            name,
+            text,
+        )
     }
 
     fn parse_after(coordinates: Option<Vec<String>>, name: &str, text: &str) -> Result<Self> {
-        let rule = parse_with(name, text, Scope::default(), |input| grammar::rule(input, coordinates))?;
+        let rule =
+            parse_with(name, text, Scope::default(), |input| grammar::rule(input, coordinates))?;
         check_length(name, &rule.to_string())?;
         Ok(rule)
     }
@@ -104,7 +112,9 @@ impl Rule {
 
     /// Whether some move is written to leave more than one position.
     pub fn leaves_sums(&self) -> bool {
-        self.kinds.iter().any(|kind| kind.parts.len() > 1 || kind.parts.iter().any(|part| !part.clauses.is_empty()))
+        self.kinds.iter().any(|kind| {
+            kind.parts.len() > 1 || kind.parts.iter().any(|part| !part.clauses.is_empty())
+        })
     }
 }
 
@@ -135,25 +145,37 @@ impl Kind for Arc<Rule> {
     }
 }
 
-/// Letter case and full-width characters make no difference, as in every notation. Nor does the kind of line break.
+/// Letter case and full-width characters make no difference, as in every notation. Nor does the
+/// kind of line break.
 fn plain(text: &str) -> String {
     const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
     let text = text.replace("\r\n", "\n");
-    text.split(LINE_BREAKS).map(|line| to_ascii(line).to_ascii_lowercase()).collect::<Vec<_>>().join("\n")
+    text.split(LINE_BREAKS)
+        .map(|line| to_ascii(line).to_ascii_lowercase())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn check_length(name: &str, text: &str) -> Result<()> {
     match text.chars().nth(MOST_CHARACTERS) {
-        Some(_) => Err(Error::Limit(format!("{name} is too long: the limit is {MOST_CHARACTERS} characters"))),
+        Some(_) => Err(Error::Limit(format!(
+            "{name} is too long: the limit is {MOST_CHARACTERS} characters"
+        ))),
         None => Ok(()),
     }
 }
 
 /// Runs `parser` on `text`, which messages call `name`.
-fn parse_with<T>(name: &str, text: &str, scope: Scope, parser: impl FnOnce(&mut Input) -> Parsed<T>) -> Result<T> {
+fn parse_with<T>(
+    name: &str,
+    text: &str,
+    scope: Scope,
+    parser: impl FnOnce(&mut Input) -> Parsed<T>,
+) -> Result<T> {
     check_length(name, text)?;
     let text = plain(text);
-    parser(&mut Input { input: &text, state: scope }).map_err(|problem| problem.in_text(name, &text))
+    parser(&mut Input { input: &text, state: scope })
+        .map_err(|problem| problem.in_text(name, &text))
 }
 
 #[cfg(test)]

@@ -11,8 +11,8 @@ use crate::game::Game;
 
 /// A heap, or the two to four coordinates of a rule such as `rule(a, b): ...`.
 ///
-/// Positions are ordered lexicographically. A heap displays and serialises as a number, and a tuple as
-/// `(3, 5)` and as a list.
+/// Positions are ordered lexicographically. A heap displays and serialises as a number, and a tuple
+/// as `(3, 5)` and as a list.
 ///
 /// ```
 /// let position: grundy::Position = "3,5".parse()?;
@@ -31,7 +31,10 @@ impl Position {
     /// The position with these one to four coordinates.
     pub fn new(coordinates: &[u64]) -> Result<Self> {
         if !(1..=MOST_COORDINATES).contains(&coordinates.len()) {
-            invalid!("a position has 1 to {MOST_COORDINATES} coordinates, and not {}", coordinates.len());
+            invalid!(
+                "a position has 1 to {MOST_COORDINATES} coordinates, and not {}",
+                coordinates.len()
+            );
         }
         if let Some(huge) = coordinates.iter().find(|&&coordinate| coordinate > MAX_HEAP) {
             return Err(Error::Limit(format!("{huge} is too large: the limit is 2^63-1")));
@@ -65,7 +68,8 @@ impl Position {
     /// Whether a move from `from` may leave this: no coordinate grows, and one shrinks.
     #[inline]
     pub(crate) fn is_below(&self, from: &Self) -> bool {
-        self.padded != from.padded && self.padded.iter().zip(&from.padded).all(|(to, from)| to <= from)
+        self.padded != from.padded
+            && self.padded.iter().zip(&from.padded).all(|(to, from)| to <= from)
     }
 
     /// Refuses what is no position of `game`.
@@ -108,7 +112,10 @@ impl FromStr for Position {
         let coordinate = |word: &str| match word.trim() {
             "" => invalid!("'{}' is not a position; write one like 3,5 or (3,5)", excerpt(text)),
             group if group.len() == 3 && group.starts_with('0') => {
-                invalid!("in '{}' a comma separates coordinates; write 1000 or 1_000", excerpt(text))
+                invalid!(
+                    "in '{}' a comma separates coordinates; write 1000 or 1_000",
+                    excerpt(text)
+                )
             }
             word => parse_heap(word),
         };
@@ -121,7 +128,11 @@ impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.heap() {
             Some(heap) => heap.fmt(f),
-            None => write!(f, "({})", self.coordinates().iter().map(u64::to_string).collect::<Vec<_>>().join(", ")),
+            None => write!(
+                f,
+                "({})",
+                self.coordinates().iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
+            ),
         }
     }
 }

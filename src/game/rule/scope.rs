@@ -1,7 +1,8 @@
 //! What the parser knows of names.
 //!
-//! A move is written before the `for` that gives its names a meaning, so each use is noted, and is struck
-//! out when that `for` has been read. No name may hide another, so a name keeps one slot in the whole rule.
+//! A move is written before the `for` that gives its names a meaning, so each use is noted, and is
+//! struck out when that `for` has been read. No name may hide another, so a name keeps one slot in
+//! the whole rule.
 
 use std::ops::Range;
 

@@ -23,7 +23,12 @@ struct Listing {
 
 impl Sets {
     /// The members of `set`, ascending, up to `largest` at least.
-    pub(super) fn members(&mut self, set: Named, largest: u64, budget: &Budget) -> Result<Arc<[i64]>> {
+    pub(super) fn members(
+        &mut self,
+        set: Named,
+        largest: u64,
+        budget: &Budget,
+    ) -> Result<Arc<[i64]>> {
         if let Some(listing) = find(&self.at_hand, set, largest) {
             return Ok(Arc::clone(&listing.members));
         }
@@ -39,13 +44,18 @@ impl Sets {
 }
 
 impl Listing {
-    /// It goes up to half as far again as `largest`, to one of some fixed ends. So whether the memory suffices for a
-    /// position does not depend on which positions came before it, and hence not on the threads or the clock.
+    /// It goes up to half as far again as `largest`, to one of some fixed ends. So whether the
+    /// memory suffices for a position does not depend on which positions came before it, and hence
+    /// not on the threads or the clock.
     fn new(set: Named, largest: u64, budget: &Budget) -> Result<Self> {
         let spacing = (largest.next_power_of_two() / 4).max(1);
         let end = largest.next_multiple_of(spacing).min(i64::MAX as u64);
         budget.check_scratch(2 * 8 * set.estimate(end), "listing a set")?;
-        Ok(Self { set, end, members: set.members(end).into_iter().map(|member| member as i64).collect() })
+        Ok(Self {
+            set,
+            end,
+            members: set.members(end).into_iter().map(|member| member as i64).collect(),
+        })
     }
 }
 

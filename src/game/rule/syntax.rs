@@ -93,7 +93,8 @@ pub enum Clause {
     If(Expr),
 }
 
-/// A heap or a tuple that a move leaves. With clauses it stands in brackets, and is left once for each of their turns.
+/// A heap or a tuple that a move leaves. With clauses it stands in brackets, and is left once for
+/// each of their turns.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Part {
     pub coordinates: Vec<Expr>,
@@ -157,7 +158,8 @@ impl Binary {
 }
 
 impl Level {
-    /// The loosest levels that may stand, without parentheses, to the left and to the right of an operator.
+    /// The loosest levels that may stand, without parentheses, to the left and to the right of an
+    /// operator.
     pub fn operands(self) -> [Self; 2] {
         match self {
             Self::Or => [Self::Or, Self::And],
@@ -192,13 +194,16 @@ impl Expr {
     }
 
     pub fn mentions(&self, slot: Slot) -> bool {
-        matches!(self, Self::Name(own) if *own == slot) || self.operands().any(|operand| operand.mentions(slot))
+        matches!(self, Self::Name(own) if *own == slot)
+            || self.operands().any(|operand| operand.mentions(slot))
     }
 
     /// Conditions that, tested in turn, do what this one does.
     pub fn conjuncts(&self) -> Vec<Self> {
         match self {
-            Self::Binary(Binary::And, left, right) => [left.conjuncts(), right.conjuncts()].concat(),
+            Self::Binary(Binary::And, left, right) => {
+                [left.conjuncts(), right.conjuncts()].concat()
+            }
             Self::Chain(_, links) => {
                 let link = |(left, (comparison, right)): (&Self, &(Binary, Self))| {
                     Self::binary(*comparison, left.clone(), right.clone())
@@ -209,15 +214,14 @@ impl Expr {
         }
     }
 
-    /// Of a comparison by size: its smaller side, its larger side, and the least difference at which it holds.
+    /// Of a comparison by size: its smaller side, its larger side, and the least difference at
+    /// which it holds.
     pub fn as_inequality(&self) -> Option<(&Self, &Self, i64)> {
         match self {
-            Self::Binary(Binary::Less, small, large) | Self::Binary(Binary::Greater, large, small) => {
-                Some((small, large, 1))
-            }
-            Self::Binary(Binary::AtMost, small, large) | Self::Binary(Binary::AtLeast, large, small) => {
-                Some((small, large, 0))
-            }
+            Self::Binary(Binary::Less, small, large)
+            | Self::Binary(Binary::Greater, large, small) => Some((small, large, 1)),
+            Self::Binary(Binary::AtMost, small, large)
+            | Self::Binary(Binary::AtLeast, large, small) => Some((small, large, 0)),
             _ => None,
         }
     }

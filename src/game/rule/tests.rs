@@ -83,11 +83,23 @@ fn arithmetic_is_that_of_python() {
         ("1_000 + 1e3", 2000),
         ("(-2^62*2) % -1", 0),
     ];
-    cases.into_iter().for_each(|(text, expected)| assert_eq!(value(text).unwrap(), expected, "{text}"));
-    for text in ["2^63", "1 << 63", "3 << 200", "(-2^62*2) / -1", "-(-2^62*2)", "abs(-2^62*2)", "gcd(-2^62*2, 0)"] {
+    cases
+        .into_iter()
+        .for_each(|(text, expected)| assert_eq!(value(text).unwrap(), expected, "{text}"));
+    for text in [
+        "2^63",
+        "1 << 63",
+        "3 << 200",
+        "(-2^62*2) / -1",
+        "-(-2^62*2)",
+        "abs(-2^62*2)",
+        "gcd(-2^62*2, 0)",
+    ] {
         assert!(value(text).unwrap_err().to_string().contains("overflows"), "{text}");
     }
-    ["1/0", "1%0", "2^-1", "1 << -1", "isqrt(-1)"].into_iter().for_each(|text| assert!(value(text).is_err(), "{text}"));
+    ["1/0", "1%0", "2^-1", "1 << -1", "isqrt(-1)"]
+        .into_iter()
+        .for_each(|text| assert!(value(text).is_err(), "{text}"));
 }
 
 #[test]
@@ -98,7 +110,10 @@ fn divisors_are_those_that_divide() {
         list
     };
     for number in -2..1500 {
-        assert_eq!(divisors(number), (1..=number).filter(|divisor| number % divisor == 0).collect::<Vec<_>>());
+        assert_eq!(
+            divisors(number),
+            (1..=number).filter(|divisor| number % divisor == 0).collect::<Vec<_>>()
+        );
     }
     let [p, q] = [998_244_353, 1_000_000_007];
     assert_eq!(divisors(2 * p * q), [1, 2, p, q, 2 * p, 2 * q, p * q, 2 * p * q]);
@@ -129,10 +144,18 @@ fn moves_come_in_the_order_of_the_rule() {
 #[test]
 fn a_bad_move_is_named_with_its_position() {
     let cases = [
-        ("rule: n-1; n-k for k in 0..2", "4", "at heap 4, the move 'n-k for k in 0..2' with k = 0 leaves 4, but"),
+        (
+            "rule: n-1; n-k for k in 0..2",
+            "4",
+            "at heap 4, the move 'n-k for k in 0..2' with k = 0 leaves 4, but",
+        ),
         ("rule: n/(n-3)", "3", "at heap 3, the move 'n/(n-3)' divides by zero"),
         ("rule: [1/(k-i) for i in 1..2] for k in 2..3", "9", "with k = 2, i = 2 divides by zero"),
-        ("rule(a, b): (a-1, b+1)", "1,0", "at position (1, 0), the move '(a-1, b+1)' leaves (0, 1), but"),
+        (
+            "rule(a, b): (a-1, b+1)",
+            "1,0",
+            "at position (1, 0), the move '(a-1, b+1)' leaves (0, 1), but",
+        ),
         ("rule(a, b): (a, b)", "0,0", "leaves (0, 0), but"),
         ("rule: 0 for k in 1..10^18", "1", "the limit is 10^8"),
         ("rule: 0 for k in -2^62*2..2^62+(2^62-1)", "1", "the limit is 10^8"),
@@ -176,7 +199,12 @@ fn a_syntax_error_points_at_its_column() {
         let message = Rule::parse(rule).unwrap_err().to_string();
         assert!(message.contains(expected), "{rule}: {message}");
     }
-    assert!(Rule::parse("rule: n - foo").unwrap_err().to_string().ends_with("\n  rule: n - foo\n            ^"));
+    assert!(
+        Rule::parse("rule: n - foo")
+            .unwrap_err()
+            .to_string()
+            .ends_with("\n  rule: n - foo\n            ^")
+    );
 }
 
 #[test]
@@ -188,12 +216,21 @@ fn a_line_that_could_continue_the_last_is_refused() {
         ("n-1\u{2028}-2", "line 2, column 1: a line that starts with '-'"),
         ("n-1\n  if n % 2", "line 2, column 3: a kind of move must stand on one line"),
         ("n-k\r\n  for k in 1..3", "line 2, column 3: a kind of move must stand on one line"),
-        ("n-k for k in [1,\n2]", "line 1, column 17: a number or a name is missing, and the next line cannot"),
+        (
+            "n-k for k in [1,\n2]",
+            "line 1, column 17: a number or a name is missing, and the next line cannot",
+        ),
         ("(n-1\n# the end\n", "line 1, column 5: ')' is missing\n"),
         ("rule(a, b):\n(a-1, b),\n(a, b-1)", "line 2, column 10: a line cannot end with ','"),
-        ("n-k \\\n for k in 1..3", "line 1, column 5: '\\' is no operator, and cannot join two lines"),
+        (
+            "n-k \\\n for k in 1..3",
+            "line 1, column 5: '\\' is no operator, and cannot join two lines",
+        ),
         ("n\n/ 2", "line 2, column 1: a kind of move must stand on one line"),
-        ("rule(min, b):\n(0, 0) if min\n(b, 0)", "line 2, column 11: the '(' on the next line could belong"),
+        (
+            "rule(min, b):\n(0, 0) if min\n(b, 0)",
+            "line 2, column 11: the '(' on the next line could belong",
+        ),
     ] {
         let message = Rule::parse_file("rule:", "f", text).unwrap_err().to_string();
         assert!(message.contains(expected), "{text}: {message}");
@@ -210,17 +247,25 @@ fn a_line_that_could_continue_the_last_is_refused() {
 #[test]
 fn no_coordinate_is_named_like_the_column_of_values() {
     for rule in ["rule(value, b): (0, 0) if b", "rule(a, VALUE): (0, 0) if a"] {
-        assert!(Rule::parse(rule).unwrap_err().to_string().contains("a table has a column of this name"), "{rule}");
+        assert!(
+            Rule::parse(rule)
+                .unwrap_err()
+                .to_string()
+                .contains("a table has a column of this name"),
+            "{rule}"
+        );
     }
     assert!(Rule::parse("rule(value): value-1").is_ok());
 }
 
 #[test]
 fn a_heavy_rule_is_stopped_in_its_first_turn() {
-    let rule = Rule::parse(&format!("rule: 0 for k in 1..9 if {}1", "is_prime(n)+".repeat(50))).unwrap();
+    let rule =
+        Rule::parse(&format!("rule: 0 for k in 1..9 if {}1", "is_prime(n)+".repeat(50))).unwrap();
     let budget = budget();
     budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
-    let walked = Evaluator::new(&Arc::new(rule)).each_move(5.into(), &budget, |_| panic!("a turn was taken"));
+    let walked = Evaluator::new(&Arc::new(rule))
+        .each_move(5.into(), &budget, |_| panic!("a turn was taken"));
     assert!(matches!(walked, Err(Error::Interrupted)));
 }
 
@@ -228,7 +273,9 @@ fn a_heavy_rule_is_stopped_in_its_first_turn() {
 fn deep_and_long_rules_are_refused() {
     for piece in ["(", "-", "not ", "1+", "2^", "abs(", "max(1,", "1<("] {
         let closing = ")".repeat(if piece.contains('(') { 9000 } else { 0 });
-        let message = Rule::parse(&format!("rule: {}n{closing}", piece.repeat(9000))).unwrap_err().to_string();
+        let message = Rule::parse(&format!("rule: {}n{closing}", piece.repeat(9000)))
+            .unwrap_err()
+            .to_string();
         assert!(message.contains("at most 100"), "{piece}: {message}");
     }
     assert!(Rule::parse(&format!("rule: 0{}", " if 1".repeat(101))).is_err());
@@ -244,7 +291,10 @@ fn spellings_share_a_canonical_form() {
             "RULE (N) :n - K for k in 1 ..= ( n//2 ) if !(k**2≥3)&&1||0;",
             "rule: n-k for k in 1..n/2 if not k^2 >= 3 and 1 or 0",
         ),
-        ("ｒｕｌｅ：(a, n–a) for a in powers:2 # note\n\n[1, 2], ()", "rule: a, n-a for a in powers(2); 1, 2"),
+        (
+            "ｒｕｌｅ：(a, n–a) for a in powers:2 # note\n\n[1, 2], ()",
+            "rule: a, n-a for a in powers(2); 1, 2",
+        ),
         (
             "rule(x,y):[(x,i)for i in digits(y)],(0,0)if max(max(x,y),1)",
             "rule(x, y): [(x, i) for i in digits(y)], (0, 0) if max(x, y, 1)",
@@ -271,8 +321,10 @@ fn the_canonical_form_parses_to_itself() {
 #[test]
 fn mutated_rules_are_read_or_refused() {
     let mut rng = Rng::with_seed(2);
-    let text: Vec<char> =
-        "rule(a, b): [(a-i, b) for i in [1, 2]], (0, -b^2) for k in 1..min(a, b) if 0 < k < 3".chars().collect();
+    let text: Vec<char> = "rule(a, b): [(a-i, b) for i in [1, 2]], (0, -b^2) for k in 1..min(a, \
+                           b) if 0 < k < 3"
+        .chars()
+        .collect();
     let alphabet: Vec<char> = text.iter().copied().chain("é…\n#;İ".chars()).collect();
     for _ in 0..3000 {
         let mut mutant = text.clone();

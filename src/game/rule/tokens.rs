@@ -81,7 +81,11 @@ impl Problem {
         };
         let cause = self.cause.as_deref().unwrap_or("this cannot be read");
         let indent = " ".repeat(column - hidden);
-        Error::Invalid(format!("{name}, {line}column {}: {cause}\n  {}\n  {indent}^", column + 1, shown.trim_end()))
+        Error::Invalid(format!(
+            "{name}, {line}column {}: {cause}\n  {}\n  {indent}^",
+            column + 1,
+            shown.trim_end()
+        ))
     }
 }
 
@@ -96,7 +100,8 @@ pub fn token<'a>(input: &mut Input<'a>) -> Parsed<&'a str> {
     let word = take_while(1.., |c: char| c.is_alphanumeric() || c == '_');
     let doubled = alt(("**", "//", "&&", "||", "<<", ">>", ".."));
     let comparison = alt(("==", "!=", "<=", ">="));
-    let text = preceded(blank, alt((eof, word, "..=", doubled, comparison, any.take()))).parse_next(input)?;
+    let text = preceded(blank, alt((eof, word, "..=", doubled, comparison, any.take())))
+        .parse_next(input)?;
     Ok(ALIASES.iter().find(|(alias, _)| *alias == text).map_or(text, |(_, usual)| usual))
 }
 
@@ -141,7 +146,9 @@ fn has_more_lines(input: &mut Input) -> bool {
 /// Fails at the next token, where `wanted` should stand.
 pub fn unexpected<T>(input: &mut Input, wanted: &str) -> Parsed<T> {
     let cause = match peek(input) {
-        "\n" if has_more_lines(input) => format!("{wanted} is missing, and the next line cannot continue this one"),
+        "\n" if has_more_lines(input) => {
+            format!("{wanted} is missing, and the next line cannot continue this one")
+        }
         END | "\n" => format!("{wanted} is missing"),
         "\\" => "'\\' is no operator, and cannot join two lines".into(),
         "=" => "'=' is no operator; compare with '=='".into(),

@@ -1,4 +1,5 @@
-//! A rule that is really a subtraction set or a code has a *twin*: that game, whose engines are far faster.
+//! A rule that is really a subtraction set or a code has a *twin*: that game, whose engines are far
+//! faster.
 //!
 //! ```text
 //! run the loops and conditions that do not depend on the heap n
@@ -6,7 +7,8 @@
 //! write each bound in n and the first part p, and see that it is one which a set or a digit can state
 //! ```
 //!
-//! Whatever does not fit has no twin. Nor has a rule that could fail, so that its error is found as usual.
+//! Whatever does not fit has no twin. Nor has a rule that could fail, so that its error is found as
+//! usual.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +17,8 @@ use super::{MOST_TURNS, Rule};
 use crate::base::number::MAX_HEAP;
 use crate::game::{Code, Digit, Game, MoveSet, Named, Rules, Run, Subtraction};
 
-/// The turns that are run, times the [`work`](super::work) of each. It bounds the time to some milliseconds.
+/// The turns that are run, times the [`work`](super::work) of each. It bounds the time to some
+/// milliseconds.
 const MOST_WORK: u64 = 1 << 20;
 const MOST_DIGITS: u64 = 1000;
 /// Within these, no expression overflows at a heap that could ever be computed.
@@ -52,7 +55,8 @@ impl Linear {
     /// This plus `factor` times `other`.
     fn plus(self, factor: i64, other: Self) -> Option<Self> {
         let term = |own: i64, other: i64, largest: i64| {
-            own.checked_add(other.checked_mul(factor)?).filter(|sum| (-largest..=largest).contains(sum))
+            own.checked_add(other.checked_mul(factor)?)
+                .filter(|sum| (-largest..=largest).contains(sum))
         };
         Some(Self {
             n: term(self.n, other.n, LARGEST_FACTOR)?,
@@ -94,12 +98,14 @@ impl Twin {
                     _ => self.add(kind, inner),
                 }
             }
-            [Clause::For(slot, source), inner @ ..] => self.add_at_once(kind, clauses).or_else(|| {
-                self.constant_turns(source)?.into_iter().try_for_each(|turn| {
-                    self.slots[*slot] = turn;
-                    self.add(kind, inner)
+            [Clause::For(slot, source), inner @ ..] => {
+                self.add_at_once(kind, clauses).or_else(|| {
+                    self.constant_turns(source)?.into_iter().try_for_each(|turn| {
+                        self.slots[*slot] = turn;
+                        self.add(kind, inner)
+                    })
                 })
-            }),
+            }
             _ => self.add_at_once(kind, clauses),
         }
     }
@@ -112,17 +118,25 @@ impl Twin {
 
     /// Adds the moves of at most one loop, without running it. It adds none if it fails.
     fn add_at_once(&mut self, kind: &MoveKind, clauses: &[Clause]) -> Option<()> {
-        let mut reader = Reader { slots: &self.slots, variable: None, set: None, bounds: Vec::new() };
+        let mut reader =
+            Reader { slots: &self.slots, variable: None, set: None, bounds: Vec::new() };
         clauses.iter().try_for_each(|clause| reader.read(clause))?;
-        let parts =
-            kind.parts.iter().map(|part| reader.linear(&part.coordinates[0]).filter(|_| part.clauses.is_empty()));
+        let parts = kind
+            .parts
+            .iter()
+            .map(|part| reader.linear(&part.coordinates[0]).filter(|_| part.clauses.is_empty()));
         let parts = parts.collect::<Option<Vec<_>>>()?;
         let Reader { variable, set, bounds, .. } = reader;
-        let in_terms_of = |part| bounds.iter().map(|bound| bound.in_terms_of(part)).collect::<Option<Vec<_>>>();
+        let in_terms_of =
+            |part| bounds.iter().map(|bound| bound.in_terms_of(part)).collect::<Option<Vec<_>>>();
         match (&parts[..], set) {
             (&[Linear { n: 1, k: 0, constant: change @ ..0 }], None) if variable.is_none() => {
-                let holds_anyway = |bound: &Linear| matches!(bound.n, 0 | 1) && bound.constant >= bound.n * change;
-                bounds.iter().all(holds_anyway).then(|| self.takes.push(Run::single(change.unsigned_abs())))
+                let holds_anyway =
+                    |bound: &Linear| matches!(bound.n, 0 | 1) && bound.constant >= bound.n * change;
+                bounds
+                    .iter()
+                    .all(holds_anyway)
+                    .then(|| self.takes.push(Run::single(change.unsigned_abs())))
             }
             (&[part @ Linear { n: 1, k: -1, constant: 0 }], Some(set)) => {
                 let (least, most) = takes_within(&in_terms_of(part)?)?;
@@ -134,7 +148,9 @@ impl Twin {
                 (least >= 1).then(|| self.takes.extend(run))
             }
             (&[first, second], None) if variable.is_some() => {
-                let Linear { n: 1, k: 0, constant: change @ ..=0 } = first.plus(1, second)? else { return None };
+                let Linear { n: 1, k: 0, constant: change @ ..=0 } = first.plus(1, second)? else {
+                    return None;
+                };
                 let digit = digit_within(&in_terms_of(first)?, -change)?;
                 self.add_digit(change.unsigned_abs(), digit);
                 Some(())
@@ -153,14 +169,21 @@ impl Twin {
         let takes = Run::merged(std::mem::take(&mut self.takes));
         if self.splits.is_empty() {
             let has_moves = !takes.is_empty() || !self.sets.is_empty();
-            return has_moves.then(|| Game::new(Rules::Subtraction(Subtraction(MoveSet::new(takes, self.sets)))));
+            return has_moves.then(|| {
+                Game::new(Rules::Subtraction(Subtraction(MoveSet::new(takes, self.sets))))
+            });
         }
         let is_endless = |run: &Run| run.last == MAX_HEAP;
         let ends = takes.iter().map(|run| if is_endless(run) { run.first } else { run.last });
-        let len = ends.chain(self.splits.keys().copied()).max().filter(|&len| len <= MOST_DIGITS)?;
+        let len =
+            ends.chain(self.splits.keys().copied()).max().filter(|&len| len <= MOST_DIGITS)?;
         let take = Digit::new(3, false);
-        takes.iter().flat_map(|run| run.first..=run.last.min(len)).for_each(|taken| self.add_digit(taken, take));
-        let prefix = (0..=len).map(|taken| self.splits.get(&taken).copied().unwrap_or_default()).collect();
+        takes
+            .iter()
+            .flat_map(|run| run.first..=run.last.min(len))
+            .for_each(|taken| self.add_digit(taken, take));
+        let prefix =
+            (0..=len).map(|taken| self.splits.get(&taken).copied().unwrap_or_default()).collect();
         let block = takes.iter().filter(|run| is_endless(run)).map(|_| take).collect();
         self.sets.is_empty().then(|| Game::new(Rules::Code(Code::new(prefix, block))))
     }
@@ -168,16 +191,19 @@ impl Twin {
 
 /// The least and the most tokens taken, under `bounds` on the heap and on the one that is left.
 fn takes_within(bounds: &[Linear]) -> Option<(i64, i64)> {
-    bounds.iter().try_fold((i64::MIN, i64::MAX), |(least, most), bound| match (bound.n, bound.k, bound.constant) {
-        (1, -1, constant) => Some((least.max(-constant), most)),
-        (-1, 1, constant) => Some((least, most.min(constant))),
-        // What is left is never negative.
-        (0, 0 | 1, 0..) => Some((least, most)),
-        _ => None,
+    bounds.iter().try_fold((i64::MIN, i64::MAX), |(least, most), bound| {
+        match (bound.n, bound.k, bound.constant) {
+            (1, -1, constant) => Some((least.max(-constant), most)),
+            (-1, 1, constant) => Some((least, most.min(constant))),
+            // What is left is never negative.
+            (0, 0 | 1, 0..) => Some((least, most)),
+            _ => None,
+        }
     })
 }
 
-/// The digit for leaving two parts after `taken` tokens, under `bounds` on the heap and on the first part.
+/// The digit for leaving two parts after `taken` tokens, under `bounds` on the heap and on the
+/// first part.
 fn digit_within(bounds: &[Linear], taken: i64) -> Option<Digit> {
     let mut least_first = 0;
     let mut least_second = 0;
@@ -195,7 +221,8 @@ fn digit_within(bounds: &[Linear], taken: i64) -> Option<Digit> {
     }
     let leaves_none = least_first == 0 && least_second == 0 && least_gap != Some(1);
     let leaves_one = least_first == 0 || least_second == 0 && least_gap.is_none();
-    let fits_digit = least_first <= 1 && least_second <= 1 && matches!(least_gap, None | Some(0 | 1));
+    let fits_digit =
+        least_first <= 1 && least_second <= 1 && matches!(least_gap, None | Some(0 | 1));
     let keeps_heap = taken == 0 && leaves_one;
     let bits = 4 + 2 * u8::from(leaves_one) + u8::from(leaves_none);
     (fits_digit && !keeps_heap).then(|| Digit::new(bits, least_gap == Some(1)))
@@ -227,7 +254,8 @@ impl Reader<'_> {
                 self.bounds.push(Linear::VARIABLE.plus(-1, self.linear(first)?)?);
                 self.bound(Linear::VARIABLE, last)?;
                 self.variable = Some(*slot);
-                let turns_at_first = last.value(self.slots).ok()?.checked_sub(first.value(self.slots).ok()?)?;
+                let turns_at_first =
+                    last.value(self.slots).ok()?.checked_sub(first.value(self.slots).ok()?)?;
                 (turns_at_first < MOST_TURNS as i64).then_some(())
             }
             (Clause::For(..), _) => None,
@@ -237,7 +265,9 @@ impl Reader<'_> {
     /// Notes that `small` is at most `large`.
     fn bound(&mut self, small: Linear, large: &Expr) -> Option<()> {
         match large {
-            Expr::Binary(Binary::Min, one, other) => self.bound(small, one).and_then(|()| self.bound(small, other)),
+            Expr::Binary(Binary::Min, one, other) => {
+                self.bound(small, one).and_then(|()| self.bound(small, other))
+            }
             Expr::Binary(Binary::Divide, dividend, divisor) if self.linear(large).is_none() => {
                 let divisor = self.linear(divisor)?.as_constant().filter(|&divisor| divisor > 0)?;
                 self.bound(Linear::ZERO.plus(divisor, small)?, dividend)
@@ -254,14 +284,20 @@ impl Reader<'_> {
             Expr::Name(HEAP) => Some(Linear { n: 1, ..Linear::ZERO }),
             Expr::Name(_) => Some(Linear::VARIABLE),
             Expr::Unary(Unary::Negate, operand) => Linear::ZERO.plus(-1, self.linear(operand)?),
-            Expr::Binary(Binary::Add, left, right) => self.linear(left)?.plus(1, self.linear(right)?),
-            Expr::Binary(Binary::Subtract, left, right) => self.linear(left)?.plus(-1, self.linear(right)?),
-            Expr::Binary(Binary::Multiply, left, right) => match (self.linear(left)?, self.linear(right)?) {
-                (factor, other) | (other, factor) if factor.as_constant().is_some() => {
-                    Linear::ZERO.plus(factor.constant, other)
+            Expr::Binary(Binary::Add, left, right) => {
+                self.linear(left)?.plus(1, self.linear(right)?)
+            }
+            Expr::Binary(Binary::Subtract, left, right) => {
+                self.linear(left)?.plus(-1, self.linear(right)?)
+            }
+            Expr::Binary(Binary::Multiply, left, right) => {
+                match (self.linear(left)?, self.linear(right)?) {
+                    (factor, other) | (other, factor) if factor.as_constant().is_some() => {
+                        Linear::ZERO.plus(factor.constant, other)
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             _ => None,
         }
     }

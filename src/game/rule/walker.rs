@@ -11,7 +11,8 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::game::Named;
 
-/// The [`work`](super::work) between two looks at the clock. It is about a thousand turns of a usual rule.
+/// The [`work`](super::work) between two looks at the clock. It is about a thousand turns of a
+/// usual rule.
 const WORK_A_CHECK: u64 = 1 << 14;
 /// The work of the turns that are taken together, with no look at the clock between them.
 const WORK_AT_ONCE: u64 = 1 << 19;
@@ -81,12 +82,15 @@ impl Turns {
 }
 
 impl Source {
-    /// The turns of a range or a list that is the same for every heap, unless they are more than `most`.
+    /// The turns of a range or a list that is the same for every heap, unless they are more than
+    /// `most`.
     pub fn fixed_turns(&self, slots: &[i64], most: u64) -> Option<Vec<i64>> {
         let fixed = |expr: &Expr| if expr.mentions(HEAP) { None } else { expr.value(slots).ok() };
         let turns: Vec<i64> = match self {
             Self::List(items) => items.iter().map(fixed).collect::<Option<_>>()?,
-            Self::Range(first, last) => (fixed(first)?..=fixed(last)?).take(most as usize + 1).collect(),
+            Self::Range(first, last) => {
+                (fixed(first)?..=fixed(last)?).take(most as usize + 1).collect()
+            }
             Self::Divisors(_) | Self::Digits(_) | Self::Set(_) => return None,
         };
         (turns.len() as u64 <= most).then_some(turns)
@@ -131,7 +135,10 @@ impl Walker {
     /// Starts afresh, with these values for the first names.
     #[inline]
     pub fn start(&mut self, coordinates: &[u64]) {
-        self.slots.iter_mut().zip(coordinates).for_each(|(slot, &coordinate)| *slot = coordinate as i64);
+        self.slots
+            .iter_mut()
+            .zip(coordinates)
+            .for_each(|(slot, &coordinate)| *slot = coordinate as i64);
         self.largest = coordinates.iter().copied().max().unwrap_or(0);
         self.running.clear();
         self.turns = 0;
@@ -172,11 +179,16 @@ impl Walker {
             Source::Range(first, last) => {
                 let first = first.value(&self.slots)?;
                 let last = last.value(&self.slots)?;
-                Turns::Range { first, count: if last < first { 0 } else { last.abs_diff(first).saturating_add(1) } }
+                Turns::Range {
+                    first,
+                    count: if last < first { 0 } else { last.abs_diff(first).saturating_add(1) },
+                }
             }
             Source::List(items) => {
                 let mut list = self.empty_list();
-                items.iter().try_for_each(|item| item.value(&self.slots).map(|value| list.push(value)))?;
+                items
+                    .iter()
+                    .try_for_each(|item| item.value(&self.slots).map(|value| list.push(value)))?;
                 Turns::List(list)
             }
             Source::Divisors(number) => {
@@ -213,7 +225,9 @@ impl Walker {
         self.turns = self.turns.saturating_add(turns);
         match self.turns {
             ..=MOST_TURNS => Ok(()),
-            turns => Err(Stop::Limit(format!("would bring its loops to {turns} turns, and the limit is 10^8"))),
+            turns => Err(Stop::Limit(format!(
+                "would bring its loops to {turns} turns, and the limit is 10^8"
+            ))),
         }
     }
 
@@ -245,17 +259,26 @@ impl Walker {
     fn members(&mut self, set: Named, budget: &Budget) -> Result<Turns, Stop> {
         let largest = self.largest;
         if set.estimate(largest) > MOST_MEMBERS {
-            return Err(Stop::Limit("runs over a set that has too many members up to there".into()));
+            return Err(Stop::Limit(
+                "runs over a set that has too many members up to there".into(),
+            ));
         }
         let members = self.sets.members(set, largest, budget)?;
-        Ok(Turns::Set { count: members.partition_point(|&member| member as u64 <= largest), members })
+        Ok(Turns::Set {
+            count: members.partition_point(|&member| member as u64 <= largest),
+            members,
+        })
     }
 
     /// The outcome of a walk that has stopped. `subject` starts the sentence of an error.
     pub fn explain(&self, stop: Stop, subject: &str, names: &[String]) -> Result<()> {
-        let values: Vec<_> =
-            self.running.iter().map(|&slot| format!("{} = {}", names[slot], self.slots[slot])).collect();
-        let with = if values.is_empty() { String::new() } else { format!(" with {}", values.join(", ")) };
+        let values: Vec<_> = self
+            .running
+            .iter()
+            .map(|&slot| format!("{} = {}", names[slot], self.slots[slot]))
+            .collect();
+        let with =
+            if values.is_empty() { String::new() } else { format!(" with {}", values.join(", ")) };
         match stop {
             Stop::Fault(fault) => Err(Error::Invalid(format!("{subject}{with} {fault}"))),
             Stop::Broken(law) => Err(Error::Invalid(format!("{subject}{with} {law}"))),

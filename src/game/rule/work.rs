@@ -1,4 +1,5 @@
-//! A bound on what one turn of a rule may cost. It spaces the looks at the clock, so that a heavy rule stops in time.
+//! A bound on what one turn of a rule may cost. It spaces the looks at the clock, so that a heavy
+//! rule stops in time.
 //!
 //! The unit is one plain operation, which is some nanoseconds.
 
@@ -19,7 +20,9 @@ impl Expr {
 impl Clause {
     pub(super) fn work(&self) -> u64 {
         match self {
-            Self::If(expr) | Self::For(_, Source::Divisors(expr) | Source::Digits(expr)) => expr.work(),
+            Self::If(expr) | Self::For(_, Source::Divisors(expr) | Source::Digits(expr)) => {
+                expr.work()
+            }
             Self::For(_, Source::Range(first, last)) => first.work() + last.work(),
             Self::For(_, Source::List(items)) => items.iter().map(Expr::work).sum(),
             Self::For(_, Source::Set(_)) => 1,

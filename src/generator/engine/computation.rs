@@ -1,13 +1,16 @@
 //! An engine with its history, which is kept as short as the game allows.
 
 use super::splitting::Space;
-use super::{Chosen, Cursor, Engine, History, Quantity, Retention, Setup, Snapshot, Step, Stretch, choose};
+use super::{
+    Chosen, Cursor, Engine, History, Quantity, Retention, Setup, Snapshot, Step, Stretch, choose,
+};
 use crate::base::error::Result;
 use crate::base::values::{Slice, Values};
 use crate::game::Game;
 use crate::generator::engine::taps::GROUP;
 
-/// Values held beyond the longest move: kernels read a whole group back, and a sliding range one heap more.
+/// Values held beyond the longest move: kernels read a whole group back, and a sliding range one
+/// heap more.
 pub const REACH_MARGIN: u64 = GROUP as u64 + 1;
 
 /// A game's values from heap 0 up to wherever they have been computed.
@@ -30,7 +33,8 @@ pub struct Saved {
 }
 
 impl Saved {
-    /// The number of rare heaps without heap 0, and the last of them or else 0. `None` without a sparse space.
+    /// The number of rare heaps without heap 0, and the last of them or else 0. `None` without a
+    /// sparse space.
     pub fn rare_heaps(&self) -> Option<(u64, u64)> {
         let mask = self.snapshot.as_ref()?.mask;
         let first_values = if self.tail.start == 0 { &self.tail.values } else { &self.head };
@@ -89,9 +93,11 @@ impl Computation {
         Some(Retention { reach, keep: self.keep.max(reach) })
     }
 
-    /// Whether more memory would have kept more of the past, in which a period search might have seen more.
+    /// Whether more memory would have kept more of the past, in which a period search might have
+    /// seen more.
     pub fn is_cramped(&self) -> bool {
-        let lacks_values = self.setup.holds_less_than_usual() || self.keep >= self.history.largest_keep();
+        let lacks_values =
+            self.setup.holds_less_than_usual() || self.keep >= self.history.largest_keep();
         !self.history.is_whole() && (lacks_values || self.history.lacks_landmarks())
     }
 
@@ -105,7 +111,8 @@ impl Computation {
         Some(depth.max(1))
     }
 
-    /// An engine that gives the dropped values again, from any [`Retention::reach`] of them in a row.
+    /// An engine that gives the dropped values again, from any [`Retention::reach`] of them in a
+    /// row.
     pub(super) fn replayer(&self) -> Box<dyn Engine> {
         match &self.engine {
             Chosen::Splitting(splitting) => Box::new(splitting.replayer()),
@@ -140,7 +147,10 @@ impl Computation {
     }
 
     /// Repeats `step`, and gives the engine what it asks for, until the history has grown.
-    fn grow(&mut self, mut step: impl FnMut(&mut Chosen, &mut History, &Setup) -> Result<Step>) -> Result<()> {
+    fn grow(
+        &mut self,
+        mut step: impl FnMut(&mut Chosen, &mut History, &Setup) -> Result<Step>,
+    ) -> Result<()> {
         let before = self.len();
         if let Some(retention) = self.retention() {
             self.history.trim(retention);
@@ -150,7 +160,10 @@ impl Computation {
             match step(&mut self.engine, &mut self.history, &self.setup)? {
                 Step::Appended => {}
                 Step::NeedsHistory(keep) => {
-                    debug_assert!(!self.history.holds(keep), "the engine asks for what it has, and would for ever");
+                    debug_assert!(
+                        !self.history.holds(keep),
+                        "the engine asks for what it has, and would for ever"
+                    );
                     self.keep = keep;
                 }
                 Step::HandOver(engine) => {
@@ -191,7 +204,8 @@ impl Computation {
         }
     }
 
-    /// The computation that was saved, in place of this fresh one. `None` if its parts do not fit together.
+    /// The computation that was saved, in place of this fresh one. `None` if its parts do not fit
+    /// together.
     pub fn restored(&self, saved: Saved) -> Option<Self> {
         let history = History::from_parts(&self.setup, saved.head, saved.landmarks, saved.tail)?;
         let mut restored = Self { history, ..Self::new(&self.game, self.quantity, &self.setup) };

@@ -11,7 +11,8 @@ const LANDMARK_SPACING: u64 = 50;
 /// What the period search spends on a landmark, at most.
 const LANDMARK_OVERHEAD: u64 = 1 << 17;
 const USUAL_LANDMARK_BYTES: u64 = 128 << 20;
-/// A landmark waits for the end of a step, and the fastest engines take about this many heaps in one.
+/// A landmark waits for the end of a step, and the fastest engines take about this many heaps in
+/// one.
 const LONGEST_STEP: u64 = 8 << 20;
 
 /// How much of the past a computation needs.
@@ -48,7 +49,9 @@ impl Stretch {
     /// The values from `heap` on, if it is one of these.
     #[inline]
     pub fn from(&self, heap: u64) -> Option<Slice<'_>> {
-        (self.start..self.end()).contains(&heap).then(|| self.values.as_slice().skip((heap - self.start) as usize))
+        (self.start..self.end())
+            .contains(&heap)
+            .then(|| self.values.as_slice().skip((heap - self.start) as usize))
     }
 }
 
@@ -76,8 +79,14 @@ impl History {
     }
 
     /// The history that [`Self::parts`] gave, or `None` if these cannot be its parts.
-    pub fn from_parts(setup: &Setup, head: Values, landmarks: Vec<Stretch>, tail: Stretch) -> Option<Self> {
-        let ordered = landmarks.is_sorted_by_key(Stretch::end) && landmarks.iter().all(|mark| mark.end() <= tail.end());
+    pub fn from_parts(
+        setup: &Setup,
+        head: Values,
+        landmarks: Vec<Stretch>,
+        tail: Stretch,
+    ) -> Option<Self> {
+        let ordered = landmarks.is_sorted_by_key(Stretch::end)
+            && landmarks.iter().all(|mark| mark.end() <= tail.end());
         let head_fits = head.len() as u64 <= tail.start;
         (ordered && head_fits).then(|| {
             let mut history = Self { landmarks, ..Self::new(setup) };
@@ -141,14 +150,19 @@ impl History {
 
     /// The values held from `heap` on, up to the next gap.
     pub fn from(&self, heap: u64) -> Option<Slice<'_>> {
-        let landmark = || self.landmarks.get(self.landmarks.partition_point(|mark| mark.end() <= heap))?.from(heap);
+        let landmark = || {
+            self.landmarks
+                .get(self.landmarks.partition_point(|mark| mark.end() <= heap))?
+                .from(heap)
+        };
         self.tail.from(heap).or_else(|| self.head.from(heap)).or_else(landmark)
     }
 
     /// The last stretch of at least `reach` values that ends by `heap`, which must not be held.
     pub fn replay_start(&self, heap: u64, reach: u64) -> &Stretch {
-        let usable =
-            |mark: &&Stretch| (self.head.end()..=heap).contains(&mark.end()) && mark.values.len() as u64 >= reach;
+        let usable = |mark: &&Stretch| {
+            (self.head.end()..=heap).contains(&mark.end()) && mark.values.len() as u64 >= reach
+        };
         self.landmarks.iter().rev().find(usable).unwrap_or(&self.head)
     }
 
@@ -172,7 +186,11 @@ impl History {
     }
 
     pub fn check_room(&self, values: u64) -> Result<()> {
-        if values > self.allowance() / self.width() as u64 { Err(self.too_large(values)) } else { Ok(()) }
+        if values > self.allowance() / self.width() as u64 {
+            Err(self.too_large(values))
+        } else {
+            Ok(())
+        }
     }
 
     /// Makes room for `count` more values up to `largest`, and lends the tail to append them to.
@@ -211,8 +229,14 @@ impl History {
 
     /// Takes back the values from heap `len` on, which proved uncertain.
     pub fn truncate(&mut self, len: u64) {
-        debug_assert!((self.tail.start..=self.len()).contains(&len), "only the tail can be taken back");
-        debug_assert!(self.landmarks.iter().all(|mark| mark.end() <= len), "a landmark holds uncertain values");
+        debug_assert!(
+            (self.tail.start..=self.len()).contains(&len),
+            "only the tail can be taken back"
+        );
+        debug_assert!(
+            self.landmarks.iter().all(|mark| mark.end() <= len),
+            "a landmark holds uncertain values"
+        );
         self.tail.values.truncate((len - self.tail.start) as usize);
     }
 
@@ -233,7 +257,9 @@ impl History {
                 self.head.values = self.tail().take(retention.keep).into();
             }
             self.keep_latest(retention.keep);
-            debug_assert!(self.head.end() <= self.tail.start && self.head.values.width() == self.width());
+            debug_assert!(
+                self.head.end() <= self.tail.start && self.head.values.width() == self.width()
+            );
         }
     }
 
@@ -243,14 +269,16 @@ impl History {
         self.tail.start += dropped;
     }
 
-    /// How far a landmark extends beyond the reach: one heap for each snippet that the period search indexes.
+    /// How far a landmark extends beyond the reach: one heap for each snippet that the period
+    /// search indexes.
     pub fn landmark_margin(reach: u64, heap: u64) -> u64 {
         (reach / 2).max(heap >> 16).clamp(1 << 10, 1 << 12)
     }
 
     /// Copies the latest values into a landmark, if one is due.
     pub fn leave_landmark(&mut self, retention: Retention) {
-        let size = retention.reach.saturating_add(Self::landmark_margin(retention.reach, self.len()));
+        let size =
+            retention.reach.saturating_add(Self::landmark_margin(retention.reach, self.len()));
         if !self.is_landmark_due(size) {
             return;
         }
@@ -269,7 +297,8 @@ impl History {
     fn is_landmark_due(&self, size: u64) -> bool {
         let len = self.len();
         let first_due = size.saturating_mul(2).max(self.least_spacing / 4);
-        len >= first_due && self.landmarks.last().is_none_or(|mark| len >= mark.end() + self.spacing(len, size))
+        len >= first_due
+            && self.landmarks.last().is_none_or(|mark| len >= mark.end() + self.spacing(len, size))
     }
 
     /// How far apart landmarks of `size` values lie near `heap`, while there is room for all.
@@ -284,7 +313,9 @@ impl History {
 
     /// Each landmark, with the heap at which the next one ends, or else the history.
     fn gaps(&self) -> impl Iterator<Item = (&Stretch, u64)> {
-        self.landmarks.iter().zip(self.landmarks.iter().skip(1).map(Stretch::end).chain([self.len()]))
+        self.landmarks
+            .iter()
+            .zip(self.landmarks.iter().skip(1).map(Stretch::end).chain([self.len()]))
     }
 
     /// Whether the landmarks look thinned. A checkpoint does not say how much memory its run had.
@@ -295,10 +326,12 @@ impl History {
         if self.landmarks.len() < 3 { !self.is_whole() } else { self.gaps().any(is_unusual) }
     }
 
-    /// How many heaps later than it could be proved a period may be noticed: it must first reach a landmark.
+    /// How many heaps later than it could be proved a period may be noticed: it must first reach a
+    /// landmark.
     pub fn longest_unwatched(&self) -> u64 {
         let before_first = self.landmarks.first().map_or(self.len(), Stretch::end);
-        let longest_gap = self.gaps().map(|(mark, next)| next - mark.end()).fold(before_first, u64::max);
+        let longest_gap =
+            self.gaps().map(|(mark, next)| next - mark.end()).fold(before_first, u64::max);
         // The search passes over the landmarks of the first sixteenth.
         longest_gap + self.len() / 16
     }
@@ -307,8 +340,11 @@ impl History {
     fn thin_landmarks(&mut self, most: usize) {
         while self.landmarks.len() > most {
             // Losing the one between the closest neighbours keeps the spacing geometric.
-            let ratio = |index: usize| self.landmarks[index + 1].end() as f64 / self.landmarks[index - 1].end() as f64;
-            let closest = (1..self.landmarks.len() - 1).min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)));
+            let ratio = |index: usize| {
+                self.landmarks[index + 1].end() as f64 / self.landmarks[index - 1].end() as f64
+            };
+            let closest =
+                (1..self.landmarks.len() - 1).min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)));
             self.landmarks.remove(closest.unwrap_or(0));
         }
     }

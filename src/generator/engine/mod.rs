@@ -48,7 +48,9 @@ impl Quantity {
     pub fn for_outcomes(game: &Game) -> Self {
         match game.rules() {
             Rules::Subtraction(_) if game.shape().closed_form.is_none() => Self::Outcomes,
-            Rules::Subtraction(_) | Rules::AllBut(_) | Rules::Code(_) | Rules::Own(_) => Self::Values,
+            Rules::Subtraction(_) | Rules::AllBut(_) | Rules::Code(_) | Rules::Own(_) => {
+                Self::Values
+            }
         }
     }
 }
@@ -56,19 +58,20 @@ impl Quantity {
 /// A way to compute a game's values.
 ///
 /// A [`Computation`] calls [`Engine::step`] again and again. Between two calls it may append values
-/// that came from a table or a checkpoint, so the next heap is always `history.len()`, and an engine
-/// that keeps state checks that this is where it stopped. `setup` may also have gained threads.
+/// that came from a table or a checkpoint, so the next heap is always `history.len()`, and an
+/// engine that keeps state checks that this is where it stopped. `setup` may also have gained
+/// threads.
 ///
-/// The history holds every value, in `history.tail()`, unless the game's moves are finitely many and
-/// leave one heap at most. Then the tail starts at `history.tail_start()`, and reaches back over the longest
-/// move and some heaps more. A second, fresh engine then replays dropped heaps from any such tail, so an engine
-/// for those games returns only [`Step::Appended`].
+/// The history holds every value, in `history.tail()`, unless the game's moves are finitely many
+/// and leave one heap at most. Then the tail starts at `history.tail_start()`, and reaches back
+/// over the longest move and some heaps more. A second, fresh engine then replays dropped heaps
+/// from any such tail, so an engine for those games returns only [`Step::Appended`].
 pub trait Engine: Send + Sync {
-    /// Appends certain values, with [`History::push`] or [`History::extend`], until `history.len()` is `until` at most.
-    /// After an error, what was appended is still certain.
+    /// Appends certain values, with [`History::push`] or [`History::extend`], until `history.len()`
+    /// is `until` at most. After an error, what was appended is still certain.
     ///
-    /// The history is trimmed, and the work can be stopped, only between steps. So a step returns within some
-    /// milliseconds, and appends not many more than `setup.tuning.least_held` values.
+    /// The history is trimmed, and the work can be stopped, only between steps. So a step returns
+    /// within some milliseconds, and appends not many more than `setup.tuning.least_held` values.
     fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step>;
 }
 
@@ -85,7 +88,8 @@ pub enum Step {
 /// An engine, as a computation holds it.
 enum Chosen {
     Plain(Box<dyn Engine>),
-    /// This one also keeps a sparse space, on which replay, checkpoints and the window certificate rest.
+    /// This one also keeps a sparse space, on which replay, checkpoints and the window certificate
+    /// rest.
     Splitting(Box<Splitting>),
 }
 
@@ -102,8 +106,8 @@ impl Chosen {
     }
 }
 
-/// The engine for a game. The first line that fits decides. A game whose shape has a `closed_form` gets one too,
-/// but its sequence answers from the formula instead.
+/// The engine for a game. The first line that fits decides. A game whose shape has a `closed_form`
+/// gets one too, but its sequence answers from the formula instead.
 fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
     if tuning.by_definition {
         return Chosen::plain(Reference::new(game, quantity));
@@ -113,8 +117,12 @@ fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
     }
     match game.rules() {
         Rules::Subtraction(_) | Rules::AllBut(_) => Chosen::plain(Subtraction::new(game, quantity)),
-        Rules::Code(_) if Subtraction::handles(game.shape()) => Chosen::plain(Subtraction::new(game, quantity)),
-        Rules::Code(code) if Splitting::handles(code) => Chosen::Splitting(Box::new(Splitting::new(code, tuning))),
+        Rules::Code(_) if Subtraction::handles(game.shape()) => {
+            Chosen::plain(Subtraction::new(game, quantity))
+        }
+        Rules::Code(code) if Splitting::handles(code) => {
+            Chosen::Splitting(Box::new(Splitting::new(code, tuning)))
+        }
         Rules::Code(code) => Chosen::plain(General::new(code)),
         // It refuses them, since their values are no sequence.
         Rules::Own(_) if game.dimensions() > 1 => Chosen::plain(Reference::new(game, quantity)),

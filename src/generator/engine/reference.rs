@@ -43,7 +43,9 @@ pub fn value_by_definition<B>(
 ) -> Result<ControlFlow<B, u64>> {
     let mut options = Mex::default();
     let listed = moves.each(heap, budget, |parts| {
-        options.insert(parts.iter().try_fold(0, |sum, &part| ControlFlow::Continue(sum ^ value_of(part)?))?);
+        options.insert(
+            parts.iter().try_fold(0, |sum, &part| ControlFlow::Continue(sum ^ value_of(part)?))?,
+        );
         ControlFlow::Continue(())
     })?;
     Ok(listed.map_continue(|()| options.take()))
@@ -69,9 +71,10 @@ impl Engine for Reference {
         let started = Instant::now();
         while history.len() < until && started.elapsed() < STEP_TIME {
             let known = history.tail();
-            let ControlFlow::Continue(value) = value_by_definition(&mut moves, history.len(), &setup.budget, |part| {
-                ControlFlow::<std::convert::Infallible, _>::Continue(known.get(part as usize))
-            })?;
+            let ControlFlow::Continue(value) =
+                value_by_definition(&mut moves, history.len(), &setup.budget, |part| {
+                    ControlFlow::<std::convert::Infallible, _>::Continue(known.get(part as usize))
+                })?;
             history.push(if self.quantity == Quantity::Outcomes { value.min(1) } else { value })?;
         }
         Ok(Step::Appended)

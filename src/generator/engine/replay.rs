@@ -21,7 +21,11 @@ struct Replay {
 impl Cursor {
     /// The first values of `heaps`, at least one. The first heap must have been computed.
     pub fn read<'a>(&'a mut self, source: &'a Computation, heaps: Range<u64>) -> Result<Slice<'a>> {
-        debug_assert!(heaps.start < heaps.end.min(source.len()), "heaps {heaps:?} of {}", source.len());
+        debug_assert!(
+            heaps.start < heaps.end.min(source.len()),
+            "heaps {heaps:?} of {}",
+            source.len()
+        );
         source.setup.budget.check_cancelled()?;
         if let Some(held) = source.history.from(heaps.start) {
             return Ok(held.take(heaps.end - heaps.start));
@@ -53,15 +57,22 @@ impl Replay {
     fn new(source: &Computation, heap: u64) -> Result<Self> {
         let reach = source.retention().ok_or_else(|| source.history.too_large(source.len()))?.reach;
         let stretch = source.history.replay_start(heap, reach);
-        debug_assert!(stretch.end() <= heap && stretch.values.len() as u64 >= reach, "nothing to replay from");
+        debug_assert!(
+            stretch.end() <= heap && stretch.values.len() as u64 >= reach,
+            "nothing to replay from"
+        );
         let mut history = History::new(&source.setup);
-        history.replace_ends(Values::default(), Stretch::ending_at(stretch.end(), stretch.latest(reach)));
+        history.replace_ends(
+            Values::default(),
+            Stretch::ending_at(stretch.end(), stretch.latest(reach)),
+        );
         Ok(Self { history, engine: source.replayer(), reach })
     }
 
     /// Whether going on from here reaches `heap`, and no later than starting afresh would.
     fn is_nearest(&self, source: &Computation, heap: u64) -> bool {
-        self.history.tail_start() <= heap && source.history.replay_start(heap, self.reach).end() <= self.history.len()
+        self.history.tail_start() <= heap
+            && source.history.replay_start(heap, self.reach).end() <= self.history.len()
     }
 
     fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {

@@ -34,7 +34,10 @@ pub struct Setup {
 impl Setup {
     pub fn new(platform: Platform, budget: Budget) -> Self {
         let least_held = held_within(budget.memory);
-        Self { budget, tuning: Tuning { platform, by_definition: false, least_held, tiny_thresholds: false } }
+        Self {
+            budget,
+            tuning: Tuning { platform, by_definition: false, least_held, tiny_thresholds: false },
+        }
     }
 
     /// Whether more memory would hold more of the first and latest values.

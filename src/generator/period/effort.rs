@@ -1,5 +1,5 @@
-//! What one attempt at a proof may cost. Some theorems have conditions that take longer to test than
-//! the heaps took to compute, and a game may fail them at every look.
+//! What one attempt at a proof may cost. Some theorems have conditions that take longer to test
+//! than the heaps took to compute, and a game may fail them at every look.
 
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -10,15 +10,16 @@ const STEPS_A_LOOK: u64 = 1 << 22;
 /// Steps added for the last look of a search: about a second.
 const STEPS_AT_LAST: u64 = 1 << 29;
 
-/// The steps that are left, each about one look-up of a value. They are counted and not timed, so that
-/// what is proved does not depend on the machine.
+/// The steps that are left, each about one look-up of a value. They are counted and not timed, so
+/// that what is proved does not depend on the machine.
 pub struct Effort<'a> {
     budget: &'a Budget,
     steps: u64,
 }
 
 impl<'a> Effort<'a> {
-    /// For a look at `len` heaps while more are to come. It grows as the cost of computing them does.
+    /// For a look at `len` heaps while more are to come. It grows as the cost of computing them
+    /// does.
     pub fn in_passing(budget: &'a Budget, shape: &Shape, len: u64) -> Self {
         let steps_a_heap = if shape.most_parts > 1 { len / 8 } else { 1 };
         Self { budget, steps: len.saturating_mul(steps_a_heap).saturating_add(STEPS_A_LOOK) }
@@ -26,13 +27,17 @@ impl<'a> Effort<'a> {
 
     /// For the last look, at `len` heaps.
     pub fn at_last(budget: &'a Budget, shape: &Shape, len: u64) -> Self {
-        Self { budget, steps: Self::in_passing(budget, shape, len).steps.saturating_add(STEPS_AT_LAST) }
+        Self {
+            budget,
+            steps: Self::in_passing(budget, shape, len).steps.saturating_add(STEPS_AT_LAST),
+        }
     }
 
     /// Fails with [`Error::Limit`] if fewer steps are left, and stops the work if it was cancelled.
     pub fn spend(&mut self, steps: u64) -> Result<()> {
         self.budget.check_cancelled()?;
-        let too_long = || Error::Limit("testing the theorem's conditions would take too long".into());
+        let too_long =
+            || Error::Limit("testing the theorem's conditions would take too long".into());
         self.steps = self.steps.checked_sub(steps).ok_or_else(too_long)?;
         Ok(())
     }

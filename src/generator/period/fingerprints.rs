@@ -47,19 +47,23 @@ impl Fingerprints {
         !self.starts.is_empty()
     }
 
-    /// Looks at the heaps that are new since the last call, and returns a shift at which a snippet recurs.
+    /// Looks at the heaps that are new since the last call, and returns a shift at which a snippet
+    /// recurs.
     pub fn watch(&mut self, computation: &Computation) -> Option<u64> {
         let reach = computation.retention()?.reach;
         let landmarks = computation.history.landmarks();
         let snippet_len = reach.min(LONGEST_SNIPPET) as usize;
-        let most_in_use = History::landmark_margin(reach, computation.len()) * landmarks.len() as u64;
+        let most_in_use =
+            History::landmark_margin(reach, computation.len()) * landmarks.len() as u64;
         if snippet_len != self.weights.len() || self.starts.len() as u64 > 2 * most_in_use {
             self.starts.clear();
             landmarks.last().filter(|mark| mark.values.len() as u64 >= reach)?;
             self.start_afresh(snippet_len);
         }
         let shift = self.probe_new_heaps(computation, reach);
-        for landmark in &landmarks[landmarks.partition_point(|mark| mark.end() <= self.indexed_until)..] {
+        for landmark in
+            &landmarks[landmarks.partition_point(|mark| mark.end() <= self.indexed_until)..]
+        {
             self.index(computation, landmark);
         }
         shift
@@ -80,7 +84,9 @@ impl Fingerprints {
         let first_held = computation.history.tail_start() + snippet_len;
         let first_end = (self.probed_until + 1).max(first_held).next_multiple_of(stride);
         self.probed_until = len;
-        (first_end..=len).step_by(stride as usize).find_map(|end| self.probe(computation, end - snippet_len))
+        (first_end..=len)
+            .step_by(stride as usize)
+            .find_map(|end| self.probe(computation, end - snippet_len))
     }
 
     fn fingerprint(&self, computation: &Computation, values: Slice) -> u32 {
@@ -92,19 +98,26 @@ impl Fingerprints {
         let values = landmark.values.as_slice();
         let snippet = self.weights.len();
         let Some(margin) = values.len().checked_sub(snippet) else { return };
-        let first = margin.saturating_sub(History::landmark_margin(snippet as u64, landmark.end()) as usize);
+        let first = margin
+            .saturating_sub(History::landmark_margin(snippet as u64, landmark.end()) as usize);
         let mut fingerprint = self.fingerprint(computation, values.skip(first));
         for start in first..values.len() - snippet {
-            let rest = fingerprint.wrapping_sub(self.weights[0].wrapping_mul(values.get(start) as u32));
+            let rest =
+                fingerprint.wrapping_sub(self.weights[0].wrapping_mul(values.get(start) as u32));
             fingerprint = rest.wrapping_mul(BASE).wrapping_add(values.get(start + snippet) as u32);
             self.starts.insert(fingerprint, landmark.start + start as u64 + 1);
         }
     }
 
     fn probe(&self, computation: &Computation, start: u64) -> Option<u64> {
-        let snippet = |start| computation.history.from(start).map(|values| values.take(self.weights.len() as u64));
+        let snippet = |start| {
+            computation.history.from(start).map(|values| values.take(self.weights.len() as u64))
+        };
         let latest = snippet(start)?;
-        let &earlier = self.starts.get(&self.fingerprint(computation, latest)).filter(|&&earlier| earlier < start)?;
+        let &earlier = self
+            .starts
+            .get(&self.fingerprint(computation, latest))
+            .filter(|&&earlier| earlier < start)?;
         latest.differences(snippet(earlier)?).next().is_none().then_some(start - earlier)
     }
 }

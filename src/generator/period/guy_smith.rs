@@ -10,7 +10,8 @@ pub fn prove(values: Slice, most_parts: u64, longest_move: u64) -> Option<Period
     // What the theorem asks for covers half of the values at least.
     let half = values.len() / 2;
     let found = repeating_end(values, half, half)?;
-    (values.len() as u64 >= heaps_needed(found, most_parts, longest_move)).then(|| found.by(Proof::GuySmith))
+    (values.len() as u64 >= heaps_needed(found, most_parts, longest_move))
+        .then(|| found.by(Proof::GuySmith))
 }
 
 /// The number of heaps from which the theorem proves `pattern`.

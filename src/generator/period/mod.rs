@@ -47,7 +47,8 @@ pub struct Period {
 pub enum Status {
     /// A theorem covers every heap.
     Proved,
-    /// A pattern covers half of the heaps computed and three periods. It may break at any later heap.
+    /// A pattern covers half of the heaps computed and three periods. It may break at any later
+    /// heap.
     Observed,
     /// There is no such pattern.
     None,
@@ -65,13 +66,20 @@ impl Status {
 
     pub(crate) fn from_cell(cell: &str) -> crate::base::error::Result<Self> {
         let all = [Self::Proved, Self::Observed, Self::None];
-        let unknown =
-            || crate::Error::Invalid(format!("the status '{}' is not proved, observed or none", excerpt(cell)));
+        let unknown = || {
+            crate::Error::Invalid(format!(
+                "the status '{}' is not proved, observed or none",
+                excerpt(cell)
+            ))
+        };
         all.into_iter().find(|status| cell.eq_ignore_ascii_case(status.word())).ok_or_else(unknown)
     }
 
     pub(crate) fn of(found: Option<Period>) -> Self {
-        found.map_or(Self::None, |found| if found.proof.is_some() { Self::Proved } else { Self::Observed })
+        found.map_or(
+            Self::None,
+            |found| if found.proof.is_some() { Self::Proved } else { Self::Observed },
+        )
     }
 }
 
@@ -132,7 +140,9 @@ impl Period {
     /// `value` after `laps` periods.
     pub(crate) fn raise(self, value: u64, laps: u64) -> crate::base::error::Result<u64> {
         let raised = self.saltus.checked_mul(laps).and_then(|gain| gain.checked_add(value));
-        raised.ok_or_else(|| crate::Error::Limit("a value would exceed 2^64-1; ask for a smaller heap".into()))
+        raised.ok_or_else(|| {
+            crate::Error::Limit("a value would exceed 2^64-1; ask for a smaller heap".into())
+        })
     }
 
     /// The keys that a period, or none, has in JSON.
@@ -149,7 +159,9 @@ impl Period {
     /// The stored form of a proved period, or of none.
     pub(crate) fn to_words(period: Option<Self>) -> [u64; 4] {
         match period {
-            Some(Self { preperiod, period, saltus, proof: Some(proof) }) => [proof as u64, preperiod, period, saltus],
+            Some(Self { preperiod, period, saltus, proof: Some(proof) }) => {
+                [proof as u64, preperiod, period, saltus]
+            }
             _ => [0; 4],
         }
     }
@@ -177,7 +189,10 @@ fn gcd(a: u64, b: u64) -> u64 {
 }
 
 /// The least period that divides `period`, given a test for its divisors.
-fn least_divisor<E>(mut period: u64, mut is_period: impl FnMut(u64) -> Result<bool, E>) -> Result<u64, E> {
+fn least_divisor<E>(
+    mut period: u64,
+    mut is_period: impl FnMut(u64) -> Result<bool, E>,
+) -> Result<u64, E> {
     let mut unfactored = period;
     let mut prime = 2;
     while unfactored > 1 {

@@ -40,7 +40,8 @@ impl Claim<'_> {
             return false;
         }
         let last_period = len - self.period..len;
-        // Every heap of the last period, and every later one, can be reduced to any heap below this.
+        // Every heap of the last period, and every later one, can be reduced to any heap below
+        // this.
         let always_reached = last_period.start - self.code.prefix_len();
         let bound = least_missing_from(0, (0..always_reached).map(|heap| self.value(heap)));
         let Some(floor) = bound.checked_sub(self.saltus) else { return false };
@@ -50,7 +51,9 @@ impl Claim<'_> {
         least_missing_from(floor, periodic_values) >= bound
             && last_period.clone().all(|heap| self.value(heap) > early_max)
             && last_period.clone().all(|heap| self.no_split_can_meet(heap))
-            && last_period.clone().all(|heap| least_missing_from(floor, self.steady_options(heap)) >= self.value(heap))
+            && last_period.clone().all(|heap| {
+                least_missing_from(floor, self.steady_options(heap)) >= self.value(heap)
+            })
     }
 
     fn value(&self, heap: u64) -> u64 {
@@ -59,8 +62,14 @@ impl Claim<'_> {
 
     /// The values of the smaller and the larger part of each split of `heap`.
     fn splits(&self, heap: u64) -> impl Iterator<Item = (u64, u64)> {
-        let totals = self.code.prefix().filter(|(_, digit)| digit.leaves(2)).map(move |(taken, _)| heap - taken);
-        totals.flat_map(move |total| (1..=total / 2).map(move |part| (self.value(part), self.value(total - part))))
+        let totals = self
+            .code
+            .prefix()
+            .filter(|(_, digit)| digit.leaves(2))
+            .map(move |(taken, _)| heap - taken);
+        totals.flat_map(move |total| {
+            (1..=total / 2).map(move |part| (self.value(part), self.value(total - part)))
+        })
     }
 
     /// Condition 2.
@@ -68,13 +77,16 @@ impl Claim<'_> {
         let saltus = self.saltus;
         !self.splits(heap).any(|(a, b)| {
             let uncancelled = (a / saltus + b / saltus) * saltus + (a ^ b) % saltus;
-            uncancelled.checked_sub(self.value(heap)).is_some_and(|excess| excess.is_multiple_of(2 * saltus))
+            uncancelled
+                .checked_sub(self.value(heap))
+                .is_some_and(|excess| excess.is_multiple_of(2 * saltus))
         })
     }
 
     /// The values of the steady moves of condition 3.
     fn steady_options(&self, heap: u64) -> impl Iterator<Item = u64> {
-        let rests = (self.preperiod..heap).filter(move |&rest| self.code.digit(heap - rest).leaves(1));
+        let rests =
+            (self.preperiod..heap).filter(move |&rest| self.code.digit(heap - rest).leaves(1));
         let splits = self.splits(heap).filter(|&(small, _)| small < self.saltus);
         rests.map(|rest| self.value(rest)).chain(splits.map(|(small, large)| small ^ large))
     }
@@ -83,6 +95,8 @@ impl Claim<'_> {
 /// The least value from `floor` up that is not among `values`.
 fn least_missing_from(floor: u64, values: impl Iterator<Item = u64>) -> u64 {
     let mut above_floor = Mex::default();
-    values.filter_map(|value| value.checked_sub(floor)).for_each(|excess| above_floor.insert(excess));
+    values
+        .filter_map(|value| value.checked_sub(floor))
+        .for_each(|excess| above_floor.insert(excess));
     floor + above_floor.take()
 }

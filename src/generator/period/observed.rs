@@ -17,7 +17,8 @@ pub fn has_seen_every_move(shape: &Shape, len: u64) -> bool {
     shape.longest_move.is_none_or(|longest| len.saturating_sub(1) / 2 >= longest)
 }
 
-/// Whether the last third holds a new maximum, as it does exactly when a convincing pattern has a saltus.
+/// Whether the last third holds a new maximum, as it does exactly when a convincing pattern has a
+/// saltus.
 pub fn still_rises(values: Slice) -> bool {
     let earlier = values.len() - values.len() / 3;
     values.skip(earlier).max() > values.take(earlier as u64).max()
@@ -31,7 +32,10 @@ pub fn bytes_for_rising(values: Slice) -> u64 {
 /// The convincing pattern, if there is one. By Fine and Wilf's theorem there is no second.
 pub fn observe(values: Slice) -> Option<Period> {
     let third = values.len() / 3;
-    let found =
-        if still_rises(values) { rising_end(values, third + 1, third) } else { repeating_end(values, third, third) };
+    let found = if still_rises(values) {
+        rising_end(values, third + 1, third)
+    } else {
+        repeating_end(values, third, third)
+    };
     found.filter(|&found| is_convincing(found, values.len() as u64))
 }

@@ -12,13 +12,22 @@ use crate::game::Shape;
 pub fn from_values(values: Period, losing: &[u64]) -> Period {
     let recurring = &losing[losing.partition_point(|&heap| heap < values.preperiod)..];
     if values.saltus > 0 || recurring.is_empty() {
-        return Period { preperiod: losing.last().map_or(0, |last| last + 1), period: 1, saltus: 0, ..values };
+        return Period {
+            preperiod: losing.last().map_or(0, |last| last + 1),
+            period: 1,
+            saltus: 0,
+            ..values
+        };
     }
     let loses = |heap: u64| losing.binary_search(&values.reduce(heap).0).is_ok();
-    let Ok(period) =
-        least_divisor::<Infallible>(values.period, |shift| Ok(recurring.iter().all(|heap| loses(heap + shift))));
+    let Ok(period) = least_divisor::<Infallible>(values.period, |shift| {
+        Ok(recurring.iter().all(|heap| loses(heap + shift)))
+    });
     let suspects = losing.iter().flat_map(|&heap| [Some(heap), heap.checked_sub(period)]).flatten();
-    let preperiod = suspects.filter(|&heap| loses(heap) != loses(heap + period)).max().map_or(0, |last| last + 1);
+    let preperiod = suspects
+        .filter(|&heap| loses(heap) != loses(heap + period))
+        .max()
+        .map_or(0, |last| last + 1);
     Period { preperiod, period, ..values }
 }
 

@@ -18,7 +18,10 @@ pub fn least_shift(values: Slice, count: usize, longest: usize) -> Option<usize>
     while shift <= longest {
         let first = len - longest - needle;
         let found = first * width
-            + memmem::rfind(&bytes[first * width..(len - shift) * width], &bytes[(len - needle) * width..])?;
+            + memmem::rfind(
+                &bytes[first * width..(len - shift) * width],
+                &bytes[(len - needle) * width..],
+            )?;
         shift = len - needle - found / width;
         let matched = matching_length(values.skip((len - shift).saturating_sub(count)), shift);
         if matched >= count {
@@ -53,7 +56,9 @@ pub fn repeating_end(values: Slice, count: usize, longest: usize) -> Option<Peri
 pub fn rising_end(values: Slice, count: usize, longest: usize) -> Option<Period> {
     fn steps<T: Value>(values: &[T]) -> Values {
         let mut steps = Values::zeroed(values.len() - 1, size_of::<T>());
-        for (step, pair) in bytemuck::cast_slice_mut(steps.bytes_mut()).iter_mut().zip(values.windows(2)) {
+        for (step, pair) in
+            bytemuck::cast_slice_mut(steps.bytes_mut()).iter_mut().zip(values.windows(2))
+        {
             *step = T::truncated(pair[1].into().wrapping_sub(pair[0].into()));
         }
         steps
@@ -63,7 +68,8 @@ pub fn rising_end(values: Slice, count: usize, longest: usize) -> Option<Period>
     let steps = each_width!(Slice, searched, searched => steps(searched));
     let shift = least_shift(steps.as_slice(), count.saturating_sub(1).max(1), longest)?;
     let saltus = values.get(last).checked_sub(values.get(last - shift))?;
-    let differs = |&heap: &usize| values.get(heap).checked_add(saltus) != Some(values.get(heap + shift));
+    let differs =
+        |&heap: &usize| values.get(heap).checked_add(saltus) != Some(values.get(heap + shift));
     let preperiod = (0..=last - shift).rfind(differs).map_or(0, |heap| heap as u64 + 1);
     Some(Period { preperiod, period: shift as u64, saltus, proof: None })
 }

@@ -7,8 +7,8 @@
 //!     the first period that the usual search proves is the least, and must be the stored one
 //! ```
 //!
-//! The periodic part is computed, and not read, because a table may have been filled from the very period that
-//! is in doubt. That also gives the witnesses that the window certificate needs.
+//! The periodic part is computed, and not read, because a table may have been filled from the very
+//! period that is in doubt. That also gives the witnesses that the window certificate needs.
 
 use std::time::{Duration, Instant};
 
@@ -25,8 +25,9 @@ use crate::generator::engine::{Computation, Quantity, Setup};
 const SHORT_PREPERIOD: u64 = 1 << 12;
 /// Stored values compared between two looks at the flag that cancels.
 const HEAPS_A_CHECK: usize = 1 << 22;
-/// `residues` is given this many times the heaps up to the end of the first period, or [`LEAST_FOR_RESIDUES`], or
-/// those stored, whichever are most. Its search needs 3 times, and condition 1 seldom more.
+/// `residues` is given this many times the heaps up to the end of the first period, or
+/// [`LEAST_FOR_RESIDUES`], or those stored, whichever are most. Its search needs 3 times, and
+/// condition 1 seldom more.
 const PERIODS_FOR_RESIDUES: u64 = 16;
 const LEAST_FOR_RESIDUES: u64 = 1 << 14;
 
@@ -47,13 +48,21 @@ impl Reproof {
     }
 }
 
-/// Tests the `claim` that a table makes about its `stored` values, which reach to the end of the first period.
-/// Computing may take `time`.
-pub fn prove_again(game: &Game, stored: Slice, claim: Period, setup: &Setup, time: Duration) -> Result<Reproof> {
+/// Tests the `claim` that a table makes about its `stored` values, which reach to the end of the
+/// first period. Computing may take `time`.
+pub fn prove_again(
+    game: &Game,
+    stored: Slice,
+    claim: Period,
+    setup: &Setup,
+    time: Duration,
+) -> Result<Reproof> {
     debug_assert!(claim.end() <= stored.len() as u64);
     if !theorem_covers(game, claim) {
         let name = claim.proof().unwrap_or_default();
-        return Ok(Reproof::Rejected(format!("its theorem, {name}, does not cover such a period of this game")));
+        return Ok(Reproof::Rejected(format!(
+            "its theorem, {name}, does not cover such a period of this game"
+        )));
     }
     if let Some(heap) = first_stored_exception(stored, claim, &setup.budget)? {
         return Ok(Reproof::broken_at(heap));
@@ -62,7 +71,9 @@ pub fn prove_again(game: &Game, stored: Slice, claim: Period, setup: &Setup, tim
         return Ok(compare(claim, closed_form.proved()));
     }
     match search(game, stored, claim, setup, time) {
-        Err(limit @ (Error::Memory { .. } | Error::Limit(_))) => Ok(Reproof::CutOff(limit.to_string())),
+        Err(limit @ (Error::Memory { .. } | Error::Limit(_))) => {
+            Ok(Reproof::CutOff(limit.to_string()))
+        }
         outcome => outcome,
     }
 }
@@ -78,7 +89,8 @@ fn theorem_covers(game: &Game, claim: Period) -> bool {
         Proof::Window => !rises && window::applies(game),
         Proof::SingleRange => shape.closed_form.is_some(),
         Proof::NimLike => {
-            claim.saltus.is_power_of_two() && game.code().is_some_and(|code| nim_like::applies(code, shape))
+            claim.saltus.is_power_of_two()
+                && game.code().is_some_and(|code| nim_like::applies(code, shape))
         }
         Proof::Saltus => rises && game.code().is_some_and(saltus::applies),
         Proof::Residues => !rises && game.subtraction_set().is_some_and(residues::applies),
@@ -103,12 +115,21 @@ fn first_stored_exception(stored: Slice, claim: Period, budget: &Budget) -> Resu
 fn first_mismatch(earlier: Slice, gain: u64, later: Slice) -> Option<usize> {
     match gain {
         0 => earlier.differences(later).next(),
-        _ => earlier.iter().zip(later.iter()).position(|(earlier, later)| earlier.checked_add(gain) != Some(later)),
+        _ => earlier
+            .iter()
+            .zip(later.iter())
+            .position(|(earlier, later)| earlier.checked_add(gain) != Some(later)),
     }
 }
 
-/// The first of the heaps from `heap` on whose value, in `computed`, does not follow from the `stored` ones.
-pub fn first_exception(stored: Slice, claim: Period, mut heap: u64, mut computed: Slice) -> Option<u64> {
+/// The first of the heaps from `heap` on whose value, in `computed`, does not follow from the
+/// `stored` ones.
+pub fn first_exception(
+    stored: Slice,
+    claim: Period,
+    mut heap: u64,
+    mut computed: Slice,
+) -> Option<u64> {
     while !computed.is_empty() {
         let (earlier, laps) = claim.reduce(heap);
         let expected = stored.skip(earlier as usize).take(computed.len() as u64);
@@ -122,22 +143,37 @@ pub fn first_exception(stored: Slice, claim: Period, mut heap: u64, mut computed
     None
 }
 
-/// The number of heaps from which the theorem must succeed. `None` if a pattern need only last to be proved.
+/// The number of heaps from which the theorem must succeed. `None` if a pattern need only last to
+/// be proved.
 fn heaps_allowed(game: &Game, claim: Period, stored: u64) -> Option<u64> {
     match claim.proof? {
         // `saltus` takes over where `nim-like` fails.
-        Proof::Saltus | Proof::NimLike => Some(saltus::most_heaps_used(game.code()?, claim).max(head_start(claim))),
-        Proof::Residues => Some(claim.end().saturating_mul(PERIODS_FOR_RESIDUES).max(LEAST_FOR_RESIDUES).max(stored)),
-        Proof::GuySmith | Proof::Subtraction | Proof::AllBut | Proof::Window | Proof::SingleRange | Proof::Pumping => {
-            None
+        Proof::Saltus | Proof::NimLike => {
+            Some(saltus::most_heaps_used(game.code()?, claim).max(head_start(claim)))
         }
+        Proof::Residues => Some(
+            claim.end().saturating_mul(PERIODS_FOR_RESIDUES).max(LEAST_FOR_RESIDUES).max(stored),
+        ),
+        Proof::GuySmith
+        | Proof::Subtraction
+        | Proof::AllBut
+        | Proof::Window
+        | Proof::SingleRange
+        | Proof::Pumping => None,
     }
 }
 
-fn search(game: &Game, stored: Slice, claim: Period, setup: &Setup, time: Duration) -> Result<Reproof> {
+fn search(
+    game: &Game,
+    stored: Slice,
+    claim: Period,
+    setup: &Setup,
+    time: Duration,
+) -> Result<Reproof> {
     let started = Instant::now();
     let trusted = stored.take(if claim.preperiod > SHORT_PREPERIOD { claim.preperiod } else { 0 });
-    let allowed = heaps_allowed(game, claim, stored.len() as u64).unwrap_or(u64::MAX).max(claim.end());
+    let allowed =
+        heaps_allowed(game, claim, stored.len() as u64).unwrap_or(u64::MAX).max(claim.end());
     let mut computation = Computation::new(game, Quantity::Values, setup);
     let mut search = Search::new();
     while computation.len() < allowed {
@@ -148,7 +184,8 @@ fn search(game: &Game, stored: Slice, claim: Period, setup: &Setup, time: Durati
         }
         let until = search.next_stop(start).min(allowed);
         if start < trusted.len() as u64 {
-            computation.adopt(trusted.take(until).skip(start as usize).take(HEAPS_A_CHECK as u64))?;
+            computation
+                .adopt(trusted.take(until).skip(start as usize).take(HEAPS_A_CHECK as u64))?;
         } else {
             computation.advance(until)?;
         }
@@ -169,7 +206,10 @@ fn last_look(computation: &Computation, claim: Period) -> Result<Reproof> {
     let mut effort = Effort::at_last(&computation.setup.budget, game.shape(), computation.len());
     Ok(match prove_stored(game, Quantity::Values, computation.history.tail(), &mut effort)? {
         Some(proved) => compare(claim, proved),
-        None => Reproof::Rejected(format!("no theorem proves it from heaps 0 to {}", computation.len() - 1)),
+        None => Reproof::Rejected(format!(
+            "no theorem proves it from heaps 0 to {}",
+            computation.len() - 1
+        )),
     })
 }
 

@@ -1,8 +1,8 @@
 //! Subtraction games with `primes` or `powers:B` among the moves. The conditions are numbered as in
 //! `docs/proofs.md`.
 //!
-//! There are infinitely many moves, but what a long one does to a periodic sequence depends only on its
-//! residue modulo the period. The residues of the primes and of the powers can be listed.
+//! There are infinitely many moves, but what a long one does to a periodic sequence depends only on
+//! its residue modulo the period. The residues of the primes and of the powers can be listed.
 
 use std::iter::successors;
 
@@ -21,11 +21,17 @@ const STEPS_A_RESIDUE: u64 = 16;
 
 /// Every other named set has a multiple of each number, and so no period at all.
 pub fn applies(set: &MoveSet) -> bool {
-    set.largest().is_none() && set.names().iter().all(|name| matches!(name, Named::Primes | Named::Powers(_)))
+    set.largest().is_none()
+        && set.names().iter().all(|name| matches!(name, Named::Primes | Named::Powers(_)))
 }
 
 /// `values` hold the `quantity` of the first heaps.
-pub fn prove(values: Slice, set: &MoveSet, quantity: Quantity, effort: &mut Effort) -> Result<Option<Period>> {
+pub fn prove(
+    values: Slice,
+    set: &MoveSet,
+    quantity: Quantity,
+    effort: &mut Effort,
+) -> Result<Option<Period>> {
     let third = values.len() / 3;
     let Some(found) = repeating_end(values, third, third) else { return Ok(None) };
     let claim = Claim { values, set, quantity, preperiod: found.preperiod, period: found.period };
@@ -45,7 +51,9 @@ impl Claim<'_> {
     pub fn holds(&self, effort: &mut Effort) -> Result<bool> {
         let has_two_periods = self.len() >= self.preperiod + 2 * self.period;
         // Most false patterns fail condition 2, and at once.
-        Ok(has_two_periods && self.no_long_move_meets_its_value(effort)? && self.lower_values_recur(effort)?)
+        Ok(has_two_periods
+            && self.no_long_move_meets_its_value(effort)?
+            && self.lower_values_recur(effort)?)
     }
 
     fn len(&self) -> u64 {
@@ -56,7 +64,8 @@ impl Claim<'_> {
         self.values.get(heap as usize)
     }
 
-    /// Condition 1: the heaps of the last period reach their lower values without leaving the periodic part.
+    /// Condition 1: the heaps of the last period reach their lower values without leaving the
+    /// periodic part.
     pub fn lower_values_recur(&self, effort: &mut Effort) -> Result<bool> {
         if self.preperiod == 0 {
             // Every option lies in the periodic part, so this is the definition of a value.
@@ -92,14 +101,18 @@ impl Claim<'_> {
         Ok(missing == 0)
     }
 
-    /// Condition 2: no long move leads to a heap with the value that the pattern gives to the heap it came from.
+    /// Condition 2: no long move leads to a heap with the value that the pattern gives to the heap
+    /// it came from.
     pub fn no_long_move_meets_its_value(&self, effort: &mut Effort) -> Result<bool> {
         let residues = self.long_residues(effort)?;
         // Two winning heaps may well be a move apart.
         let matters = |&heap: &u64| self.quantity == Quantity::Values || self.value(heap) == 0;
         for heap in (0..self.preperiod + self.period).filter(matters) {
             effort.spend(residues.len() as u64)?;
-            if residues.iter().any(|residue| self.periodic_value(heap + residue) == self.value(heap)) {
+            if residues
+                .iter()
+                .any(|residue| self.periodic_value(heap + residue) == self.value(heap))
+            {
                 return Ok(false);
             }
         }
@@ -128,9 +141,17 @@ impl Claim<'_> {
         for &name in self.set.names() {
             effort.spend(period.saturating_mul(STEPS_A_RESIDUE))?;
             match name {
-                Named::Primes => (0..period).filter(|&residue| gcd(residue, period) == 1).for_each(&mut insert),
-                Named::Powers(base) => powers_modulo(base, least_long, period).for_each(&mut insert),
-                Named::Cubes | Named::Factorials | Named::Fibonacci | Named::Squares | Named::Triangular => {
+                Named::Primes => {
+                    (0..period).filter(|&residue| gcd(residue, period) == 1).for_each(&mut insert)
+                }
+                Named::Powers(base) => {
+                    powers_modulo(base, least_long, period).for_each(&mut insert)
+                }
+                Named::Cubes
+                | Named::Factorials
+                | Named::Fibonacci
+                | Named::Squares
+                | Named::Triangular => {
                     (0..period).for_each(&mut insert);
                 }
             }
@@ -139,7 +160,8 @@ impl Claim<'_> {
     }
 }
 
-/// The residues of the first `modulus` powers of `base` from `least` up. Later powers have no others.
+/// The residues of the first `modulus` powers of `base` from `least` up. Later powers have no
+/// others.
 pub(super) fn powers_modulo(base: u64, least: u64, modulus: u64) -> impl Iterator<Item = u64> {
     debug_assert!(base >= 2);
     let base = u128::from(base);

@@ -9,9 +9,9 @@
 //!     (3) steady moves give every value from there up to G(n) - 1
 //! ```
 //!
-//! Listing the three-way splits of each heap would take cubic time. So they are taken as a pair and a third
-//! heap, and of the pairs with one total only what matters is kept: for (1) the heaviest of each residue
-//! modulo 2q, and for (2) and (3) the xors below q.
+//! Listing the three-way splits of each heap would take cubic time. So they are taken as a pair and
+//! a third heap, and of the pairs with one total only what matters is kept: for (1) the heaviest of
+//! each residue modulo 2q, and for (2) and (3) the xors below q.
 
 use std::ops::Range;
 
@@ -21,11 +21,11 @@ use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{Code, Digit};
 
-/// The theorem is tried on these multiples of the period, since a larger q makes more moves steady. Of the
-/// codes with three digits, none needs more than 4.
+/// The theorem is tried on these multiples of the period, since a larger q makes more moves steady.
+/// Of the codes with three digits, none needs more than 4.
 const MULTIPLES: [u64; 5] = [1, 2, 4, 8, 16];
-/// Conditions that hold go on holding, so more heaps never hurt. But they cost time, and seldom help beyond
-/// this many times the least number, or beyond [`HEAPS_ALWAYS_USED`].
+/// Conditions that hold go on holding, so more heaps never hurt. But they cost time, and seldom
+/// help beyond this many times the least number, or beyond [`HEAPS_ALWAYS_USED`].
 const MOST_EXCESS: u64 = 4;
 const HEAPS_ALWAYS_USED: u64 = 1 << 10;
 
@@ -36,7 +36,12 @@ pub fn applies(code: &Code) -> bool {
 }
 
 /// `values` follow the pattern `found` from its preperiod to their end.
-pub fn prove(values: Slice, code: &Code, found: Period, effort: &mut Effort) -> Result<Option<Period>> {
+pub fn prove(
+    values: Slice,
+    code: &Code,
+    found: Period,
+    effort: &mut Effort,
+) -> Result<Option<Period>> {
     for pattern in multiples(code, found) {
         let values = values.take(heaps_used(code, pattern));
         if (Claim { values, code, pattern }).holds(effort)? {
@@ -111,8 +116,11 @@ pub(super) struct Claim<'a> {
 
 impl Claim<'_> {
     pub fn holds(&self, effort: &mut Effort) -> Result<bool> {
-        debug_assert!(self.pattern.preperiod >= 1 && self.pattern.saltus >= 1 && applies(self.code));
-        let suits_block = self.pattern.period.saturating_mul(2).is_multiple_of(block_len(self.code));
+        debug_assert!(
+            self.pattern.preperiod >= 1 && self.pattern.saltus >= 1 && applies(self.code)
+        );
+        let suits_block =
+            self.pattern.period.saturating_mul(2).is_multiple_of(block_len(self.code));
         if !suits_block || self.len() < heaps_needed(self.code, self.pattern) {
             return Ok(false);
         }
@@ -123,7 +131,8 @@ impl Claim<'_> {
     }
 
     fn working_bytes(&self) -> u64 {
-        let close_pairs = if self.code.most_parts() > 2 { self.len().saturating_mul(self.unit()) } else { 0 };
+        let close_pairs =
+            if self.code.most_parts() > 2 { self.len().saturating_mul(self.unit()) } else { 0 };
         let for_each_heap = self.len() * 2 * size_of::<u64>() as u64;
         let heaviest_pairs = self.unit().saturating_mul(2 * size_of::<Option<u64>>() as u64);
         let reached = self.values.max().saturating_mul(2);
@@ -147,7 +156,8 @@ impl Claim<'_> {
         1 << self.pattern.saltus.trailing_zeros()
     }
 
-    /// The weight of two heaps or groups of heaps together, given the weight of each. That of one heap is its value.
+    /// The weight of two heaps or groups of heaps together, given the weight of each. That of one
+    /// heap is its value.
     fn joint_weight(&self, a: u64, b: u64) -> u64 {
         let low_bits = self.unit() - 1;
         (a & !low_bits) + (b & !low_bits) + ((a ^ b) & low_bits)
@@ -160,20 +170,24 @@ impl Claim<'_> {
 
     /// Condition 1.
     pub fn no_weight_can_meet(&self, effort: &mut Effort) -> Result<bool> {
-        let three_way_takes: Vec<u64> = (0..self.len()).filter(|&taken| self.code.digit(taken).leaves(3)).collect();
+        let three_way_takes: Vec<u64> =
+            (0..self.len()).filter(|&taken| self.code.digit(taken).leaves(3)).collect();
         for total in 0..self.len() {
             let heaviest_pairs = self.heaviest_pairs(total, effort)?;
             for heap in self.last_two_periods().filter(|&heap| heap >= total) {
                 let value = self.value(heap);
-                let meets = |weight: u64| weight >= value && self.residue(weight) == self.residue(value);
+                let meets =
+                    |weight: u64| weight >= value && self.residue(weight) == self.residue(value);
 
                 // The moves that leave `total` tokens, in at most two heaps.
                 let digit = self.code.digit(heap - total);
                 let one_meets = digit.leaves(u32::from(total > 0)) && meets(self.value(total));
-                let two_meet = digit.leaves(2) && heaviest_pairs[self.residue(value)].is_some_and(meets);
+                let two_meet =
+                    digit.leaves(2) && heaviest_pairs[self.residue(value)].is_some_and(meets);
 
                 // The moves that leave a pair of `total` tokens and a third heap.
-                let takes = &three_way_takes[..three_way_takes.partition_point(|&taken| taken < heap - total)];
+                let takes = &three_way_takes
+                    [..three_way_takes.partition_point(|&taken| taken < heap - total)];
                 effort.spend(1 + takes.len() as u64)?;
                 let three_meet = takes.iter().any(|taken| {
                     let third = self.value(heap - total - taken);
@@ -210,24 +224,40 @@ impl Claim<'_> {
         let block_len = block_len(self.code) as usize;
         let prefix_len = self.code.prefix_len();
 
-        // Heaps that lie a block apart share the moves of the repeating digits, so these are gathered once.
+        // Heaps that lie a block apart share the moves of the repeating digits, so these are
+        // gathered once.
         for first in self.last_two_periods().take(block_len) {
             let mut by_block = Reached(vec![Kind::Neither; self.values.max() as usize]);
             let mut gathered = 0;
             for heap in (first..self.len()).step_by(block_len) {
                 for total in gathered..heap - prefix_len {
                     let digit = self.code.digit(heap - total);
-                    self.add_steady_moves(&mut by_block, digit, total, Kind::Level, &close_pairs, effort)?;
+                    self.add_steady_moves(
+                        &mut by_block,
+                        digit,
+                        total,
+                        Kind::Level,
+                        &close_pairs,
+                        effort,
+                    )?;
                 }
                 gathered = heap - prefix_len;
 
                 effort.spend(by_block.0.len() as u64)?;
                 let mut reached = by_block.clone();
                 for (taken, digit) in self.code.prefix() {
-                    self.add_steady_moves(&mut reached, digit, heap - taken, Kind::Steady, &close_pairs, effort)?;
+                    self.add_steady_moves(
+                        &mut reached,
+                        digit,
+                        heap - taken,
+                        Kind::Steady,
+                        &close_pairs,
+                        effort,
+                    )?;
                 }
                 let meets_condition_2 = reached.has_all(0..level_bound, Kind::Level);
-                let meets_condition_3 = reached.has_all(level_bound..self.value(heap), Kind::Steady);
+                let meets_condition_3 =
+                    reached.has_all(level_bound..self.value(heap), Kind::Steady);
                 if !meets_condition_2 || !meets_condition_3 {
                     return Ok(false);
                 }
@@ -236,7 +266,8 @@ impl Claim<'_> {
         Ok(true)
     }
 
-    /// Adds the steady ways in which `digit` leaves `total` tokens. The tokens taken make each of them `at_least` this.
+    /// Adds the steady ways in which `digit` leaves `total` tokens. The tokens taken make each of
+    /// them `at_least` this.
     ///
     /// Three heaps of which none is free are left out. That can lose a proof, but never make one.
     fn add_steady_moves(
@@ -276,12 +307,14 @@ impl Claim<'_> {
         Ok(())
     }
 
-    /// Two heaps are *close* if their values have the same high part. In the periodic part they stay so as both grow.
+    /// Two heaps are *close* if their values have the same high part. In the periodic part they
+    /// stay so as both grow.
     fn kind_of_close_pair(&self, smaller: u64) -> Kind {
         if smaller >= self.pattern.preperiod { Kind::Level } else { Kind::Steady }
     }
 
-    /// At `total * q + xor`, the best kind of close pair with that total and that xor. Only three-way splits need it.
+    /// At `total * q + xor`, the best kind of close pair with that total and that xor. Only
+    /// three-way splits need it.
     fn close_pairs(&self, effort: &mut Effort) -> Result<Vec<Kind>> {
         if self.code.most_parts() < 3 {
             return Ok(Vec::new());
@@ -296,7 +329,9 @@ impl Claim<'_> {
         for group in heaps.chunk_by(|a, b| high_part(a) == high_part(b)) {
             for (place, &smaller) in group.iter().enumerate() {
                 effort.spend((group.len() - place) as u64)?;
-                for &larger in group[place..].iter().take_while(|&&larger| smaller + larger < self.len()) {
+                for &larger in
+                    group[place..].iter().take_while(|&&larger| smaller + larger < self.len())
+                {
                     let xor = self.value(smaller) ^ self.value(larger);
                     let best = &mut kinds[((smaller + larger) * unit + xor) as usize];
                     *best = self.kind_of_close_pair(smaller).max(*best);

@@ -3,7 +3,8 @@
 use super::effort::Effort;
 use super::fingerprints::Fingerprints;
 use super::{
-    Period, Proof, all_but, guy_smith, nim_like, observed, pumping, recurrence, residues, saltus, subtraction, window,
+    Period, Proof, all_but, guy_smith, nim_like, observed, pumping, recurrence, residues, saltus,
+    subtraction, window,
 };
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -11,13 +12,14 @@ use crate::base::values::Slice;
 use crate::game::{Code, Game, Shape};
 use crate::generator::engine::{Computation, Quantity};
 
-/// After a lead that came to nothing, this fraction of the heaps passes before the next is followed.
+/// After a lead that came to nothing, this fraction of the heaps passes before the next is
+/// followed.
 const RETRY_SPACING: u64 = 100;
 /// Heaps before the first look at the stored values, and at least between two looks.
 const FIRST_LOOK: u64 = 64;
 const LEAST_LOOK_SPACING: u64 = 48;
-/// `nim-like` has a pattern to itself for this many times the heaps up to the end of its first period, and for
-/// [`LEAST_HEAD_START`]. It may need eight times three periods.
+/// `nim-like` has a pattern to itself for this many times the heaps up to the end of its first
+/// period, and for [`LEAST_HEAD_START`]. It may need eight times three periods.
 const HEAD_START: u64 = 32;
 const LEAST_HEAD_START: u64 = 1 << 10;
 
@@ -36,7 +38,13 @@ pub struct Search {
 impl Search {
     pub fn new() -> Self {
         let fingerprints = Fingerprints::default();
-        Self { fingerprints, lead: None, has_new_lead: false, next_look: FIRST_LOOK, next_attempt: 0 }
+        Self {
+            fingerprints,
+            lead: None,
+            has_new_lead: false,
+            next_look: FIRST_LOOK,
+            next_attempt: 0,
+        }
     }
 
     /// The number of heaps that may be computed before [`Self::follow`] is due.
@@ -71,12 +79,18 @@ impl Search {
             return Ok(None);
         }
         self.next_look = len + (len / 4).max(LEAST_LOOK_SPACING);
-        let is_promising = std::mem::take(&mut self.has_new_lead) || !self.fingerprints.is_watching();
+        let is_promising =
+            std::mem::take(&mut self.has_new_lead) || !self.fingerprints.is_watching();
         if !is_promising || !computation.history.is_whole() {
             return Ok(None);
         }
         let effort = Effort::in_passing(&computation.setup.budget, computation.game().shape(), len);
-        prove_if_affordable(computation.game(), computation.quantity(), computation.history.tail(), effort)
+        prove_if_affordable(
+            computation.game(),
+            computation.quantity(),
+            computation.history.tail(),
+            effort,
+        )
     }
 
     /// Takes a shift that was found by other means for its lead.
@@ -86,32 +100,47 @@ impl Search {
 
     /// The last word on the heaps computed: a proof, or else a convincing pattern.
     /// `stored` holds all their values, if they are at hand.
-    pub fn conclude(&self, computation: &Computation, stored: Option<Slice>) -> Result<Option<Period>> {
-        let effort = Effort::at_last(&computation.setup.budget, computation.game().shape(), computation.len());
+    pub fn conclude(
+        &self,
+        computation: &Computation,
+        stored: Option<Slice>,
+    ) -> Result<Option<Period>> {
+        let effort = Effort::at_last(
+            &computation.setup.budget,
+            computation.game().shape(),
+            computation.len(),
+        );
         if let Some(values) = stored
-            && let Some(proved) = prove_if_affordable(computation.game(), computation.quantity(), values, effort)?
+            && let Some(proved) =
+                prove_if_affordable(computation.game(), computation.quantity(), values, effort)?
         {
             return Ok(Some(proved));
         }
-        let leads: Vec<u64> = [shift_in_tail(computation), self.lead].into_iter().flatten().collect();
+        let leads: Vec<u64> =
+            [shift_in_tail(computation), self.lead].into_iter().flatten().collect();
         for &shift in &leads {
             if let Some(proved) = prove_streamed(computation, shift)? {
                 return Ok(Some(proved));
             }
         }
         match stored {
-            _ if !observed::has_seen_every_move(computation.game().shape(), computation.len()) => Ok(None),
+            _ if !observed::has_seen_every_move(computation.game().shape(), computation.len()) => {
+                Ok(None)
+            }
             Some(values) => observe_stored(values, &computation.setup.budget),
             None => observe_streamed(computation, &leads),
         }
     }
 }
 
-/// What [`Search::conclude`] says of all the values of a game's first heaps, where no window certificate applies.
+/// What [`Search::conclude`] says of all the values of a game's first heaps, where no window
+/// certificate applies.
 pub fn conclude_from_values(game: &Game, values: Slice, budget: &Budget) -> Result<Option<Period>> {
     let effort = Effort::at_last(budget, game.shape(), values.len() as u64);
     match prove_if_affordable(game, Quantity::Values, values, effort)? {
-        None if observed::has_seen_every_move(game.shape(), values.len() as u64) => observe_stored(values, budget),
+        None if observed::has_seen_every_move(game.shape(), values.len() as u64) => {
+            observe_stored(values, budget)
+        }
         proved => Ok(proved),
     }
 }
@@ -128,16 +157,30 @@ fn shift_in_tail(computation: &Computation) -> Option<u64> {
 }
 
 /// A proof that would take too much time or memory is no error: the pattern stays unproved.
-fn prove_if_affordable(game: &Game, quantity: Quantity, values: Slice, mut effort: Effort) -> Result<Option<Period>> {
+fn prove_if_affordable(
+    game: &Game,
+    quantity: Quantity,
+    values: Slice,
+    mut effort: Effort,
+) -> Result<Option<Period>> {
     match prove_stored(game, quantity, values, &mut effort) {
         Err(Error::Limit(_) | Error::Memory { .. }) => Ok(None),
         outcome => outcome,
     }
 }
 
-/// A proof from all the values of the first heaps, or from their outcomes if that is the `quantity`.
-pub fn prove_stored(game: &Game, quantity: Quantity, values: Slice, effort: &mut Effort) -> Result<Option<Period>> {
-    debug_assert!(quantity == Quantity::Values || game.subtraction_set().is_some(), "outcomes decide nothing here");
+/// A proof from all the values of the first heaps, or from their outcomes if that is the
+/// `quantity`.
+pub fn prove_stored(
+    game: &Game,
+    quantity: Quantity,
+    values: Slice,
+    effort: &mut Effort,
+) -> Result<Option<Period>> {
+    debug_assert!(
+        quantity == Quantity::Values || game.subtraction_set().is_some(),
+        "outcomes decide nothing here"
+    );
     let shape = game.shape();
     if let Some(longest) = shape.longest_move.filter(|_| shape.most_parts <= 1) {
         return Ok(subtraction::prove(values, longest, shape.is_subtraction));
@@ -164,7 +207,12 @@ fn prove_repeating(code: &Code, shape: &Shape, values: Slice) -> Option<Period> 
 }
 
 /// A code's period with a saltus.
-fn prove_rising(code: &Code, shape: &Shape, values: Slice, effort: &mut Effort) -> Result<Option<Period>> {
+fn prove_rising(
+    code: &Code,
+    shape: &Shape,
+    values: Slice,
+    effort: &mut Effort,
+) -> Result<Option<Period>> {
     if !saltus::applies(code) {
         return Ok(None);
     }
@@ -176,7 +224,9 @@ fn prove_rising(code: &Code, shape: &Shape, values: Slice, effort: &mut Effort) 
         return Ok(None);
     }
     effort.check_room(observed::bytes_for_rising(values))?;
-    let Some(found) = observed::observe(values).filter(|found| found.saltus > 0) else { return Ok(None) };
+    let Some(found) = observed::observe(values).filter(|found| found.saltus > 0) else {
+        return Ok(None);
+    };
     // `saltus` is often sooner, but which theorem a game is known by should not turn on that.
     if is_nim_like && found.saltus.is_power_of_two() && (values.len() as u64) < head_start(found) {
         return Ok(None);

@@ -8,5 +8,6 @@ use crate::base::values::Slice;
 pub fn prove(values: Slice, longest_move: u64, is_subtraction: bool) -> Option<Period> {
     let found = repeating_end(values, usize::try_from(longest_move).ok()?, values.len())?;
     let first = found.preperiod.max(u64::from(!is_subtraction));
-    (first + longest_move + found.period <= values.len() as u64).then(|| found.by(Proof::Subtraction))
+    (first + longest_move + found.period <= values.len() as u64)
+        .then(|| found.by(Proof::Subtraction))
 }

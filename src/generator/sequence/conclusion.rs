@@ -1,7 +1,7 @@
 //! The last word on the heaps computed, which does not depend on the memory allowed.
 //!
-//! A search notices a period when a landmark comes round again, and with less memory it keeps fewer landmarks.
-//! So before a cramped search says that it has no proof, it reads every heap once more:
+//! A search notices a period when a landmark comes round again, and with less memory it keeps fewer
+//! landmarks. So before a cramped search says that it has no proof, it reads every heap once more:
 //!
 //! ```text
 //! look for the latest values among all the earlier ones
@@ -44,7 +44,8 @@ impl Sequence {
     /// The number of heaps that a search which ran out of time can vouch for, if it found nothing.
     pub(super) fn watched(&self) -> u64 {
         let history = &self.computation.history;
-        let unwatched = if history.is_whole() { history.len() / 4 } else { history.longest_unwatched() };
+        let unwatched =
+            if history.is_whole() { history.len() / 4 } else { history.longest_unwatched() };
         history.len().saturating_sub(unwatched).max(1)
     }
 
@@ -58,10 +59,12 @@ impl Sequence {
         let history = &self.computation.history;
         let stored = match &mut self.table {
             _ if history.is_whole() => Some(history.tail()),
-            Some(table) if is_in_table => match table.first(history.len(), &self.computation.setup.budget) {
-                Err(Error::Memory { .. }) => None,
-                values => Some(values?),
-            },
+            Some(table) if is_in_table => {
+                match table.first(history.len(), &self.computation.setup.budget) {
+                    Err(Error::Memory { .. }) => None,
+                    values => Some(values?),
+                }
+            }
             _ => None,
         };
         Ok((self.search.conclude(&self.computation, stored)?, stored.is_some()))
@@ -166,7 +169,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..60 {
             // These values share bytes, so that matches can begin inside one.
-            let stream: Vec<u16> = (0..rng.usize(40..50_000)).map(|_| [1, 256, 257][rng.usize(..3)]).collect();
+            let stream: Vec<u16> =
+                (0..rng.usize(40..50_000)).map(|_| [1, 256, 257][rng.usize(..3)]).collect();
             let near_a_seam = (LEAST_SEARCHED + rng.usize(..30)).min(stream.len() - 20);
             let wanted = &stream[near_a_seam..][..rng.usize(1..20)];
             let mut scan = Scan::new(Slice::U16(wanted));

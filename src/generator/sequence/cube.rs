@@ -1,7 +1,7 @@
 //! The positions whose coordinates all lie in one range, as a source of values.
 //!
-//! A position's place in lexicographic order, its *rank*, stands for a heap. So counting and listing need no code of
-//! their own for coordinates.
+//! A position's place in lexicographic order, its *rank*, stands for a heap. So counting and
+//! listing need no code of their own for coordinates.
 
 use std::ops::Range;
 use std::path::Path;
@@ -21,14 +21,16 @@ pub struct Cube {
 }
 
 impl Cube {
-    /// The sequence of `source`, if its game has coordinates. It then has no values, and only carries the options.
+    /// The sequence of `source`, if its game has coordinates. It then has no values, and only
+    /// carries the options.
     pub fn needed_by(source: &dyn Source) -> Option<&Sequence> {
         source.sequence().filter(|sequence| sequence.game().dimensions() > 1)
     }
 
     pub fn compute(sequence: &Sequence, range: Range<u64>) -> Result<Self> {
         let game = sequence.game();
-        let lattice = Lattice::up_to(game, Lattice::corner(game, range.end - 1)?, sequence.setup())?;
+        let lattice =
+            Lattice::up_to(game, Lattice::corner(game, range.end - 1)?, sequence.setup())?;
         Ok(Self::new(lattice, range, sequence.budget()))
     }
 
@@ -55,12 +57,16 @@ impl Cube {
 
     /// The values from `rank` on, for as long as only the last coordinate changes.
     fn rest_of_row(&self, rank: u64) -> Slice<'_> {
-        self.lattice.values_from(self.position(rank).coordinates()).take(self.side() - rank % self.side())
+        self.lattice
+            .values_from(self.position(rank).coordinates())
+            .take(self.side() - rank % self.side())
     }
 
     /// The first position and the values of each run in which only the last coordinate changes.
     pub fn rows(&self) -> impl Iterator<Item = (Position, Slice<'_>)> {
-        self.ranks().step_by(self.side() as usize).map(|rank| (self.position(rank), self.rest_of_row(rank)))
+        self.ranks()
+            .step_by(self.side() as usize)
+            .map(|rank| (self.position(rank), self.rest_of_row(rank)))
     }
 }
 

@@ -12,7 +12,12 @@ const PURPOSE: &str = "listing the exceptions";
 const BYTES_AN_EXCEPTION: u64 = 128;
 
 /// Those among `heaps`. With `outcomes`, only wins and losses are compared.
-pub fn exceptions(source: &mut dyn Source, period: Period, heaps: Range<u64>, outcomes: bool) -> Result<Vec<u64>> {
+pub fn exceptions(
+    source: &mut dyn Source,
+    period: Period,
+    heaps: Range<u64>,
+    outcomes: bool,
+) -> Result<Vec<u64>> {
     let budget = source.budget().clone();
     let first = source.stored_heaps().map_or(0, |stored| stored.start).max(heaps.start);
     let early = first..period.preperiod.min(heaps.end);
@@ -34,7 +39,9 @@ pub fn exceptions(source: &mut dyn Source, period: Period, heaps: Range<u64>, ou
 
     let mut exceptions = Vec::new();
     source.each(early, &mut |start, values| {
-        let differing = (start..).zip(values.iter()).filter(|&(heap, value)| carried_back(heap) != Some(shown(value)));
+        let differing = (start..)
+            .zip(values.iter())
+            .filter(|&(heap, value)| carried_back(heap) != Some(shown(value)));
         exceptions.extend(differing.map(|(heap, _)| heap));
         budget.check_scratch(BYTES_AN_EXCEPTION * exceptions.len() as u64, PURPOSE)
     })?;

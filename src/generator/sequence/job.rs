@@ -1,4 +1,5 @@
-//! Long work on a sequence: run it to a limit, save it on a timer or when it is cancelled, and resume it.
+//! Long work on a sequence: run it to a limit, save it on a timer or when it is cancelled, and
+//! resume it.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -17,16 +18,17 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(60);
 pub struct Job {
     /// Stop after this heap.
     pub last_heap: Option<u64>,
-    /// Stop after this long. Summing up may take a second more, or a twentieth of the time, and saving what it must.
+    /// Stop after this long. Summing up may take a second more, or a twentieth of the time, and
+    /// saving what it must.
     pub time: Option<Duration>,
-    /// Go on from this file if it exists. The work is saved to it about once a minute, and at the end,
-    /// also after cancelling.
+    /// Go on from this file if it exists. The work is saved to it about once a minute, and at the
+    /// end, also after cancelling.
     pub checkpoint: Option<PathBuf>,
 }
 
 /// What a [`Job`] does. It calls `resume` at most once, then `step` until the task is done or a
-/// limit is reached, and then `finish`. If either outlasts the deadline's cut-off, it calls `break_off`.
-/// It may ask for the `counts` between any two calls.
+/// limit is reached, and then `finish`. If either outlasts the deadline's cut-off, it calls
+/// `break_off`. It may ask for the `counts` between any two calls.
 pub trait Task {
     fn purpose(&self) -> Purpose;
 
@@ -65,7 +67,9 @@ impl Job {
         let end = heap_after(self.last_heap.unwrap_or(MAX_HEAP))?;
         let deadline = self.time.and_then(Deadline::after);
         sequence.budget().describe(|details| details.due = deadline.map(|deadline| deadline.due));
-        let Some(path) = &self.checkpoint else { return work(sequence, task, end, deadline, &mut |_, _| Ok(())) };
+        let Some(path) = &self.checkpoint else {
+            return work(sequence, task, end, deadline, &mut |_, _| Ok(()));
+        };
         let mut checkpoint = Checkpoint::open(path, task.purpose())?;
         resume(&mut checkpoint, sequence, task, end)?;
         let mut last_save = Instant::now();
@@ -102,7 +106,12 @@ fn work(
 }
 
 /// Goes on from the checkpoint. If there is none it writes one, so that a bad path fails early.
-fn resume(checkpoint: &mut Checkpoint, sequence: &mut Sequence, task: &mut dyn Task, end: u64) -> Result<()> {
+fn resume(
+    checkpoint: &mut Checkpoint,
+    sequence: &mut Sequence,
+    task: &mut dyn Task,
+    end: u64,
+) -> Result<()> {
     let Some(resumed) = checkpoint.load(&sequence.computation, end - 1)? else {
         return save(checkpoint, sequence, task);
     };

@@ -53,7 +53,8 @@ pub struct Sequence {
     /// A whole number of periods, from the preperiod on.
     cycle: Option<Values>,
     table: Option<Table>,
-    /// If the last search ran out of time and found nothing, the number of heaps that it can vouch for.
+    /// If the last search ran out of time and found nothing, the number of heaps that it can vouch
+    /// for.
     vouched: Option<u64>,
     /// The values of the latest read, where they had to be made up.
     buffer: Values,
@@ -70,7 +71,8 @@ impl Sequence {
         Self::with_setup(game, Quantity::Values, &options.setup())
     }
 
-    /// The game in a native table. Its stored values are used, and later heaps are computed on from them.
+    /// The game in a native table. Its stored values are used, and later heaps are computed on from
+    /// them.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Ok(Self::from_table(Table::open(path.as_ref())?, &options.setup()))
     }
@@ -116,7 +118,10 @@ impl Sequence {
     /// The values of consecutive heaps.
     pub fn values(&mut self, heaps: RangeInclusive<u64>) -> Result<Vec<u64>> {
         let heaps = *heaps.start()..heap_after(*heaps.end())?;
-        self.budget().check_scratch(heaps.end.saturating_sub(heaps.start).saturating_mul(8), "listing the values")?;
+        self.budget().check_scratch(
+            heaps.end.saturating_sub(heaps.start).saturating_mul(8),
+            "listing the values",
+        )?;
         let mut all = Vec::new();
         self.each(heaps, &mut |_, values| {
             all.extend(values.iter());
@@ -137,7 +142,8 @@ impl Sequence {
         self.period
     }
 
-    /// The closed form, if it gives every heap from `first` on. A table has the last word on its own.
+    /// The closed form, if it gives every heap from `first` on. A table has the last word on its
+    /// own.
     pub(crate) fn closed_form_from(&self, first: u64) -> Option<SingleRange> {
         self.closed_form.filter(|_| first >= self.stored())
     }
@@ -219,11 +225,14 @@ impl Sequence {
         self.budget().describe(|details| {
             let space = computation.sparse_space();
             // Statistics count heap 0 too, which the engine has no need to list.
-            details.rare_heaps = space.map(|space| space.rare.len() as u64 + u64::from(!space.mask.is_common(0, 0)));
+            details.rare_heaps =
+                space.map(|space| space.rare.len() as u64 + u64::from(!space.mask.is_common(0, 0)));
             details.max_value = match (space, details.max_value) {
                 _ if computation.quantity() == Quantity::Outcomes => None,
                 (Some(space), _) => Some(space.max_value),
-                (None, Some(largest)) => Some(largest.max(history.latest(history.len() - first).max())),
+                (None, Some(largest)) => {
+                    Some(largest.max(history.latest(history.len() - first).max()))
+                }
                 (None, None) => Some(history.largest_held()),
             };
         });
@@ -232,7 +241,10 @@ impl Sequence {
 
 impl std::fmt::Debug for Sequence {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Sequence").field("game", self.game()).field("known", &self.known()).finish_non_exhaustive()
+        f.debug_struct("Sequence")
+            .field("game", self.game())
+            .field("known", &self.known())
+            .finish_non_exhaustive()
     }
 }
 

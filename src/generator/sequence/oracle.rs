@@ -12,7 +12,8 @@ use crate::generator::period::Period;
 
 /// How long a period is sought before a heap may be called out of reach.
 pub const PATIENCE: Duration = Duration::from_secs(2);
-/// A game gets this long even if the others of its sum have used up the time. Most periods take less.
+/// A game gets this long even if the others of its sum have used up the time. Most periods take
+/// less.
 const LEAST_TIME: Duration = Duration::from_millis(100);
 /// A game that needs every value gets this many heaps of patience at most.
 const PATIENT_HEAPS: u64 = 1 << 25;
@@ -42,7 +43,8 @@ impl Oracle {
     pub fn new(mut sequence: Sequence, games: usize) -> Self {
         if sequence.computation.len() == 0 {
             let mut setup = sequence.setup().share(games);
-            setup.tuning.least_held = (setup.budget.memory / 16).clamp(setup.tuning.least_held, MOST_HELD);
+            setup.tuning.least_held =
+                (setup.budget.memory / 16).clamp(setup.tuning.least_held, MOST_HELD);
             sequence = match sequence.table.take() {
                 Some(table) => Sequence::from_table(table, &setup),
                 None => Sequence::with_setup(sequence.game(), Quantity::Values, &setup),
@@ -74,10 +76,13 @@ impl Oracle {
         self.pattern.filter(|pattern| pattern.proof.is_some() || heap >= self.sequence.known())
     }
 
-    /// Computes until `heap` can be answered: directly, through a period, or from an observed pattern.
+    /// Computes until `heap` can be answered: directly, through a period, or from an observed
+    /// pattern.
     pub fn reach(&mut self, heap: u64) -> Result<()> {
         let until = heap_after(heap)?;
-        let has_pattern = self.pattern.is_some_and(|pattern| pattern.proof.is_some() || heap >= self.out_of_reach);
+        let has_pattern = self
+            .pattern
+            .is_some_and(|pattern| pattern.proof.is_some() || heap >= self.out_of_reach);
         if has_pattern || until <= self.sequence.known() {
             return Ok(());
         }
@@ -89,7 +94,8 @@ impl Oracle {
         }
     }
 
-    /// Computes towards `until` heaps, for as long as there is hope of getting there or of a period.
+    /// Computes towards `until` heaps, for as long as there is hope of getting there or of a
+    /// period.
     fn approach(&mut self, until: u64) -> Result<Approach> {
         let sequence = &mut self.sequence;
         let time = sequence.budget().time_left().max(LEAST_TIME);
@@ -100,14 +106,17 @@ impl Oracle {
             // A pattern may stand in only once it has been held against every stored value.
             let may_give_up = len >= sequence.stored();
             match stepped {
-                Err(Error::Memory { .. }) if may_give_up => return Ok(Approach::GaveUp { in_reach: len }),
+                Err(Error::Memory { .. }) if may_give_up => {
+                    return Ok(Approach::GaveUp { in_reach: len });
+                }
                 stepped => stepped?,
             }
             if sequence.period.is_some() || len >= until {
                 return Ok(Approach::Arrived);
             }
             let in_reach = pace.heaps_within(time, len);
-            let is_filling_memory = sequence.computation.retention().is_none() && len >= PATIENT_HEAPS;
+            let is_filling_memory =
+                sequence.computation.retention().is_none() && len >= PATIENT_HEAPS;
             let is_impatient = pace.start.elapsed() >= PATIENCE.min(time) || is_filling_memory;
             if may_give_up && in_reach < until && is_impatient {
                 return Ok(Approach::GaveUp { in_reach });
@@ -124,8 +133,8 @@ impl Oracle {
         let game = excerpt(&self.game().to_string());
         let known = self.sequence.known().saturating_sub(1);
         Err(Error::Limit(format!(
-            "heap {heap} of {game} is out of reach: there is no period up to heap {known}, and the time and memory \
-             allowed go to about heap {in_reach} at best"
+            "heap {heap} of {game} is out of reach: there is no period up to heap {known}, and \
+             the time and memory allowed go to about heap {in_reach} at best"
         )))
     }
 

@@ -88,7 +88,12 @@ impl PeriodSearch {
             Err(error) => Err(error),
             Ok(found) => sequence
                 .within(deadline, |sequence| self.report(sequence, found, last_heap))?
-                .ok_or_else(|| Error::needs("time", "the time ran out while the period's exceptions were listed")),
+                .ok_or_else(|| {
+                    Error::needs(
+                        "time",
+                        "the time ran out while the period's exceptions were listed",
+                    )
+                }),
         }
     }
 
@@ -106,13 +111,20 @@ impl PeriodSearch {
             values.iter().for_each(|value| all.push(shown(value)));
             Ok(())
         })?;
-        let found = observe(all.as_slice()).map(|found| Period { preperiod: heaps.start + found.preperiod, ..found });
+        let found = observe(all.as_slice())
+            .map(|found| Period { preperiod: heaps.start + found.preperiod, ..found });
         self.report(file, found, heaps.end - 1)
     }
 
-    fn report(&self, source: &mut dyn Source, found: Option<Period>, last_heap: u64) -> Result<PeriodReport> {
-        let listed =
-            found.filter(|_| self.exceptions).map(|found| exceptions(source, found, 0..found.preperiod, self.outcomes));
+    fn report(
+        &self,
+        source: &mut dyn Source,
+        found: Option<Period>,
+        last_heap: u64,
+    ) -> Result<PeriodReport> {
+        let listed = found
+            .filter(|_| self.exceptions)
+            .map(|found| exceptions(source, found, 0..found.preperiod, self.outcomes));
         Ok(PeriodReport {
             game: source.known_game(),
             status: Status::of(found),

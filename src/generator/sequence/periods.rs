@@ -27,7 +27,8 @@ impl Task for FindPeriod {
     }
 
     fn finish(&mut self, sequence: &mut Sequence) -> Result<()> {
-        self.found = if self.outcomes { sequence.conclude_outcomes() } else { sequence.conclude() }?;
+        self.found =
+            if self.outcomes { sequence.conclude_outcomes() } else { sequence.conclude() }?;
         Ok(())
     }
 
@@ -39,10 +40,12 @@ impl Task for FindPeriod {
 }
 
 impl Sequence {
-    /// Computes until a period is proved, or up to `last_heap`. Without a proof, it returns a pattern
-    /// that covers half of the heaps and three periods, if there is one: see [`Period::proof`].
+    /// Computes until a period is proved, or up to `last_heap`. Without a proof, it returns a
+    /// pattern that covers half of the heaps and three periods, if there is one: see
+    /// [`Period::proof`].
     ///
-    /// [`PeriodSearch`](crate::PeriodSearch) adds a time limit, checkpoints, outcomes and exceptions.
+    /// [`PeriodSearch`](crate::PeriodSearch) adds a time limit, checkpoints, outcomes and
+    /// exceptions.
     ///
     /// ```
     /// let mut dawson = grundy::Sequence::new(&"0.137".parse()?);
@@ -62,7 +65,8 @@ impl Sequence {
         job.run(self, &mut task).map(|()| task.found)
     }
 
-    /// The period, if one is proved within the job's limits. Running out of memory only ends the look.
+    /// The period, if one is proved within the job's limits. Running out of memory only ends the
+    /// look.
     pub(crate) fn look_for_proof(&mut self, job: &Job) -> Result<Option<Period>> {
         // No theorem covers a rule, which may also fail beyond the heaps that were asked for.
         if self.game().rule().is_some() {
@@ -85,12 +89,15 @@ impl Sequence {
     /// Like [`Self::conclude`], for wins and losses.
     fn conclude_outcomes(&mut self) -> Result<Option<Period>> {
         let found = self.conclude()?;
-        // A single range loses in one block of each period, so its outcomes have the period of its values.
+        // A single range loses in one block of each period, so its outcomes have the period of its
+        // values.
         if self.computation.quantity() == Quantity::Outcomes || self.closed_form.is_some() {
             return Ok(found);
         }
         match self.period {
-            Some(proved) => Ok(Some(period::outcomes::from_values(proved, &self.losing_heaps(proved.end())?))),
+            Some(proved) => {
+                Ok(Some(period::outcomes::from_values(proved, &self.losing_heaps(proved.end())?)))
+            }
             None => self.observe_outcomes(),
         }
     }
@@ -103,16 +110,23 @@ impl Sequence {
 
     pub(crate) fn losing_heaps(&mut self, until: u64) -> Result<Vec<u64>> {
         // Without a parity rule 0 is a rare value, so the losing heaps are listed already.
-        if let Some(space) = self.computation.sparse_space().filter(|space| space.mask.parity.is_none())
+        if let Some(space) =
+            self.computation.sparse_space().filter(|space| space.mask.parity.is_none())
             && until <= self.computation.len()
         {
-            let zeros = space.rare.iter().filter(|rare| rare.value == 0 && rare.heap < until).map(|rare| rare.heap);
+            let zeros = space
+                .rare
+                .iter()
+                .filter(|rare| rare.value == 0 && rare.heap < until)
+                .map(|rare| rare.heap);
             return Ok([0].into_iter().chain(zeros).collect());
         }
         let budget = self.budget().clone();
         let mut losing = Vec::new();
         self.each(0..until, &mut |start, values| {
-            losing.extend((start..).zip(values.iter()).filter(|&(_, value)| value == 0).map(|(heap, _)| heap));
+            losing.extend(
+                (start..).zip(values.iter()).filter(|&(_, value)| value == 0).map(|(heap, _)| heap),
+            );
             budget.check_scratch(16 * losing.len() as u64, "listing the losing heaps")
         })?;
         Ok(losing)

@@ -91,7 +91,8 @@ impl Sequence {
 
     /// Repeats a short cycle, which makes for long reads.
     fn lengthen_cycle(&mut self, least_len: u64) {
-        while let Some(cycle) = self.cycle.as_mut().filter(|cycle| (cycle.len() as u64) < least_len) {
+        while let Some(cycle) = self.cycle.as_mut().filter(|cycle| (cycle.len() as u64) < least_len)
+        {
             cycle.extend(cycle.clone().as_slice());
         }
     }
@@ -101,7 +102,9 @@ impl Sequence {
         let count = heaps.end - heaps.start;
         let (earlier, _) = period.reduce(heaps.start);
         match self.cycle {
-            Some(ref cycle) => Ok(cycle.as_slice().skip((earlier - period.preperiod) as usize).take(count)),
+            Some(ref cycle) => {
+                Ok(cycle.as_slice().skip((earlier - period.preperiod) as usize).take(count))
+            }
             None => self.read_known(first_of(earlier..period.end(), count)),
         }
     }

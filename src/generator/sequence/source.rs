@@ -10,10 +10,11 @@ use crate::base::values::{Slice, Values, width_of};
 use crate::game::Game;
 use crate::generator::period::Period;
 
-/// What has a value for each heap: a [`Sequence`], or a [`Subject`](crate::Subject), which may also be a file
-/// of values. Statistics, counts, comparisons and exports take either.
+/// What has a value for each heap: a [`Sequence`], or a [`Subject`](crate::Subject), which may also
+/// be a file of values. Statistics, counts, comparisons and exports take either.
 ///
-/// They take their heaps as a range, such as `0..=1000`. An open end stands for that of a table or a file.
+/// They take their heaps as a range, such as `0..=1000`. An open end stands for that of a table or
+/// a file.
 pub trait Source: Read {}
 
 /// How this crate reads a [`Source`]. It cannot be named outside.
@@ -41,15 +42,22 @@ pub trait Read {
     /// A proved period that the values from its preperiod on are read through, once one is known.
     fn settled(&self) -> Option<Period> {
         let sequence = self.sequence()?;
-        sequence.proved().map(|period| Period { preperiod: period.preperiod.max(sequence.stored()), ..period })
+        sequence
+            .proved()
+            .map(|period| Period { preperiod: period.preperiod.max(sequence.stored()), ..period })
     }
 
     fn read_one(&mut self, heap: u64) -> Result<u64> {
         Ok(self.read(heap..heap_after(heap)?)?.get(0))
     }
 
-    /// Calls `visit` with all the values of `heaps`, in order, and the heap that each batch starts at.
-    fn each(&mut self, mut heaps: Range<u64>, visit: &mut dyn FnMut(u64, Slice) -> Result<()>) -> Result<()> {
+    /// Calls `visit` with all the values of `heaps`, in order, and the heap that each batch starts
+    /// at.
+    fn each(
+        &mut self,
+        mut heaps: Range<u64>,
+        visit: &mut dyn FnMut(u64, Slice) -> Result<()>,
+    ) -> Result<()> {
         while !heaps.is_empty() {
             let values = self.read(heaps.clone())?;
             visit(heaps.start, values)?;
@@ -103,11 +111,17 @@ impl Wanted {
 
     /// The heaps that lie `shift` after these.
     pub fn later_by(self, shift: u64) -> Result<Self> {
-        let later = |end: u64| end.checked_sub(1).map_or(Ok(0), |last| heap_after(last.saturating_add(shift)));
-        Ok(Self { first: self.first.map(|first| first.saturating_add(shift)), end: self.end.map(later).transpose()? })
+        let later = |end: u64| {
+            end.checked_sub(1).map_or(Ok(0), |last| heap_after(last.saturating_add(shift)))
+        };
+        Ok(Self {
+            first: self.first.map(|first| first.saturating_add(shift)),
+            end: self.end.map(later).transpose()?,
+        })
     }
 
-    /// The heaps that `source` has of these. There may be none. They end at `u64::MAX` if they have no end.
+    /// The heaps that `source` has of these. There may be none. They end at `u64::MAX` if they have
+    /// no end.
     pub fn offered_by(self, source: &dyn Source) -> Range<u64> {
         let stored = source.stored_heaps().unwrap_or(0..u64::MAX);
         let end = match self.end {
@@ -118,7 +132,8 @@ impl Wanted {
         self.first.unwrap_or(0).max(stored.start)..end
     }
 
-    /// These heaps, at least one, all of which `source` must have. They are announced as the work to do.
+    /// These heaps, at least one, all of which `source` must have. They are announced as the work
+    /// to do.
     pub fn of(self, source: &dyn Source) -> Result<Range<u64>> {
         let offered = self.offered_by(source);
         if offered.end == u64::MAX {
@@ -126,11 +141,16 @@ impl Wanted {
         }
         let heaps = self.first.unwrap_or(offered.start)..self.end.unwrap_or(offered.end);
         if let Some(stored) = source.stored_heaps().filter(|_| heaps != offered) {
-            let problem = format!("the file holds only heaps {} to {}", stored.start, stored.end - 1);
+            let problem =
+                format!("the file holds only heaps {} to {}", stored.start, stored.end - 1);
             return Err(Error::Invalid(problem));
         }
         if heaps.is_empty() {
-            let problem = format!("the first heap, {}, is past the last, {}", heaps.start, heaps.end.saturating_sub(1));
+            let problem = format!(
+                "the first heap, {}, is past the last, {}",
+                heaps.start,
+                heaps.end.saturating_sub(1)
+            );
             return Err(Error::needs("first_heap", problem));
         }
         source.budget().announce(heaps.end);

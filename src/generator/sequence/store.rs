@@ -9,7 +9,8 @@ use crate::generator::period::Period;
 use crate::generator::store::table::Writer;
 
 impl Sequence {
-    /// Writes the values of heaps 0 to `last_heap` as a native table, which [`Sequence::open`] reads.
+    /// Writes the values of heaps 0 to `last_heap` as a native table, which [`Sequence::open`]
+    /// reads.
     ///
     /// A table of the same game at `path` is extended, or repaired, and never shortened. Any other
     /// file there is an error.
@@ -27,8 +28,14 @@ impl Sequence {
         self.store(path.as_ref(), last_heap, false).map(drop)
     }
 
-    /// Like [`Self::write_table`], but the table ends at the heap that it has come to at the deadline's cut-off.
-    pub(crate) fn write_table_by(&mut self, deadline: Option<Deadline>, path: &Path, last_heap: u64) -> Result<()> {
+    /// Like [`Self::write_table`], but the table ends at the heap that it has come to at the
+    /// deadline's cut-off.
+    pub(crate) fn write_table_by(
+        &mut self,
+        deadline: Option<Deadline>,
+        path: &Path,
+        last_heap: u64,
+    ) -> Result<()> {
         self.within(deadline, |sequence| sequence.write_table(path, last_heap)).map(drop)
     }
 
@@ -37,10 +44,13 @@ impl Sequence {
         self.game().check_heaps("a native table")?;
         // The writer may repair that file, and then has the last word on what it holds.
         if self.table.take_if(|table| table.is_at(path)).is_some() {
-            let is_own = |period: &Period| period.end() <= self.computation.len() || self.closed_form.is_some();
+            let is_own = |period: &Period| {
+                period.end() <= self.computation.len() || self.closed_form.is_some()
+            };
             self.period = self.period.filter(is_own);
         }
-        let (mut writer, stored) = Writer::open(path, self.game(), heap_after(last_heap)?, force, self.budget())?;
+        let (mut writer, stored) =
+            Writer::open(path, self.game(), heap_after(last_heap)?, force, self.budget())?;
         stored.into_iter().for_each(|table| self.attach(table));
         let filled = self.fill(&mut writer);
         // What was computed before an error or a signal still counts.
@@ -53,7 +63,8 @@ impl Sequence {
         let mut knows_width = false;
         while !writer.missing().is_empty() {
             let period = self.period;
-            // Values that keep rising would be widened again and again, and might not fit in the end.
+            // Values that keep rising would be widened again and again, and might not fit in the
+            // end.
             if !knows_width && period.is_some_and(|period| period.saltus > 0) {
                 writer.make_room_for(self.value(writer.missing().end - 1)?, &budget)?;
                 knows_width = true;

@@ -31,18 +31,27 @@ const GAMES: [&str; 12] = [
 ];
 
 fn fresh(notation: &str, least_held: u64) -> Sequence {
-    Sequence::with_setup(&game(notation), Quantity::Values, &setup(Platform::fastest(), 2, least_held))
+    Sequence::with_setup(
+        &game(notation),
+        Quantity::Values,
+        &setup(Platform::fastest(), 2, least_held),
+    )
 }
 
 #[test]
 fn reads_in_any_order_match_the_reference() {
     let mut rng = Rng::with_seed(1);
     for notation in GAMES {
-        let (expected, mut sequence) = (by_definition(&game(notation), 7000), fresh(notation, 1 << 9));
+        let (expected, mut sequence) =
+            (by_definition(&game(notation), 7000), fresh(notation, 1 << 9));
         for _ in 0..40 {
             let first = rng.usize(..7000);
             let last = rng.usize(first..7000);
-            assert_eq!(sequence.values(first as u64..=last as u64).unwrap(), expected[first..=last], "{notation}");
+            assert_eq!(
+                sequence.values(first as u64..=last as u64).unwrap(),
+                expected[first..=last],
+                "{notation}"
+            );
         }
     }
 }
@@ -55,11 +64,13 @@ fn tallies_that_skip_periods_match_plain_counts() {
         for largest_counted in [0, 5, 1 << 20].repeat(6) {
             let first = rng.usize(..2) * rng.usize(..7000);
             let end = rng.usize(first + 1..=7000);
-            let (heaps, mut expected) = (first as u64..end as u64, Tally::new(first as u64, largest_counted));
+            let (heaps, mut expected) =
+                (first as u64..end as u64, Tally::new(first as u64, largest_counted));
             let plain = Budget::new(1, 0);
             values[first..end].iter().for_each(|&value| expected.add(Slice::U64(&[value]), &plain));
             assert_eq!(
-                stats::tally(&mut fresh(notation, 1 << 20), heaps.clone(), largest_counted).unwrap(),
+                stats::tally(&mut fresh(notation, 1 << 20), heaps.clone(), largest_counted)
+                    .unwrap(),
                 expected,
                 "{notation} {heaps:?}"
             );
@@ -83,7 +94,9 @@ fn a_period_too_long_to_hold_is_replayed() {
 #[test]
 fn a_table_is_extended_without_computing_what_it_holds() {
     let folder = tempfile::tempdir().unwrap();
-    for (index, notation) in ["0.161", "0.3144", "sub:squares", "sub:26,104,313,417"].into_iter().enumerate() {
+    for (index, notation) in
+        ["0.161", "0.3144", "sub:squares", "sub:26,104,313,417"].into_iter().enumerate()
+    {
         let path = folder.path().join(index.to_string());
         for last_heap in [70, 30_000, 300_000, 400_000] {
             fresh(notation, 1 << 12).write_table(&path, last_heap).unwrap();
@@ -104,9 +117,12 @@ fn saving_to(path: &Path, last_heap: u64) -> Job {
 fn interrupted_statistics_go_on_under_other_settings() {
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::with_seed(3));
     for (index, notation) in
-        ["0.167", "0.3144", "grundy", "0.56", "sub:fibonacci", "sub:26,104,313,417", "0.F6"].into_iter().enumerate()
+        ["0.167", "0.3144", "grundy", "0.56", "sub:fibonacci", "sub:26,104,313,417", "0.F6"]
+            .into_iter()
+            .enumerate()
     {
-        let (path, last_heap) = (folder.path().join(index.to_string()), if notation == "0.F6" { 900 } else { 600_000 });
+        let (path, last_heap) =
+            (folder.path().join(index.to_string()), if notation == "0.F6" { 900 } else { 600_000 });
         for fifth in 0..4 {
             let settings = setup(
                 rng.choice(Platform::all().split_off(1)).unwrap_or(Platform::portable()),
@@ -117,9 +133,16 @@ fn interrupted_statistics_go_on_under_other_settings() {
             Stats::of(&mut sequence, &saving_to(&path, last_heap / 6 * fifth)).unwrap();
         }
         let one_step = Job { time: Some(Duration::ZERO), ..saving_to(&path, last_heap) };
-        assert!(Stats::of(&mut fresh(notation, 1 << 12), &one_step).unwrap().last_heap > last_heap / 2);
-        let resumed = Stats::of(&mut fresh(notation, 1 << 14), &saving_to(&path, last_heap)).unwrap();
-        assert_eq!(resumed, Stats::of(&mut fresh(notation, 1 << 20), &Job::up_to(last_heap)).unwrap(), "{notation}");
+        assert!(
+            Stats::of(&mut fresh(notation, 1 << 12), &one_step).unwrap().last_heap > last_heap / 2
+        );
+        let resumed =
+            Stats::of(&mut fresh(notation, 1 << 14), &saving_to(&path, last_heap)).unwrap();
+        assert_eq!(
+            resumed,
+            Stats::of(&mut fresh(notation, 1 << 20), &Job::up_to(last_heap)).unwrap(),
+            "{notation}"
+        );
     }
 }
 
@@ -132,7 +155,9 @@ fn a_period_is_found_across_checkpoints() {
         let saved = Checkpoint::open(&path, Purpose::Period).unwrap();
         let resumed = saved.load(&sequence.computation, MAX_HEAP).unwrap();
         assert_eq!(resumed.map_or(0, |resumed| resumed.computation.len()), (leg - 1) * 20_000);
-        assert!(leg == 1 || matches!(Checkpoint::open(&path, Purpose::Period), Err(Error::Refused(_))));
+        assert!(
+            leg == 1 || matches!(Checkpoint::open(&path, Purpose::Period), Err(Error::Refused(_)))
+        );
         drop(saved);
         sequence.find_period(&saving_to(&path, leg * 20_000 - 1), false).unwrap();
         assert!(leg <= 16, "the proof should need about n0 + p heaps");
@@ -153,7 +178,10 @@ fn a_changed_checkpoint_is_refused_and_left_alone() {
     for (notation, last_heap) in [("0.161", 10_000), ("0.454", 8999)] {
         assert_eq!(exercise_checkpoint(&path, notation, last_heap), None);
     }
-    assert!(matches!(fresh("0.454", 1 << 10).find_period(&saving_to(&path, 10_000), false), Err(Error::Refused(_))));
+    assert!(matches!(
+        fresh("0.454", 1 << 10).find_period(&saving_to(&path, 10_000), false),
+        Err(Error::Refused(_))
+    ));
     assert!(fs::read(&path).unwrap() == good);
     for _ in 0..400 {
         let (mut bytes, reach) = (good.clone(), [200, 2000, good.len()][rng.usize(..3)]);
@@ -189,7 +217,10 @@ fn a_later_checkpoint_is_told_from_a_damaged_one() {
 }
 
 fn with_memory(notation: &str, memory: u64) -> Sequence {
-    Sequence::with_options(&game(notation), &Options { threads: Some(1), memory: Some(memory), ..Options::default() })
+    Sequence::with_options(
+        &game(notation),
+        &Options { threads: Some(1), memory: Some(memory), ..Options::default() },
+    )
 }
 
 /// The last heaps are near the least from which these periods can be proved.
@@ -238,5 +269,8 @@ fn a_deadline_ends_statistics_and_tables() {
     assert_eq!(Table::open(&path).unwrap().len(), 100);
 
     sequence.set_deadline(Some(Deadline::passed()));
-    assert!(matches!(Stats::of(&mut sequence, &Job::up_to(1_000_000)), Err(Error::Needs { setting: "time", .. })));
+    assert!(matches!(
+        Stats::of(&mut sequence, &Job::up_to(1_000_000)),
+        Err(Error::Needs { setting: "time", .. })
+    ));
 }

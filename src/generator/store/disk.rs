@@ -14,9 +14,17 @@ pub fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize>
     let mut filled = 0;
     while filled < buffer.len() {
         #[cfg(unix)]
-        let read = std::os::unix::fs::FileExt::read_at(file, &mut buffer[filled..], offset + filled as u64);
+        let read = std::os::unix::fs::FileExt::read_at(
+            file,
+            &mut buffer[filled..],
+            offset + filled as u64,
+        );
         #[cfg(windows)]
-        let read = std::os::windows::fs::FileExt::seek_read(file, &mut buffer[filled..], offset + filled as u64);
+        let read = std::os::windows::fs::FileExt::seek_read(
+            file,
+            &mut buffer[filled..],
+            offset + filled as u64,
+        );
         match read {
             Ok(0) => break,
             Ok(read) => filled += read,
@@ -32,9 +40,11 @@ pub fn write_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
     let mut done = 0;
     while done < bytes.len() {
         #[cfg(unix)]
-        let written = std::os::unix::fs::FileExt::write_at(file, &bytes[done..], offset + done as u64);
+        let written =
+            std::os::unix::fs::FileExt::write_at(file, &bytes[done..], offset + done as u64);
         #[cfg(windows)]
-        let written = std::os::windows::fs::FileExt::seek_write(file, &bytes[done..], offset + done as u64);
+        let written =
+            std::os::windows::fs::FileExt::seek_write(file, &bytes[done..], offset + done as u64);
         match written {
             Ok(0) => return Err(ErrorKind::WriteZero.into()),
             Ok(written) => done += written,
@@ -50,8 +60,15 @@ pub fn is_unsupported(error: &io::Error) -> bool {
     #[cfg(unix)]
     if let Some(number) = rustix::io::Errno::from_io_error(error) {
         use rustix::io::Errno;
-        return [Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOLCK, Errno::NOTTY, Errno::INVAL]
-            .contains(&number);
+        return [
+            Errno::NOSYS,
+            Errno::NOTSUP,
+            Errno::OPNOTSUPP,
+            Errno::NOLCK,
+            Errno::NOTTY,
+            Errno::INVAL,
+        ]
+        .contains(&number);
     }
     error.kind() == ErrorKind::Unsupported
 }
@@ -91,7 +108,9 @@ pub fn sync_name(path: &Path) -> io::Result<()> {
 /// Forgives a step that is only a nicety, if the file system lacks or forbids it.
 pub fn unless_denied(outcome: io::Result<()>) -> io::Result<()> {
     match outcome {
-        Err(error) if is_unsupported(&error) || error.kind() == ErrorKind::PermissionDenied => Ok(()),
+        Err(error) if is_unsupported(&error) || error.kind() == ErrorKind::PermissionDenied => {
+            Ok(())
+        }
         outcome => outcome,
     }
 }
@@ -122,7 +141,8 @@ pub fn is_same_file(input: &Path, path: &Path) -> bool {
         return false;
     }
     if input == Path::new("-") {
-        return Handle::stdin().is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|named| named == stdin));
+        return Handle::stdin()
+            .is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|named| named == stdin));
     }
     // Opening a pipe again would wait for a writer.
     input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)

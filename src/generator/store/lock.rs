@@ -1,7 +1,8 @@
 //! Keeping a second writer away from a file, without keeping readers out.
 //!
-//! On Unix that is `flock`, which readers ignore. A lock on Windows would shut out readers too, so there the file
-//! is opened in a mode that shares it with readers only. A file system without locks is written unlocked.
+//! On Unix that is `flock`, which readers ignore. A lock on Windows would shut out readers too, so
+//! there the file is opened in a mode that shares it with readers only. A file system without locks
+//! is written unlocked.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
@@ -48,7 +49,10 @@ pub fn check_sole_writer(mut file: &File, path: &Path) -> Result<()> {
 }
 
 fn second_writer(path: &Path) -> Error {
-    Error::Refused(format!("another process is writing {}; wait for it, or choose another file", path.display()))
+    Error::Refused(format!(
+        "another process is writing {}; wait for it, or choose another file",
+        path.display()
+    ))
 }
 
 /// Opens a file to read and write. The error is [`ErrorKind::WouldBlock`] if it has a writer.
@@ -71,9 +75,16 @@ fn open_alone(path: &Path, create: bool) -> io::Result<File> {
     const ERROR_SHARING_VIOLATION: i32 = 32;
 
     let mut options = File::options();
-    options.read(true).write(true).create(create).truncate(false).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
+    options
+        .read(true)
+        .write(true)
+        .create(create)
+        .truncate(false)
+        .share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
     match options.open(path) {
-        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Err(ErrorKind::WouldBlock.into()),
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => {
+            Err(ErrorKind::WouldBlock.into())
+        }
         opened => opened,
     }
 }

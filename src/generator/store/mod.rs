@@ -17,5 +17,7 @@ pub use replace::Replacement;
 /// Whether `path` is a plain file of the format that has this `magic`.
 fn starts_with(path: &Path, magic: &[u8; 8]) -> bool {
     let mut start = [0; 8];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *magic
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *magic
 }

@@ -12,8 +12,8 @@ use crate::base::error::{At, Error, Result};
 
 /// A locked file beside its target. Unless it is published, it is removed.
 ///
-/// Where there are locks its name is always the same, so a killed run leaves one stray file at most, which the
-/// next reuses.
+/// Where there are locks its name is always the same, so a killed run leaves one stray file at
+/// most, which the next reuses.
 pub struct Replacement {
     target: PathBuf,
     /// `None` once it is published.
@@ -26,7 +26,10 @@ impl Replacement {
         // A link keeps pointing at the file, which is replaced where it lies.
         let target = if path.is_symlink() { fs::canonicalize(path).at(path)? } else { path.into() };
         if target.file_name().is_none() || target.exists() && !target.is_file() {
-            return Err(Error::Refused(format!("{} is not a regular file; name a file to write", path.display())));
+            return Err(Error::Refused(format!(
+                "{} is not a regular file; name a file to write",
+                path.display()
+            )));
         }
         let partial = hidden_beside(&target, ".partial");
         let file = lock(&partial, true, path)?.ok_or(ErrorKind::NotFound.into()).at(path)?;

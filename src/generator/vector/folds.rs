@@ -19,7 +19,8 @@ fn fold_largest<S: Simd>(_: S, values: Slice) -> u64 {
     }
 }
 
-/// One more than the largest of some values of one or two bytes. The largest number of the width does not count.
+/// One more than the largest of some values of one or two bytes. The largest number of the width
+/// does not count.
 pub fn present_values(platform: Platform, values: Slice) -> usize {
     kernel!(platform, simd => fold_present(simd, values))
 }
@@ -27,8 +28,12 @@ pub fn present_values(platform: Platform, values: Slice) -> usize {
 #[simd]
 fn fold_present<S: Simd>(_: S, values: Slice) -> usize {
     match values {
-        Slice::U8(values) => values.iter().fold(0, |max, &value| value.wrapping_add(1).max(max)).into(),
-        Slice::U16(values) => values.iter().fold(0, |max, &value| value.wrapping_add(1).max(max)).into(),
+        Slice::U8(values) => {
+            values.iter().fold(0, |max, &value| value.wrapping_add(1).max(max)).into()
+        }
+        Slice::U16(values) => {
+            values.iter().fold(0, |max, &value| value.wrapping_add(1).max(max)).into()
+        }
         wider => wider.max() as usize + 1,
     }
 }

@@ -1,10 +1,12 @@
-//! What the kernels share. A *kernel* is an inner loop, which lies beside its engine. Each is written once, in safe code over `fearless_simd`'s vectors, and compiled
-//! for every instruction set that [`Platform`] can detect.
+//! What the kernels share. A *kernel* is an inner loop, which lies beside its engine. Each is
+//! written once, in safe code over `fearless_simd`'s vectors, and compiled for every instruction
+//! set that [`Platform`] can detect.
 
-/// Calls a `#[simd]` function with the token of a [`Platform`]: `kernel!(platform, simd => sum(simd, values))`.
+/// Calls a `#[simd]` function with the token of a [`Platform`]:
+/// `kernel!(platform, simd => sum(simd, values))`.
 ///
-/// `fearless_simd::dispatch!` would inline the function into one of its own, and every kernel would have
-/// that one's name in a profile.
+/// `fearless_simd::dispatch!` would inline the function into one of its own, and every kernel would
+/// have that one's name in a profile.
 macro_rules! kernel {
     ($platform:expr, $simd:ident => $call:expr) => {
         match $platform.0 {
@@ -58,7 +60,11 @@ impl Platform {
         let best = Level::new();
         let mut levels = vec![Level::baseline()];
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        levels.extend([best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)].into_iter().flatten());
+        levels.extend(
+            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+                .into_iter()
+                .flatten(),
+        );
         levels.push(best);
         levels.dedup_by_key(|level| Self(*level).name());
         levels.into_iter().map(Self).collect()

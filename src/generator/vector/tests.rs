@@ -24,18 +24,33 @@ pub fn ones_of(platform: Platform, plane: &[u64]) -> Vec<usize> {
 fn bit_slices_give_the_planes_of_values() {
     const LEN: usize = 5120;
     let mut rng = Rng::with_seed(4);
-    for (platform, bits) in Platform::all().into_iter().flat_map(|platform| [3, 5, 8, 10].map(|bits| (platform, bits)))
+    for (platform, bits) in
+        Platform::all().into_iter().flat_map(|platform| [3, 5, 8, 10].map(|bits| (platform, bits)))
     {
         let values: Vec<u64> = (0..LEN).map(|_| rng.u64(..1 << bits)).collect();
-        let heaps_where = |test: &dyn Fn(u64) -> bool| (0..LEN).filter(|&heap| test(values[heap])).collect::<Vec<_>>();
+        let heaps_where = |test: &dyn Fn(u64) -> bool| {
+            (0..LEN).filter(|&heap| test(values[heap])).collect::<Vec<_>>()
+        };
         let mut slices = BitSlices::default();
-        slices.fill(platform, at_width(&values, if bits > 8 { 2 } else { rng.usize(1..=2) }).as_slice(), bits);
+        slices.fill(
+            platform,
+            at_width(&values, if bits > 8 { 2 } else { rng.usize(1..=2) }).as_slice(),
+            bits,
+        );
         let mut planes = vec![0; (LEN / 64) << bits];
         slices.equal_to(platform, 0, &mut planes, LEN / 64);
         for (value, plane) in (0..).zip(planes.chunks_exact_mut(LEN / 64)) {
-            assert_eq!(ones_of(platform, plane), heaps_where(&|other| other == value), "{platform:?}, {value}");
+            assert_eq!(
+                ones_of(platform, plane),
+                heaps_where(&|other| other == value),
+                "{platform:?}, {value}"
+            );
             slices.above(platform, value as usize, plane);
-            assert_eq!(ones_of(platform, plane), heaps_where(&|other| other > value), "{platform:?}, {value}");
+            assert_eq!(
+                ones_of(platform, plane),
+                heaps_where(&|other| other > value),
+                "{platform:?}, {value}"
+            );
         }
     }
 }

@@ -27,7 +27,9 @@ impl Export {
     ) -> Result<()> {
         let layout_for: fn(u64, &Range<u64>) -> Layout = match self.format {
             Format::Grundy | Format::Latex => {
-                invalid!("a rule with coordinates is written as text, csv, json, npy, grid or outcomes")
+                invalid!(
+                    "a rule with coordinates is written as text, csv, json, npy, grid or outcomes"
+                )
             }
             Format::Text => |_, _| Layout::Text,
             Format::Csv => |_, _| Layout::Csv,
@@ -42,7 +44,8 @@ impl Export {
         let cube = Cube::compute(sequence, range.clone())?;
         let largest = cube.rows().map(|(_, values)| values.max()).max().unwrap_or(0);
         let layout = layout_for(largest, &range);
-        let mut exporter = RowExporter::new(BufWriter::new(out), layout, cube.game(), range).at(name)?;
+        let mut exporter =
+            RowExporter::new(BufWriter::new(out), layout, cube.game(), range).at(name)?;
         for (first, values) in cube.rows() {
             cube.budget().check_cancelled()?;
             exporter.write(first, values).at(name)?;
@@ -50,14 +53,17 @@ impl Export {
         exporter.finish().at(name)
     }
 
-    /// Computes the positions up to `last` in a NumPy file, or else in memory if the file cannot be mapped.
+    /// Computes the positions up to `last` in a NumPy file, or else in memory if the file cannot be
+    /// mapped.
     pub(super) fn save_mapped(&self, sequence: &Sequence, last: u64, path: &Path) -> Result<()> {
         let game = sequence.game();
         let corner = Lattice::corner(game, last)?;
         let replacement = Guarded::new(path, game.file(), self.force)?;
         match MappedNpy::new(replacement.file(), path)? {
             Some(mut npy) => {
-                let width = Wavefront::new(Lattice::rule_of(game)?, corner, &mut npy, sequence.setup())?.finish()?;
+                let width =
+                    Wavefront::new(Lattice::rule_of(game)?, corner, &mut npy, sequence.setup())?
+                        .finish()?;
                 npy.finish(&vec![last + 1; game.dimensions()], width)?;
             }
             None => self.encode_cube(sequence, 0..last + 1, &mut replacement.file(), path)?,

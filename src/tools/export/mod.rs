@@ -64,7 +64,8 @@ pub enum Format {
 pub struct Export {
     /// The format.
     pub format: Format,
-    /// Values in each row of a grid or a tabular. The default is one period if that is 2 to 40 long, else 20.
+    /// Values in each row of a grid or a tabular. The default is one period if that is 2 to 40
+    /// long, else 20.
     pub columns: Option<u64>,
     /// Replace a file that would be spared: see [`Self::save`].
     pub force: bool,
@@ -93,14 +94,24 @@ pub struct Exported {
 }
 
 /// Serde's own way fails on a name that is not Unicode.
-pub(crate) fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize_path<S: serde::Serializer>(
+    path: &Path,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
 
 impl Exported {
     pub(crate) fn new(source: &dyn Source, heaps: Range<u64>, path: &Path) -> Self {
         let game = source.known_game();
-        Self { game, from: heaps.start, last_heap: heaps.end - 1, path: path.into(), width: None, offset: None }
+        Self {
+            game,
+            from: heaps.start,
+            last_heap: heaps.end - 1,
+            path: path.into(),
+            width: None,
+            offset: None,
+        }
     }
 }
 
@@ -111,17 +122,28 @@ impl Export {
     }
 
     /// Writes the values of `heaps` to a stream, as they are computed.
-    pub fn write(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, mut out: impl Write) -> Result<()> {
+    pub fn write(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+        mut out: impl Write,
+    ) -> Result<()> {
         let heaps = Wanted::new(heaps)?.of(source)?;
         self.encode(source, heaps, &mut out, "the output".as_ref())
     }
 
-    /// Writes the values of `heaps` to a file. A native table is resumed, extended or repaired. Any other
-    /// format replaces its file in one step, and never replaces a native table.
+    /// Writes the values of `heaps` to a file. A native table is resumed, extended or repaired. Any
+    /// other format replaces its file in one step, and never replaces a native table.
     ///
-    /// Without [`Self::force`], a native table replaces nothing else, and the other formats spare a checkpoint, the
-    /// output of a sweep, a read-only file, and the file that `source` was read from.
-    pub fn save(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, path: &Path) -> Result<Exported> {
+    /// Without [`Self::force`], a native table replaces nothing else, and the other formats spare a
+    /// checkpoint, the output of a sweep, a read-only file, and the file that `source` was read
+    /// from.
+    pub fn save(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+        path: &Path,
+    ) -> Result<Exported> {
         let heaps = Wanted::new(heaps)?.of(source)?;
         if self.format == Format::Grundy {
             return self.save_native(source, heaps, path);
@@ -131,7 +153,9 @@ impl Export {
             && heaps.start == 0
             && !is_stream(path)
         {
-            return self.save_mapped(sequence, heaps.end - 1, path).map(|()| Exported::new(source, heaps, path));
+            return self
+                .save_mapped(sequence, heaps.end - 1, path)
+                .map(|()| Exported::new(source, heaps, path));
         }
         let input = source.input_file().map(Path::to_path_buf);
         save_to(path, input.as_deref(), self.force, |out| {
@@ -143,19 +167,37 @@ impl Export {
         Ok(Exported::new(source, heaps, path))
     }
 
-    fn save_native(&self, source: &mut dyn Source, heaps: Range<u64>, path: &Path) -> Result<Exported> {
+    fn save_native(
+        &self,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        path: &Path,
+    ) -> Result<Exported> {
         let Some(sequence) = source.sequence_mut() else {
-            invalid!("a native table names its game, and a file of values has none; choose another format")
+            invalid!(
+                "a native table names its game, and a file of values has none; choose another \
+                 format"
+            )
         };
         if heaps.start > 0 {
             invalid!("a native table always starts at heap 0");
         }
         let writer = sequence.store(path, heaps.end - 1, self.force)?;
         let exported = Exported::new(source, 0..writer.missing().end, path);
-        Ok(Exported { width: Some(writer.width()), offset: Some(writer.values_offset()), ..exported })
+        Ok(Exported {
+            width: Some(writer.width()),
+            offset: Some(writer.values_offset()),
+            ..exported
+        })
     }
 
-    fn encode(&self, source: &mut dyn Source, heaps: Range<u64>, out: &mut dyn Write, name: &Path) -> Result<()> {
+    fn encode(
+        &self,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        out: &mut dyn Write,
+        name: &Path,
+    ) -> Result<()> {
         if let Some(sequence) = Cube::needed_by(source) {
             return self.encode_cube(sequence, heaps, out, name);
         }
@@ -169,23 +211,38 @@ impl Export {
         }
         let layout = self.layout(source, heaps.clone())?;
         let game = source.known_game();
-        let mut exporter = Exporter::new(BufWriter::new(out), layout, game.as_ref(), heaps.clone()).at(name)?;
+        let mut exporter =
+            Exporter::new(BufWriter::new(out), layout, game.as_ref(), heaps.clone()).at(name)?;
         source.each(heaps, &mut |_, values| exporter.write(values).at(name))?;
         exporter.finish().at(name)
     }
 
-    fn encode_latex(&self, source: &mut dyn Source, heaps: Range<u64>, out: &mut dyn Write, name: &Path) -> Result<()> {
+    fn encode_latex(
+        &self,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        out: &mut dyn Write,
+        name: &Path,
+    ) -> Result<()> {
         // A proof can take twice the heaps that are shown, and often far more.
-        let job = Job { time: Some(PROOF_TIME), ..Job::up_to((heaps.end.min(1 << 60) * 3).max(LEAST_SEARCHED)) };
-        let proved = source.sequence_mut().map_or(Ok(None), |sequence| sequence.look_for_proof(&job))?;
-        let bold = proved.map_or(Ok(Vec::new()), |proved| exceptions(source, proved, heaps.clone(), false))?;
-        let subject = source.known_game().map_or_else(|| "These values".into(), |game| excerpt(&game.to_string()));
+        let job = Job {
+            time: Some(PROOF_TIME),
+            ..Job::up_to((heaps.end.min(1 << 60) * 3).max(LEAST_SEARCHED))
+        };
+        let proved =
+            source.sequence_mut().map_or(Ok(None), |sequence| sequence.look_for_proof(&job))?;
+        let bold = proved
+            .map_or(Ok(Vec::new()), |proved| exceptions(source, proved, heaps.clone(), false))?;
+        let subject = source
+            .known_game()
+            .map_or_else(|| "These values".into(), |game| excerpt(&game.to_string()));
         let comment = match proved {
             Some(proved) => format!("{subject}: {proved}, proved. The exceptions are in bold."),
             None => format!("{subject}: no proved period was found, so nothing is in bold."),
         };
         let columns = self.columns(source)?;
-        let mut tabular = Tabular::new(BufWriter::new(out), &comment, heaps.clone(), columns, bold).at(name)?;
+        let mut tabular =
+            Tabular::new(BufWriter::new(out), &comment, heaps.clone(), columns, bold).at(name)?;
         source.budget().announce(heaps.end);
         source.each(heaps, &mut |_, values| tabular.write(values).at(name))?;
         tabular.finish().at(name)
@@ -200,7 +257,9 @@ impl Export {
 
     /// Some formats must know the largest value first, which takes a pass of its own.
     fn layout(&self, source: &mut dyn Source, heaps: Range<u64>) -> Result<Layout> {
-        let largest = |source: &mut dyn Source| stats::tally(source, heaps, 0).map(|tally| tally.largest().value);
+        let largest = |source: &mut dyn Source| {
+            stats::tally(source, heaps, 0).map(|tally| tally.largest().value)
+        };
         Ok(match self.format {
             Format::Grundy => invalid!("a native table is a file, and cannot go to a stream"),
             Format::Latex => unreachable!("a tabular has a writer of its own"),
@@ -218,7 +277,8 @@ impl Export {
     }
 }
 
-/// Appends to a stream, or replaces a file in one step. `input` and `force` are as for [`Guarded::new`].
+/// Appends to a stream, or replaces a file in one step. `input` and `force` are as for
+/// [`Guarded::new`].
 pub(crate) fn save_to<T>(
     path: &Path,
     input: Option<&Path>,
@@ -233,15 +293,21 @@ pub(crate) fn save_to<T>(
     replacement.publish().map(|()| written)
 }
 
-/// Whether `path` is a device or a pipe, or names an open stream. The file behind such a stream may be a log.
+/// Whether `path` is a device or a pipe, or names an open stream. The file behind such a stream may
+/// be a log.
 fn is_stream(path: &Path) -> bool {
-    let is_open_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
+    let is_open_stream =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
     is_open_stream || path.exists() && !path.is_file() && !path.is_dir()
 }
 
 /// One period, if a quick look proves one that fits a screen.
 fn usual_columns(source: &mut dyn Source) -> Result<u64> {
     let Some(sequence) = source.sequence_mut() else { return Ok(USUAL_COLUMNS) };
-    let proved = sequence.look_for_proof(&Job { time: Some(Duration::from_secs(1)), ..Job::up_to(2000) })?;
-    Ok(proved.map(|proved| proved.period).filter(|period| (2..=40).contains(period)).unwrap_or(USUAL_COLUMNS))
+    let proved =
+        sequence.look_for_proof(&Job { time: Some(Duration::from_secs(1)), ..Job::up_to(2000) })?;
+    Ok(proved
+        .map(|proved| proved.period)
+        .filter(|period| (2..=40).contains(period))
+        .unwrap_or(USUAL_COLUMNS))
 }

@@ -68,7 +68,8 @@ impl<'a> Builder<'a> {
         self.push("", Role::EndOfSum)
     }
 
-    /// Adds a position, and a move to each of its `options`. Its name may be long, so it is looked up once.
+    /// Adds a position, and a move to each of its `options`. Its name may be long, so it is looked
+    /// up once.
     pub fn add_options(&mut self, from: &str, options: &[impl AsRef<str>]) -> Result<()> {
         let Some((first, others)) = options.split_first() else { return self.add_position(from) };
         self.add_move(from, &[first.as_ref()])?;
@@ -120,14 +121,22 @@ impl<'a> Builder<'a> {
     fn check_size(&self) -> Result<()> {
         let (positions, moves, parts) = (self.positions(), self.moves(), self.sums.items.len());
         if positions.max(moves).max(parts) >= MOST_ITEMS - BATCH {
-            return Err(Error::Limit("a graph must have fewer than 2^31 positions, moves and parts of moves".into()));
+            return Err(Error::Limit(
+                "a graph must have fewer than 2^31 positions, moves and parts of moves".into(),
+            ));
         }
-        let listed = [&self.sources, &self.targets, &self.sums.ends, &self.sums.items].map(Vec::capacity);
-        // The ends of the lists and the values take the place of the index, and most of the stack that of the sources.
+        let listed =
+            [&self.sources, &self.targets, &self.sums.ends, &self.sums.items].map(Vec::capacity);
+        // The ends of the lists and the values take the place of the index, and most of the stack
+        // that of the sources.
         let later = self.index.bytes().max(4 * (3 * positions + parts));
         let needed = (self.names.bytes() + 4 * listed.iter().sum::<usize>() + later) as u64;
         if needed > self.budget.memory {
-            return Err(Error::Memory { purpose: "the graph read so far".into(), needed, allowed: self.budget.memory });
+            return Err(Error::Memory {
+                purpose: "the graph read so far".into(),
+                needed,
+                allowed: self.budget.memory,
+            });
         }
         Ok(())
     }
@@ -144,9 +153,11 @@ impl<'a> Builder<'a> {
         self.index.find(&self.names, &normalised(name)).is_some()
     }
 
-    /// Whether a move after the first `moves`, which are no sums, touches one of the first `positions`.
+    /// Whether a move after the first `moves`, which are no sums, touches one of the first
+    /// `positions`.
     pub fn uses_again(&self, positions: usize, moves: usize) -> bool {
-        let later = [&self.sources, &self.targets].into_iter().flat_map(|ids| ids.iter().skip(moves));
+        let later =
+            [&self.sources, &self.targets].into_iter().flat_map(|ids| ids.iter().skip(moves));
         later.chain(&self.sums.items).any(|&id| (id as usize) < positions)
     }
 
@@ -157,7 +168,10 @@ impl<'a> Builder<'a> {
         let stretches = [self.moves().min(1 << 12), self.moves()];
         stretches.into_iter().any(|len| {
             self.sources[..len].iter().for_each(|&from| has_move.set(from as usize, true));
-            self.targets[..len].iter().chain(&self.sums.items).any(|&to| to & SUM == 0 && has_move[to as usize])
+            self.targets[..len]
+                .iter()
+                .chain(&self.sums.items)
+                .any(|&to| to & SUM == 0 && has_move[to as usize])
         })
     }
 
@@ -165,8 +179,16 @@ impl<'a> Builder<'a> {
         self.flush()?;
         let Self { names, index, sources, targets, sums, .. } = self;
         drop(index);
-        let leads_onwards = sources.iter().zip(&targets).filter(|&(from, to)| from < to).count() > sources.len() / 2;
+        let leads_onwards = sources.iter().zip(&targets).filter(|&(from, to)| from < to).count()
+            > sources.len() / 2;
         let targets = Lists::grouped(names.len(), sources, targets);
-        Ok(Board { names, index: Default::default(), announced: None, targets, sums, leads_onwards })
+        Ok(Board {
+            names,
+            index: Default::default(),
+            announced: None,
+            targets,
+            sums,
+            leads_onwards,
+        })
     }
 }

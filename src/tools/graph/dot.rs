@@ -1,7 +1,7 @@
 //! Graphviz's language, as far as it says which moves there are. It streams, and never recurses.
 //!
-//! Of the crates for it, `dot-parser` is under the GPL, and `graphviz-rust` holds a whole file as a tree and knows
-//! neither `a -> {b c}` nor unquoted names beyond ASCII.
+//! Of the crates for it, `dot-parser` is under the GPL, and `graphviz-rust` holds a whole file as a
+//! tree and knows neither `a -> {b c}` nor unquoted names beyond ASCII.
 
 use super::builder::Builder;
 use crate::base::error::{Result, invalid};
@@ -26,10 +26,13 @@ impl Token {
     }
 }
 
-/// Whether the text starts like `strict digraph name {`. An undirected `graph` counts, so that it is refused.
+/// Whether the text starts like `strict digraph name {`. An undirected `graph` counts, so that it
+/// is refused.
 pub fn is_graphviz(start: &str) -> bool {
     let mut input = Input::new(String::new(), Box::new(std::io::Cursor::new(start.to_owned())));
-    let mut tokens = std::iter::from_fn(|| next_token(&mut input).ok()).take(4).skip_while(|token| token.is("strict"));
+    let mut tokens = std::iter::from_fn(|| next_token(&mut input).ok())
+        .take(4)
+        .skip_while(|token| token.is("strict"));
     let has_keyword = tokens.next().is_some_and(|token| token.is("digraph") || token.is("graph"));
     has_keyword && tokens.take(2).any(|token| token == Token::Mark('{'))
 }
@@ -102,20 +105,26 @@ impl Parser<'_, '_> {
         match token {
             Token::Mark('{') => self.open_group(),
             _ if token.is("subgraph") => self.open_subgraph(),
-            Token::Name(..) if ["graph", "node", "edge"].iter().any(|keyword| token.is(keyword)) => {
+            Token::Name(..)
+                if ["graph", "node", "edge"].iter().any(|keyword| token.is(keyword)) =>
+            {
                 if follows_arrow || self.next != Token::Mark('[') {
                     invalid!("`graph`, `node` and `edge` are keywords; put such a name in quotes");
                 }
                 self.attributes(token.is("edge"))
             }
-            Token::Name(..) if !follows_arrow && self.skip(Token::Mark('='))? => self.name().map(drop),
+            Token::Name(..) if !follows_arrow && self.skip(Token::Mark('='))? => {
+                self.name().map(drop)
+            }
             Token::Name(name, _) => self.position(name),
             _ if follows_arrow => invalid!("a name is missing after `->`"),
             Token::Mark('}') => self.close_group(),
             Token::Mark(';') => Ok(()),
             Token::End => invalid!("the graph's `}}` is missing, so the file may be cut short"),
             Token::Arrow => invalid!("a name is missing before `->`"),
-            Token::Mark(mark) => invalid!("`{mark}` cannot stand here; put a name that holds it in quotes"),
+            Token::Mark(mark) => {
+                invalid!("`{mark}` cannot stand here; put a name that holds it in quotes")
+            }
         }
     }
 
@@ -185,8 +194,14 @@ impl Parser<'_, '_> {
             while !self.skip(Token::Mark(']'))? {
                 let key = self.name()?;
                 let value = if self.skip(Token::Mark('='))? { self.name()? } else { String::new() };
-                if of_arrow && (key == "dir" && value != "forward" || key == "style" && value.contains("invis")) {
-                    invalid!("with {key}={}, the picture shows other moves than the arrows say", excerpt(&value));
+                if of_arrow
+                    && (key == "dir" && value != "forward"
+                        || key == "style" && value.contains("invis"))
+                {
+                    invalid!(
+                        "with {key}={}, the picture shows other moves than the arrows say",
+                        excerpt(&value)
+                    );
                 }
                 let _ = self.skip(Token::Mark(','))? || self.skip(Token::Mark(';'))?;
             }
@@ -198,7 +213,8 @@ impl Parser<'_, '_> {
 fn next_token(input: &mut Input) -> Result<Token> {
     loop {
         let Some(first) = input.next_char_if(|_| true)? else { return Ok(Token::End) };
-        let mut is_next = |wanted: char| input.next_char_if(|c| c == wanted).map(|next| next.is_some());
+        let mut is_next =
+            |wanted: char| input.next_char_if(|c| c == wanted).map(|next| next.is_some());
         match first {
             _ if first.is_whitespace() => {}
             '-' if is_next('>')? => return Ok(Token::Arrow),
@@ -228,7 +244,10 @@ fn bare(first: char, input: &mut Input) -> Result<Token> {
     let is_cut = match input.peek_char()? {
         Some('#') => true,
         Some('-') => !input.start_of_rest(2)?.ends_with(['>', '-']),
-        Some(',') => first.is_ascii_digit() && input.start_of_rest(2)?.ends_with(|c: char| c.is_ascii_digit()),
+        Some(',') => {
+            first.is_ascii_digit()
+                && input.start_of_rest(2)?.ends_with(|c: char| c.is_ascii_digit())
+        }
         _ => false,
     };
     if is_cut {

@@ -1,4 +1,5 @@
-//! Names that may be something else than they seem. Only the whole graph can tell, so they are judged at its end.
+//! Names that may be something else than they seem. Only the whole graph can tell, so they are
+//! judged at its end.
 
 use super::builder::Builder;
 use super::entry::split_outside_brackets;
@@ -95,13 +96,17 @@ struct Arrow {
 }
 
 impl Arrow {
-    /// Whether this move would start at `to` if one of the two names lost a label, as in `1. b` or `b[x]`.
-    /// In a list of heaps such as `2,1` no number is a label.
+    /// Whether this move would start at `to` if one of the two names lost a label, as in `1. b` or
+    /// `b[x]`. In a list of heaps such as `2,1` no number is a label.
     fn may_start_at(&self, to: &str) -> bool {
         let is_edge = |c: char| !c.is_alphanumeric();
         let is_heaps = |name: &str| name.chars().all(|c| c.is_ascii_digit() || ", _".contains(c));
-        self.from.strip_suffix(to).is_some_and(|label| label.ends_with(is_edge) && !is_heaps(&self.from))
-            || to.strip_prefix(&self.from).is_some_and(|label| label.starts_with(is_edge) && !is_heaps(to))
+        self.from
+            .strip_suffix(to)
+            .is_some_and(|label| label.ends_with(is_edge) && !is_heaps(&self.from))
+            || to
+                .strip_prefix(&self.from)
+                .is_some_and(|label| label.starts_with(is_edge) && !is_heaps(to))
     }
 }
 
@@ -119,7 +124,9 @@ impl Doubts {
     pub fn note_target(&mut self, line: Line, name: &str) -> Result<()> {
         let has_remark = name.as_bytes().windows(3).any(|three| three == b" //");
         if name.ends_with(']') && name.contains('=') && name.contains(" [") || has_remark {
-            invalid!("attributes and // are read only inside `digraph {{ }}`; start a comment with #");
+            invalid!(
+                "attributes and // are read only inside `digraph {{ }}`; start a comment with #"
+            );
         }
         if marks_in(name) & !self.naming != 0 {
             self.targets.keep(line, name);
@@ -128,11 +135,16 @@ impl Doubts {
     }
 
     fn note_name(&mut self, line: Line, name: &str) -> Result<()> {
-        if matches!(name, "{" | "}") || name.starts_with("{'") && name.contains(':') || name.starts_with("{\"") {
+        if matches!(name, "{" | "}")
+            || name.starts_with("{'") && name.contains(':')
+            || name.starts_with("{\"")
+        {
             invalid!("this looks like part of a program's data; write each move as `a -> b`");
         }
         let has_spaced_comma = || name.as_bytes().windows(2).any(|pair| pair == b", ");
-        if self.spellings.has_room() && (has_spaced_comma() || name.ends_with(".0") || name.starts_with('\'')) {
+        if self.spellings.has_room()
+            && (has_spaced_comma() || name.ends_with(".0") || name.starts_with('\''))
+        {
             self.spellings.keep(line, name);
         }
         Ok(())
@@ -164,10 +176,14 @@ impl Doubts {
             return Ok(());
         }
         let mut moves = self.arrows.iter().filter(|arrow| !arrow.may_start_at(&arrow.to));
-        let follows = |later| self.arrows.iter().find(|earlier| Arrow::may_start_at(later, &earlier.to));
-        let Some((later, earlier)) = moves.find_map(|later| Some((later, follows(later)?))) else { return Ok(()) };
+        let follows =
+            |later| self.arrows.iter().find(|earlier| Arrow::may_start_at(later, &earlier.to));
+        let Some((later, earlier)) = moves.find_map(|later| Some((later, follows(later)?))) else {
+            return Ok(());
+        };
         Err(Line { number: later.line, ..file }.error(format_args!(
-            "'{}' may be the position '{}' of line {}; delete bullets and labels, or put the names in quotes",
+            "'{}' may be the position '{}' of line {}; delete bullets and labels, or put the \
+             names in quotes",
             excerpt(&later.from),
             excerpt(&earlier.to),
             earlier.line
@@ -178,18 +194,27 @@ impl Doubts {
     pub fn check(&self, file: Line, graph: &Builder) -> Result<()> {
         self.pairs.check(file, |text| {
             let separator = mark(crate::files::text::separator_of(text).into());
-            (separator & self.naming != 0 || graph.has(text))
-                .then_some("may be a move, or one name; write the move with `->`, or put the name in quotes")
+            (separator & self.naming != 0 || graph.has(text)).then_some(
+                "may be a move, or one name; write the move with `->`, or put the name in quotes",
+            )
         })?;
         self.targets.check(file, |name| {
             self.may_be_options(name, graph).then_some(
-                "may be one name, or several positions; give each move its own line, or put the name in quotes",
+                "may be one name, or several positions; give each move its own line, or put the \
+                 name in quotes",
             )
         })?;
         self.spellings.check(file, |name| {
-            let others = [&name.replace(", ", ","), name.strip_suffix(".0").unwrap_or(name), name.trim_matches('\'')];
+            let others = [
+                &name.replace(", ", ","),
+                name.strip_suffix(".0").unwrap_or(name),
+                name.trim_matches('\''),
+            ];
             let has_twin = others.iter().any(|&other| other != name && graph.has(other));
-            has_twin.then_some("may be another spelling of a position; spell the two alike, or put this one in quotes")
+            has_twin.then_some(
+                "may be another spelling of a position; spell the two alike, or put this one in \
+                 quotes",
+            )
         })?;
         self.check_labels(file, graph)
     }
@@ -197,10 +222,13 @@ impl Doubts {
     fn may_be_options(&self, name: &str, graph: &Builder) -> bool {
         let foreign = marks_in(name) & !self.naming;
         if foreign & BRACKETED != 0 {
-            let mut pieces = name.split(|c| mark(c) != 0 || OPENING.contains(&c) || CLOSING.contains(&c));
-            return name.len() == 2 || pieces.any(|piece| graph.has(piece.trim_matches(['\'', '"'])));
+            let mut pieces =
+                name.split(|c| mark(c) != 0 || OPENING.contains(&c) || CLOSING.contains(&c));
+            return name.len() == 2
+                || pieces.any(|piece| graph.has(piece.trim_matches(['\'', '"'])));
         }
-        let is_position = |piece: &str| graph.has(piece.trim_matches(|c| mark(c) != 0).trim_matches('"'));
+        let is_position =
+            |piece: &str| graph.has(piece.trim_matches(|c| mark(c) != 0).trim_matches('"'));
         foreign != 0 && split_outside_brackets(name, |c| mark(c) & foreign != 0).any(is_position)
     }
 }

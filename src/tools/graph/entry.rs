@@ -45,19 +45,24 @@ impl<'a> Entry<'a> {
     /// The names on the line.
     pub fn names(self) -> Vec<&'a str> {
         match self {
-            Self::Arrow(from, sum) => std::iter::once(from).chain(parts(sum)).map(unquoted).collect(),
+            Self::Arrow(from, sum) => {
+                std::iter::once(from).chain(parts(sum)).map(unquoted).collect()
+            }
             Self::Fields(fields, _) => fields,
         }
     }
 }
 
-/// The names on a line like `a b` or `a -> b`, where they need no care, and what stands between them.
+/// The names on a line like `a b` or `a -> b`, where they need no care, and what stands between
+/// them.
 #[inline]
 pub fn plain_move(text: &str) -> Option<(&str, &str, &str)> {
     let is_other = |byte: &u8| !IS_IN_PLAIN_NAME[usize::from(*byte)];
     let (from, rest) = text.split_at(text.as_bytes().iter().position(is_other)?);
-    let (between, to) = rest.split_at_checked(if rest.starts_with(ARROW) { ARROW.len() } else { 1 })?;
-    (!from.is_empty() && !to.is_empty() && !to.as_bytes().iter().any(is_other)).then_some((from, between, to))
+    let (between, to) =
+        rest.split_at_checked(if rest.starts_with(ARROW) { ARROW.len() } else { 1 })?;
+    (!from.is_empty() && !to.is_empty() && !to.as_bytes().iter().any(is_other))
+        .then_some((from, between, to))
 }
 
 static IS_IN_PLAIN_NAME: [bool; 256] = {
@@ -70,7 +75,8 @@ static IS_IN_PLAIN_NAME: [bool; 256] = {
     is_plain
 };
 
-/// The sides of a line like `(2, 1) -> (1, 1) + (0, 1)`, in which nothing else can be taken for an arrow or a quote.
+/// The sides of a line like `(2, 1) -> (1, 1) + (0, 1)`, in which nothing else can be taken for an
+/// arrow or a quote.
 #[inline]
 fn plain_arrow(text: &str) -> Option<(&str, &str)> {
     let is_other = |byte: u8| matches!(byte, b'<' | b',' | b';') || !byte.is_ascii();
@@ -107,7 +113,9 @@ fn split_at_arrow(text: &str) -> Result<Option<(&str, &str)>> {
     let mut arrows = unquoted_matches(text, "->");
     let Some(at) = arrows.next() else {
         // Without spaces around them, these may be part of a name.
-        let other = [" => ", " → "].iter().find_map(|arrow| Some((unquoted_matches(text, arrow).next()?, arrow.len())));
+        let other = [" => ", " → "]
+            .iter()
+            .find_map(|arrow| Some((unquoted_matches(text, arrow).next()?, arrow.len())));
         return Ok(other.map(|(at, len)| (text[..at].trim(), text[at + len..].trim())));
     };
     if arrows.next().is_some() {
@@ -118,13 +126,18 @@ fn split_at_arrow(text: &str) -> Result<Option<(&str, &str)>> {
     if from.ends_with('<') && from[..from.len() - 1].ends_with(' ') {
         invalid!("a move goes one way");
     }
-    let has_other_hyphen = from.is_empty() || from.contains('-') || sum.contains('-') || before.len() > from.len() + 1;
+    let has_other_hyphen =
+        from.is_empty() || from.contains('-') || sum.contains('-') || before.len() > from.len() + 1;
     if from.len() < before.len() && !from.ends_with(char::is_whitespace) && has_other_hyphen {
         invalid!("a hyphen may belong to the name or to the arrow; put spaces around `->`");
     }
-    let is_mermaid =
-        |name: &str| name.starts_with('|') || name.starts_with(char::is_alphanumeric) && name.ends_with([']', '}']);
-    if from.len() < before.len() && (is_mermaid(from.trim()) || is_mermaid(sum) || from.contains(" -- ")) {
+    let is_mermaid = |name: &str| {
+        name.starts_with('|')
+            || name.starts_with(char::is_alphanumeric) && name.ends_with([']', '}'])
+    };
+    if from.len() < before.len()
+        && (is_mermaid(from.trim()) || is_mermaid(sum) || from.contains(" -- "))
+    {
         invalid!("this looks like Mermaid, whose labels are not read; write each move as `a -> b`");
     }
     Ok(Some((from.trim(), sum)))
@@ -135,9 +148,15 @@ fn without_edge_data(text: &str) -> &str {
     if !text.ends_with('}') {
         return text;
     }
-    let Some(at) = text.find("{'").or_else(|| text.strip_suffix("{}").map(str::len)) else { return text };
+    let Some(at) = text.find("{'").or_else(|| text.strip_suffix("{}").map(str::len)) else {
+        return text;
+    };
     let edge = text[..at].trim_end_matches(is_separator);
-    if edge.len() < at && split_outside_brackets(edge, is_separator).count() == 2 { edge } else { text }
+    if edge.len() < at && split_outside_brackets(edge, is_separator).count() == 2 {
+        edge
+    } else {
+        text
+    }
 }
 
 /// Whether a comma stands in brackets, as in `(0, 1)`, and no quote says where the fields end.
@@ -148,11 +167,16 @@ fn has_tuple(text: &str) -> bool {
         && split_outside_brackets(text, is_separator).any(|field| field.contains(','))
 }
 
-/// The pieces of `text` that are not empty, between the `is_break` characters that no bracket holds.
-pub fn split_outside_brackets(text: &str, is_break: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+/// The pieces of `text` that are not empty, between the `is_break` characters that no bracket
+/// holds.
+pub fn split_outside_brackets(
+    text: &str,
+    is_break: impl Fn(char) -> bool,
+) -> impl Iterator<Item = &str> {
     let mut depth = 0usize;
     let breaks = move |c: char| {
-        depth = (depth + usize::from(OPENING.contains(&c))).saturating_sub(usize::from(CLOSING.contains(&c)));
+        depth = (depth + usize::from(OPENING.contains(&c)))
+            .saturating_sub(usize::from(CLOSING.contains(&c)));
         depth == 0 && is_break(c)
     };
     text.split(breaks).filter(|piece| !piece.is_empty())
@@ -170,13 +194,20 @@ pub fn check_comment(line: Line) -> Result<()> {
             && words.next().is_some_and(|first| first.contains(|c| c != '#'))
             && words.any(|word| word.contains('#'))
     } else {
-        let is_cut_short = line.text.ends_with(['>', '+', ',']) || !line.text.contains(|c| is_separator(c) || c == '>');
-        let is_word =
-            rest.starts_with(char::is_alphabetic) && !is_cut_short && (has_arrow(line.text) || !has_arrow(rest));
-        !(is_word || rest.trim_start_matches('#').starts_with(char::is_whitespace) || rest.is_empty())
+        let is_cut_short = line.text.ends_with(['>', '+', ','])
+            || !line.text.contains(|c| is_separator(c) || c == '>');
+        let is_word = rest.starts_with(char::is_alphabetic)
+            && !is_cut_short
+            && (has_arrow(line.text) || !has_arrow(rest));
+        !(is_word
+            || rest.trim_start_matches('#').starts_with(char::is_whitespace)
+            || rest.is_empty())
     };
     if is_doubtful {
-        invalid!("this # may start a comment, or be part of a name; put a space after it, or the name in quotes");
+        invalid!(
+            "this # may start a comment, or be part of a name; put a space after it, or the name \
+             in quotes"
+        );
     }
     Ok(())
 }

@@ -11,7 +11,8 @@ pub struct Lists {
 }
 
 impl Lists {
-    /// Groups `items` by their `indices`, which are below `len`, keeping their order. It makes no copy of either.
+    /// Groups `items` by their `indices`, which are below `len`, keeping their order. It makes no
+    /// copy of either.
     pub fn grouped(len: usize, mut indices: Vec<u32>, mut items: Vec<u32>) -> Self {
         let mut ends = vec![0; len];
         indices.iter().for_each(|&index| ends[index as usize] += 1);
@@ -41,8 +42,8 @@ impl Lists {
     }
 }
 
-/// Moves each item to its place. Following the cycles would wait for memory at every step, so each item is first
-/// swapped into its block.
+/// Moves each item to its place. Following the cycles would wait for memory at every step, so each
+/// item is first swapped into its block.
 fn move_to_places(items: &mut [u32], places: &mut [u32]) {
     let mut unfilled: Vec<usize> = (0..items.len()).step_by(BLOCK).collect();
     let mut ordered = vec![0; BLOCK.min(items.len())];

@@ -38,7 +38,8 @@ struct Board {
     index: OnceLock<Index>,
     /// The number of positions that a contest's header announced.
     announced: Option<u64>,
-    /// For each position, what its moves leave, in file order: a position, or [`SUM`] with a place in `sums`.
+    /// For each position, what its moves leave, in file order: a position, or [`SUM`] with a place
+    /// in `sums`.
     targets: Lists,
     sums: Lists,
     /// Whether most moves lead to a position that appears later.
@@ -48,10 +49,15 @@ struct Board {
 impl Board {
     /// The position of this name, or `Some(None)` for one that only the header's count vouches for.
     fn find(&self, name: &str) -> Option<Option<Id>> {
-        let is_announced =
-            || name.parse::<u64>().is_ok_and(|number| Some(number) <= self.announced && number.to_string() == name);
+        let is_announced = || {
+            name.parse::<u64>()
+                .is_ok_and(|number| Some(number) <= self.announced && number.to_string() == name)
+        };
         let index = self.index.get_or_init(|| Index::of(&self.names));
-        index.find(&self.names, &normalised(name)).map(Some).or_else(|| is_announced().then_some(None))
+        index
+            .find(&self.names, &normalised(name))
+            .map(Some)
+            .or_else(|| is_announced().then_some(None))
     }
 
     /// What each move from `position` leaves.
@@ -81,13 +87,14 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Reads and solves a file of moves, or standard input for `-`. A cycle is an error that shows it.
+    /// Reads and solves a file of moves, or standard input for `-`. A cycle is an error that shows
+    /// it.
     pub fn read(path: impl AsRef<Path>, reading: &Reading, options: &Options) -> Result<Self> {
         Self::parse(Input::open(path.as_ref())?, reading, &options.budget())
     }
 
-    /// Solves the game of these `moves`, each a position and the parts that it leaves. `positions` come first in
-    /// [`Self::values`], and need name only those that no move touches.
+    /// Solves the game of these `moves`, each a position and the parts that it leaves. `positions`
+    /// come first in [`Self::values`], and need name only those that no move touches.
     ///
     /// ```
     /// let moves = [("a", vec!["b"]), ("c", vec!["a", "a"]), ("c", vec!["a"])];
@@ -126,7 +133,9 @@ impl Graph {
 
     /// Every position with its value, in order of first appearance.
     pub fn values(&self) -> impl Iterator<Item = (&str, u64)> {
-        (0..).zip(&self.values).map(|(position, &value)| (self.board.names.get(position), value.into()))
+        (0..)
+            .zip(&self.values)
+            .map(|(position, &value)| (self.board.names.get(position), value.into()))
     }
 
     /// The value of the position of this name, if there is one.
@@ -134,15 +143,21 @@ impl Graph {
         self.board.find(position).map(|found| self.value_of(found.as_slice()))
     }
 
-    /// Solves a sum of positions, and lists up to `most_moves` winning moves in the order of the file.
+    /// Solves a sum of positions, and lists up to `most_moves` winning moves in the order of the
+    /// file.
     pub fn solve(&self, sum: &[impl AsRef<str>], most_moves: usize) -> Result<Solution<String>> {
-        let unknown =
-            |name| Error::Invalid(format!("there is no position '{}'; names are case-sensitive", excerpt(name)));
+        let unknown = |name| {
+            Error::Invalid(format!(
+                "there is no position '{}'; names are case-sensitive",
+                excerpt(name)
+            ))
+        };
         let positions: Vec<Option<Id>> = sum
             .iter()
             .map(|name| self.board.find(name.as_ref()).ok_or_else(|| unknown(name.as_ref())))
             .collect::<Result<_>>()?;
-        let values: Vec<u64> = positions.iter().map(|position| self.value_of(position.as_slice())).collect();
+        let values: Vec<u64> =
+            positions.iter().map(|position| self.value_of(position.as_slice())).collect();
         let nim_sum = nim_sum(&values);
         let mut winning = positions.iter().enumerate().flat_map(|(index, position)| {
             let wanted = values[index] ^ nim_sum;
@@ -161,12 +176,23 @@ impl Graph {
     }
 
     /// The moves to the value `wanted`, each once, from the `position` at place `index` of a sum.
-    fn moves_to(&self, wanted: u64, index: usize, position: Id) -> impl Iterator<Item = Move<String>> {
+    fn moves_to(
+        &self,
+        wanted: u64,
+        index: usize,
+        position: Id,
+    ) -> impl Iterator<Item = Move<String>> {
         let name = |position: Id| self.board.names.get(position).to_string();
         let mut listed = HashSet::new();
-        let winning =
-            self.board.options(position).filter(move |&parts| self.value_of(parts) == wanted && listed.insert(parts));
-        winning.map(move |parts| Move { index, from: name(position), to: parts.iter().copied().map(name).collect() })
+        let winning = self
+            .board
+            .options(position)
+            .filter(move |&parts| self.value_of(parts) == wanted && listed.insert(parts));
+        winning.map(move |parts| Move {
+            index,
+            from: name(position),
+            to: parts.iter().copied().map(name).collect(),
+        })
     }
 
     fn value_of(&self, parts: &[Id]) -> u64 {

@@ -14,7 +14,11 @@ const LEAST_SLOTS: usize = 1 << 10;
 
 /// One spelling for names that look the same, such as an accent typed with its letter or after it.
 pub fn normalised(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
+    if name.is_ascii() || is_nfc(name) {
+        name.into()
+    } else {
+        name.nfc().collect::<String>().into()
+    }
 }
 
 /// All the names in one string.
@@ -69,8 +73,8 @@ pub enum Key {
 /// Finds a position by its name. Both arrays hold a position plus one, and 0 where they hold none.
 pub struct Index {
     numbers: Vec<u32>,
-    /// A hash table with linear probing. The bits that no position needs hold more of the hash, so that a name is
-    /// seldom read in vain. That is four bytes a slot, and one cache miss a name.
+    /// A hash table with linear probing. The bits that no position needs hold more of the hash, so
+    /// that a name is seldom read in vain. That is four bytes a slot, and one cache miss a name.
     slots: Vec<u32>,
     hashed: usize,
     hasher: DefaultHashBuilder,
@@ -81,13 +85,15 @@ fn as_number(name: &str) -> Option<usize> {
     if !matches!(name.as_bytes(), [b'0'] | [b'1'..=b'9', ..]) || name.len() > 8 {
         return None;
     }
-    let add_digit = |number, byte: u8| byte.is_ascii_digit().then(|| 10 * number + usize::from(byte - b'0'));
+    let add_digit =
+        |number, byte: u8| byte.is_ascii_digit().then(|| 10 * number + usize::from(byte - b'0'));
     name.bytes().try_fold(0, add_digit).filter(|&number| number < INDEXED_NUMBERS)
 }
 
 impl Index {
     pub fn of(names: &Names) -> Self {
-        let mut index = Self { numbers: Vec::new(), slots: Vec::new(), hashed: 0, hasher: Default::default() };
+        let mut index =
+            Self { numbers: Vec::new(), slots: Vec::new(), hashed: 0, hasher: Default::default() };
         index.rebuild(names);
         index
     }
@@ -112,7 +118,9 @@ impl Index {
 
     /// Likewise reads the names that `keys` will be compared with.
     pub fn warm_names(&self, keys: &[Key], names: &Names) {
-        let likely = |&key: &Key| if let Key::Hash(hash) = key { self.candidates(hash).next() } else { None };
+        let likely = |&key: &Key| {
+            if let Key::Hash(hash) = key { self.candidates(hash).next() } else { None }
+        };
         let ids: Vec<Id> = keys.iter().filter_map(likely).collect();
         let starts: Vec<usize> =
             ids.iter().map(|&id| id.checked_sub(1).map_or(0, |before| names.end(before))).collect();
@@ -129,7 +137,8 @@ impl Index {
     pub fn intern(&mut self, key: Key, names: &mut Names, name: &str) -> Id {
         self.find_by(key, names, name).unwrap_or_else(|| {
             let id = names.push(name);
-            let is_full = 4 * self.hashed >= 3 * self.slots.len() || names.len() >= self.slots.len();
+            let is_full =
+                4 * self.hashed >= 3 * self.slots.len() || names.len() >= self.slots.len();
             if is_full && matches!(key, Key::Hash(_)) {
                 self.rebuild(names);
             } else {
@@ -152,8 +161,13 @@ impl Index {
     fn candidates(&self, hash: u64) -> impl Iterator<Item = Id> {
         let mask = self.slots.len() - 1;
         let tag = self.tag(hash);
-        let probed = (hash as usize & mask..).map(move |place| self.slots[place & mask]).take_while(|&slot| slot != 0);
-        probed.map(move |slot| slot ^ tag).filter(move |&entry| entry as usize <= mask).map(|entry| entry - 1)
+        let probed = (hash as usize & mask..)
+            .map(move |place| self.slots[place & mask])
+            .take_while(|&slot| slot != 0);
+        probed
+            .map(move |slot| slot ^ tag)
+            .filter(move |&entry| entry as usize <= mask)
+            .map(|entry| entry - 1)
     }
 
     #[inline]

@@ -32,23 +32,38 @@ pub(super) fn read(input: Input, reading: &Reading, budget: &Budget) -> Result<(
 fn read_lines(input: &mut Input, reading: &Reading, builder: &mut Builder) -> Result<Option<u64>> {
     let head = input.head()?;
     let shape = Shape::of(&head.lines(), reading)?;
-    let mut reader = Reader { shape: &shape, builder, doubts: Doubts::default(), odd_position: None, interlude: None };
+    let mut reader = Reader {
+        shape: &shape,
+        builder,
+        doubts: Doubts::default(),
+        odd_position: None,
+        interlude: None,
+    };
     let mut splitter = Splitter::default();
     input.each_line(1, |line| reader.add(line, &mut splitter))?;
     reader.builder.flush()?;
     let first = Line { number: shape.first_line, ..input.place() };
     reader.doubts.check(first, reader.builder)?;
     if let (Some([_, moves]), Some(interlude)) = (shape.counts, reader.interlude)
-        && interlude.starts_queries(moves.saturating_add(reading.header.is_none().into()), reader.builder.moves())
+        && interlude.starts_queries(
+            moves.saturating_add(reading.header.is_none().into()),
+            reader.builder.moves(),
+        )
     {
         let counts = Line { number: shape.counts_line, ..first };
-        return Err(counts.error("this may count the moves, as in a contest's input; delete the queries below them"));
+        return Err(counts.error(
+            "this may count the moves, as in a contest's input; delete the queries below them",
+        ));
     }
     if reading.header == Some(true) {
         return Ok(shape.counts.map(|[positions, _]| positions));
     }
-    if let Some(number) = reader.odd_position.filter(|_| builder.moves() == 0 && reading.header.is_none()) {
-        return Err(Line { number, ..first }.error("no line holds a move; write each as `a b` or `a -> b`"));
+    if let Some(number) =
+        reader.odd_position.filter(|_| builder.moves() == 0 && reading.header.is_none())
+    {
+        return Err(
+            Line { number, ..first }.error("no line holds a move; write each as `a b` or `a -> b`")
+        );
     }
     check_first_line(&shape, first, builder).map(|()| None)
 }
@@ -58,17 +73,21 @@ fn check_first_line(shape: &Shape, first: Line, graph: &Builder) -> Result<()> {
     if let Some([positions, moves]) = shape.counts
         && moves.checked_add(1) == Some(graph.moves() as u64)
     {
-        let problem = format!("`{positions} {moves}` may be a move, or a header that counts positions and moves");
+        let problem = format!(
+            "`{positions} {moves}` may be a move, or a header that counts positions and moves"
+        );
         return Err(match shape.counts_line == first.number {
             true => first.needs("header", problem),
-            false => {
-                Line { number: shape.counts_line, ..first }.needs("header", problem + "; delete the line above it")
-            }
+            false => Line { number: shape.counts_line, ..first }
+                .needs("header", problem + "; delete the line above it"),
         });
     }
     match shape.possible_title {
         Some([names, unused]) if graph.moves() >= names && !graph.uses_again(unused, names - 1) => {
-            Err(first.needs("header", "no other move touches this line, so it may be a title; start a title with #"))
+            Err(first.needs(
+                "header",
+                "no other move touches this line, so it may be a title; start a title with #",
+            ))
         }
         _ => Ok(()),
     }
@@ -83,7 +102,8 @@ struct Reader<'a, 'b> {
     interlude: Option<Interlude>,
 }
 
-/// The first lone number below a line of counts. In a contest's input, it counts the queries or tokens that follow.
+/// The first lone number below a line of counts. In a contest's input, it counts the queries or
+/// tokens that follow.
 #[derive(Clone, Copy)]
 struct Interlude {
     moves_above: usize,
@@ -91,22 +111,29 @@ struct Interlude {
 }
 
 impl Interlude {
-    /// Whether it stands right after the `counted` moves, and counts the lines or the numbers in the rest of `all`.
+    /// Whether it stands right after the `counted` moves, and counts the lines or the numbers in
+    /// the rest of `all`.
     fn starts_queries(self, counted: u64, all: usize) -> bool {
         let below = all - self.moves_above;
-        self.moves_above as u64 == counted && below > 0 && (self.number == below || self.number == 2 * below)
+        self.moves_above as u64 == counted
+            && below > 0
+            && (self.number == below || self.number == 2 * below)
     }
 }
 
 impl Reader<'_, '_> {
     #[inline]
     fn add(&mut self, line: Line, splitter: &mut Splitter) -> Result<()> {
-        let Some((from, between, to)) = plain_move(line.text).filter(|_| line.comment.is_empty()) else {
+        let Some((from, between, to)) = plain_move(line.text).filter(|_| line.comment.is_empty())
+        else {
             return self.add_with_care(line, splitter);
         };
         // A line without an arrow may be in doubt, until enough of its kind have been noted.
-        let is_pair =
-            || self.shape.is_plain && between.as_bytes() == [self.shape.separator] && self.doubts.knows_pairs();
+        let is_pair = || {
+            self.shape.is_plain
+                && between.as_bytes() == [self.shape.separator]
+                && self.doubts.knows_pairs()
+        };
         match self.shape.layout {
             _ if line.number < self.shape.first_line => self.add_with_care(line, splitter),
             Layout::Moves if between == ARROW || is_pair() && !is_total(from, to) => {
@@ -131,23 +158,32 @@ impl Reader<'_, '_> {
                 self.add_row(cells[from], Some(cells[to]).filter(|to| !to.is_empty()))
             }
             Layout::Adjacency => self.add_options(line, splitter),
-            Layout::Moves | Layout::Headed { .. } => match Entry::of(line, self.shape.separator, splitter)? {
-                Entry::Arrow(from, sum) => self.add_sum(line, from, sum),
-                Entry::Fields(fields, separator) => self.add_fields(line, &fields, separator),
-            },
+            Layout::Moves | Layout::Headed { .. } => {
+                match Entry::of(line, self.shape.separator, splitter)? {
+                    Entry::Arrow(from, sum) => self.add_sum(line, from, sum),
+                    Entry::Fields(fields, separator) => self.add_fields(line, &fields, separator),
+                }
+            }
         }
     }
 
     /// Adds a row under a header.
     fn add_row(&mut self, from: &str, to: Option<&str>) -> Result<()> {
-        let is_lost = |name: &str| matches!(name, "" | "NA" | "NaN" | "nan" | "N/A" | "#N/A" | "NULL");
+        let is_lost =
+            |name: &str| matches!(name, "" | "NA" | "NaN" | "nan" | "N/A" | "#N/A" | "NULL");
         if is_lost(from) {
             invalid!("the position that the move is from is missing");
         }
-        let are = |a: &str, b: &str| from.eq_ignore_ascii_case(a) && to.is_some_and(|to| to.eq_ignore_ascii_case(b));
+        let are = |a: &str, b: &str| {
+            from.eq_ignore_ascii_case(a) && to.is_some_and(|to| to.eq_ignore_ascii_case(b))
+        };
         match to {
-            _ if are("from", "to") || are("source", "target") => invalid!("the header is repeated; delete this line"),
-            Some(to) if is_lost(to) => invalid!("{to} may be a position, or stand for no move; leave the cell empty"),
+            _ if are("from", "to") || are("source", "target") => {
+                invalid!("the header is repeated; delete this line")
+            }
+            Some(to) if is_lost(to) => {
+                invalid!("{to} may be a position, or stand for no move; leave the cell empty")
+            }
             Some(to) => self.builder.add_move(from, &[to]),
             None => self.builder.add_position(from),
         }
@@ -179,13 +215,17 @@ impl Reader<'_, '_> {
         if !is_quoted(from) {
             self.doubts.note_source(line, from)?;
         }
-        targets.iter().filter(|to| !is_quoted(to)).try_for_each(|to| self.doubts.note_target(line, to))
+        targets
+            .iter()
+            .filter(|to| !is_quoted(to))
+            .try_for_each(|to| self.doubts.note_target(line, to))
     }
 
     fn add_fields(&mut self, line: Line, fields: &[&str], separator: u8) -> Result<()> {
         let text = line.content();
         let has_quotes = text.contains('"');
-        let is_one_name = marks_in(text) & self.shape.naming & mark(separator.into()) != 0 && !has_quotes
+        let is_one_name = marks_in(text) & self.shape.naming & mark(separator.into()) != 0
+            && !has_quotes
             || self.shape.arrow_names.contains(text);
         let is_reversed = matches!(self.shape.layout, Layout::Headed { is_reversed: true });
         let (from, to) = match *fields {
@@ -197,7 +237,8 @@ impl Reader<'_, '_> {
             [to, from] if is_reversed => (from, Some(to)),
             [from, to] if !from.ends_with(':') => (from, Some(to)),
             _ => {
-                let problem = "a move is `a b`, and a move to a sum is `a -> b + c`; this line is neither";
+                let problem =
+                    "a move is `a b`, and a move to a sum is `a -> b + c`; this line is neither";
                 return Err(Error::needs("adjacency", problem));
             }
         };
@@ -205,13 +246,22 @@ impl Reader<'_, '_> {
             self.odd_position.get_or_insert(line.number);
         }
         if !has_quotes && to.is_some_and(|to| is_total(from, to)) {
-            invalid!("this may be a move, or a remark on the graph; write a move with `->`, and start a remark with #");
+            invalid!(
+                "this may be a move, or a remark on the graph; write a move with `->`, and start \
+                 a remark with #"
+            );
         }
         if to.is_some() {
             self.doubts.note_pair(line, separator);
-        } else if self.shape.counts.is_some() && self.interlude.is_none() && line.number > self.shape.counts_line {
+        } else if self.shape.counts.is_some()
+            && self.interlude.is_none()
+            && line.number > self.shape.counts_line
+        {
             self.builder.flush()?;
-            self.interlude = from.parse().ok().map(|number| Interlude { moves_above: self.builder.moves(), number });
+            self.interlude = from
+                .parse()
+                .ok()
+                .map(|number| Interlude { moves_above: self.builder.moves(), number });
         }
         if !has_quotes {
             self.note(line, from, to.as_slice())?;
@@ -229,22 +279,30 @@ impl Reader<'_, '_> {
     /// Adds `a b c`, `a: b c` or `a -> b, c`.
     fn add_options(&mut self, line: Line, splitter: &mut Splitter) -> Result<()> {
         let text = line.content();
-        let colon =
-            unquoted_matches(text, ":").find(|&at| text[at + 1..].chars().next().is_none_or(char::is_whitespace));
+        let colon = unquoted_matches(text, ":")
+            .find(|&at| text[at + 1..].chars().next().is_none_or(char::is_whitespace));
         let (label, rest) = match (Entry::of(line, b' ', splitter), colon) {
             (Ok(Entry::Arrow(from, rest)), _) => (Some(from.to_string()), rest.to_string()),
-            (_, Some(at)) => (Some(text[..at].trim().to_string()), text[at + 1..].trim().to_string()),
+            (_, Some(at)) => {
+                (Some(text[..at].trim().to_string()), text[at + 1..].trim().to_string())
+            }
             _ => (None, text.to_string()),
         };
-        let Entry::Fields(fields, _) = Entry::of(Line { text: &rest, ..line }, b' ', splitter)? else {
+        let Entry::Fields(fields, _) = Entry::of(Line { text: &rest, ..line }, b' ', splitter)?
+        else {
             invalid!("a line has one position, so it has one `->`")
         };
         let names: Vec<&str> = label.as_deref().map(unquoted).into_iter().chain(fields).collect();
         let Some((from, options)) = names.split_first().filter(|(from, _)| !from.is_empty()) else {
             invalid!("the position that the moves are from is missing")
         };
-        if let Some(sum) = options.iter().find(|name| name.contains('+') && (label.is_some() || name.len() == 1)) {
-            invalid!("'{}' may be part of a sum, which a list of options cannot hold", excerpt(sum));
+        if let Some(sum) =
+            options.iter().find(|name| name.contains('+') && (label.is_some() || name.len() == 1))
+        {
+            invalid!(
+                "'{}' may be part of a sum, which a list of options cannot hold",
+                excerpt(sum)
+            );
         }
         if !text.contains('"') {
             refuse_loose_list(&rest, &names[usize::from(label.is_some())..])?;
@@ -258,11 +316,18 @@ fn is_quoted(name: &str) -> bool {
     name.starts_with('"') && unquoted(name) != name
 }
 
-/// In `a b, c` the space may separate as the comma does. A spreadsheet puts no space after its commas.
+/// In `a b, c` the space may separate as the comma does. A spreadsheet puts no space after its
+/// commas.
 fn refuse_loose_list(text: &str, fields: &[&str]) -> Result<()> {
     let is_loose = (text.contains(", ") || text.contains("; ")) && !text.contains(['"', '\t']);
-    match fields.iter().find(|field| is_loose && fields.len() > 1 && marks_in(field) & mark(' ') != 0) {
-        Some(field) => invalid!("'{}' may be one name or several; put a name in quotes, or use `->`", excerpt(field)),
+    match fields
+        .iter()
+        .find(|field| is_loose && fields.len() > 1 && marks_in(field) & mark(' ') != 0)
+    {
+        Some(field) => invalid!(
+            "'{}' may be one name or several; put a name in quotes, or use `->`",
+            excerpt(field)
+        ),
         None => Ok(()),
     }
 }

@@ -29,7 +29,8 @@ impl Board {
     pub(super) fn values(&self, budget: &Budget) -> Result<Vec<u32>> {
         let len = self.names.len() as Id;
         let values = vec![UNSEEN; len as usize];
-        let mut search = Search { board: self, values, stack: Vec::new(), mex: Mex::default(), steps: 0 };
+        let mut search =
+            Search { board: self, values, stack: Vec::new(), mex: Mex::default(), steps: 0 };
         for step in 0..len {
             // Starting where most moves lead keeps the stack low.
             search.solve(if self.leads_onwards { len - 1 - step } else { step }, budget)?;
@@ -71,27 +72,36 @@ impl Search<'_> {
 
     fn value_from_options(&mut self, position: Id) -> u32 {
         let moves = self.board.targets.get(position).len() as u32;
-        let value = |parts: &[Id]| parts.iter().fold(0, |sum, &part| sum ^ self.values[part as usize]);
+        let value =
+            |parts: &[Id]| parts.iter().fold(0, |sum, &part| sum ^ self.values[part as usize]);
         let options = self.board.options(position).map(value);
         if moves < u64::BITS {
-            return options.fold(0u64, |seen, value| seen | 1 << value.min(moves)).trailing_ones().min(moves);
+            return options
+                .fold(0u64, |seen, value| seen | 1 << value.min(moves))
+                .trailing_ones()
+                .min(moves);
         }
         // Larger values have no bearing on the mex.
         options.filter(|&value| value < moves).for_each(|value| self.mex.insert(value.into()));
         self.mex.take() as u32
     }
 
-    /// The path from `entry` to the top of the stack, shown from the position that the file names first.
+    /// The path from `entry` to the top of the stack, shown from the position that the file names
+    /// first.
     fn cycle_through(&self, entry: Id) -> Error {
         let path = self.stack.iter().filter(|&top| top & ENTERED != 0).map(|top| top & !ENTERED);
         let cycle = path.skip_while(|&position| position != entry);
         let len = cycle.clone().count();
         let first = cycle.clone().min().unwrap_or(entry);
-        let round = cycle.cycle().skip_while(|&position| position != first).take(len.min(LONGEST_SHOWN));
-        let mut shown: Vec<_> = round.map(|position| excerpt(self.board.names.get(position))).collect();
+        let round =
+            cycle.cycle().skip_while(|&position| position != first).take(len.min(LONGEST_SHOWN));
+        let mut shown: Vec<_> =
+            round.map(|position| excerpt(self.board.names.get(position))).collect();
         shown.extend((len > LONGEST_SHOWN).then(|| format!("... ({len} positions)")));
         shown.push(excerpt(self.board.names.get(first)));
         let cycle = shown.join(" -> ");
-        Error::Invalid(format!("play could go on for ever, round the cycle {cycle}; remove one of its moves"))
+        Error::Invalid(format!(
+            "play could go on for ever, round the cycle {cycle}; remove one of its moves"
+        ))
     }
 }

@@ -32,7 +32,8 @@ pub enum Select {
     Records,
 }
 
-/// A way to list heaps, in ascending order. Of a rule with coordinates, the range of heaps bounds every coordinate.
+/// A way to list heaps, in ascending order. Of a rule with coordinates, the range of heaps bounds
+/// every coordinate.
 ///
 /// ```
 /// use grundy::{Listing, Select, Sequence};
@@ -94,7 +95,11 @@ impl Listing {
     }
 
     /// Like [`Self::run`], for a game that may have coordinates.
-    pub fn positions(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<HeapList<Position>> {
+    pub fn positions(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+    ) -> Result<HeapList<Position>> {
         let heaps = self.range(source, heaps)?;
         let position = positions_in(source, heaps.clone());
         self.collect(source, heaps, position)
@@ -117,33 +122,58 @@ impl Listing {
     }
 
     /// Writes the list to a stream, as it is found, and returns its length.
-    pub fn write(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, mut out: impl Write) -> Result<u64> {
+    pub fn write(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+        mut out: impl Write,
+    ) -> Result<u64> {
         let heaps = self.range(source, heaps)?;
         self.encode(source, heaps, &mut out, "the output".as_ref())
     }
 
     /// Writes the list to a file, which it replaces as [`Export::save`](crate::Export::save) does.
-    pub fn save(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, path: &Path) -> Result<Listed> {
+    pub fn save(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+        path: &Path,
+    ) -> Result<Listed> {
         let heaps = self.range(source, heaps)?;
         let input = source.input_file().map(Path::to_path_buf);
-        let count = save_to(path, input.as_deref(), self.force, |out| self.encode(source, heaps, out, path))?;
+        let count = save_to(path, input.as_deref(), self.force, |out| {
+            self.encode(source, heaps, out, path)
+        })?;
         Ok(Listed { game: source.known_game(), count, path: path.into() })
     }
 
     fn range(&self, source: &dyn Source, heaps: impl RangeBounds<u64>) -> Result<Range<u64>> {
         let wanted = Wanted::new(heaps)?;
         let offered = wanted.offered_by(source);
-        let ends_by_count = self.most.is_some() && self.select != Select::Rare && Cube::needed_by(source).is_none();
-        if offered.end == u64::MAX && ends_by_count { Ok(offered.start..MAX_HEAP + 1) } else { wanted.of(source) }
+        let ends_by_count =
+            self.most.is_some() && self.select != Select::Rare && Cube::needed_by(source).is_none();
+        if offered.end == u64::MAX && ends_by_count {
+            Ok(offered.start..MAX_HEAP + 1)
+        } else {
+            wanted.of(source)
+        }
     }
 
-    fn encode(&self, source: &mut dyn Source, heaps: Range<u64>, out: &mut dyn Write, name: &Path) -> Result<u64> {
+    fn encode(
+        &self,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        out: &mut dyn Write,
+        name: &Path,
+    ) -> Result<u64> {
         let mut writer = match self.json {
             true => ListWriter::json(out, source.known_game().as_ref()).at(name)?,
             false => ListWriter::b_file(out, self.first_index),
         };
         let position = positions_in(source, heaps.clone());
-        self.find(source, heaps, &mut |found| writer.write(found.iter().copied().map(&position)).at(name))?;
+        self.find(source, heaps, &mut |found| {
+            writer.write(found.iter().copied().map(&position)).at(name)
+        })?;
         writer.finish().at(name)
     }
 
@@ -162,10 +192,14 @@ impl Listing {
         let mut sink = Sink::new(self.most, source.budget().clone(), visit);
         let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start);
         match self.select {
-            Select::Value(value) => match source.sequence().filter(|_| value == 0).and_then(Sequence::outcomes_alone) {
-                Some(mut outcomes) => scan::list(&mut outcomes, Test::Value(0), heaps, &mut sink),
-                None => scan::list(source, Test::Value(value), heaps, &mut sink),
-            },
+            Select::Value(value) => {
+                match source.sequence().filter(|_| value == 0).and_then(Sequence::outcomes_alone) {
+                    Some(mut outcomes) => {
+                        scan::list(&mut outcomes, Test::Value(0), heaps, &mut sink)
+                    }
+                    None => scan::list(source, Test::Value(value), heaps, &mut sink),
+                }
+            }
             Select::Records => {
                 let earlier = stats::tally(source, first_of_all..heaps.start, 0)?;
                 let largest = (heaps.start > first_of_all).then(|| earlier.largest().value);
@@ -182,7 +216,9 @@ impl Listing {
 /// What a number that [`Listing::find`] gives for these `heaps` stands for.
 fn positions_in(source: &dyn Source, heaps: Range<u64>) -> impl Fn(u64) -> Position + use<> {
     let dimensions = source.known_game().map_or(1, |game| game.dimensions());
-    move |number| if dimensions == 1 { number.into() } else { position_of(number, &heaps, dimensions) }
+    move |number| {
+        if dimensions == 1 { number.into() } else { position_of(number, &heaps, dimensions) }
+    }
 }
 
 /// What tells the rare ones of `heaps`, and the heap after the last of them.
@@ -191,11 +227,15 @@ fn rare_heaps(source: &mut dyn Source, heaps: Range<u64>) -> Result<(Test, u64)>
         invalid!("which heaps are rare depends on the rules, and a file of values has none")
     };
     if !stats::has_masks(&game) {
-        invalid!("only a code has rare heaps, and only if the most heaps that a move leaves is two");
+        invalid!(
+            "only a code has rare heaps, and only if the most heaps that a move leaves is two"
+        );
     }
     let tally = stats::tally(source, heaps, stats::LARGEST_COUNTED)?;
     let Some((mask, _)) = tally.counts().and_then(|counts| stats::best_mask(&game, counts)) else {
-        return Err(Error::Limit("a mask is chosen only for values up to 2^20; ask for fewer heaps".into()));
+        return Err(Error::Limit(
+            "a mask is chosen only for values up to 2^20; ask for fewer heaps".into(),
+        ));
     };
     Ok((Test::Rare(mask), tally.last_rare(mask).map_or(0, |last| last + 1)))
 }

@@ -17,7 +17,11 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(most: Option<u64>, budget: Budget, visit: &'a mut dyn FnMut(&[u64]) -> Result<()>) -> Self {
+    pub fn new(
+        most: Option<u64>,
+        budget: Budget,
+        visit: &'a mut dyn FnMut(&[u64]) -> Result<()>,
+    ) -> Self {
         Self { wanted: most.unwrap_or(u64::MAX), budget, visit }
     }
 
@@ -61,7 +65,8 @@ impl<'a> ListWriter<'a> {
 
     /// Nothing is written yet, so that an early error leaves no half of an object.
     pub fn json(out: &'a mut dyn Write, game: Option<&Game>) -> io::Result<Self> {
-        let buffer = format!(r#"{{"game":{},"heaps":["#, serde_json::to_string(&game)?).into_bytes();
+        let buffer =
+            format!(r#"{{"game":{},"heaps":["#, serde_json::to_string(&game)?).into_bytes();
         Ok(Self { out, first_index: None, count: 0, buffer })
     }
 

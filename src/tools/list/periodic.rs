@@ -11,7 +11,8 @@ use crate::generator::sequence::Source;
 /// Room for a heap in a list that doubles as it grows.
 const BYTES_A_HEAP: u64 = 16;
 
-/// Lists `heaps`, all of which follow the `period`, for as far as that helps. Returns where the list has come to.
+/// Lists `heaps`, all of which follow the `period`, for as far as that helps. Returns where the
+/// list has come to.
 pub fn list(
     source: &mut dyn Source,
     test: &mut Test,
@@ -34,7 +35,8 @@ fn list_repeating(
     sink: &mut Sink,
 ) -> Result<u64> {
     // A mask may count the heap's parity, which an odd period would swap.
-    let stride = if matches!(test, Test::Rare(_)) { period.period.saturating_mul(2) } else { period.period };
+    let stride =
+        if matches!(test, Test::Rare(_)) { period.period.saturating_mul(2) } else { period.period };
     let stride_end = heaps.start.saturating_add(stride).min(heaps.end);
     let budget = source.budget().clone();
     let mut first = Vec::new();
@@ -51,7 +53,9 @@ fn list_repeating(
     }
     // A value that recurs is no record.
     if !first.is_empty() && !matches!(test, Test::Above(_)) {
-        let lap = |laps: u64| first.iter().map(move |heap| heap.saturating_add(laps.saturating_mul(stride)));
+        let lap = |laps: u64| {
+            first.iter().map(move |heap| heap.saturating_add(laps.saturating_mul(stride)))
+        };
         sink.drain((1..).flat_map(lap).take_while(|&heap| heap < heaps.end))?;
     }
     Ok(heaps.end)
@@ -68,19 +72,30 @@ fn list_rising(
     let budget = source.budget().clone();
     let reaches_wanted = |(heap, value): (u64, u64)| {
         let gain = wanted.checked_sub(value).filter(|gain| gain.is_multiple_of(period.saltus))?;
-        (gain / period.saltus).checked_mul(period.period)?.checked_add(heap).filter(|&heap| heap < heaps.end)
+        (gain / period.saltus)
+            .checked_mul(period.period)?
+            .checked_add(heap)
+            .filter(|&heap| heap < heaps.end)
     };
     let mut found = Vec::new();
-    source.each(heaps.start..heaps.start.saturating_add(period.period).min(heaps.end), &mut |start, values| {
-        found.extend((start..).zip(values.iter()).filter_map(reaches_wanted));
-        budget.check_scratch(BYTES_A_HEAP * found.len() as u64, "the list of heaps")
-    })?;
+    source.each(
+        heaps.start..heaps.start.saturating_add(period.period).min(heaps.end),
+        &mut |start, values| {
+            found.extend((start..).zip(values.iter()).filter_map(reaches_wanted));
+            budget.check_scratch(BYTES_A_HEAP * found.len() as u64, "the list of heaps")
+        },
+    )?;
     found.sort_unstable();
     sink.take(&found).map(|()| heaps.end)
 }
 
 /// Lists `heaps` without reading them, since the period may be far too long for that.
-pub fn list_single_range(game: SingleRange, test: Test, heaps: Range<u64>, sink: &mut Sink) -> Result<()> {
+pub fn list_single_range(
+    game: SingleRange,
+    test: Test,
+    heaps: Range<u64>,
+    sink: &mut Sink,
+) -> Result<()> {
     let is_wanted = |&heap: &u64| heap < heaps.end;
     match test {
         Test::Value(value) => {
@@ -90,7 +105,8 @@ pub fn list_single_range(game: SingleRange, test: Test, heaps: Range<u64>, sink:
             }
             let in_lap = |lap: u64| {
                 let start = lap.saturating_mul(game.period);
-                start.saturating_add(places.start).max(heaps.start)..start.saturating_add(places.end)
+                start.saturating_add(places.start).max(heaps.start)
+                    ..start.saturating_add(places.end)
             };
             // Only the first lap can be empty before the laps pass the last heap.
             let laps = heaps.start / game.period..=heaps.end / game.period;

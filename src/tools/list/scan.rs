@@ -26,7 +26,9 @@ impl Test {
     fn find(&mut self, start: u64, values: Slice, found: &mut Vec<u64>) {
         match (*self, values) {
             (Self::Value(value @ ..=255), Slice::U8(bytes)) => {
-                found.extend(memchr::memchr_iter(value as u8, bytes).map(|place| start + place as u64));
+                found.extend(
+                    memchr::memchr_iter(value as u8, bytes).map(|place| start + place as u64),
+                );
             }
             (Self::Above(Some(largest)), _) if values.max() <= largest => {}
             _ => each_width!(Slice, values, values => self.find_singly(start, values, found)),
@@ -34,7 +36,12 @@ impl Test {
     }
 
     fn find_singly<T: Value>(&mut self, start: u64, values: &[T], found: &mut Vec<u64>) {
-        found.extend((start..).zip(values).filter(|&(heap, &value)| self.passes(heap, value.into())).map(|hit| hit.0));
+        found.extend(
+            (start..)
+                .zip(values)
+                .filter(|&(heap, &value)| self.passes(heap, value.into()))
+                .map(|hit| hit.0),
+        );
     }
 
     fn passes(&mut self, heap: u64, value: u64) -> bool {
@@ -49,7 +56,8 @@ impl Test {
         }
     }
 
-    /// Gives `visit` the heaps that pass among the first of `heaps`, and returns the heap after those.
+    /// Gives `visit` the heaps that pass among the first of `heaps`, and returns the heap after
+    /// those.
     pub fn scan_some(
         &mut self,
         source: &mut dyn Source,
@@ -72,10 +80,17 @@ impl Test {
 }
 
 /// Gives `sink` those of `heaps` that pass the `test`.
-pub fn list(source: &mut dyn Source, mut test: Test, mut heaps: Range<u64>, sink: &mut Sink) -> Result<()> {
+pub fn list(
+    source: &mut dyn Source,
+    mut test: Test,
+    mut heaps: Range<u64>,
+    sink: &mut Sink,
+) -> Result<()> {
     let mut has_tried_period = false;
     while !heaps.is_empty() && !sink.is_full() {
-        if let Some(closed_form) = source.sequence().and_then(|sequence| sequence.closed_form_from(heaps.start)) {
+        if let Some(closed_form) =
+            source.sequence().and_then(|sequence| sequence.closed_form_from(heaps.start))
+        {
             return periodic::list_single_range(closed_form, test, heaps, sink);
         }
         match source.settled() {
@@ -83,7 +98,10 @@ pub fn list(source: &mut dyn Source, mut test: Test, mut heaps: Range<u64>, sink
                 has_tried_period = true;
                 heaps.start = periodic::list(source, &mut test, period, heaps.clone(), sink)?;
             }
-            _ => heaps.start = test.scan_some(source, heaps.clone(), &mut |found| sink.take(found))?,
+            _ => {
+                heaps.start =
+                    test.scan_some(source, heaps.clone(), &mut |found| sink.take(found))?
+            }
         }
     }
     Ok(())

@@ -7,7 +7,10 @@ use crate::{EngineChoice, Job, Options, Stats};
 const FAR: u64 = 10u64.pow(18);
 
 fn sequence(game: &str) -> Sequence {
-    Sequence::with_options(&game.parse().unwrap(), &Options { threads: Some(1), ..Options::default() })
+    Sequence::with_options(
+        &game.parse().unwrap(),
+        &Options { threads: Some(1), ..Options::default() },
+    )
 }
 
 fn list(game: &str, select: Select, most: Option<u64>, heaps: impl RangeBounds<u64>) -> Vec<u64> {
@@ -31,20 +34,39 @@ fn by_definition(game: &str, last: u64) -> Vec<u64> {
 fn assert_lists(game: &str, select: Select, expected: &[u64], last: u64) {
     for from in [0, 1, 7, 70, 333, last] {
         let expected: Vec<u64> = expected.iter().copied().filter(|&heap| heap >= from).collect();
-        assert_eq!(list(game, select, None, from..=last), expected, "{game}, {select:?} from {from}");
+        assert_eq!(
+            list(game, select, None, from..=last),
+            expected,
+            "{game}, {select:?} from {from}"
+        );
         let first = &expected[..expected.len().min(5)];
-        assert_eq!(list(game, select, Some(5), from..=last), first, "{game}, {select:?} from {from}");
+        assert_eq!(
+            list(game, select, Some(5), from..=last),
+            first,
+            "{game}, {select:?} from {from}"
+        );
     }
 }
 
 #[test]
 fn values_and_records_are_those_of_the_definition() {
     let last = 1500;
-    for game in
-        ["kayles", "0.6", "0.4", "lasker", "nim", "allbut:2,3", "sub:2,5,7", "sub:3..14", "sub:40", "sub:squares"]
-    {
+    for game in [
+        "kayles",
+        "0.6",
+        "0.4",
+        "lasker",
+        "nim",
+        "allbut:2,3",
+        "sub:2,5,7",
+        "sub:3..14",
+        "sub:40",
+        "sub:squares",
+    ] {
         let values = by_definition(game, last);
-        let having = |test: &dyn Fn(usize) -> bool| (0..=last).filter(|&heap| test(heap as usize)).collect::<Vec<_>>();
+        let having = |test: &dyn Fn(usize) -> bool| {
+            (0..=last).filter(|&heap| test(heap as usize)).collect::<Vec<_>>()
+        };
         for value in [0, 1, 2, 4, 9, 256, 400] {
             assert_lists(game, Select::Value(value), &having(&|heap| values[heap] == value), last);
         }
@@ -87,5 +109,8 @@ fn far_heaps_come_at_once() {
     assert_eq!(list("nim", Select::Records, Some(2), FAR..), [FAR, FAR + 1]);
     assert_eq!(list("sub:1..999999999999999999", Select::Value(0), Some(3), ..), [0, FAR, 2 * FAR]);
     assert_eq!(list("sub:1..999999999999999999", Select::Value(0), Some(99), ..).len(), 10);
-    assert_eq!(list("sub:1,2,4", Select::Value(1), Some(9), MAX_HEAP - 4..), [MAX_HEAP - 3, MAX_HEAP]);
+    assert_eq!(
+        list("sub:1,2,4", Select::Value(1), Some(9), MAX_HEAP - 4..),
+        [MAX_HEAP - 3, MAX_HEAP]
+    );
 }

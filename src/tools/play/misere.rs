@@ -72,8 +72,9 @@ struct Frame {
 
 fn too_large() -> Error {
     Error::Limit(format!(
-        "misère play of this game is solved from its game tree, which is limited to heaps of {LARGEST_HEAP} tokens, \
-         {MOST_POSITIONS} positions and {MOST_MOVES} moves; try smaller heaps"
+        "misère play of this game is solved from its game tree, which is limited to heaps of \
+         {LARGEST_HEAP} tokens, {MOST_POSITIONS} positions and {MOST_MOVES} moves; try smaller \
+         heaps"
     ))
 }
 
@@ -81,7 +82,8 @@ fn too_large() -> Error {
 fn after(position: &[Piece], place: usize, parts: &[Part]) -> State {
     let game = position[place] >> 32 << 32;
     let parts = parts.iter().map(|&part| game | u64::from(part));
-    let mut next: State = position[..place].iter().chain(&position[place + 1..]).copied().chain(parts).collect();
+    let mut next: State =
+        position[..place].iter().chain(&position[place + 1..]).copied().chain(parts).collect();
     next.sort_unstable();
     next
 }
@@ -142,7 +144,11 @@ impl MisereTree {
     }
 
     fn position(&self, game: usize, part: Part) -> Position {
-        if self.games[game].rule().is_some() { self.numbered[part as usize] } else { u64::from(part).into() }
+        if self.games[game].rule().is_some() {
+            self.numbered[part as usize]
+        } else {
+            u64::from(part).into()
+        }
     }
 
     fn list_moves(&mut self, terms: &[Term], pieces: &[Piece], found: &mut Found) -> Result<()> {
@@ -177,7 +183,9 @@ impl MisereTree {
         }
         let game = self.games[(piece >> 32) as usize].clone();
         let options = match game.rule() {
-            Some(rule) => self.options_by_rule(Evaluator::new(rule), self.numbered[piece as Part as usize]),
+            Some(rule) => {
+                self.options_by_rule(Evaluator::new(rule), self.numbered[piece as Part as usize])
+            }
             None => self.options_of_heap(&game, (piece as Part).into()),
         }?;
         Ok(Arc::clone(self.options.entry(piece).or_insert(options.into())))

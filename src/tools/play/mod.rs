@@ -57,16 +57,16 @@ impl Sum {
 
     /// Solves normal play, in which the last move wins, and lists up to `most_moves` winning moves.
     ///
-    /// A heap that would take over a minute to compute is answered from an observed pattern, if there
-    /// is one, and is an error otherwise.
+    /// A heap that would take over a minute to compute is answered from an observed pattern, if
+    /// there is one, and is an error otherwise.
     pub fn solve(&self, most_moves: usize) -> Result<Solution> {
         self.referee(false).solve(&self.heaps, most_moves)
     }
 
     /// Solves misère play, in which the last move loses.
     ///
-    /// Sums of Nim and subtraction games take no longer than in normal play. Others are searched, and
-    /// are an error beyond about two million positions.
+    /// Sums of Nim and subtraction games take no longer than in normal play. Others are searched,
+    /// and are an error beyond about two million positions.
     ///
     /// ```
     /// let nim = "nim".parse()?;

@@ -1,7 +1,7 @@
 //! Finding the moves from a heap to a given value, in order, even where the heap is huge.
 //!
-//! Beyond the preperiod, whether a part gives the value depends only on its place in the period.
-//! So a scan that has gone a whole period without a match can stop. With a saltus the same holds for
+//! Beyond the preperiod, whether a part gives the value depends only on its place in the period. So
+//! a scan that has gone a whole period without a match can stop. With a saltus the same holds for
 //! the low bits of the values, and a single heap of a given value can be solved for directly.
 
 use std::collections::HashSet;
@@ -58,7 +58,11 @@ impl Found {
     }
 
     pub fn push(&mut self, index: usize, from: u64, to: &[u64]) {
-        self.push_position(index, from.into(), to.iter().filter(|&&part| part > 0).map(|&part| part.into()).collect());
+        self.push_position(
+            index,
+            from.into(),
+            to.iter().filter(|&&part| part > 0).map(|&part| part.into()).collect(),
+        );
     }
 
     pub fn push_position(&mut self, index: usize, from: Position, mut to: Vec<Position>) {
@@ -80,7 +84,14 @@ impl Found {
         let is_unknown = self.is_cut_short || self.most == 0 && first_player_wins;
         self.moves.truncate(self.most);
         let more_moves = (!is_unknown).then_some(has_more);
-        Solution { first_player_wins, values: None, proved: true, moves: self.moves, more_moves, game: None }
+        Solution {
+            first_player_wins,
+            values: None,
+            proved: true,
+            moves: self.moves,
+            more_moves,
+            game: None,
+        }
     }
 
     /// Adds the moves from a position, at place `index` of the sum, to the value `wanted`.
@@ -106,7 +117,19 @@ impl Found {
         let heap = from.coordinates()[0];
         let start = *self.start.get_or_insert_with(Instant::now);
         let pattern = oracle.pattern_for(heap);
-        match (Finder { budget, oracle, found: self, index, heap, wanted, pattern, start, lookups: 0 }).run() {
+        match (Finder {
+            budget,
+            oracle,
+            found: self,
+            index,
+            heap,
+            wanted,
+            pattern,
+            start,
+            lookups: 0,
+        })
+        .run()
+        {
             Err(Stop::Failed(error)) => self.break_off(error, budget)?,
             Err(Stop::OutOfTime) => self.is_cut_short = true,
             Ok(()) | Err(Stop::Enough) => {}
@@ -127,7 +150,9 @@ impl Found {
         let mut results = HashSet::new();
         let mut bytes = 0;
         evaluator.each_move(from, budget, |parts| {
-            let value = parts.iter().try_fold(0, |sum, part| valuer.value(part).map(|value| sum ^ value))?;
+            let value = parts
+                .iter()
+                .try_fold(0, |sum, part| valuer.value(part).map(|value| sum ^ value))?;
             if value == wanted && results.insert(sorted(parts)) {
                 bytes += 2 * size_of_val(parts) as u64;
                 budget.check_scratch(bytes, "listing the winning moves")?;
@@ -137,7 +162,8 @@ impl Found {
         })
     }
 
-    /// Adds any one move from `heap` to the smaller value `wanted`, if the time ran out before a move was found.
+    /// Adds any one move from `heap` to the smaller value `wanted`, if the time ran out before a
+    /// move was found.
     pub fn look_far_in(
         &mut self,
         oracle: &mut Oracle,
@@ -150,7 +176,9 @@ impl Found {
             return Ok(());
         }
         let game = oracle.game().clone();
-        let Some((code, pattern)) = game.code().zip(oracle.pattern_for(heap)) else { return Ok(()) };
+        let Some((code, pattern)) = game.code().zip(oracle.pattern_for(heap)) else {
+            return Ok(());
+        };
         let deadline = Instant::now() + FAR_TIME;
         match (FarMove { budget, oracle, code, pattern, heap, wanted, deadline }).find() {
             Ok(Some(parts)) => self.push(index, heap, &parts),
@@ -213,7 +241,9 @@ impl Finder<'_> {
             let mut limits = (0..64).map(|shift| heap >> shift);
             let limit = limits.find(|&limit| game.estimate_takes(limit) <= most_runs).unwrap_or(0);
             for run in game.takes(limit).into_iter().filter(|run| run.last > listed) {
-                self.single_heaps(heap - run.last..=heap - run.first.max(listed + 1), 1, &|_| true)?;
+                self.single_heaps(heap - run.last..=heap - run.first.max(listed + 1), 1, &|_| {
+                    true
+                })?;
             }
             listed = limit;
         }
@@ -237,7 +267,9 @@ impl Finder<'_> {
     }
 
     fn drought(&self, times: u64) -> Drought {
-        let fatal = |pattern: Period| pattern.period.saturating_mul(times * if pattern.saltus > 0 { LAPS } else { 1 });
+        let fatal = |pattern: Period| {
+            pattern.period.saturating_mul(times * if pattern.saltus > 0 { LAPS } else { 1 })
+        };
         Drought {
             preperiod: self.pattern.map_or(0, |pattern| pattern.preperiod),
             fatal: self.pattern.map_or(u64::MAX, fatal),
@@ -254,7 +286,9 @@ impl Finder<'_> {
             let rest = heap - taken;
             // A move that takes more may still be found in time.
             match self.splits(digit, rest) {
-                Err(Stop::OutOfTime) if self.start.elapsed() <= TOTAL_TIME => self.found.is_cut_short = true,
+                Err(Stop::OutOfTime) if self.start.elapsed() <= TOTAL_TIME => {
+                    self.found.is_cut_short = true
+                }
                 done => done?,
             }
             if self.value(rest, TOTAL_TIME)? == self.wanted && digit.leaves(u32::from(rest > 0)) {
@@ -274,7 +308,8 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// Records the heaps in `rests` that have the value, largest first. `is_allowed` repeats every `step`.
+    /// Records the heaps in `rests` that have the value, largest first. `is_allowed` repeats every
+    /// `step`.
     fn single_heaps(
         &mut self,
         rests: RangeInclusive<u64>,
@@ -286,7 +321,9 @@ impl Finder<'_> {
         }
         let least = *rests.start();
         let mut rest = rests.end() + 1;
-        let rising = self.pattern.filter(|pattern| pattern.saltus > 0 && rest.saturating_sub(least) > pattern.end());
+        let rising = self
+            .pattern
+            .filter(|pattern| pattern.saltus > 0 && rest.saturating_sub(least) > pattern.end());
         if let Some(pattern) = rising {
             let matches = self.solve_rising(pattern)?.into_iter().rev();
             matches
@@ -301,31 +338,41 @@ impl Finder<'_> {
             if is_match {
                 self.record(&[rest])?;
             }
-            if drought.is_fatal_after(rest, is_match) && self.pattern.is_some_and(|pattern| pattern.saltus == 0) {
+            if drought.is_fatal_after(rest, is_match)
+                && self.pattern.is_some_and(|pattern| pattern.saltus == 0)
+            {
                 rest = drought.preperiod;
             }
         }
         Ok(())
     }
 
-    fn in_closed_form(&mut self, game: SingleRange, rests: RangeInclusive<u64>) -> Result<(), Stop> {
+    fn in_closed_form(
+        &mut self,
+        game: SingleRange,
+        rests: RangeInclusive<u64>,
+    ) -> Result<(), Stop> {
         let places = game.places_of(self.wanted);
         for lap in (rests.start() / game.period..=rests.end() / game.period).rev() {
             let heap_at = |place: u64| (lap * game.period).saturating_add(place);
-            let matches = heap_at(places.start).max(*rests.start())..heap_at(places.end).min(rests.end() + 1);
+            let matches =
+                heap_at(places.start).max(*rests.start())..heap_at(places.end).min(rests.end() + 1);
             matches.rev().try_for_each(|rest| self.record(&[rest]))?;
         }
         Ok(())
     }
 
-    /// The heaps from the preperiod on that have the value, ascending. With a saltus, each place of the
-    /// period has it in one lap at most.
+    /// The heaps from the preperiod on that have the value, ascending. With a saltus, each place of
+    /// the period has it in one lap at most.
     fn solve_rising(&mut self, pattern: Period) -> Result<Vec<u64>, Stop> {
         let mut matches = Vec::new();
         for early in pattern.preperiod..pattern.end() {
             let gain = self.wanted.checked_sub(self.value(early, TOTAL_TIME)?);
-            let laps = gain.filter(|gain| gain.is_multiple_of(pattern.saltus)).map(|gain| gain / pattern.saltus);
-            matches.extend(laps.and_then(|laps| laps.checked_mul(pattern.period)?.checked_add(early)));
+            let laps = gain
+                .filter(|gain| gain.is_multiple_of(pattern.saltus))
+                .map(|gain| gain / pattern.saltus);
+            matches
+                .extend(laps.and_then(|laps| laps.checked_mul(pattern.period)?.checked_add(early)));
         }
         matches.sort_unstable();
         Ok(matches)
@@ -335,8 +382,10 @@ impl Finder<'_> {
         let mut drought = self.drought(1);
         for least in (1..=digit.largest_smaller_part(total)).take_while(|_| digit.bits() >= 4) {
             let value = self.value(least, SPLIT_TIME)?;
-            let three_came_close = digit.leaves(3) && self.three_way_splits(digit, total, least, value)?;
-            let two_came_close = digit.leaves(2) && self.complete(value, &[least, total - least])?;
+            let three_came_close =
+                digit.leaves(3) && self.three_way_splits(digit, total, least, value)?;
+            let two_came_close =
+                digit.leaves(2) && self.complete(value, &[least, total - least])?;
             if drought.is_fatal_after(least, three_came_close || two_came_close) {
                 break;
             }
@@ -345,10 +394,17 @@ impl Finder<'_> {
     }
 
     /// The splits whose smallest part is `least`, of this `value`. Returns whether any came close.
-    fn three_way_splits(&mut self, digit: Digit, total: u64, least: u64, value: u64) -> Result<bool, Stop> {
+    fn three_way_splits(
+        &mut self,
+        digit: Digit,
+        total: u64,
+        least: u64,
+        value: u64,
+    ) -> Result<bool, Stop> {
         let mut drought = self.drought(1);
         let mut any_came_close = false;
-        for middle in least + u64::from(digit.unequal())..=digit.largest_smaller_part(total - least) {
+        for middle in least + u64::from(digit.unequal())..=digit.largest_smaller_part(total - least)
+        {
             let both = value ^ self.value(middle, SPLIT_TIME)?;
             let came_close = self.complete(both, &[least, middle, total - least - middle])?;
             any_came_close |= came_close;
@@ -366,7 +422,8 @@ impl Finder<'_> {
         if difference == 0 {
             self.record(parts)?;
         }
-        let repeating_bits = self.pattern.map_or(0, |pattern| pattern.saltus.wrapping_mul(LAPS)).trailing_zeros();
+        let repeating_bits =
+            self.pattern.map_or(0, |pattern| pattern.saltus.wrapping_mul(LAPS)).trailing_zeros();
         Ok(difference.trailing_zeros() >= repeating_bits)
     }
 }

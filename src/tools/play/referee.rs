@@ -22,8 +22,8 @@ const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Room for a winning move in the list, and for printing it.
 const BYTES_A_MOVE: u64 = 2 << 10;
 
-/// Solves any number of positions in a fixed list of games, and keeps what it has computed. Unlike a
-/// [`Sum`](crate::Sum) it takes sequences, and so their options and tables.
+/// Solves any number of positions in a fixed list of games, and keeps what it has computed. Unlike
+/// a [`Sum`](crate::Sum) it takes sequences, and so their options and tables.
 ///
 /// ```
 /// use grundy::{Referee, Sequence};
@@ -44,13 +44,16 @@ pub struct Referee {
 }
 
 impl Referee {
-    /// The games share the threads and the memory that each was given. With `misere`, the last move loses.
+    /// The games share the threads and the memory that each was given. With `misere`, the last move
+    /// loses.
     ///
-    /// A heap that would take longer than `time` (by default a minute) to compute is answered from an observed
-    /// pattern, if there is one, and is an error otherwise. The time is for each position, and also ends a misère
-    /// search and the search for winning moves.
+    /// A heap that would take longer than `time` (by default a minute) to compute is answered from
+    /// an observed pattern, if there is one, and is an error otherwise. The time is for each
+    /// position, and also ends a misère search and the search for winning moves.
     pub fn new(games: Vec<Sequence>, misere: bool, time: Option<Duration>) -> Self {
-        let budget = games.first().map_or_else(|| Options::default().budget(), |first| first.budget().clone());
+        let budget = games
+            .first()
+            .map_or_else(|| Options::default().budget(), |first| first.budget().clone());
         let rules: Vec<Game> = games.iter().map(|sequence| sequence.game().clone()).collect();
         let needs_tree = misere && !rules.iter().all(|game| game.shape().is_subtraction);
         let valuer = |sequence| Valuer::new(Oracle::new(sequence, rules.len()));
@@ -59,8 +62,8 @@ impl Referee {
         Self { valuers, misere, tree, budget, time: time.unwrap_or(USUAL_TIME) }
     }
 
-    /// Solves a sum of heaps, each given by the place of its game in the list and by its size, and lists up to
-    /// `most_moves` winning moves.
+    /// Solves a sum of heaps, each given by the place of its game in the list and by its size, and
+    /// lists up to `most_moves` winning moves.
     pub fn solve(&mut self, heaps: &[(usize, u64)], most_moves: usize) -> Result<Solution> {
         let positions: Vec<_> = heaps.iter().map(|&(game, size)| (game, size.into())).collect();
         self.solve_positions(&positions, most_moves).map(as_heaps)
@@ -77,8 +80,15 @@ impl Referee {
     /// assert_eq!(solution.moves[0].to[0].coordinates(), [3, 3]);
     /// # Ok::<(), grundy::Error>(())
     /// ```
-    pub fn solve_positions(&mut self, sum: &[(usize, Position)], most_moves: usize) -> Result<Solution<Position>> {
-        let terms = sum.iter().map(|&(game, position)| self.term(game, position)).collect::<Result<Vec<_>>>()?;
+    pub fn solve_positions(
+        &mut self,
+        sum: &[(usize, Position)],
+        most_moves: usize,
+    ) -> Result<Solution<Position>> {
+        let terms = sum
+            .iter()
+            .map(|&(game, position)| self.term(game, position))
+            .collect::<Result<Vec<_>>>()?;
         let affordable = most_moves.min((self.budget.memory / BYTES_A_MOVE) as usize);
         let solution = self.solve_by(Deadline::after(self.time), &terms, affordable)?;
         if affordable < most_moves && solution.more_moves == Some(true) {
@@ -89,8 +99,9 @@ impl Referee {
         Ok(Solution { game: self.only_game(), ..solution })
     }
 
-    /// Solves each line of a file, or of standard input for `-`, as heaps of the first game. `visit` is given the
-    /// numbers of the lines and their solutions, some at a time as the lines arrive.
+    /// Solves each line of a file, or of standard input for `-`, as heaps of the first game.
+    /// `visit` is given the numbers of the lines and their solutions, some at a time as the lines
+    /// arrive.
     pub fn solve_lines<E: From<Error> + Send>(
         &mut self,
         path: &Path,
@@ -101,7 +112,8 @@ impl Referee {
         self.solve_each_line(path, most_moves, as_heaps, visit)
     }
 
-    /// Like [`Self::solve_lines`], for a first game that may have coordinates. A line is like `3,5 (4, 1)`.
+    /// Like [`Self::solve_lines`], for a first game that may have coordinates. A line is like
+    /// `3,5 (4, 1)`.
     pub fn solve_position_lines<E: From<Error> + Send>(
         &mut self,
         path: &Path,
@@ -123,9 +135,11 @@ impl Referee {
             let mut input = Input::open(path)?.within(&self.budget);
             let mut solved = Vec::new();
             loop {
-                let has_more = self
-                    .solve_next_line(&mut input, most_moves, |line, solution| solved.push((line, convert(solution))));
-                // The lines before a bad one are still answered, and none waits for the next to arrive.
+                let has_more = self.solve_next_line(&mut input, most_moves, |line, solution| {
+                    solved.push((line, convert(solution)))
+                });
+                // The lines before a bad one are still answered, and none waits for the next to
+                // arrive.
                 let goes_on = matches!(has_more, Ok(true));
                 if !goes_on || !input.has_line_ready() || solved.len() == LINES_A_VISIT {
                     visit(&std::mem::take(&mut solved))?;
@@ -166,7 +180,8 @@ impl Referee {
         })
     }
 
-    /// Gives `keep` the line's number and its solution, unless it is blank. False at the end of the file.
+    /// Gives `keep` the line's number and its solution, unless it is blank. False at the end of the
+    /// file.
     fn solve_next_line(
         &mut self,
         input: &mut Input,
@@ -193,7 +208,8 @@ impl Referee {
         let mut games: Vec<_> = self.valuers.iter_mut().map(|valuer| (valuer, Ok(()))).collect();
         self.budget.each_piece(&mut games, 1, |game, piece| {
             let (valuer, outcome) = &mut piece[0];
-            *outcome = valuer.reach(terms.iter().filter(|term| term.game == game).map(|term| term.position));
+            *outcome = valuer
+                .reach(terms.iter().filter(|term| term.game == game).map(|term| term.position));
         });
         games.into_iter().try_for_each(|(_, outcome)| outcome)
     }
@@ -209,19 +225,37 @@ impl Referee {
         let first_player_wins = nim_sum != losing_sum(large_values);
 
         let mut found = Found::new(most_moves);
-        let wanted = |value: u64| nim_sum ^ value ^ losing_sum(large_values - usize::from(value > 1));
+        let wanted =
+            |value: u64| nim_sum ^ value ^ losing_sum(large_values - usize::from(value > 1));
         let mut candidates = terms.iter().zip(&values).enumerate().filter(|_| first_player_wins);
         for (index, (term, &value)) in candidates.clone() {
-            found.look_in(&mut self.valuers[term.game], &self.budget, index, term.position, wanted(value))?;
+            found.look_in(
+                &mut self.valuers[term.game],
+                &self.budget,
+                index,
+                term.position,
+                wanted(value),
+            )?;
         }
         // A heap has a move to each smaller value.
-        if let Some((index, (term, &value))) = candidates.find(|&(_, (_, &value))| wanted(value) < value)
+        if let Some((index, (term, &value))) =
+            candidates.find(|&(_, (_, &value))| wanted(value) < value)
             && let Some(heap) = term.position.heap()
         {
-            found.look_far_in(self.valuers[term.game].oracle_mut(), &self.budget, index, heap, wanted(value))?;
+            found.look_far_in(
+                self.valuers[term.game].oracle_mut(),
+                &self.budget,
+                index,
+                heap,
+                wanted(value),
+            )?;
         }
         let proved = !terms.iter().any(|term| self.valuers[term.game].is_guessed(&term.position));
-        Ok(Solution { values: (!self.misere).then_some(values), proved, ..found.finish(first_player_wins) })
+        Ok(Solution {
+            values: (!self.misere).then_some(values),
+            proved,
+            ..found.finish(first_player_wins)
+        })
     }
 }
 
@@ -229,12 +263,15 @@ fn as_heaps(solution: Solution<Position>) -> Solution {
     solution.map(|heap| heap.coordinates()[0])
 }
 
-/// The tuples of the first game that a line lists. A space beside a comma or inside brackets separates nothing.
+/// The tuples of the first game that a line lists. A space beside a comma or inside brackets
+/// separates nothing.
 fn tuples_on(line: Line) -> Result<Vec<(usize, Position)>> {
     let mut tuples: Vec<String> = Vec::new();
     for word in to_ascii(line.text).split_whitespace() {
         match tuples.last_mut() {
-            Some(tuple) if tuple.ends_with([',', '(', '[']) || word.starts_with([',', ')', ']']) => {
+            Some(tuple)
+                if tuple.ends_with([',', '(', '[']) || word.starts_with([',', ')', ']']) =>
+            {
                 tuple.push_str(word)
             }
             _ => tuples.push(word.into()),
@@ -248,12 +285,15 @@ fn heaps_on(line: Line) -> Result<Vec<(usize, Position)>> {
     let heap = |word: &str| {
         if to_ascii(word).contains(',') {
             invalid!(
-                "'{word}' could be one heap or several; separate heaps with spaces, and write large ones like 1_000"
+                "'{word}' could be one heap or several; separate heaps with spaces, and write \
+                 large ones like 1_000"
             );
         }
         Ok((0, parse_heap(word)?.into()))
     };
-    if let Some(word) = line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word)) {
+    if let Some(word) =
+        line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word))
+    {
         invalid!("'{word}' could be one heap or several; write a large one like 1_000");
     }
     line.text.split_whitespace().map(|word| heap(word.trim_matches('"'))).collect()
@@ -262,7 +302,10 @@ fn heaps_on(line: Line) -> Result<Vec<(usize, Position)>> {
 impl std::fmt::Debug for Referee {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let games: Vec<_> = self.games().collect();
-        f.debug_struct("Referee").field("games", &games).field("misere", &self.misere).finish_non_exhaustive()
+        f.debug_struct("Referee")
+            .field("games", &games)
+            .field("misere", &self.misere)
+            .finish_non_exhaustive()
     }
 }
 
@@ -273,8 +316,13 @@ mod tests {
     #[test]
     fn a_deadline_ends_a_search_and_leaves_the_referee_usable() {
         for misere in [false, true] {
-            let mut referee = Referee::new(vec![Sequence::new(&"kayles".parse().unwrap())], misere, None);
-            let late = referee.solve_by(Some(Deadline::passed()), &[Term { game: 0, position: 25.into() }], 1);
+            let mut referee =
+                Referee::new(vec![Sequence::new(&"kayles".parse().unwrap())], misere, None);
+            let late = referee.solve_by(
+                Some(Deadline::passed()),
+                &[Term { game: 0, position: 25.into() }],
+                1,
+            );
             assert!(matches!(late, Err(Error::Needs { setting: "time", .. })), "{late:?}");
             assert_eq!(referee.solve(&[(0, 5), (0, 5)], 1).unwrap().first_player_wins, misere);
         }

@@ -96,10 +96,12 @@ impl Valuer {
                     self.explore(position, u64::MAX, Duration::MAX).map(drop)
                 }
                 // The position that passes a limit may be one that play cannot reach.
-                Err(limit @ Error::Limit(_)) => match self.explore(position, u64::MAX, self.patience) {
-                    Ok(ControlFlow::Break(_)) | Err(Error::Memory { .. }) => Err(limit),
-                    explored => explored.map(drop),
-                },
+                Err(limit @ Error::Limit(_)) => {
+                    match self.explore(position, u64::MAX, self.patience) {
+                        Ok(ControlFlow::Break(_)) | Err(Error::Memory { .. }) => Err(limit),
+                        explored => explored.map(drop),
+                    }
+                }
                 extended => extended,
             },
             Ok(ControlFlow::Break(Verdict::TooSlow)) | Err(Error::Memory { .. }) => {
@@ -110,16 +112,25 @@ impl Valuer {
         }
     }
 
-    /// Solves `from`, unless it reaches a `crowd` of positions, or after some `patience` is too slow for the time.
-    fn explore(&mut self, from: Position, crowd: u64, patience: Duration) -> Result<ControlFlow<Verdict>> {
+    /// Solves `from`, unless it reaches a `crowd` of positions, or after some `patience` is too
+    /// slow for the time.
+    fn explore(
+        &mut self,
+        from: Position,
+        crowd: u64,
+        patience: Duration,
+    ) -> Result<ControlFlow<Verdict>> {
         let Some(reachable) = &mut self.reachable else { return Ok(ControlFlow::Continue(())) };
         // The grace after the time is for the moves of a position that was solved.
         let budget = self.tables.oracle.setup().budget.without_grace();
         let started = Instant::now();
-        let patience = if patience == Duration::MAX { patience } else { patience.min(budget.time_left() / 4) };
+        let patience =
+            if patience == Duration::MAX { patience } else { patience.min(budget.time_left() / 4) };
         reachable.solve(from, &mut self.tables, &budget, |state| match started.elapsed() {
             _ if state.found > crowd => ControlFlow::Break(Verdict::Crowded),
-            elapsed if elapsed > patience && is_too_slow(from, &state, elapsed, budget.time_left()) => {
+            elapsed
+                if elapsed > patience && is_too_slow(from, &state, elapsed, budget.time_left()) =>
+            {
                 ControlFlow::Break(Verdict::TooSlow)
             }
             _ => ControlFlow::Continue(()),
@@ -127,7 +138,8 @@ impl Valuer {
     }
 }
 
-/// Whether the time that is `left` will not do for the positions that wait, or to bring the heaps down to 0.
+/// Whether the time that is `left` will not do for the positions that wait, or to bring the heaps
+/// down to 0.
 fn is_too_slow(from: Position, state: &Exploring, elapsed: Duration, left: Duration) -> bool {
     let times_as_long = left.as_secs_f64() / elapsed.as_secs_f64();
     let outlasts = |done: u64, to_do: f64| done > 0 && done as f64 * times_as_long < to_do;
@@ -140,13 +152,20 @@ impl Tables {
     /// The far corner of a table that holds what this does, and `position`.
     fn corner_with(&self, mut position: Position) -> Position {
         let held = self.lattice.iter().flat_map(Lattice::shape);
-        position.coordinates_mut().iter_mut().zip(held).for_each(|(last, &len)| *last = (len as u64 - 1).max(*last));
+        position
+            .coordinates_mut()
+            .iter_mut()
+            .zip(held)
+            .for_each(|(last, &len)| *last = (len as u64 - 1).max(*last));
         position
     }
 
     /// The number of positions in that table.
     fn len_with(&self, position: Position) -> u64 {
-        self.corner_with(position).coordinates().iter().fold(1, |len, &last| len.saturating_mul(last.saturating_add(1)))
+        self.corner_with(position)
+            .coordinates()
+            .iter()
+            .fold(1, |len, &last| len.saturating_mul(last.saturating_add(1)))
     }
 
     fn extend_to(&mut self, position: Position) -> Result<()> {
@@ -157,20 +176,25 @@ impl Tables {
         let mut setup = self.oracle.setup().clone();
         setup.budget = setup.budget.without_grace();
         setup.budget.memory -= self.lattice.as_ref().map_or(0, |old| old.bytes().len() as u64);
-        self.lattice = Some(Lattice::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
+        self.lattice =
+            Some(Lattice::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
         Ok(())
     }
 
-    /// A rule may change its ways at any heap, and `n/k` looks periodic for ever longer stretches. So a pattern stands
-    /// in for a rule only where it would for the rule's twin.
+    /// A rule may change its ways at any heap, and `n/k` looks periodic for ever longer stretches.
+    /// So a pattern stands in for a rule only where it would for the rule's twin.
     fn check_pattern(&self, heap: u64) -> Result<()> {
         let game = self.oracle.game();
-        let Some(rule) = game.rule().filter(|_| self.oracle.pattern_for(heap).is_some()) else { return Ok(()) };
+        let Some(rule) = game.rule().filter(|_| self.oracle.pattern_for(heap).is_some()) else {
+            return Ok(());
+        };
         if rule.twin().is_some_and(|twin| has_seen_every_move(twin.shape(), self.oracle.known())) {
             return Ok(());
         }
         let game = excerpt(&game.to_string());
-        Err(Error::Limit(format!("heap {heap} of {game} is out of reach of the time and memory allowed")))
+        Err(Error::Limit(format!(
+            "heap {heap} of {game} is out of reach of the time and memory allowed"
+        )))
     }
 }
 
@@ -178,7 +202,10 @@ impl Known for Tables {
     fn has(&self, position: &Position) -> bool {
         match position.heap() {
             Some(heap) => heap < self.oracle.known(),
-            None => self.lattice.as_ref().is_some_and(|lattice| lattice.value(position.coordinates()).is_some()),
+            None => self
+                .lattice
+                .as_ref()
+                .is_some_and(|lattice| lattice.value(position.coordinates()).is_some()),
         }
     }
 
@@ -186,8 +213,11 @@ impl Known for Tables {
         match position.heap() {
             Some(heap) => self.oracle.value(heap),
             None => {
-                let value = self.lattice.as_ref().and_then(|lattice| lattice.value(position.coordinates()));
-                Ok(value.expect("a position that was reached is in the table, if it was not solved by itself"))
+                let value =
+                    self.lattice.as_ref().and_then(|lattice| lattice.value(position.coordinates()));
+                Ok(value.expect(
+                    "a position that was reached is in the table, if it was not solved by itself",
+                ))
             }
         }
     }

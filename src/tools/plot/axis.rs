@@ -23,7 +23,10 @@ impl Axis {
 
     /// None of the `numbers` is negative.
     pub fn logarithmic(label: &str, numbers: RangeInclusive<i128>, margin: f64) -> Self {
-        Self { is_logarithmic: true, ..Self::linear(format!("{label} (log scale)"), numbers, margin) }
+        Self {
+            is_logarithmic: true,
+            ..Self::linear(format!("{label} (log scale)"), numbers, margin)
+        }
     }
 
     pub fn is_logarithmic(&self) -> bool {
@@ -35,7 +38,8 @@ impl Axis {
         self.share_beside(number, 0.0)
     }
 
-    /// Where `number` plus a `fraction` lies. Floating point alone could not tell huge numbers apart.
+    /// Where `number` plus a `fraction` lies. Floating point alone could not tell huge numbers
+    /// apart.
     pub fn share_beside(&self, number: i128, fraction: f64) -> f64 {
         let (&first, &last) = (self.numbers.start(), self.numbers.end());
         let share = match self.is_logarithmic {
@@ -47,18 +51,26 @@ impl Axis {
 
     /// Round numbers with their labels: as many as `fit`, which is asked of ever fewer.
     pub fn ticks(&self, fit: impl Fn(&[(i128, String)]) -> bool) -> Vec<(i128, String)> {
-        let ticks = |coarseness| if self.is_logarithmic { self.powers(coarseness) } else { self.multiples(coarseness) };
+        let ticks = |coarseness| {
+            if self.is_logarithmic { self.powers(coarseness) } else { self.multiples(coarseness) }
+        };
         (0..).map(ticks).find(|ticks| ticks.len() <= 1 || fit(ticks)).unwrap_or_default()
     }
 
-    /// The multiples of a step of 1, 2 or 5 times a power of ten. The finest gives some dozens at most.
+    /// The multiples of a step of 1, 2 or 5 times a power of ten. The finest gives some dozens at
+    /// most.
     fn multiples(&self, coarseness: u32) -> Vec<(i128, String)> {
         let (&first, &last) = (self.numbers.start(), self.numbers.end());
         let finest_power = (last - first).max(10).ilog10() - 1;
         let step = [1, 2, 5][coarseness as usize % 3] * 10i128.pow(finest_power + coarseness / 3);
-        let numbers = ((first - 1).div_euclid(step) + 1..=last.div_euclid(step)).map(|times| times * step);
+        let numbers =
+            ((first - 1).div_euclid(step) + 1..=last.div_euclid(step)).map(|times| times * step);
         let is_abbreviated = last >= LEAST_ABBREVIATED && last / step < 100 && first >= 0;
-        numbers.map(|number| (number, if is_abbreviated { scientific(number) } else { number.to_string() })).collect()
+        numbers
+            .map(|number| {
+                (number, if is_abbreviated { scientific(number) } else { number.to_string() })
+            })
+            .collect()
     }
 
     /// Each step between powers of ten is tried with a label for 0, and then without.
@@ -66,8 +78,12 @@ impl Axis {
         let step = coarseness as usize / 2 + 1;
         let powers = (0..=self.numbers.end().ilog10()).step_by(step).map(|power| 10i128.pow(power));
         let numbers = coarseness.is_multiple_of(2).then_some(0).into_iter().chain(powers);
-        let label = |number: i128| if number < 10_000 { number.to_string() } else { scientific(number) };
-        numbers.filter(|number| self.numbers.contains(number)).map(|number| (number, label(number))).collect()
+        let label =
+            |number: i128| if number < 10_000 { number.to_string() } else { scientific(number) };
+        numbers
+            .filter(|number| self.numbers.contains(number))
+            .map(|number| (number, label(number)))
+            .collect()
     }
 }
 
@@ -79,7 +95,9 @@ fn decades(number: i128) -> f64 {
 fn scientific(number: i128) -> String {
     const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     let text = format!("{number:e}");
-    let Some((digits, power)) = text.split_once('e').filter(|_| number > 0) else { return number.to_string() };
+    let Some((digits, power)) = text.split_once('e').filter(|_| number > 0) else {
+        return number.to_string();
+    };
     let power: String = power.bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
     if digits == "1" { format!("10{power}") } else { format!("{digits}×10{power}") }
 }
@@ -89,7 +107,11 @@ mod tests {
     use super::*;
 
     fn labels(axis: &Axis, most: usize) -> String {
-        axis.ticks(|ticks| ticks.len() <= most).into_iter().map(|tick| tick.1).collect::<Vec<_>>().join(" ")
+        axis.ticks(|ticks| ticks.len() <= most)
+            .into_iter()
+            .map(|tick| tick.1)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]

@@ -55,7 +55,11 @@ pub fn png(marks: &[Mark], memory: u64) -> io::Result<Vec<u8>> {
     let mut encoder = png::Encoder::new(&mut file, size(scale).0, size(scale).1);
     encoder.set_color(png::ColorType::Rgb);
     let density = PIXELS_A_METRE_AT_300_DPI * scale / FINE_SCALE;
-    encoder.set_pixel_dims(Some(png::PixelDimensions { xppu: density, yppu: density, unit: png::Unit::Meter }));
+    encoder.set_pixel_dims(Some(png::PixelDimensions {
+        xppu: density,
+        yppu: density,
+        unit: png::Unit::Meter,
+    }));
     encoder.write_header()?.write_image_data(&pixels)?;
     Ok(file)
 }
@@ -104,12 +108,13 @@ impl<B: DrawingBackend> Canvas<B> {
             }
             Mark::Triangle { at: (x, y), radius, colour } => {
                 let corners = [(0.0, -1.3), (-1.15, 0.75), (1.15, 0.75)];
-                let corners = corners.map(|(right, down)| self.pixel((x + right * radius, y + down * radius)));
+                let corners = corners
+                    .map(|(right, down)| self.pixel((x + right * radius, y + down * radius)));
                 self.area.draw(&Polygon::new(corners, colour.filled()))
             }
-            Mark::Box { corners, colour } => {
-                self.area.draw(&Rectangle::new(corners.map(|corner| self.pixel(corner)), colour.filled()))
-            }
+            Mark::Box { corners, colour } => self
+                .area
+                .draw(&Rectangle::new(corners.map(|corner| self.pixel(corner)), colour.filled())),
             Mark::Line { ends, width, colour } => {
                 let style = colour.stroke_width(self.pixels(width).max(1) as u32);
                 self.area.draw(&PathElement::new(ends.map(|end| self.pixel(end)), style))
@@ -127,7 +132,12 @@ impl<B: DrawingBackend> Canvas<B> {
         };
         let font = (FONT, self.pixels(size)).into_font().transform(turn);
         // XML has no way to write these characters.
-        let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-        self.area.draw_text(&text, &TextStyle::from(font).pos(Pos::new(part, VPos::Center)), self.pixel(at))
+        let text =
+            text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+        self.area.draw_text(
+            &text,
+            &TextStyle::from(font).pos(Pos::new(part, VPos::Center)),
+            self.pixel(at),
+        )
     }
 }

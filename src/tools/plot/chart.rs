@@ -16,14 +16,21 @@ const SCALE_STEPS: u32 = 64;
 const INK: Colour = Colour(0, 0, 0);
 const GRID: Colour = Colour(232, 232, 232);
 /// Colours of the viridis map, which keeps its order in grey print and for the colour-blind.
-const RAMP: [Colour; 5] =
-    [Colour(253, 231, 37), Colour(94, 201, 98), Colour(33, 145, 140), Colour(59, 82, 139), Colour(68, 1, 84)];
+const RAMP: [Colour; 5] = [
+    Colour(253, 231, 37),
+    Colour(94, 201, 98),
+    Colour(33, 145, 140),
+    Colour(59, 82, 139),
+    Colour(68, 1, 84),
+];
 
 /// The colour at a `share` of the way through some `colours`.
 pub fn blend(colours: &[Colour], share: f64) -> Colour {
     let place = share.clamp(0.0, 1.0) * (colours.len() - 1) as f64;
     let index = (place as usize).min(colours.len() - 2);
-    let mix = |from: u8, to: u8| (f64::from(from) + (f64::from(to) - f64::from(from)) * (place - index as f64)) as u8;
+    let mix = |from: u8, to: u8| {
+        (f64::from(from) + (f64::from(to) - f64::from(from)) * (place - index as f64)) as u8
+    };
     let [from, to] = [colours[index], colours[index + 1]];
     Colour(mix(from.0, to.0), mix(from.1, to.1), mix(from.2, to.2))
 }
@@ -47,10 +54,14 @@ impl Symbol {
         match self {
             Self::Dot(colour) => Mark::Dot { at: (x, y), radius, colour },
             Self::Triangle(colour) => Mark::Triangle { at: (x, y), radius, colour },
-            Self::Square(colour) => Mark::Box { corners: [(x - radius, y - radius), (x + radius, y + radius)], colour },
-            Self::Line(colour) => {
-                Mark::Line { ends: [(x, y - 2.0 * radius), (x, y + 2.0 * radius)], width: 2.0, colour }
+            Self::Square(colour) => {
+                Mark::Box { corners: [(x - radius, y - radius), (x + radius, y + radius)], colour }
             }
+            Self::Line(colour) => Mark::Line {
+                ends: [(x, y - 2.0 * radius), (x, y + 2.0 * radius)],
+                width: 2.0,
+                colour,
+            },
         }
     }
 }
@@ -78,7 +89,14 @@ impl Chart {
     /// Draws the `layout`. The data go on top of its marks.
     pub fn new(layout: Layout) -> Self {
         let bottom = HEIGHT - LABEL_SIZE - SMALL_SIZE - 3.0 * GAP;
-        let mut chart = Self { marks: Vec::new(), left: 0.0, right: WIDTH - 2.0 * GAP, top: GAP, bottom, layout };
+        let mut chart = Self {
+            marks: Vec::new(),
+            left: 0.0,
+            right: WIDTH - 2.0 * GAP,
+            top: GAP,
+            bottom,
+            layout,
+        };
         let y_ticks = upright_ticks(&chart.layout.y);
         chart.left = LABEL_SIZE + 3.0 * GAP + TICK_LEN + widest(&y_ticks);
         chart.draw_title();
@@ -150,14 +168,21 @@ impl Chart {
             self.write((right + GAP, y), text, SMALL_SIZE, Anchor::Start);
         }
         let middle = self.top.midpoint(self.bottom);
-        self.write((WIDTH - GAP - LABEL_SIZE / 2.0, middle), scale.label.clone(), LABEL_SIZE, Anchor::Upright);
+        self.write(
+            (WIDTH - GAP - LABEL_SIZE / 2.0, middle),
+            scale.label.clone(),
+            LABEL_SIZE,
+            Anchor::Upright,
+        );
         self.right = left - 2.0 * GAP;
         self.layout.colours = Some(scale);
     }
 
     fn draw_x_axis(&mut self) {
         let len = self.right - self.left;
-        let fit = |ticks: &[_]| ticks.len() <= MOST_TICKS && ticks.len() as f64 * (widest(ticks) + 2.0 * GAP) <= len;
+        let fit = |ticks: &[_]| {
+            ticks.len() <= MOST_TICKS && ticks.len() as f64 * (widest(ticks) + 2.0 * GAP) <= len
+        };
         let ticks = self.layout.x.ticks(fit);
         // The last label may stand at the very end.
         self.right = self.right.min(WIDTH - GAP - widest(&ticks) / 2.0);
@@ -166,7 +191,12 @@ impl Chart {
             self.rule([(x, self.top), (x, self.bottom)], GRID);
             self.rule([(x, self.bottom), (x, self.bottom + TICK_LEN)], INK);
             let within_page = x.max(GAP + text_width(&text, SMALL_SIZE) / 2.0);
-            self.write((within_page, self.bottom + GAP + SMALL_SIZE / 2.0), text, SMALL_SIZE, Anchor::Middle);
+            self.write(
+                (within_page, self.bottom + GAP + SMALL_SIZE / 2.0),
+                text,
+                SMALL_SIZE,
+                Anchor::Middle,
+            );
         }
         let at = (self.left.midpoint(self.right), HEIGHT - GAP - LABEL_SIZE / 2.0);
         self.write(at, self.layout.x.label.clone(), LABEL_SIZE, Anchor::Middle);

@@ -22,8 +22,12 @@ const PERIOD: Colour = Colour(0, 130, 90);
 
 pub fn marks(picture: &Picture, title: Option<&str>) -> Vec<Mark> {
     let heaps = &picture.heaps;
-    let of_game = picture.game.as_ref().map_or_else(String::new, |game| format!(" of {}", excerpt(&game.to_string())));
-    let usual_title = || format!("Grundy values{of_game}, heaps {} to {}", heaps.start, heaps.end - 1);
+    let of_game = picture
+        .game
+        .as_ref()
+        .map_or_else(String::new, |game| format!(" of {}", excerpt(&game.to_string())));
+    let usual_title =
+        || format!("Grundy values{of_game}, heaps {} to {}", heaps.start, heaps.end - 1);
     let values = picture.values();
     let mut chart = Chart::new(Layout {
         title: title.map_or_else(usual_title, String::from),
@@ -46,10 +50,14 @@ fn shade_of(level: u8) -> Colour {
 
 impl Picture {
     fn cells(&self) -> impl Iterator<Item = (usize, &Cell)> {
-        self.columns.iter().enumerate().flat_map(|(column, cells)| cells.iter().map(move |cell| (column, cell)))
+        self.columns
+            .iter()
+            .enumerate()
+            .flat_map(|(column, cells)| cells.iter().map(move |cell| (column, cell)))
     }
 
-    /// The least and the largest value on the axis. It starts at 0 unless all the values are far from there.
+    /// The least and the largest value on the axis. It starts at 0 unless all the values are far
+    /// from there.
     fn values(&self) -> Range<u64> {
         let largest = self.cells().map(|(_, cell)| cell.value).max().unwrap_or(0);
         let least = self.cells().map(|(_, cell)| cell.value).min().unwrap_or(0);
@@ -58,7 +66,8 @@ impl Picture {
 
     fn is_rare(&self, cell: &Cell) -> bool {
         self.rare.is_some_and(|(mask, _)| {
-            (0..2).any(|parity| cell.counts[parity] > 0 && !mask.is_common(parity as u64, cell.value))
+            (0..2)
+                .any(|parity| cell.counts[parity] > 0 && !mask.is_common(parity as u64, cell.value))
         })
     }
 
@@ -104,13 +113,17 @@ impl Picture {
         let values_a_row = (values.end - values.start) / MOST_ROWS + 1;
         let gap = if values.end - values.start < MOST_SPACED_ROWS { 0.2 } else { 0.0 };
         for (least, columns, level) in self.shaded_runs(values.start, values_a_row) {
-            let top_left = self.point(chart, columns.start as f64, least, values_a_row as f64 - 0.5 - gap);
+            let top_left =
+                self.point(chart, columns.start as f64, least, values_a_row as f64 - 0.5 - gap);
             let bottom_right = self.point(chart, columns.end as f64, least, gap - 0.5);
-            chart.marks.push(Mark::Box { corners: [top_left, bottom_right], colour: shade_of(level) });
+            chart
+                .marks
+                .push(Mark::Box { corners: [top_left, bottom_right], colour: shade_of(level) });
         }
     }
 
-    /// Runs of columns with the same shade, as the least value of their row, the columns and the shade.
+    /// Runs of columns with the same shade, as the least value of their row, the columns and the
+    /// shade.
     fn shaded_runs(&self, least: u64, values_a_row: u64) -> Vec<(u64, Range<usize>, u8)> {
         let mut counts = BTreeMap::<(u64, usize), u64>::new();
         for (column, cell) in self.cells() {
@@ -122,7 +135,9 @@ impl Picture {
         for ((row, column), count) in counts {
             let level = ((count as f64 / most).sqrt() * f64::from(SHADES - 1)).round() as u8;
             match runs.last_mut() {
-                Some((run_row, columns, run_level)) if (*run_row, columns.end, *run_level) == (row, column, level) => {
+                Some((run_row, columns, run_level))
+                    if (*run_row, columns.end, *run_level) == (row, column, level) =>
+                {
                     columns.end += 1
                 }
                 _ => runs.push((row, column..column + 1, level)),

@@ -1,4 +1,5 @@
-//! Drawing the values of a rule with two coordinates as a heat map, with the losing positions marked.
+//! Drawing the values of a rule with two coordinates as a heat map, with the losing positions
+//! marked.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -39,7 +40,8 @@ pub struct HeatMap<'a> {
 impl<'a> HeatMap<'a> {
     pub fn of(cube: &'a mut Cube) -> Result<Self> {
         let side = cube.side().min(MOST_CELLS);
-        let cell_of: Vec<usize> = (0..cube.side()).map(|offset| (offset * side / cube.side()) as usize).collect();
+        let cell_of: Vec<usize> =
+            (0..cube.side()).map(|offset| (offset * side / cube.side()) as usize).collect();
         let mut cells = vec![Cell::default(); (side * side) as usize];
         let mut largest = 0;
         for (&column, (_, values)) in cell_of.iter().zip(cube.rows()) {
@@ -61,12 +63,14 @@ impl<'a> HeatMap<'a> {
         Ok(map)
     }
 
-    /// The first coordinate of the cells at this place along an axis, counted from the start of the range.
+    /// The first coordinate of the cells at this place along an axis, counted from the start of the
+    /// range.
     fn edge(&self, place: u64) -> u64 {
         (place * self.cube.side()).div_ceil(self.side)
     }
 
-    /// The positions are scattered, since evenly spaced ones would show patterns that the game has not.
+    /// The positions are scattered, since evenly spaced ones would show patterns that the game has
+    /// not.
     fn sample(&mut self) -> Result<()> {
         for index in 0..self.side * self.side {
             let scattered = |place: u64, axis: u8| {
@@ -74,7 +78,8 @@ impl<'a> HeatMap<'a> {
                 (index, axis).hash(&mut hasher);
                 self.edge(place) + hasher.finish() % (self.edge(place + 1) - self.edge(place))
             };
-            let rank = scattered(index / self.side, 0) * self.cube.side() + scattered(index % self.side, 1);
+            let rank = scattered(index / self.side, 0) * self.cube.side()
+                + scattered(index % self.side, 1);
             self.cells[index as usize].holds_losing = self.cube.read_one(rank)? == 0;
         }
         Ok(())
@@ -91,11 +96,18 @@ impl<'a> HeatMap<'a> {
             let mean = (cell.sum + cell.positions / 2) / cell.positions;
             let colour = colour_of(&scale, mean.into());
             match chart.marks.last_mut() {
-                Some(Mark::Box { corners, colour: below }) if row > 0 && *below == colour => corners[0].1 = top,
-                _ => chart.marks.push(Mark::Box { corners: [(left, top), (right, bottom)], colour }),
+                Some(Mark::Box { corners, colour: below }) if row > 0 && *below == colour => {
+                    corners[0].1 = top
+                }
+                _ => {
+                    chart.marks.push(Mark::Box { corners: [(left, top), (right, bottom)], colour })
+                }
             }
             let radius = (0.3 * (bottom - top)).clamp(1.5, 12.0);
-            symbols.extend(cell.holds_losing.then(|| LOSING.at((left.midpoint(right), top.midpoint(bottom)), radius)));
+            symbols.extend(
+                cell.holds_losing
+                    .then(|| LOSING.at((left.midpoint(right), top.midpoint(bottom)), radius)),
+            );
         }
         chart.marks.extend(symbols);
         chart.marks
@@ -103,7 +115,9 @@ impl<'a> HeatMap<'a> {
 
     /// The bottom left corner of a cell.
     fn corner(&self, chart: &Chart, column: u64, row: u64) -> Point {
-        let share = |axis: &Axis, place| axis.share_beside((self.cube.range.start + self.edge(place)).into(), -0.5);
+        let share = |axis: &Axis, place| {
+            axis.share_beside((self.cube.range.start + self.edge(place)).into(), -0.5)
+        };
         chart.point(share(&chart.layout.x, column), share(&chart.layout.y, row))
     }
 
@@ -112,15 +126,22 @@ impl<'a> HeatMap<'a> {
     }
 
     fn scale(&self) -> Axis {
-        Axis::linear(if self.shows_each_position() { "value" } else { "mean value" }, 0..=self.largest.into(), 0.0)
+        Axis::linear(
+            if self.shows_each_position() { "value" } else { "mean value" },
+            0..=self.largest.into(),
+            0.0,
+        )
     }
 
     fn layout(&self, title: Option<&str>) -> Layout {
         let game = self.cube.game();
         let first = self.cube.range.start;
         let last = self.cube.range.end - 1;
-        let usual_title = || format!("Grundy values of {}", excerpt_of(&game.to_string(), MOST_TITLE_CHARACTERS));
-        let axis = |place: usize| Axis::linear(excerpt(&game.coordinates()[place]), first.into()..=last.into(), 0.0);
+        let usual_title =
+            || format!("Grundy values of {}", excerpt_of(&game.to_string(), MOST_TITLE_CHARACTERS));
+        let axis = |place: usize| {
+            Axis::linear(excerpt(&game.coordinates()[place]), first.into()..=last.into(), 0.0)
+        };
         let meaning = match (self.shows_each_position(), self.is_sampled) {
             (true, _) => "losing position",
             (false, false) => "a losing position is in the cell",

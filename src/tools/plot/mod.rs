@@ -63,11 +63,16 @@ pub struct PlottedSweep {
 }
 
 impl Plot {
-    /// Draws the values of `heaps`: a point for each, or else shades for how many have each value. The rare values
-    /// and the start of a proved period are marked.
+    /// Draws the values of `heaps`: a point for each, or else shades for how many have each value.
+    /// The rare values and the start of a proved period are marked.
     ///
     /// A rule with two coordinates is drawn as a heat map, in which `heaps` bounds both.
-    pub fn values(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>, path: &Path) -> Result<Exported> {
+    pub fn values(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+        path: &Path,
+    ) -> Result<Exported> {
         let heaps = Wanted::new(heaps)?.of(source)?;
         let page = Page::new(path, source.input_file(), self.force)?;
         let title = self.title.as_deref();
@@ -75,30 +80,42 @@ impl Plot {
             None => draw::marks(&Picture::of(source, heaps.clone())?, title),
             Some(sequence) => match sequence.game().dimensions() {
                 2 => HeatMap::of(&mut Cube::compute(sequence, heaps.clone())?)?.marks(title),
-                more => invalid!("a picture shows heaps or two coordinates, and this rule has {more}"),
+                more => {
+                    invalid!("a picture shows heaps or two coordinates, and this rule has {more}")
+                }
             },
         };
         page.publish(&marks, source.budget())?;
         Ok(Exported::new(source, heaps, path))
     }
 
-    /// Whether `file` has a sweep's columns `game`, `status` and `period`, and so is one for [`Self::sweep`].
+    /// Whether `file` has a sweep's columns `game`, `status` and `period`, and so is one for
+    /// [`Self::sweep`].
     pub fn is_sweep(file: &Path) -> bool {
         file.is_file() && Results::open(file).is_ok()
     }
 
-    /// Draws the games in a sweep's `file`: by default their periods against their preperiods. If the family had
-    /// one variable, the periods are drawn against that, and if it had two, as a map over them.
+    /// Draws the games in a sweep's `file`: by default their periods against their preperiods. If
+    /// the family had one variable, the periods are drawn against that, and if it had two, as a map
+    /// over them.
     pub fn sweep(&self, file: &Path, path: &Path, options: &Options) -> Result<PlottedSweep> {
         let budget = options.budget();
         let results = Results::open(file)?;
         let page = Page::new(path, Some(file), self.force)?;
-        let columns = Columns::choose(&results, self.x.as_deref(), self.y.as_deref(), self.color.as_deref());
+        let columns =
+            Columns::choose(&results, self.x.as_deref(), self.y.as_deref(), self.color.as_deref());
         let scatter = Scatter::read(results, &columns, &budget)?;
         let rows = scatter.games;
         let shown = scatter.shown();
         page.publish(&scatter.marks(&columns, self.title.as_deref()), &budget)?;
-        Ok(PlottedSweep { rows, shown, x: columns.x, y: columns.y, color: columns.colour, path: path.into() })
+        Ok(PlottedSweep {
+            rows,
+            shown,
+            x: columns.x,
+            y: columns.y,
+            color: columns.colour,
+            path: path.into(),
+        })
     }
 }
 
@@ -115,16 +132,25 @@ impl<'a> Page<'a> {
         if path == Path::new("-") {
             return Ok(Self { path, is_png: false, file: None });
         }
-        let is_png = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        let is_png = match path
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase())
+            .as_deref()
+        {
             Some("png") => true,
             Some("svg") => false,
-            _ => invalid!("the format of {} is unclear; name the picture FILE.png or FILE.svg", path.display()),
+            _ => invalid!(
+                "the format of {} is unclear; name the picture FILE.png or FILE.svg",
+                path.display()
+            ),
         };
         Ok(Self { path, is_png, file: Some(Guarded::new(path, input, force)?) })
     }
 
     fn publish(self, marks: &[Mark], budget: &Budget) -> Result<()> {
-        let bytes = if self.is_png { canvas::png(marks, budget.scratch()) } else { canvas::svg(marks) }.at(self.path)?;
+        let bytes =
+            if self.is_png { canvas::png(marks, budget.scratch()) } else { canvas::svg(marks) }
+                .at(self.path)?;
         let Some(replacement) = self.file else {
             let mut out = std::io::stdout().lock();
             return out.write_all(&bytes).and_then(|()| out.flush()).at("standard output");

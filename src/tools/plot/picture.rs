@@ -53,17 +53,28 @@ impl Picture {
             columns.push(counted.map_or_else(|| sample_column(source, column), Ok)?);
         }
         let game = source.known_game();
-        let rare = game.as_ref().filter(|_| is_exact).and_then(|game| stats::best_mask(game, &totals(&columns)));
+        let rare = game
+            .as_ref()
+            .filter(|_| is_exact)
+            .and_then(|game| stats::best_mask(game, &totals(&columns)));
         // A proof can take twice the heaps that are shown.
         let job = Job { time: Some(PROOF_TIME), ..Job::up_to(heaps.end.min(1 << 60) * 3 + 1000) };
-        let period = source.sequence_mut().map_or(Ok(None), |sequence| sequence.look_for_proof(&job))?;
-        Ok(Self { game, heaps, columns, rare: rare.filter(|&(_, rare)| rare <= len / SPARSE_FROM), period })
+        let period =
+            source.sequence_mut().map_or(Ok(None), |sequence| sequence.look_for_proof(&job))?;
+        Ok(Self {
+            game,
+            heaps,
+            columns,
+            rare: rare.filter(|&(_, rare)| rare <= len / SPARSE_FROM),
+            period,
+        })
     }
 }
 
 /// Where part `index` starts, of `parts` equal parts of `heaps`.
 fn edge(heaps: &Range<u64>, index: u64, parts: u64) -> u64 {
-    heaps.start + (u128::from(heaps.end - heaps.start) * u128::from(index) / u128::from(parts)) as u64
+    heaps.start
+        + (u128::from(heaps.end - heaps.start) * u128::from(index) / u128::from(parts)) as u64
 }
 
 /// `None` if the values are too large to count.
@@ -79,7 +90,9 @@ fn count_column(source: &mut dyn Source, heaps: Range<u64>) -> Result<Option<Vec
 fn sample_column(source: &mut dyn Source, heaps: Range<u64>) -> Result<Vec<Cell>> {
     let samples = SAMPLES.min(heaps.end - heaps.start);
     (0..samples)
-        .map(|index| Ok(Cell { value: source.read_one(edge(&heaps, index, samples))?, counts: [1, 0] }))
+        .map(|index| {
+            Ok(Cell { value: source.read_one(edge(&heaps, index, samples))?, counts: [1, 0] })
+        })
         .collect()
 }
 

@@ -30,7 +30,12 @@ pub struct Columns {
 
 impl Columns {
     /// Fills in those that the user has not named.
-    pub fn choose(results: &Results, x: Option<&str>, y: Option<&str>, colour: Option<&str>) -> Self {
+    pub fn choose(
+        results: &Results,
+        x: Option<&str>,
+        y: Option<&str>,
+        colour: Option<&str>,
+    ) -> Self {
         let (usual_x, usual_y) = match results.variables() {
             [first, second] if x.is_none() && y.is_none() => (first.as_str(), second.as_str()),
             [only] => (only.as_str(), "period"),
@@ -38,7 +43,11 @@ impl Columns {
         };
         let [x, y] = [x.unwrap_or(usual_x), y.unwrap_or(usual_y)];
         let is_map = results.is_variable(x) && results.is_variable(y);
-        Self { x: x.into(), y: y.into(), colour: colour.or(is_map.then_some("period")).map(String::from) }
+        Self {
+            x: x.into(),
+            y: y.into(),
+            colour: colour.or(is_map.then_some("period")).map(String::from),
+        }
     }
 }
 
@@ -71,15 +80,26 @@ impl Scatter {
             budget.check_scratch(BYTES_A_GAME * entries.len() as u64, "the games to draw")
         })?;
         let axis = |name: &str, margin, number: fn(&Entry) -> Option<i128>| {
-            axis_for(name, entries.iter().filter_map(number).collect(), margin, !results.is_variable(name))
+            axis_for(
+                name,
+                entries.iter().filter_map(number).collect(),
+                margin,
+                !results.is_variable(name),
+            )
         };
         let Some((x, y)) =
-            axis(&columns.x, 0.02, |entry| Some(entry.x)).zip(axis(&columns.y, 0.02, |entry| Some(entry.y)))
+            axis(&columns.x, 0.02, |entry| Some(entry.x))
+                .zip(axis(&columns.y, 0.02, |entry| Some(entry.y)))
         else {
-            invalid!("no game has a number under both {} and {}", excerpt(&columns.x), excerpt(&columns.y))
+            invalid!(
+                "no game has a number under both {} and {}",
+                excerpt(&columns.x),
+                excerpt(&columns.y)
+            )
         };
         let colours = columns.colour.as_ref().map(|name| {
-            axis(name, 0.0, |entry| entry.colour).unwrap_or_else(|| Axis::linear(excerpt(name), 0..=0, 0.0))
+            axis(name, 0.0, |entry| entry.colour)
+                .unwrap_or_else(|| Axis::linear(excerpt(name), 0..=0, 0.0))
         });
         Ok(Self { entries, games, x, y, colours })
     }
@@ -91,8 +111,10 @@ impl Scatter {
 
     pub fn marks(self, columns: &Columns, title: Option<&str>) -> Vec<Mark> {
         let title = title.map_or_else(|| self.usual_title(columns), String::from);
-        let legend = if self.colours.is_some() { self.legend_of_map() } else { self.legend_of_points() };
-        let mut chart = Chart::new(Layout { title, legend, x: self.x, y: self.y, colours: self.colours });
+        let legend =
+            if self.colours.is_some() { self.legend_of_map() } else { self.legend_of_points() };
+        let mut chart =
+            Chart::new(Layout { title, legend, x: self.x, y: self.y, colours: self.colours });
         let marks = match &chart.layout.colours {
             Some(scale) => cells(&chart, scale, &self.entries),
             None => points(&chart, &self.entries),
@@ -103,10 +125,14 @@ impl Scatter {
 
     fn usual_title(&self, columns: &Columns) -> String {
         let [x, y] = [&columns.x, &columns.y].map(|name| excerpt(name));
-        let of_all = if self.shown() < self.games { format!(" of {}", self.games) } else { String::new() };
-        let games = format!("{}{of_all} {}", self.shown(), if self.games == 1 { "game" } else { "games" });
+        let of_all =
+            if self.shown() < self.games { format!(" of {}", self.games) } else { String::new() };
+        let games =
+            format!("{}{of_all} {}", self.shown(), if self.games == 1 { "game" } else { "games" });
         match columns.colour.as_deref().map(excerpt) {
-            Some(colour) if self.has_shared_places() => format!("The largest {colour} for each {x} and {y}, {games}"),
+            Some(colour) if self.has_shared_places() => {
+                format!("The largest {colour} for each {x} and {y}, {games}")
+            }
             Some(colour) => format!("The {colour} for each {x} and {y}, {games}"),
             None => format!("The {y} against {x}, {games}"),
         }
@@ -123,10 +149,14 @@ impl Scatter {
     }
 
     fn legend_of_points(&self) -> Vec<(Symbol, String)> {
-        let kinds =
-            [(Status::Proved, "proved"), (Status::Observed, "only observed"), (Status::None, "no period found")];
+        let kinds = [
+            (Status::Proved, "proved"),
+            (Status::Observed, "only observed"),
+            (Status::None, "no period found"),
+        ];
         let entry = |(status, word)| {
-            self.count(|entry| entry.status == status).map(|count| (symbol(status), format!("{word}: {count}")))
+            self.count(|entry| entry.status == status)
+                .map(|count| (symbol(status), format!("{word}: {count}")))
         };
         kinds.into_iter().filter_map(entry).collect()
     }
@@ -135,16 +165,25 @@ impl Scatter {
         let observed = self.count(|entry| entry.status == Status::Observed);
         let blank = self.count(|entry| entry.colour.is_none());
         let observed = observed.map(|count| (OBSERVED, format!("period only observed: {count}")));
-        observed.into_iter().chain(blank.map(|count| (Symbol::Square(NO_NUMBER), format!("none: {count}")))).collect()
+        observed
+            .into_iter()
+            .chain(blank.map(|count| (Symbol::Square(NO_NUMBER), format!("none: {count}"))))
+            .collect()
     }
 }
 
 /// `None` if there are no `numbers`.
-fn axis_for(name: &str, mut numbers: Vec<i128>, margin: f64, may_be_logarithmic: bool) -> Option<Axis> {
+fn axis_for(
+    name: &str,
+    mut numbers: Vec<i128>,
+    margin: f64,
+    may_be_logarithmic: bool,
+) -> Option<Axis> {
     let range = *numbers.iter().min()?..=*numbers.iter().max()?;
     let middle = numbers.len() / 2;
     let median = *numbers.select_nth_unstable(middle).1;
-    let is_spread = *range.start() >= 0 && *range.end() >= (LEAST_LOGARITHMIC_SPREAD * median).max(100);
+    let is_spread =
+        *range.start() >= 0 && *range.end() >= (LEAST_LOGARITHMIC_SPREAD * median).max(100);
     let label = excerpt(name);
     Some(match may_be_logarithmic && is_spread {
         true => Axis::logarithmic(&label, range, margin),
@@ -172,7 +211,10 @@ fn points(chart: &Chart, entries: &[Entry]) -> Vec<Mark> {
         distinct.insert((entry.status as u8, place(chart, entry)), entry);
     }
     let radius = if distinct.len() <= 200 { 5.0 } else { 3.0 };
-    distinct.values().map(|entry| symbol(entry.status).at(chart.point_of(entry.x, entry.y), radius)).collect()
+    distinct
+        .values()
+        .map(|entry| symbol(entry.status).at(chart.point_of(entry.x, entry.y), radius))
+        .collect()
 }
 
 /// Of the games in one place, the one with the largest number shows. One with none hides them all.
@@ -192,11 +234,14 @@ fn cell(chart: &Chart, scale: &Axis, entry: &Entry) -> impl Iterator<Item = Mark
     let Layout { x: x_axis, y: y_axis, .. } = &chart.layout;
     let (x, y) = chart.point_of(entry.x, entry.y);
     let corner = chart.point(x_axis.share_beside(entry.x, 0.5), y_axis.share_beside(entry.y, -0.5));
-    let radius = |axis: &Axis, to_edge: f64| if axis.is_logarithmic() { 4.0 } else { to_edge.max(LEAST_CELL_RADIUS) };
+    let radius = |axis: &Axis, to_edge: f64| {
+        if axis.is_logarithmic() { 4.0 } else { to_edge.max(LEAST_CELL_RADIUS) }
+    };
     let across = radius(x_axis, corner.0 - x);
     let down = radius(y_axis, corner.1 - y);
     let colour = entry.colour.map_or(NO_NUMBER, |number| colour_of(scale, number));
     let fill = Mark::Box { corners: [(x - across, y - down), (x + across, y + down)], colour };
-    let doubt = (entry.status == Status::Observed).then(|| OBSERVED.at((x, y), (across.min(down) * 0.6).min(6.0)));
+    let doubt = (entry.status == Status::Observed)
+        .then(|| OBSERVED.at((x, y), (across.min(down) * 0.6).min(6.0)));
     [fill].into_iter().chain(doubt)
 }

@@ -1,9 +1,9 @@
 //! Exact counts of losing sums, from the histogram of the values.
 //!
-//! Give each heap the sign (-1)^popcount(value & m). Averaged over all masks m, the product of a sum's
-//! signs is 1 if its nim-sum is 0, and else 0. For one mask, with N heaps whose signs add up to W:
-//! the tuples of K heaps add up to W^K, and the multisets to c(K), where
-//! (k + 1) c(k + 1) = W c(k) + (N + k - 1) c(k - 1). The Walsh-Hadamard transform gives every W.
+//! Give each heap the sign (-1)^popcount(value & m). Averaged over all masks m, the product of a
+//! sum's signs is 1 if its nim-sum is 0, and else 0. For one mask, with N heaps whose signs add up
+//! to W: the tuples of K heaps add up to W^K, and the multisets to c(K), where (k + 1) c(k + 1) = W
+//! c(k) + (N + k - 1) c(k - 1). The Walsh-Hadamard transform gives every W.
 
 use std::collections::BTreeMap;
 use std::ops::RangeBounds;
@@ -41,7 +41,8 @@ pub struct Counting {
     pub modulus: Option<u64>,
 }
 
-/// The numbers of positions that a [`Counting`] found. They may have any size, so they are decimal text.
+/// The numbers of positions that a [`Counting`] found. They may have any size, so they are decimal
+/// text.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Count {
@@ -65,7 +66,8 @@ impl Counting {
         Self { heaps, ordered: false, modulus: None }
     }
 
-    /// Counts the positions whose heaps have these `sizes`. Of a rule with coordinates, they bound each coordinate.
+    /// Counts the positions whose heaps have these `sizes`. Of a rule with coordinates, they bound
+    /// each coordinate.
     pub fn run(&self, source: &mut dyn Source, sizes: impl RangeBounds<u64>) -> Result<Count> {
         if self.modulus == Some(0) {
             return Err(Error::Invalid("the modulus must be at least 1".into()));
@@ -74,16 +76,28 @@ impl Counting {
         let budget = source.budget().clone();
         let largest_counted = LARGEST_VALUE.min(budget.memory / BYTES_A_VALUE);
         // One heap loses if its value is 0, whatever else it might be.
-        let outcomes = source.sequence().filter(|_| self.heaps <= 1).and_then(Sequence::outcomes_alone);
+        let outcomes =
+            source.sequence().filter(|_| self.heaps <= 1).and_then(Sequence::outcomes_alone);
         let tally = match (Cube::needed_by(source), outcomes) {
-            (Some(sequence), _) => super::tally_cube(&mut Cube::compute(sequence, sizes.clone())?, largest_counted),
-            (None, Some(mut outcomes)) => super::tally(&mut outcomes, sizes.clone(), largest_counted),
+            (Some(sequence), _) => {
+                super::tally_cube(&mut Cube::compute(sequence, sizes.clone())?, largest_counted)
+            }
+            (None, Some(mut outcomes)) => {
+                super::tally(&mut outcomes, sizes.clone(), largest_counted)
+            }
             (None, None) => super::tally(source, sizes.clone(), largest_counted),
         }?;
-        let histogram = tally.histogram().ok_or_else(|| too_many_values(tally.largest().value, &budget))?;
+        let histogram =
+            tally.histogram().ok_or_else(|| too_many_values(tally.largest().value, &budget))?;
         drop(tally);
         let [losing, winning] = self.count(&histogram, &budget)?.map(|count| count.to_string());
-        Ok(Count { game: source.known_game(), from: sizes.start, last_heap: sizes.end - 1, losing, winning })
+        Ok(Count {
+            game: source.known_game(),
+            from: sizes.start,
+            last_heap: sizes.end - 1,
+            losing,
+            winning,
+        })
     }
 
     /// The numbers of losing and of winning sums.
@@ -93,7 +107,12 @@ impl Counting {
             Some(modulus) if self.ordered => self.tuples_modulo(&balances, modulus)?,
             _ if self.exact_work(&balances) <= MOST_WORK => self.exactly(&balances)?,
             Some(modulus) => self.multisets_modulo(&balances, modulus)?,
-            None => return Err(Error::needs("modulus", self.too_long("use a modulus, or fewer heaps"))),
+            None => {
+                return Err(Error::needs(
+                    "modulus",
+                    self.too_long("use a modulus, or fewer heaps"),
+                ));
+            }
         };
         let winning = all - &losing;
         let reduced = |count: BigInt| match self.modulus {
@@ -124,7 +143,8 @@ impl Counting {
     fn tuples_modulo(&self, balances: &Balances, modulus: u64) -> Result<[BigInt; 2]> {
         // The sum is a multiple of the number of masks, and stays one modulo this.
         let wider = &balances.masks * modulus;
-        let [scaled, all] = balances.total(&|balance| Ok(BigInt::from(balance).modpow(&self.heaps.into(), &wider)))?;
+        let [scaled, all] = balances
+            .total(&|balance| Ok(BigInt::from(balance).modpow(&self.heaps.into(), &wider)))?;
         Ok([scaled / &balances.masks, all])
     }
 
@@ -132,12 +152,16 @@ impl Counting {
         if 20.0 * (balances.distinct.len() + 2) as f64 * self.heaps as f64 > MOST_WORK {
             return Err(Error::Limit(self.too_long("use fewer heaps")));
         }
-        let factorial = (1..=self.heaps).fold(1, |product, factor| product * u128::from(factor) % u128::from(modulus));
+        let factorial = (1..=self.heaps)
+            .fold(1, |product, factor| product * u128::from(factor) % u128::from(modulus));
         let Some(inverse) = (&balances.masks * factorial).modinv(&modulus.into()) else {
-            return Err(Error::Limit(self.too_long("use an odd prime modulus above the number of heaps")));
+            return Err(Error::Limit(
+                self.too_long("use an odd prime modulus above the number of heaps"),
+            ));
         };
-        let [scaled, all] =
-            balances.total(&|balance| Ok(scaled_multisets(balance, balances.sizes, self.heaps, modulus).into()))?;
+        let [scaled, all] = balances.total(&|balance| {
+            Ok(scaled_multisets(balance, balances.sizes, self.heaps, modulus).into())
+        })?;
         Ok([scaled * &inverse, all * inverse * &balances.masks])
     }
 }
@@ -148,7 +172,11 @@ fn too_many_values(max_value: u64, budget: &Budget) -> Error {
             "counting takes values up to 2^26, and these reach {max_value}; use smaller heaps"
         ));
     }
-    Error::Memory { purpose: "counting".into(), needed: max_value * BYTES_A_VALUE, allowed: budget.memory }
+    Error::Memory {
+        purpose: "counting".into(),
+        needed: max_value * BYTES_A_VALUE,
+        allowed: budget.memory,
+    }
 }
 
 /// The W of every mask.
@@ -203,7 +231,8 @@ fn scaled_multisets(balance: i128, sizes: i128, heaps: u64, modulus: u64) -> u12
     let mut before = 0;
     let mut current = 1;
     for k in 0..i128::from(heaps) {
-        let next = (current * balance % modulus + before * reduced(k * (sizes + k - 1)) % modulus) % modulus;
+        let next = (current * balance % modulus + before * reduced(k * (sizes + k - 1)) % modulus)
+            % modulus;
         before = std::mem::replace(&mut current, next);
     }
     current
@@ -217,11 +246,23 @@ mod tests {
         Counting { heaps, ordered, modulus }.count(histogram, &Budget::new(2, 1 << 30)).unwrap()
     }
 
-    fn enumerate(values: &[usize], heaps: u64, ordered: bool, nim_sum: usize, counts: &mut [u64; 2]) {
+    fn enumerate(
+        values: &[usize],
+        heaps: u64,
+        ordered: bool,
+        nim_sum: usize,
+        counts: &mut [u64; 2],
+    ) {
         match heaps {
             0 => counts[usize::from(nim_sum != 0)] += 1,
             _ => (0..values.len()).for_each(|at| {
-                enumerate(&values[if ordered { 0 } else { at }..], heaps - 1, ordered, nim_sum ^ values[at], counts)
+                enumerate(
+                    &values[if ordered { 0 } else { at }..],
+                    heaps - 1,
+                    ordered,
+                    nim_sum ^ values[at],
+                    counts,
+                )
             }),
         }
     }
@@ -231,9 +272,11 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let values: Vec<usize> = (0..rng.usize(1..9)).map(|_| rng.usize(..6)).collect();
-            let histogram: Vec<u64> =
-                (0..6).map(|value| values.iter().filter(|&&other| other == value).count() as u64).collect();
-            let (heaps, ordered, modulus, mut expected) = (rng.u64(..6), rng.bool(), rng.u64(1..50), [0; 2]);
+            let histogram: Vec<u64> = (0..6)
+                .map(|value| values.iter().filter(|&&other| other == value).count() as u64)
+                .collect();
+            let (heaps, ordered, modulus, mut expected) =
+                (rng.u64(..6), rng.bool(), rng.u64(1..50), [0; 2]);
             enumerate(&values, heaps, ordered, 0, &mut expected);
             assert_eq!(ask(&histogram, heaps, ordered, None), expected.map(BigInt::from));
             assert_eq!(
@@ -245,7 +288,11 @@ mod tests {
 
     #[test]
     fn many_heaps_are_counted_modulo_a_prime() {
-        // Of one heap worth 0 and one worth 1, a multiset loses when it holds the second an even number of times.
-        assert_eq!(ask(&[1, 1], 1_000_000, false, Some(1_000_000_007)), [500_001, 500_000].map(BigInt::from));
+        // Of one heap worth 0 and one worth 1, a multiset loses when it holds the second an even
+        // number of times.
+        assert_eq!(
+            ask(&[1, 1], 1_000_000, false, Some(1_000_000_007)),
+            [500_001, 500_000].map(BigInt::from)
+        );
     }
 }

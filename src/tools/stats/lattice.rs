@@ -9,8 +9,8 @@ use crate::generator::options::Options;
 use crate::generator::sequence::Cube;
 use crate::generator::sequence::Job;
 
-/// A summary of the positions of a rule with coordinates, in lexicographic order. Its keys are those of
-/// [`Stats`](crate::Stats).
+/// A summary of the positions of a rule with coordinates, in lexicographic order. Its keys are
+/// those of [`Stats`](crate::Stats).
 ///
 /// ```
 /// use grundy::{Job, LatticeStats, Options};
@@ -45,13 +45,16 @@ pub struct LatticeStats {
 }
 
 impl LatticeStats {
-    /// Counts the positions whose coordinates are at most the job's last heap. If its time is up first, it counts
-    /// those up to the largest coordinate that was reached. There is no checkpoint.
+    /// Counts the positions whose coordinates are at most the job's last heap. If its time is up
+    /// first, it counts those up to the largest coordinate that was reached. There is no
+    /// checkpoint.
     pub fn of(game: &Game, job: &Job, options: &Options) -> Result<Self> {
         if job.checkpoint.is_some() {
             invalid!("a rule with coordinates has no checkpoint; leave it out");
         }
-        let last = job.last_heap.ok_or_else(|| Error::needs("last_heap", "the coordinates have no bound"))?;
+        let last = job
+            .last_heap
+            .ok_or_else(|| Error::needs("last_heap", "the coordinates have no bound"))?;
         let mut setup = options.setup();
         setup.budget.deadline = job.time.and_then(Deadline::after);
         let (lattice, reached) = Lattice::in_time(game, last, &setup)?;

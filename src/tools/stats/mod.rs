@@ -76,16 +76,22 @@ pub struct RareHeaps {
 }
 
 impl Stats {
-    /// Counts up to the job's last heap, which defaults to that of a table or a file, or until its time is up.
-    /// With a time, a game needs no last heap. Through a proved period, any number of heaps is counted at once.
+    /// Counts up to the job's last heap, which defaults to that of a table or a file, or until its
+    /// time is up. With a time, a game needs no last heap. Through a proved period, any number of
+    /// heaps is counted at once.
     pub fn of(source: &mut dyn Source, job: &Job) -> Result<Self> {
-        let wanted = job.last_heap.map_or(Wanted::new(..), |last_heap| Wanted::new(..=last_heap))?;
+        let wanted =
+            job.last_heap.map_or(Wanted::new(..), |last_heap| Wanted::new(..=last_heap))?;
         let is_endless = job.time.is_some() && wanted.offered_by(source).end == u64::MAX;
         let heaps = if is_endless { 0..MAX_HEAP + 1 } else { wanted.of(source)? };
         let mut tally = Tally::new(heaps.start, LARGEST_COUNTED);
         match source.sequence_mut() {
-            Some(sequence) => Job { last_heap: Some(heaps.end - 1), ..job.clone() }.run(sequence, &mut tally)?,
-            None if job.checkpoint.is_some() => invalid!("a file of values needs no checkpoint; leave it out"),
+            Some(sequence) => {
+                Job { last_heap: Some(heaps.end - 1), ..job.clone() }.run(sequence, &mut tally)?
+            }
+            None if job.checkpoint.is_some() => {
+                invalid!("a file of values needs no checkpoint; leave it out")
+            }
             None => tally = self::tally(source, heaps, LARGEST_COUNTED)?,
         }
         Ok(Self::from_tally(source.known_game(), &tally))
@@ -130,7 +136,11 @@ impl Task for Tally {
     }
 
     fn break_off(&mut self, _: &mut Sequence) -> Result<()> {
-        if self.end > self.first { Ok(()) } else { Err(Error::needs("time", "the time ran out before the first heap")) }
+        if self.end > self.first {
+            Ok(())
+        } else {
+            Err(Error::needs("time", "the time ran out before the first heap"))
+        }
     }
 }
 
@@ -151,7 +161,9 @@ fn tally_cube(cube: &mut Cube, largest_counted: u64) -> Result<Tally> {
 
 /// Counts the next heaps before `end`, at least one.
 fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()> {
-    if let Some(closed_form) = source.sequence().and_then(|sequence| sequence.closed_form_from(tally.first)) {
+    if let Some(closed_form) =
+        source.sequence().and_then(|sequence| sequence.closed_form_from(tally.first))
+    {
         *tally = single_range::tally(closed_form, tally.first..end, tally.largest_counted);
     }
     if let Some(period) = source.settled().filter(|period| tally.end >= period.end()) {
@@ -161,11 +173,17 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
     if tally.end < end {
         tally.add(source.read(tally.end..end)?, &budget);
     }
-    budget.check_scratch(BYTES_A_VALUE * tally.counts().map_or(0, <[_]>::len) as u64, "the histogram")
+    budget
+        .check_scratch(BYTES_A_VALUE * tally.counts().map_or(0, <[_]>::len) as u64, "the histogram")
 }
 
 /// Counts most of what is left without reading it.
-fn skip_periods(source: &mut dyn Source, tally: &mut Tally, period: Period, end: u64) -> Result<()> {
+fn skip_periods(
+    source: &mut dyn Source,
+    tally: &mut Tally,
+    period: Period,
+    end: u64,
+) -> Result<()> {
     // Heaps are counted by parity, which an odd period would swap.
     let stride = period.period.saturating_mul(1 + period.period % 2);
     let strides = (end - tally.end) / stride;
@@ -199,5 +217,10 @@ pub fn best_mask(game: &Game, counts: &[[u64; 2]]) -> Option<(Mask, u64)> {
 
 fn rare_heaps(game: &Game, tally: &Tally) -> Option<RareHeaps> {
     let (mask, count) = best_mask(game, tally.counts()?)?;
-    Some(RareHeaps { mask: mask.bits, uses_parity: mask.parity.is_some(), count, last: tally.last_rare(mask) })
+    Some(RareHeaps {
+        mask: mask.bits,
+        uses_parity: mask.parity.is_some(),
+        count,
+        last: tally.last_rare(mask),
+    })
 }

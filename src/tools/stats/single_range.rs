@@ -58,13 +58,15 @@ impl Alike {
 
     fn count_below(&self, heap: u64) -> u128 {
         let Range { start, end } = self.ranks;
-        let in_last = rank(u128::from(heap) % self.two_periods, self.parity).clamp(start, end) - start;
+        let in_last =
+            rank(u128::from(heap) % self.two_periods, self.parity).clamp(start, end) - start;
         u128::from(heap) / self.two_periods * (end - start) + in_last
     }
 
     fn nth(&self, index: u128) -> u64 {
         let each = self.ranks.end - self.ranks.start;
-        (index / each * self.two_periods + 2 * (self.ranks.start + index % each) + self.parity) as u64
+        (index / each * self.two_periods + 2 * (self.ranks.start + index % each) + self.parity)
+            as u64
     }
 }
 

@@ -81,7 +81,10 @@ impl Tally {
 
     /// The last heap that is rare under `mask`.
     pub fn last_rare(&self, mask: Mask) -> Option<u64> {
-        self.latest_heaps().filter(|&(heap, value)| !mask.is_common(heap, value)).map(|(heap, _)| heap).max()
+        self.latest_heaps()
+            .filter(|&(heap, value)| !mask.is_common(heap, value))
+            .map(|(heap, _)| heap)
+            .max()
     }
 
     pub(super) fn drop_histogram(&mut self) {
@@ -134,7 +137,9 @@ impl Tally {
         budget.each_piece(&mut pieces, 1, |index, piece| {
             piece[0] = count_bytes(&bytes[index * PIECE..bytes.len().min((index + 1) * PIECE)])
         });
-        let total = |value: usize, place: usize| pieces.iter().map(|piece| u64::from(piece[value][place])).sum::<u64>();
+        let total = |value: usize, place: usize| {
+            pieces.iter().map(|piece| u64::from(piece[value][place])).sum::<u64>()
+        };
         let present = |&value: &usize| total(value, 0) + total(value, 1) > 0;
         let largest = (0..256).rfind(present).unwrap_or(0) as u64;
         let mut at = 0;
@@ -143,10 +148,15 @@ impl Tally {
             at += bytes[at..].iter().take_while(|&&byte| Some(u64::from(byte)) <= max).count();
             self.note_record(self.end + at as u64, bytes[at].into());
         }
-        for (value, place) in (0..self.counts.len().min(256)).flat_map(|value| [(value, 0), (value, 1)]) {
-            let Some(piece) = pieces.iter().rposition(|piece| piece[value][place] > 0) else { continue };
-            let latest = memchr::memrchr_iter(value as u8, &bytes[..bytes.len().min((piece + 1) * PIECE)])
-                .find(|at| at % 2 == place);
+        for (value, place) in
+            (0..self.counts.len().min(256)).flat_map(|value| [(value, 0), (value, 1)])
+        {
+            let Some(piece) = pieces.iter().rposition(|piece| piece[value][place] > 0) else {
+                continue;
+            };
+            let latest =
+                memchr::memrchr_iter(value as u8, &bytes[..bytes.len().min((piece + 1) * PIECE)])
+                    .find(|at| at % 2 == place);
             let heap = self.end + latest.unwrap_or(place) as u64;
             self.counts[value][heap as usize % 2] += total(value, place);
             self.latest[value][heap as usize % 2] = heap;
@@ -157,8 +167,10 @@ impl Tally {
     pub fn add_repeated(&mut self, next: &Self, times: u64) {
         let beyond = (next.end - next.first) * (times - 1);
         next.records.iter().for_each(|&[heap, value]| self.note_record(heap, value));
-        for (heap, value) in
-            next.latest_heaps().filter(|&(_, value)| value == 0 || self.has_histogram).collect::<Vec<_>>()
+        for (heap, value) in next
+            .latest_heaps()
+            .filter(|&(_, value)| value == 0 || self.has_histogram)
+            .collect::<Vec<_>>()
         {
             let value = value as usize;
             let parity = heap as usize % 2;
@@ -177,12 +189,20 @@ impl Tally {
 
     /// The stored form of a tally that starts at heap 0.
     pub fn to_words(&self) -> Vec<u64> {
-        let lengths = [self.end, self.last_value, self.has_histogram.into(), self.counts.len() as u64];
-        [&lengths, self.counts.as_flattened(), self.latest.as_flattened(), self.records.as_flattened()].concat()
+        let lengths =
+            [self.end, self.last_value, self.has_histogram.into(), self.counts.len() as u64];
+        [
+            &lengths,
+            self.counts.as_flattened(),
+            self.latest.as_flattened(),
+            self.records.as_flattened(),
+        ]
+        .concat()
     }
 
     pub fn from_words(words: &[u64]) -> Option<Self> {
-        let Some((&[end, last_value, has_histogram, values], rest)) = words.split_first_chunk() else {
+        let Some((&[end, last_value, has_histogram, values], rest)) = words.split_first_chunk()
+        else {
             return words.is_empty().then(|| Self::new(0, LARGEST_COUNTED));
         };
         let (counts, rest) = rest.as_chunks().0.split_at_checked(usize::try_from(values).ok()?)?;
@@ -197,7 +217,11 @@ impl Tally {
             has_histogram: has_histogram == 1,
             largest_counted: LARGEST_COUNTED,
         };
-        let counted = tally.counts.as_flattened().iter().try_fold(0u64, |sum, &count| sum.checked_add(count))?;
+        let counted = tally
+            .counts
+            .as_flattened()
+            .iter()
+            .try_fold(0u64, |sum, &count| sum.checked_add(count))?;
         let is_sound = match tally.has_histogram {
             true => counted == end && tally.largest().value.checked_add(1) == Some(values),
             false => counted <= end && values == 1,

@@ -19,17 +19,21 @@ use crate::generator::engine::REACH_MARGIN;
 use crate::generator::period::{self, Period};
 use crate::generator::sequence::{Read, Sequence};
 
-/// A form grows by a digit or two with each heap of shift, and far from its cousin it is the slower to compute.
+/// A form grows by a digit or two with each heap of shift, and far from its cousin it is the slower
+/// to compute.
 const LARGEST_SHIFT: u64 = 16;
 /// Rows whose forms are worth a thread.
 const ROWS_A_PIECE: usize = 256;
 
-/// The form through which a sweep to `last_heap` searches `game`. It depends on no other game of the family,
-/// so a row is the same in any shard and after any stop.
+/// The form through which a sweep to `last_heap` searches `game`. It depends on no other game of
+/// the family, so a row is the same in any shard and after any stop.
 fn route(game: &Game, last_heap: u64) -> Option<Standard> {
     // A code that splits no heap is solved sooner than its row could be derived.
     let splits = game.shape().most_parts > 1;
-    splits.then(|| game.standard()).flatten().filter(|standard| standard.shift <= LARGEST_SHIFT.min(last_heap))
+    splits
+        .then(|| game.standard())
+        .flatten()
+        .filter(|standard| standard.shift <= LARGEST_SHIFT.min(last_heap))
 }
 
 /// The rows that have one standard form, in order, each with its shift.
@@ -62,7 +66,9 @@ impl Plan {
         budget.check_cancelled()?;
         let mut plan = Self::default();
         let mut group_of_form = HashMap::new();
-        for (row, Standard { form, shift }) in rows.zip(routes).filter_map(|(row, route)| Some((row, route?))) {
+        for (row, Standard { form, shift }) in
+            rows.zip(routes).filter_map(|(row, route)| Some((row, route?)))
+        {
             let group = *group_of_form.entry(form.clone()).or_insert(plan.groups.len());
             if group == plan.groups.len() {
                 plan.groups.push(Cousins { form, rows: Vec::new() });
@@ -89,7 +95,8 @@ pub struct Cousin<'a> {
 }
 
 impl Cousin<'_> {
-    /// What a search of the game's own would find up to `last_heap`. `None` if only that search can tell.
+    /// What a search of the game's own would find up to `last_heap`. `None` if only that search can
+    /// tell.
     pub fn derive(&mut self, last_heap: u64, outcomes: bool) -> Result<Option<Finding>> {
         match self.try_to_derive(last_heap + 1, outcomes) {
             Err(Error::Memory { .. }) => Ok(None),
@@ -100,12 +107,15 @@ impl Cousin<'_> {
     fn try_to_derive(&mut self, most_heaps: u64, outcomes: bool) -> Result<Option<Finding>> {
         let covered = self.form.searched() + self.shift;
         if self.game.shape().most_parts == 2 && self.form.computation().sparse_space().is_none() {
-            // The values outgrew the engine that counts rare heaps, which the cousin's may not have done yet.
+            // The values outgrew the engine that counts rare heaps, which the cousin's may not have
+            // done yet.
             return Ok(None);
         }
         let of_values = match self.form.proved() {
             Some(proved) => self.carry_over(proved, covered, most_heaps),
-            None if self.form.computation().history.is_whole() => self.conclude(covered.min(most_heaps)),
+            None if self.form.computation().history.is_whole() => {
+                self.conclude(covered.min(most_heaps))
+            }
             None => self.stay_open(covered.min(most_heaps)),
         };
         match of_values? {
@@ -123,21 +133,38 @@ impl Cousin<'_> {
     }
 
     /// The form's period was `proved` from what are `covered` heaps of the cousin.
-    fn carry_over(&mut self, proved: Period, covered: u64, most_heaps: u64) -> Result<Option<Finding>> {
+    fn carry_over(
+        &mut self,
+        proved: Period,
+        covered: u64,
+        most_heaps: u64,
+    ) -> Result<Option<Finding>> {
         // How many heaps a proof with a saltus takes depends on the code.
         if proved.saltus > 0 {
             return Ok(None);
         }
         let mut preperiod = proved.preperiod + self.shift;
-        while preperiod > 0 && self.value(preperiod - 1)? == self.value(preperiod - 1 + proved.period)? {
+        while preperiod > 0
+            && self.value(preperiod - 1)? == self.value(preperiod - 1 + proved.period)?
+        {
             preperiod -= 1;
         }
         let found = Period { preperiod, ..proved };
         let shape = self.game.shape();
-        let needed = period::heaps_for_guy_smith(found, shape.most_parts.into(), shape.longest_move.unwrap_or(0));
-        let len = if found.proof == Some(period::Proof::GuySmith) { needed.max(covered) } else { covered };
-        // Once values are dropped, the cousin's own search would stop at a window too, long before `needed`.
-        let own_search = if self.form.computation().history.is_whole() { needed.max(len) } else { len };
+        let needed = period::heaps_for_guy_smith(
+            found,
+            shape.most_parts.into(),
+            shape.longest_move.unwrap_or(0),
+        );
+        let len = if found.proof == Some(period::Proof::GuySmith) {
+            needed.max(covered)
+        } else {
+            covered
+        };
+        // Once values are dropped, the cousin's own search would stop at a window too, long before
+        // `needed`.
+        let own_search =
+            if self.form.computation().history.is_whole() { needed.max(len) } else { len };
         if own_search > most_heaps {
             return Ok(None);
         }
@@ -150,7 +177,8 @@ impl Cousin<'_> {
         self.form.budget().check_scratch(len * stored.width() as u64, "a cousin's values")?;
         let mut values = Values::zeroed(self.shift as usize, stored.width());
         values.extend(stored);
-        // No mask has its last rare heap before this one, so no window is shorter than that and the margin.
+        // No mask has its last rare heap before this one, so no window is shorter than that and the
+        // margin.
         let least_window = census.map(|census| census.rare_heaps + REACH_MARGIN);
         if least_window.is_some_and(|count| period::end_occurs_before(values.as_slice(), count)) {
             return Ok(None);
@@ -165,7 +193,8 @@ impl Cousin<'_> {
         let beyond = history.latest(history.len() - (len - self.shift));
         let before = history.tail().take((history.tail().len() - beyond.len()) as u64);
         let has_largest = |census: Census| {
-            beyond.max() < census.max_value || history.head().max().max(before.max()) == census.max_value
+            beyond.max() < census.max_value
+                || history.head().max().max(before.max()) == census.max_value
         };
         let is_within = |census: Census| census.last_rare < len && has_largest(census);
         let is_certain = !self.has_pattern && !before.is_empty() && census.is_some_and(is_within);

@@ -26,8 +26,8 @@ pub struct FamilyOptions {
     pub size: Option<u64>,
     /// Of a file of results, keep only the games that are not `proved` there.
     pub unproved: bool,
-    /// Loops in the rule language, outermost first, such as `b in a+1..9`. With any, each family is a template in
-    /// which `{EXPRESSION}` stands for its value.
+    /// Loops in the rule language, outermost first, such as `b in a+1..9`. With any, each family is
+    /// a template in which `{EXPRESSION}` stands for its value.
     pub loops: Vec<String>,
     /// Conditions on the names of the loops, such as `gcd(a, b) == 1`.
     pub conditions: Vec<String>,
@@ -52,15 +52,21 @@ impl Families {
     pub fn new(texts: &[&str], options: &FamilyOptions) -> Result<Self> {
         let turns = Turns::new(&options.loops, &options.conditions)?;
         let part = |text: &&str| match &turns {
-            Some(turns) => Template::new(text, turns, &|text| read_family(text, options)).map(Part::Template),
-            None => read_family(text, options).map(Part::Plain).map_err(|error| blame_missing_loops(text, error)),
+            Some(turns) => {
+                Template::new(text, turns, &|text| read_family(text, options)).map(Part::Template)
+            }
+            None => read_family(text, options)
+                .map(Part::Plain)
+                .map_err(|error| blame_missing_loops(text, error)),
         };
         let parts = texts.iter().map(part).collect::<Result<Vec<_>>>()?;
         if options.size.is_some() && !texts.iter().any(|text| Family::names_subsets(text)) {
             invalid!("a size goes with a family of subsets, such as subsets:1..15");
         }
         if options.unproved && !texts.iter().any(|text| listing_file(text).is_some()) {
-            invalid!("the unproved games are those of an earlier sweep; name its file, as in @octal.csv");
+            invalid!(
+                "the unproved games are those of an earlier sweep; name its file, as in @octal.csv"
+            );
         }
         let mut starts = vec![0];
         for part in &parts {
@@ -73,9 +79,12 @@ impl Families {
         self.starts[self.parts.len()]
     }
 
-    /// The checksum of the families' identities. It is stored in people's files, and must never change.
+    /// The checksum of the families' identities. It is stored in people's files, and must never
+    /// change.
     pub fn id(&self) -> u32 {
-        crc32fast::hash(self.parts.iter().map(Part::identity).collect::<Vec<_>>().join("\n").as_bytes())
+        crc32fast::hash(
+            self.parts.iter().map(Part::identity).collect::<Vec<_>>().join("\n").as_bytes(),
+        )
     }
 
     /// The names of the loops.
@@ -90,8 +99,12 @@ impl Families {
     pub fn game(&self, index: u64) -> Result<Game> {
         match self.locate(index) {
             Some((Part::Plain(family), index)) => family.game(index),
-            Some((Part::Template(template), index)) => template.game(index, &|text| read_family(text, &self.options)),
-            None => Err(Error::Limit("the families have fewer games than the sweep has rows".into())),
+            Some((Part::Template(template), index)) => {
+                template.game(index, &|text| read_family(text, &self.options))
+            }
+            None => {
+                Err(Error::Limit("the families have fewer games than the sweep has rows".into()))
+            }
         }
     }
 
@@ -128,10 +141,13 @@ impl Part {
 
 /// A set's own braces come first, so any later ones were meant for an expression.
 fn blame_missing_loops(text: &str, error: Error) -> Error {
-    let is_template =
-        text.match_indices('{').any(|(at, _)| !matches!(text[..at].trim_end().chars().last(), None | Some(':')));
+    let is_template = text
+        .match_indices('{')
+        .any(|(at, _)| !matches!(text[..at].trim_end().chars().last(), None | Some(':')));
     match error {
-        Error::Invalid(_) if is_template => Error::needs("loops", "braces in a family stand for a value of a loop"),
+        Error::Invalid(_) if is_template => {
+            Error::needs("loops", "braces in a family stand for a value of a loop")
+        }
         other => other,
     }
 }
@@ -144,12 +160,18 @@ fn read_family(text: &str, options: &FamilyOptions) -> Result<Family> {
     if let Some(path) = listing_file(text) {
         let games = read_games(path, options.unproved)?;
         // It is no mistake that an earlier sweep has left no game open.
-        return if options.unproved && games.is_empty() { Ok(Family::empty()) } else { Family::list(text, games) };
+        return if options.unproved && games.is_empty() {
+            Ok(Family::empty())
+        } else {
+            Family::list(text, games)
+        };
     }
     let path = Path::new(text);
     match Family::parse(text, options.size, &Game::from_argument) {
         Err(_) if is_table(path) => Family::list(text, vec![Table::open(path)?.game().clone()]),
-        Err(_) if path.is_file() => invalid!("{text} is a file; for the games that it lists, write @{text}"),
+        Err(_) if path.is_file() => {
+            invalid!("{text} is a file; for the games that it lists, write @{text}")
+        }
         parsed => parsed,
     }
 }

@@ -37,7 +37,8 @@ struct Layout {
     separator: u8,
     /// The place of each of a sweep's columns.
     places: Vec<usize>,
-    /// The name and the place of each later column. Those that hold no number in the first row are someone's notes.
+    /// The name and the place of each later column. Those that hold no number in the first row are
+    /// someone's notes.
     variables: Vec<(String, usize)>,
     width: usize,
 }
@@ -52,7 +53,8 @@ impl Layout {
         };
         let places: Vec<usize> = SweepRow::columns().map(place).collect::<Option<_>>()?;
         let later = names.iter().cloned().zip(0..).skip(places[places.len() - 1] + 1);
-        let variables = later.filter(|(name, place)| is_name(name) && !places.contains(place)).collect();
+        let variables =
+            later.filter(|(name, place)| is_name(name) && !places.contains(place)).collect();
         Some(Self { separator: separator_of(line.text), places, variables, width: names.len() })
     }
 
@@ -67,16 +69,23 @@ impl Layout {
     }
 
     fn row(&mut self, line: Line, splitter: &mut Splitter, is_first: bool) -> Option<SweepRow> {
-        let cells = splitter.cells(line, self.separator).ok().filter(|cells| cells.len() <= self.width)?;
+        let cells =
+            splitter.cells(line, self.separator).ok().filter(|cells| cells.len() <= self.width)?;
         let cell = |place: usize| cells.get(place).copied().unwrap_or("");
         let value = |place: usize| restored_number(cell(place)).parse::<i64>().ok();
         if is_first {
             self.variables.retain(|&(_, place)| value(place).is_some());
         }
-        let variables = self.variables.iter().map(|(name, place)| Some((name.clone(), value(*place)?)));
-        let restore = |(column, &place)| if column == "game" { cell(place) } else { restored_number(cell(place)) };
+        let variables =
+            self.variables.iter().map(|(name, place)| Some((name.clone(), value(*place)?)));
+        let restore = |(column, &place)| {
+            if column == "game" { cell(place) } else { restored_number(cell(place)) }
+        };
         let own: Vec<&str> = SweepRow::columns().zip(&self.places).map(restore).collect();
-        Some(SweepRow { variables: variables.collect::<Option<_>>()?, ..SweepRow::from_cells(&own)? })
+        Some(SweepRow {
+            variables: variables.collect::<Option<_>>()?,
+            ..SweepRow::from_cells(&own)?
+        })
     }
 }
 
@@ -85,7 +94,8 @@ fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
-/// Undoes what loses nothing: R writes an empty cell as `NA`, and pandas writes 71 as `71.0` beside empty cells.
+/// Undoes what loses nothing: R writes an empty cell as `NA`, and pandas writes 71 as `71.0` beside
+/// empty cells.
 pub fn restored_number(cell: &str) -> &str {
     // A float with more digits may have been rounded.
     const MOST_DIGITS: usize = 15;
@@ -111,7 +121,10 @@ impl RowFile {
     }
 
     fn of_start(path: &Path, len: u64) -> Self {
-        Self::of(Input::new(path.display().to_string(), Box::new(Unheld { path: path.into(), offset: 0, len })))
+        Self::of(Input::new(
+            path.display().to_string(),
+            Box::new(Unheld { path: path.into(), offset: 0, len }),
+        ))
     }
 
     pub fn of(input: Input) -> Self {
@@ -123,7 +136,8 @@ impl RowFile {
         Self::new(path).read_all(summary)
     }
 
-    /// Like [`Self::scan`], for a file that a sweep may be writing, or was stopped in the middle of a row of.
+    /// Like [`Self::scan`], for a file that a sweep may be writing, or was stopped in the middle of
+    /// a row of.
     pub fn scan_in_use(path: &Path) -> Result<(Self, SweepSummary)> {
         let scan = |len| {
             let mut summary = SweepSummary::default();
@@ -151,9 +165,13 @@ impl RowFile {
         }
     }
 
-    /// Locks the file, and reads the rows that it has, which must be of a sweep with these `settings`.
-    /// A last line without its line break is not yet a row.
-    pub fn claim(path: &Path, settings: &Settings, summary: &mut SweepSummary) -> Result<(File, Self)> {
+    /// Locks the file, and reads the rows that it has, which must be of a sweep with these
+    /// `settings`. A last line without its line break is not yet a row.
+    pub fn claim(
+        path: &Path,
+        settings: &Settings,
+        summary: &mut SweepSummary,
+    ) -> Result<(File, Self)> {
         let file = lock(path, true, path)?.ok_or(io::ErrorKind::NotFound.into()).at(path)?;
         let rows = Self::of_start(path, whole_lines_len(path).at(path)?).read_all(summary)?;
         if rows.layout.is_none() && !is_start_of_header(path).at(path)? {
@@ -161,7 +179,8 @@ impl RowFile {
         }
         if let Some(difference) = rows.settings.and_then(|found| found.difference(settings)) {
             return Err(Error::Refused(format!(
-                "{} is from another sweep: its {difference}; use its settings, or choose another file",
+                "{} is from another sweep: its {difference}; use its settings, or choose another \
+                 file",
                 path.display()
             )));
         }
@@ -183,8 +202,8 @@ impl RowFile {
             let row = layout.row(line, &mut splitter, self.rows == 0);
             let Some(row) = row.filter(|row| is_next(row, self.rows, self.settings)) else {
                 return Err(line.error(
-                    "this is not the sweep's next row: it is cut short, or a spreadsheet has changed it; \
-                     delete the lines from here on, and run it again",
+                    "this is not the sweep's next row: it is cut short, or a spreadsheet has \
+                     changed it; delete the lines from here on, and run it again",
                 ));
             };
             self.settings = Some(row.settings);
@@ -215,13 +234,21 @@ impl RowFile {
     }
 
     fn not_a_sweep(&self) -> Error {
-        Error::Refused(format!("{} is not the output of a sweep; choose another file", self.input.name))
+        Error::Refused(format!(
+            "{} is not the output of a sweep; choose another file",
+            self.input.name
+        ))
     }
 
     /// Refuses a file to which a sweep's own rows cannot be added.
     fn check_own_layout(&self, variables: &[String]) -> Result<()> {
-        if self.layout.as_ref().is_some_and(|layout| !layout.is_own(variables)) || !self.input.is_ascii_compatible() {
-            invalid!("{} was saved again in another layout, so no rows can be added to it", self.input.name);
+        if self.layout.as_ref().is_some_and(|layout| !layout.is_own(variables))
+            || !self.input.is_ascii_compatible()
+        {
+            invalid!(
+                "{} was saved again in another layout, so no rows can be added to it",
+                self.input.name
+            );
         }
         Ok(())
     }
@@ -261,8 +288,14 @@ fn is_start_of_header(path: &Path) -> io::Result<bool> {
     Ok(header.as_bytes().starts_with(rest.trim_ascii()))
 }
 
-/// Leaves the file at `path` ready for the next row of a sweep, and adds the rows that it has to `summary`.
-pub fn resume(path: &Path, settings: &Settings, variables: &[String], summary: &mut SweepSummary) -> Result<File> {
+/// Leaves the file at `path` ready for the next row of a sweep, and adds the rows that it has to
+/// `summary`.
+pub fn resume(
+    path: &Path,
+    settings: &Settings,
+    variables: &[String],
+    summary: &mut SweepSummary,
+) -> Result<File> {
     let (mut file, has_header) = if path.exists() && !path.is_file() {
         // A device or a pipe is written as it is.
         (File::create(path).at(path)?, false)

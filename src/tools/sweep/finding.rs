@@ -34,14 +34,18 @@ impl Finding {
 }
 
 impl Census {
-    /// Of the first `len` heaps of `game`, whose values are those of `sequence` after `shift` more zeros.
+    /// Of the first `len` heaps of `game`, whose values are those of `sequence` after `shift` more
+    /// zeros.
     ///
     /// Where values were dropped, `max_value` covers all the heaps that `sequence` has computed.
     pub fn of(sequence: &mut Sequence, game: &Game, shift: u64, len: u64) -> Result<Option<Self>> {
         debug_assert!(len > shift);
-        let Some(space) = game.code().and(sequence.computation().sparse_space()) else { return Ok(None) };
+        let Some(space) = game.code().and(sequence.computation().sparse_space()) else {
+            return Ok(None);
+        };
         if !sequence.computation().history.is_whole() {
-            // Nearly every heap is common under the engine's mask, so it is not worth a replay to look for a better.
+            // Nearly every heap is common under the engine's mask, so it is not worth a replay to
+            // look for a better.
             let added = (1..=shift).filter(|heap| !space.mask.is_common(shift - heap, 0));
             let rare = added.chain(space.rare.iter().map(|rare| rare.heap + shift));
             let (rare_heaps, last_rare) = rare.fold((0, 0), |(count, _), heap| (count + 1, heap));

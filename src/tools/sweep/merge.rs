@@ -15,8 +15,9 @@ const BUFFERED_ROWS: usize = 1 << 14;
 const MOST_NAMED: usize = 20;
 
 impl Sweep {
-    /// Joins the files of all the shards of one sweep. `visit` is given the rows in the family's order, and
-    /// they are also written to `output`, which must be new or of the same sweep, and none of the shards.
+    /// Joins the files of all the shards of one sweep. `visit` is given the rows in the family's
+    /// order, and they are also written to `output`, which must be new or of the same sweep, and
+    /// none of the shards.
     ///
     /// A shard that is missing, repeated, unfinished or from another sweep is an error.
     pub fn merge<E: From<Error> + Send>(
@@ -26,8 +27,13 @@ impl Sweep {
     ) -> Result<SweepSummary, E> {
         with_visitor(visit, |visit| {
             let mut summary = SweepSummary::default();
-            if let Some(path) = output.filter(|path| shards.iter().any(|shard| is_same_file(shard, path))) {
-                return Err(Error::Refused(format!("{} is one of the shards; choose another file", path.display())));
+            if let Some(path) =
+                output.filter(|path| shards.iter().any(|shard| is_same_file(shard, path)))
+            {
+                return Err(Error::Refused(format!(
+                    "{} is one of the shards; choose another file",
+                    path.display()
+                )));
             }
             let shards = Shards::check(shards, &mut summary)?;
             match output {
@@ -54,39 +60,65 @@ impl Shards {
             let RowFile { settings: Some(settings), rows, .. } = file else { continue };
             let shard = settings.shard;
             let name = path.display();
-            let (common, first_path, variables) = first.get_or_insert((settings, path, file.variables()));
+            let (common, first_path, variables) =
+                first.get_or_insert((settings, path, file.variables()));
             common.shard.number = shard.number;
             if let Some(difference) = settings.difference(common) {
-                invalid!("{name} is from another sweep than {}: its {difference}", first_path.display());
+                invalid!(
+                    "{name} is from another sweep than {}: its {difference}",
+                    first_path.display()
+                );
             }
             if file.variables() != *variables {
-                invalid!("{name} and {} have different columns of numbers after `sequence`", first_path.display());
+                invalid!(
+                    "{name} and {} have different columns of numbers after `sequence`",
+                    first_path.display()
+                );
             }
             if let Some(other) = by_number.insert(shard.number, path.clone()) {
-                invalid!("shard {shard} is repeated, in {} and {name}; give each shard once", other.display());
+                invalid!(
+                    "shard {shard} is repeated, in {} and {name}; give each shard once",
+                    other.display()
+                );
             }
             let all = settings.rows();
             if rows < all {
-                invalid!("shard {shard} in {name} has {rows} of its {all} rows; run it again to finish it");
+                invalid!(
+                    "shard {shard} in {name} has {rows} of its {all} rows; run it again to finish \
+                     it"
+                );
             }
         }
-        let Some((common, ..)) = first else { invalid!("the files hold no rows; run the shards first") };
+        let Some((common, ..)) = first else {
+            invalid!("the files hold no rows; run the shards first")
+        };
         // Shards beyond the family's size have no rows.
-        let missing = (0..common.shard.count.min(common.family_size)).filter(|number| !by_number.contains_key(number));
-        let missing: Vec<_> =
-            missing.take(MOST_NAMED).map(|number| Shard { number, ..common.shard }.to_string()).collect();
+        let missing = (0..common.shard.count.min(common.family_size))
+            .filter(|number| !by_number.contains_key(number));
+        let missing: Vec<_> = missing
+            .take(MOST_NAMED)
+            .map(|number| Shard { number, ..common.shard }.to_string())
+            .collect();
         if !missing.is_empty() {
             invalid!("missing shard {}; give the file of every shard", missing.join(", "));
         }
-        Ok(Self { paths: by_number.into_values().collect(), merged: Settings { shard: Shard::default(), ..common } })
+        Ok(Self {
+            paths: by_number.into_values().collect(),
+            merged: Settings { shard: Shard::default(), ..common },
+        })
     }
 
     fn merge_into(&self, path: &Path, visit: Visit<SweepRow>) -> Result<()> {
         // An earlier file stays locked until it is replaced, and must be of the same sweep.
         let claim = || RowFile::claim(path, &self.merged, &mut SweepSummary::default());
         let earlier = path.is_file().then(claim).transpose()?;
-        if earlier.as_ref().is_some_and(|(_, rows)| !rows.has_header()) && path.metadata().at(path)?.len() > 0 {
-            return Err(Error::Refused(format!("{} holds notes; choose another file", path.display())));
+        if earlier.as_ref().is_some_and(|(_, rows)| !rows.has_header())
+            && path.metadata().at(path)?.len() > 0
+        {
+            return Err(Error::Refused(format!(
+                "{} holds notes; choose another file",
+                path.display()
+            )));
         }
         let replacement = Replacement::new(path)?;
         let mut needs_header = true;
@@ -104,10 +136,13 @@ impl Shards {
         let shards = files.len();
         let depth = (BUFFERED_ROWS / shards).max(1);
         loop {
-            let mut queues =
-                files.iter_mut().map(|file| file.read(depth).map(Vec::into_iter)).collect::<Result<Vec<_>>>()?;
+            let mut queues = files
+                .iter_mut()
+                .map(|file| file.read(depth).map(Vec::into_iter))
+                .collect::<Result<Vec<_>>>()?;
             let in_turn = (0..).map_while(|turn| queues[turn % shards].next());
-            let rows: Vec<_> = in_turn.map(|row| SweepRow { settings: self.merged, ..row }).collect();
+            let rows: Vec<_> =
+                in_turn.map(|row| SweepRow { settings: self.merged, ..row }).collect();
             if rows.is_empty() {
                 return Ok(());
             }

@@ -66,21 +66,30 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// A family is a game, a native table, a code with `?` for any octal digit and `x` for any hexadecimal one,
-    /// `subsets:1..15`, or `@FILE`. That has a game on each line or is a sweep's output, and `@-` is standard input.
-    /// `size` keeps the subsets of that many moves.
+    /// A family is a game, a native table, a code with `?` for any octal digit and `x` for any
+    /// hexadecimal one, `subsets:1..15`, or `@FILE`. That has a game on each line or is a sweep's
+    /// output, and `@-` is standard input. `size` keeps the subsets of that many moves.
     pub fn new(families: &[impl AsRef<str>], size: Option<u64>) -> Result<Self> {
         Self::with_options(families, &FamilyOptions { size, ..FamilyOptions::default() })
     }
 
     /// Like [`Self::new`], also for templates and for the games that an earlier sweep left open.
     pub fn with_options(families: &[impl AsRef<str>], options: &FamilyOptions) -> Result<Self> {
-        let families = Families::new(&families.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options)?;
-        Ok(Self { families, last_heap: 10_000, time: None, outcomes: false, tables: None, shard: Shard::default() })
+        let families =
+            Families::new(&families.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options)?;
+        Ok(Self {
+            families,
+            last_heap: 10_000,
+            time: None,
+            outcomes: false,
+            tables: None,
+            shard: Shard::default(),
+        })
     }
 
-    /// Gives `visit` the rows in the families' order, some at a time. Each game takes one thread and its share of
-    /// the memory. A game that outgrows that ends the sweep with an error, and so does an error of `visit`.
+    /// Gives `visit` the rows in the families' order, some at a time. Each game takes one thread
+    /// and its share of the memory. A game that outgrows that ends the sweep with an error, and so
+    /// does an error of `visit`.
     pub fn run<E: From<Error> + Send>(
         &self,
         options: &Options,
@@ -89,8 +98,8 @@ impl Sweep {
         with_visitor(visit, |visit| self.go_on(SweepSummary::default(), options, visit))
     }
 
-    /// Like [`Self::run`], and writes the rows to `path` as CSV. It goes on from the rows that the file has, and
-    /// `visit` is given only the new ones. A file of another sweep is an error.
+    /// Like [`Self::run`], and writes the rows to `path` as CSV. It goes on from the rows that the
+    /// file has, and `visit` is given only the new ones. A file of another sweep is an error.
     pub fn save<E: From<Error> + Send>(
         &self,
         path: &Path,
@@ -99,7 +108,8 @@ impl Sweep {
     ) -> Result<SweepSummary, E> {
         with_visitor(visit, |visit| {
             let mut summary = SweepSummary::default();
-            let file = file::resume(path, &self.settings(), self.families.variables(), &mut summary)?;
+            let file =
+                file::resume(path, &self.settings(), self.families.variables(), &mut summary)?;
             let swept = self.go_on(summary, options, &mut |rows| {
                 check_sole_writer(&file, path)?;
                 SweepRow::write_csv(rows, false, &file).at(path).and_then(|()| visit(rows))
@@ -110,7 +120,12 @@ impl Sweep {
     }
 
     /// Does the games after those that `summary` has.
-    fn go_on(&self, mut summary: SweepSummary, options: &Options, visit: Visit<SweepRow>) -> Result<SweepSummary> {
+    fn go_on(
+        &self,
+        mut summary: SweepSummary,
+        options: &Options,
+        visit: Visit<SweepRow>,
+    ) -> Result<SweepSummary> {
         let setup = options.setup();
         setup.budget.announce(self.settings().rows());
         setup.budget.describe(|details| details.counts_games = true);

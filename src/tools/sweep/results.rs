@@ -1,4 +1,5 @@
-//! Any table of results, by the names of its columns: a sweep's file, a part of one, or a census made from one.
+//! Any table of results, by the names of its columns: a sweep's file, a part of one, or a census
+//! made from one.
 
 use std::path::Path;
 
@@ -22,13 +23,18 @@ impl Results {
         let mut input = Input::open(path)?;
         let head = input.head()?;
         let lines = head.lines();
-        let is_header =
-            |names: Vec<String>| ["game", "status", "period"].iter().all(|name| names.contains(&name.to_string()));
+        let is_header = |names: Vec<String>| {
+            ["game", "status", "period"].iter().all(|name| names.contains(&name.to_string()))
+        };
         let Some(place) = lines.iter().position(|&line| is_header(Header::names_on(line))) else {
-            invalid!("{} is not the output of a sweep: it has no columns game, status and period", input.name)
+            invalid!(
+                "{} is not the output of a sweep: it has no columns game, status and period",
+                input.name
+            )
         };
         let header = Header::over(lines[place], &lines[place + 1..]);
-        let last_own = header.names.iter().rposition(|name| SweepRow::columns().any(|own| own == name));
+        let last_own =
+            header.names.iter().rposition(|name| SweepRow::columns().any(|own| own == name));
         let is_whole = header.names.iter().any(|name| name == "family_id");
         let later = header.names.iter().skip(last_own.map_or(0, |place| place + 1));
         let variables = later.filter(|name| is_whole && !name.is_empty()).cloned().collect();
@@ -48,8 +54,14 @@ impl Results {
         match self.header.named(&[&Header::name(name)])[..] {
             [place] => Ok(place),
             [] => {
-                let names: Vec<_> = self.header.names.iter().map(|name| excerpt(name)).take(40).collect();
-                invalid!("{} has no column {}; it has {}", self.input.name, excerpt(name), names.join(", "))
+                let names: Vec<_> =
+                    self.header.names.iter().map(|name| excerpt(name)).take(40).collect();
+                invalid!(
+                    "{} has no column {}; it has {}",
+                    self.input.name,
+                    excerpt(name),
+                    names.join(", ")
+                )
             }
             _ => invalid!("{} has two columns called {}", self.input.name, excerpt(name)),
         }
@@ -81,9 +93,15 @@ impl Results {
 fn parse_number(cell: &str, column: &str) -> Result<Option<i128>> {
     match restored_number(cell) {
         "" => Ok(None),
-        digits => match digits.parse::<u64>().map(i128::from).or_else(|_| digits.parse::<i64>().map(i128::from)) {
+        digits => match digits
+            .parse::<u64>()
+            .map(i128::from)
+            .or_else(|_| digits.parse::<i64>().map(i128::from))
+        {
             Ok(number) => Ok(Some(number)),
-            Err(_) => invalid!("'{}' under {} is not a whole number", excerpt(cell), excerpt(column)),
+            Err(_) => {
+                invalid!("'{}' under {} is not a whole number", excerpt(cell), excerpt(column))
+            }
         },
     }
 }

@@ -57,7 +57,10 @@ pub struct SweepRow {
     pub variables: Vec<(String, i64)>,
 }
 
-fn serialize_variables<S: serde::Serializer>(variables: &[(String, i64)], serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_variables<S: serde::Serializer>(
+    variables: &[(String, i64)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(variables.iter().map(|(name, value)| (name, value)))
 }
 
@@ -85,7 +88,8 @@ impl SweepRow {
         OWN_COLUMNS.into_iter().chain(Settings::COLUMNS)
     }
 
-    /// The header of a sweep whose template has these names, without its line break. No name needs quotes.
+    /// The header of a sweep whose template has these names, without its line break. No name needs
+    /// quotes.
     pub(super) fn header<'a>(variables: impl IntoIterator<Item = &'a String>) -> String {
         let mut names: Vec<&str> = Self::columns().collect();
         names.extend(variables.into_iter().map(String::as_str));
@@ -99,7 +103,8 @@ impl SweepRow {
             let variables = rows.iter().take(1).flat_map(|row| &row.variables);
             writeln!(text, "{}", Self::header(variables.map(|(name, _)| name)))?;
         }
-        // A cell that holds the comment sign is quoted. Many readers would cut a rule at its semicolons.
+        // A cell that holds the comment sign is quoted. Many readers would cut a rule at its
+        // semicolons.
         let mut csv = csv::WriterBuilder::new().comment(Some(b';')).from_writer(text);
         for run in rows.chunk_by(|a, b| a.settings == b.settings) {
             let settings = run[0].settings.to_cells();
@@ -116,13 +121,24 @@ impl SweepRow {
     fn write_own_cells(&self, csv: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
         let write_numbers = |csv: &mut csv::Writer<_>, numbers: &[Option<u64>]| {
             let mut digits = itoa::Buffer::new();
-            numbers.iter().try_for_each(|number| csv.write_field(number.map_or("", |number| digits.format(number))))
+            numbers.iter().try_for_each(|number| {
+                csv.write_field(number.map_or("", |number| digits.format(number)))
+            })
         };
         csv.write_field(self.game.to_string())?;
         csv.write_field(self.status.word())?;
         write_numbers(csv, &[self.preperiod, self.period, self.saltus])?;
         csv.write_field(self.proof.as_deref().unwrap_or(""))?;
-        write_numbers(csv, &[Some(self.last_heap), self.max_value, self.rare_heaps, self.last_rare, Some(self.index)])
+        write_numbers(
+            csv,
+            &[
+                Some(self.last_heap),
+                self.max_value,
+                self.rare_heaps,
+                self.last_rare,
+                Some(self.index),
+            ],
+        )
     }
 
     /// Whether the cells that go with the status are filled, and no others.
@@ -135,8 +151,21 @@ impl SweepRow {
     /// `None` unless the cells are as a sweep writes them.
     pub(super) fn from_cells(cells: &[&str]) -> Option<Self> {
         let (own, settings) = cells.split_first_chunk()?;
-        let &[game, status, preperiod, period, saltus, proof, last_heap, max_value, rare_heaps, last_rare, index] = own;
-        let optional = |cell: &str| if cell.is_empty() { Some(None) } else { cell.parse().ok().map(Some) };
+        let &[
+            game,
+            status,
+            preperiod,
+            period,
+            saltus,
+            proof,
+            last_heap,
+            max_value,
+            rare_heaps,
+            last_rare,
+            index,
+        ] = own;
+        let optional =
+            |cell: &str| if cell.is_empty() { Some(None) } else { cell.parse().ok().map(Some) };
         Some(Self {
             game: parse_stored(game.as_bytes())?,
             status: Status::from_cell(status).ok()?,

@@ -1,8 +1,9 @@
 //! Jobs of very unequal cost on a few workers, with the results in order.
 //!
-//! A worker claims more jobs at a time while they are quick, and hands back the rest of a claim that
-//! turns out slow. One that finds nothing open takes over half of another's claim, so it leaves only when
-//! every job has been started. Results wait for the earlier ones, so the jobs go in [`rounds`] that bound how many can.
+//! A worker claims more jobs at a time while they are quick, and hands back the rest of a claim
+//! that turns out slow. One that finds nothing open takes over half of another's claim, so it
+//! leaves only when every job has been started. Results wait for the earlier ones, so the jobs go
+//! in [`rounds`] that bound how many can.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -39,7 +40,8 @@ struct Board<'a, T> {
 impl<T> Board<'_, T> {
     /// Gives a worker at most this many jobs. It must start the first, which is returned.
     fn claim(&mut self, worker: usize, most: u64) -> Option<u64> {
-        let jobs = self.open.pop().or_else(|| self.take_over()).filter(|_| self.failure.is_none())?;
+        let jobs =
+            self.open.pop().or_else(|| self.take_over()).filter(|_| self.failure.is_none())?;
         let end = jobs.end.min(jobs.start + most);
         self.reopen(end..jobs.end);
         *lock(&self.claims[worker]) = jobs.start + 1..end;
@@ -107,7 +109,12 @@ pub fn in_order<T: Send>(
                 let Some(job) = lock(&claims[worker]).next() else { break };
                 outcome = work(job).map(|result| results.push(result));
             }
-            size = if start.elapsed() < CLAIM_TIME { LARGEST_CLAIM.min(2 * size) } else { results.len() as u64 }.max(1);
+            size = if start.elapsed() < CLAIM_TIME {
+                LARGEST_CLAIM.min(2 * size)
+            } else {
+                results.len() as u64
+            }
+            .max(1);
             let mut board = lock(&board);
             board.reopen(std::mem::take(&mut *lock(&claims[worker])));
             if let Err(error) = board.finish(first, results).and(outcome) {
@@ -129,7 +136,8 @@ mod tests {
 
     use super::*;
 
-    /// Whichever job is the slow one, it lasts until the other worker has done all the rest and has left.
+    /// Whichever job is the slow one, it lasts until the other worker has done all the rest and has
+    /// left.
     #[test]
     fn a_slow_job_holds_no_other_back() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();

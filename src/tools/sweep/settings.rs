@@ -32,7 +32,10 @@ impl FromStr for Shard {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.split_once('/').map(|(number, count)| (number.trim().parse(), count.trim().parse())) {
+        match text
+            .split_once('/')
+            .map(|(number, count)| (number.trim().parse(), count.trim().parse()))
+        {
             Some((Ok(number), Ok(count))) if number < count => Ok(Self { number, count }),
             _ => invalid!("a shard is I/K with I from 0 to K-1, as in 0/4"),
         }
@@ -64,7 +67,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub const COLUMNS: [&str; 6] = ["family_size", "shard", "family_id", "heap_limit", "time_limit", "sequence"];
+    pub const COLUMNS: [&str; 6] =
+        ["family_size", "shard", "family_id", "heap_limit", "time_limit", "sequence"];
 
     /// The number of rows in the shard.
     pub fn rows(&self) -> u64 {
@@ -83,14 +87,19 @@ impl Settings {
         ]
     }
 
-    pub fn from_cells([family_size, shard, family_id, heap_limit, time_limit, sequence]: [&str; 6]) -> Option<Self> {
+    pub fn from_cells(
+        [family_size, shard, family_id, heap_limit, time_limit, sequence]: [&str; 6],
+    ) -> Option<Self> {
         Some(Self {
             family_size: family_size.parse().ok()?,
             shard: shard.parse().ok()?,
             family_id: u32::from_str_radix(family_id.strip_prefix(['f', 'F'])?, 16).ok()?,
             heap_limit: heap_limit.parse().ok()?,
             time_limit: if time_limit.is_empty() { None } else { Some(time_limit.parse().ok()?) },
-            outcomes: ["values", "outcomes"].iter().position(|word| sequence.eq_ignore_ascii_case(word))? == 1,
+            outcomes: ["values", "outcomes"]
+                .iter()
+                .position(|word| sequence.eq_ignore_ascii_case(word))?
+                == 1,
         })
     }
 
@@ -111,7 +120,9 @@ impl Serialize for Settings {
         map.serialize_entry("family_id", &family_id)?;
         map.serialize_entry("heap_limit", &self.heap_limit)?;
         match self.time_limit {
-            Some(seconds) if seconds.fract() == 0.0 => map.serialize_entry("time_limit", &(seconds as u64))?,
+            Some(seconds) if seconds.fract() == 0.0 => {
+                map.serialize_entry("time_limit", &(seconds as u64))?
+            }
             other => map.serialize_entry("time_limit", &other)?,
         }
         map.serialize_entry("sequence", &sequence)?;

@@ -35,7 +35,9 @@ impl SweepSummary {
 
     fn add_proved(&mut self, row: &SweepRow) {
         self.proved += 1;
-        if let Err(place @ ..LONGEST_KEPT) = self.longest.binary_search_by(|other| row.period.cmp(&other.period)) {
+        if let Err(place @ ..LONGEST_KEPT) =
+            self.longest.binary_search_by(|other| row.period.cmp(&other.period))
+        {
             self.longest.insert(place, row.clone());
             self.longest.truncate(LONGEST_KEPT);
         }
@@ -51,13 +53,21 @@ impl fmt::Display for SweepSummary {
         let Self { proved, observed, open, longest } = self;
         let games = self.games();
         let noun = if games == 1 { "game" } else { "games" };
-        write!(f, "{games} {noun}: {proved} solved, {observed} with a period observed but not proved, {open} open.")?;
+        write!(
+            f,
+            "{games} {noun}: {proved} solved, {observed} with a period observed but not proved, \
+             {open} open."
+        )?;
         if !longest.is_empty() {
             write!(f, "\nLongest proved periods:")?;
         }
         for row in longest {
             let [period, preperiod] = [row.period, row.preperiod].map(Option::unwrap_or_default);
-            write!(f, "\n  {}: period {period} from heap {preperiod}", excerpt(&row.game.to_string()))?;
+            write!(
+                f,
+                "\n  {}: period {period} from heap {preperiod}",
+                excerpt(&row.game.to_string())
+            )?;
         }
         Ok(())
     }

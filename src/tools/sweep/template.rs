@@ -10,7 +10,8 @@ use crate::base::show::excerpt;
 use crate::game::{Family, Formula, Game, Loops};
 use crate::generator::options::Options;
 
-/// The turns that pass the conditions. Each is tried before the sweep starts, and its values are kept.
+/// The turns that pass the conditions. Each is tried before the sweep starts, and its values are
+/// kept.
 const MOST_TURNS: usize = 10_000_000;
 
 /// Reads the family that a template gives in one turn.
@@ -28,20 +29,29 @@ impl Turns {
     /// `None` without loops.
     pub fn new(loops: &[String], conditions: &[String]) -> Result<Option<Self>> {
         if loops.is_empty() && !conditions.is_empty() {
-            return Err(Error::needs("loops", "a condition needs a loop that gives its names their values"));
+            return Err(Error::needs(
+                "loops",
+                "a condition needs a loop that gives its names their values",
+            ));
         }
         if loops.is_empty() {
             return Ok(None);
         }
         let loops = nest(loops, conditions)?;
-        if let Some(name) = loops.names().iter().find(|name| SweepRow::columns().any(|column| column == *name)) {
-            invalid!("{name} is the name of a sweep's own column; choose another name for the loop");
+        if let Some(name) =
+            loops.names().iter().find(|name| SweepRow::columns().any(|column| column == *name))
+        {
+            invalid!(
+                "{name} is the name of a sweep's own column; choose another name for the loop"
+            );
         }
         let budget = Options::default().budget();
         let mut values = Vec::new();
         loops.each(&budget, |turn| {
             if values.len() == MOST_TURNS * turn.len() {
-                return Err(Error::Limit(format!("a template may be filled in {MOST_TURNS} times at most; narrow it")));
+                return Err(Error::Limit(format!(
+                    "a template may be filled in {MOST_TURNS} times at most; narrow it"
+                )));
             }
             values.extend_from_slice(turn);
             budget.check_scratch(size_of_val(&values[..]) as u64, "the values of the loops")
@@ -66,14 +76,22 @@ impl Turns {
 
     /// Whether a loop's name is a word of `text`.
     fn are_named_in(&self, text: &str) -> bool {
-        text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| self.names().iter().any(|name| name == word))
+        text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| self.names().iter().any(|name| name == word))
     }
 
     /// Says in which turn `error` arose.
     fn locate(&self, values: &[i64], error: Error) -> Error {
-        let values: Vec<_> = self.names().iter().zip(values).map(|(name, value)| format!("{name} = {value}")).collect();
+        let values: Vec<_> = self
+            .names()
+            .iter()
+            .zip(values)
+            .map(|(name, value)| format!("{name} = {value}"))
+            .collect();
         match error {
-            Error::Invalid(problem) => Error::Invalid(format!("with {}, {problem}", values.join(", "))),
+            Error::Invalid(problem) => {
+                Error::Invalid(format!("with {}, {problem}", values.join(", ")))
+            }
             other => other,
         }
     }
@@ -102,7 +120,9 @@ fn pieces_of(mut text: &str, loops: &Loops) -> Result<Vec<Piece>> {
     let mut pieces = Vec::new();
     while let Some(close) = text.find('}') {
         match text[..close].rsplit_once('{') {
-            Some((before, inside)) => pieces.extend([Piece::Text(before.into()), Piece::Value(loops.formula(inside)?)]),
+            Some((before, inside)) => {
+                pieces.extend([Piece::Text(before.into()), Piece::Value(loops.formula(inside)?)])
+            }
             None => pieces.push(Piece::Text(text[..=close].into())),
         }
         text = &text[close + 1..];
@@ -117,7 +137,8 @@ pub struct Template {
     turns: Turns,
     /// The index of each turn's first game, and then the number of games.
     starts: Vec<u64>,
-    /// By their turns, the families that have several games or were read from a file. Others are made again.
+    /// By their turns, the families that have several games or were read from a file. Others are
+    /// made again.
     kept: HashMap<usize, Family>,
     /// Of the values and the games of every turn.
     checksum: u32,
@@ -126,16 +147,24 @@ pub struct Template {
 impl Template {
     pub fn new(text: &str, turns: &Turns, read: ReadFamily) -> Result<Self> {
         let pieces = pieces_of(text, &turns.loops)?;
-        let mut template = Self { pieces, turns: turns.clone(), starts: vec![0], kept: HashMap::new(), checksum: 0 };
+        let mut template = Self {
+            pieces,
+            turns: turns.clone(),
+            starts: vec![0],
+            kept: HashMap::new(),
+            checksum: 0,
+        };
         let mut checksum = crc32fast::Hasher::new();
         for (turn, values) in turns.all().enumerate() {
             let filled = template.fill(values)?;
             let family = read(&filled).map_err(|error| match error {
-                Error::Invalid(_) if !text.contains('{') && turns.are_named_in(text) => Error::Invalid(format!(
-                    "in {}, a loop's name needs braces, as in {{{}}}",
-                    excerpt(text),
-                    turns.names()[0]
-                )),
+                Error::Invalid(_) if !text.contains('{') && turns.are_named_in(text) => {
+                    Error::Invalid(format!(
+                        "in {}, a loop's name needs braces, as in {{{}}}",
+                        excerpt(text),
+                        turns.names()[0]
+                    ))
+                }
                 other => turns.locate(values, other),
             })?;
             values.iter().for_each(|value| checksum.update(&value.to_le_bytes()));
@@ -158,7 +187,10 @@ impl Template {
                     value @ 0.. => _ = write!(text, "{value}"),
                     // After another number, its sign would read as the hyphen of a range.
                     value => {
-                        let problem = format!("{{{}}} is {value}, which is negative", excerpt(&formula.to_string()));
+                        let problem = format!(
+                            "{{{}}} is {value}, which is negative",
+                            excerpt(&formula.to_string())
+                        );
                         return Err(self.turns.locate(values, Error::Invalid(problem)));
                     }
                 },

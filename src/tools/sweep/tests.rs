@@ -32,7 +32,8 @@ fn assert_rows_are_computed(families: &[&str], last_heap: u64, outcomes: bool, o
         let mut finding = Finding::of(&mut own, found).unwrap();
         let is_proved = row.status == crate::Status::Proved;
         if is_proved {
-            // A search may stop anywhere after its proof, and the rare heaps are counted up to there.
+            // A search may stop anywhere after its proof, and the rare heaps are counted up to
+            // there.
             assert!(row.last_heap <= last_heap, "{row:?}");
             finding.len = row.last_heap + 1;
             finding.census = finding::Census::of(&mut own, &row.game, 0, finding.len).unwrap();
@@ -54,7 +55,12 @@ fn derived_rows_are_the_computed_ones() {
     let options = options(1 << 30);
     for outcomes in [false, true] {
         assert_rows_are_computed(&["0.???", "4.??"], 1500, outcomes, &options);
-        assert_rows_are_computed(&["0.0?8", "0.2?C", "8.?", "C.2?", "0.A?", "0.E?", "0.?8"], 400, outcomes, &options);
+        assert_rows_are_computed(
+            &["0.0?8", "0.2?C", "8.?", "C.2?", "0.A?", "0.E?", "0.?8"],
+            400,
+            outcomes,
+            &options,
+        );
     }
 }
 
@@ -62,7 +68,12 @@ fn derived_rows_are_the_computed_ones() {
 #[test]
 fn derived_rows_are_the_computed_ones_with_a_saltus() {
     for last_heap in [30, 90, 250, 700] {
-        assert_rows_are_computed(&["0.28", "0.A2", "0.8", "0.2B", "0.6F", "8.0"], last_heap, false, &options(1 << 30));
+        assert_rows_are_computed(
+            &["0.28", "0.A2", "0.8", "0.2B", "0.6F", "8.0"],
+            last_heap,
+            false,
+            &options(1 << 30),
+        );
     }
 }
 
@@ -70,7 +81,10 @@ fn derived_rows_are_the_computed_ones_with_a_saltus() {
 #[test]
 fn derived_rows_are_the_computed_ones_at_every_limit() {
     let options = options(1 << 30);
-    let families = ["0.4", "0.07", "4.0", "4.4", "0.6", "0.04", "0.26", "0.44", "0.45", "0.24", "0.8", "0.A2", "8.0"];
+    let families = [
+        "0.4", "0.07", "4.0", "4.4", "0.6", "0.04", "0.26", "0.44", "0.45", "0.24", "0.8", "0.A2",
+        "8.0",
+    ];
     for last_heap in 0..260 {
         assert_rows_are_computed(&families, last_heap, false, &options);
         assert_rows_are_computed(&families, last_heap, true, &options);
@@ -98,8 +112,13 @@ fn a_late_period_is_derived_where_values_were_dropped() {
     let mut form = Sequence::with_options(&standard.form, &options);
     let has_pattern = form.period(last_heap).unwrap().is_some();
     assert!(!form.computation().history.is_whole());
-    let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }.derive(last_heap, false);
-    assert!(derived.unwrap().is_some_and(|finding| finding.found.is_some_and(|found| 2 * found.end() > last_heap)));
+    let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }
+        .derive(last_heap, false);
+    assert!(
+        derived
+            .unwrap()
+            .is_some_and(|finding| finding.found.is_some_and(|found| 2 * found.end() > last_heap))
+    );
     assert_rows_are_computed(&["4.406"], last_heap, false, &options);
 }
 
@@ -109,10 +128,13 @@ fn nearly_every_cousin_is_derived() {
     let games = rows(&["0.???"], 0, false, &options).into_iter().map(|row| row.game);
     let mut counts = [0; 2];
     for game in games.filter(|game| game.shape().most_parts == 2) {
-        let Some(standard) = game.standard().filter(|standard| standard.shift > 0) else { continue };
+        let Some(standard) = game.standard().filter(|standard| standard.shift > 0) else {
+            continue;
+        };
         let mut form = Sequence::with_options(&standard.form, &options);
         let has_pattern = form.period(3000).unwrap().is_some();
-        let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }.derive(3000, false);
+        let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }
+            .derive(3000, false);
         counts[usize::from(derived.unwrap().is_some())] += 1;
     }
     assert!(counts[1] > 20 * counts[0], "{counts:?}");
@@ -129,9 +151,13 @@ fn a_row_does_not_depend_on_its_family() {
 
 #[test]
 fn a_game_takes_over_idle_threads_and_keeps_its_values() {
-    for (text, last_heap) in
-        [("0.007", 20_000), ("0.6", 60_000), ("0.161", 90_000), ("0.F6", 1500), ("sub:squares", 200_000)]
-    {
+    for (text, last_heap) in [
+        ("0.007", 20_000),
+        ("0.6", 60_000),
+        ("0.161", 90_000),
+        ("0.F6", 1500),
+        ("sub:squares", 200_000),
+    ] {
         let game: Game = text.parse().unwrap();
         let crew = Crew::new(3, 3 << 30);
         crew.start(3);
@@ -143,6 +169,10 @@ fn a_game_takes_over_idle_threads_and_keeps_its_values() {
         (0..2).for_each(|_| crew.leave());
         let values = sequence.values(0..=last_heap).unwrap();
         assert_eq!(sequence.budget().threads, 3, "{text}");
-        assert!(values == Sequence::with_options(&game, &options(1 << 30)).values(0..=last_heap).unwrap(), "{text}");
+        assert!(
+            values
+                == Sequence::with_options(&game, &options(1 << 30)).values(0..=last_heap).unwrap(),
+            "{text}"
+        );
     }
 }

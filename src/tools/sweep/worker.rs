@@ -47,30 +47,44 @@ enum Slot {
 impl<'a> Workers<'a> {
     pub fn new(sweep: &'a Sweep, whole: &Setup) -> Self {
         let settings = sweep.settings();
-        // With games enough for every thread, each takes one, and enters rayon only when no game waits.
-        let count = if settings.rows() >= whole.budget.threads as u64 { whole.budget.threads } else { 1 };
+        // With games enough for every thread, each takes one, and enters rayon only when no game
+        // waits.
+        let count =
+            if settings.rows() >= whole.budget.threads as u64 { whole.budget.threads } else { 1 };
         let mut setup = whole.share(count);
         // A sweep's progress is counted in games.
         setup.budget.progress = None;
         let crew = Crew::new(whole.budget.threads, whole.budget.memory);
-        Self { sweep, settings, count, whole: whole.budget.clone(), crew, setup, writing: Mutex::default() }
+        Self {
+            sweep,
+            settings,
+            count,
+            whole: whole.budget.clone(),
+            crew,
+            setup,
+            writing: Mutex::default(),
+        }
     }
 
     /// Hands `emit` the shard's rows after the first `done`, in order, some at a time.
     pub fn run(&self, done: u64, emit: Visit<SweepRow>) -> Result<()> {
         if let Some(folder) = &self.sweep.tables {
             std::fs::create_dir_all(folder).at(folder)?;
-            let write = |row| self.write_table(&mut self.sequence(&self.game(row)?, false), self.deadline());
+            let write = |row| {
+                self.write_table(&mut self.sequence(&self.game(row)?, false), self.deadline())
+            };
             for rows in schedule::rounds(0..done, self.whole.memory) {
                 schedule::in_order(rows, self.count, &self.crew, &write, &mut |_| Ok(()))?;
             }
         }
-        schedule::rounds(done..self.settings.rows(), self.whole.memory).try_for_each(|rows| self.run_round(rows, emit))
+        schedule::rounds(done..self.settings.rows(), self.whole.memory)
+            .try_for_each(|rows| self.run_round(rows, emit))
     }
 
     fn run_round(&self, rows: Range<u64>, emit: Visit<SweepRow>) -> Result<()> {
         let plan = self.plan(rows.clone())?;
-        // The job of a form's first row makes the rows of all its cousins, so each is here before it is due.
+        // The job of a form's first row makes the rows of all its cousins, so each is here before
+        // it is due.
         let made_ahead = Mutex::new(HashMap::new());
         let work = |row| match plan.cousins_of(row) {
             None => self.row_of_its_own(row).map(Slot::Made),
@@ -83,7 +97,9 @@ impl<'a> Workers<'a> {
         };
         let take = |slot| match slot {
             Slot::Made(row) => row,
-            Slot::Ahead(row) => lock(&made_ahead).remove(&row).expect("a form's first row comes before its others"),
+            Slot::Ahead(row) => {
+                lock(&made_ahead).remove(&row).expect("a form's first row comes before its others")
+            }
         };
         schedule::in_order(rows, self.count, &self.crew, &work, &mut |slots| {
             emit(&slots.into_iter().map(take).collect::<Vec<_>>())
@@ -91,7 +107,8 @@ impl<'a> Workers<'a> {
     }
 
     fn plan(&self, rows: Range<u64>) -> Result<Plan> {
-        // A table needs its game's own values, and the reference engine is to rest on nothing but the definition.
+        // A table needs its game's own values, and the reference engine is to rest on nothing but
+        // the definition.
         let is_literal = self.sweep.tables.is_some() || self.setup.tuning.by_definition;
         if is_literal || self.sweep.families.are_subsets() {
             return Ok(Plan::default());
@@ -106,7 +123,12 @@ impl<'a> Workers<'a> {
     fn row(&self, row: u64, game: Game, finding: Finding) -> SweepRow {
         let index = self.settings.shard.index_of(row);
         let families = &self.sweep.families;
-        let variables = families.variables().iter().cloned().zip(families.values(index).iter().copied()).collect();
+        let variables = families
+            .variables()
+            .iter()
+            .cloned()
+            .zip(families.values(index).iter().copied())
+            .collect();
         SweepRow { variables, ..SweepRow::new(game, finding, index, self.settings) }
     }
 
@@ -127,7 +149,9 @@ impl<'a> Workers<'a> {
         self.setup.budget.check_cancelled()?;
         let mut sequence = self.sequence(game, self.sweep.outcomes);
         let job = Job { time: self.sweep.time, ..Job::up_to(self.sweep.last_heap) };
-        let found = sequence.find_period(&job, self.sweep.outcomes).map_err(|error| self.blame(named, error))?;
+        let found = sequence
+            .find_period(&job, self.sweep.outcomes)
+            .map_err(|error| self.blame(named, error))?;
         Ok((sequence, found))
     }
 
@@ -158,14 +182,22 @@ impl<'a> Workers<'a> {
         }
         // The searches that are left need the memory.
         drop(form);
-        derived.into_iter().map(|(row, made)| Ok((row, made.map_or_else(|| self.row_of_its_own(row), Ok)?))).collect()
+        derived
+            .into_iter()
+            .map(|(row, made)| Ok((row, made.map_or_else(|| self.row_of_its_own(row), Ok)?)))
+            .collect()
     }
 
-    /// A row that memory cut short would pass for a full search, so the sweep stops, and says what all would need.
+    /// A row that memory cut short would pass for a full search, so the sweep stops, and says what
+    /// all would need.
     fn blame(&self, game: &Game, error: Error) -> Error {
         let Error::Memory { purpose, needed, .. } = error else { return error };
         Error::Memory {
-            purpose: format!("for {}, with {} games at a time, {purpose}", excerpt(&game.to_string()), self.count),
+            purpose: format!(
+                "for {}, with {} games at a time, {purpose}",
+                excerpt(&game.to_string()),
+                self.count
+            ),
             needed: needed.saturating_mul(self.count as u64),
             allowed: self.whole.memory,
         }
@@ -184,7 +216,8 @@ impl<'a> Workers<'a> {
     }
 }
 
-/// The notation, without the colon that some systems forbid, and shortened if no system would take it.
+/// The notation, without the colon that some systems forbid, and shortened if no system would take
+/// it.
 fn table_name(game: &Game) -> String {
     if game.rule().is_some() {
         return rule_table_name(&game.to_string());
@@ -196,8 +229,15 @@ fn table_name(game: &Game) -> String {
     }
 }
 
-/// A rule has slashes and other signs that no file's name may hold, so a checksum tells rules apart.
+/// A rule has slashes and other signs that no file's name may hold, so a checksum tells rules
+/// apart.
 fn rule_table_name(rule: &str) -> String {
-    let words = rule.split(|c: char| !c.is_ascii_alphanumeric() && !"+-".contains(c)).filter(|word| !word.is_empty());
-    format!("{:.100}_{:08x}.grundy", words.collect::<Vec<_>>().join("_"), crc32fast::hash(rule.as_bytes()))
+    let words = rule
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"+-".contains(c))
+        .filter(|word| !word.is_empty());
+    format!(
+        "{:.100}_{:08x}.grundy",
+        words.collect::<Vec<_>>().join("_"),
+        crc32fast::hash(rule.as_bytes())
+    )
 }

@@ -1,4 +1,5 @@
-//! Any code, from heap 0 and with every value in memory. It serves hexadecimal and repeating digits.
+//! Any code, from heap 0 and with every value in memory. It serves hexadecimal and repeating
+//! digits.
 
 use std::collections::VecDeque;
 
@@ -15,14 +16,16 @@ pub struct General<'a> {
     /// For each heap modulo the length of the repeating block, its options by repeating digits.
     /// Those of a heap are also those of the heap one block larger, which takes one block more.
     repeating_options: Vec<ValueSet>,
-    /// For each sum, the values of the pairs that may stand beside a largest part in a three-way split.
+    /// For each sum, the values of the pairs that may stand beside a largest part in a three-way
+    /// split.
     pairs: Vec<[ValueSet; 2]>,
     /// Whether any digit leaves two heaps and three heaps.
     needs_two: [bool; 2],
     needs_three: [bool; 2],
 }
 
-/// The values of one total as two heaps and as three. As in every array here, the second is for unequal parts.
+/// The values of one total as two heaps and as three. As in every array here, the second is for
+/// unequal parts.
 #[derive(Default)]
 struct Cuts {
     two: [ValueSet; 2],
@@ -49,7 +52,10 @@ impl Engine for General<'_> {
 
 impl<'a> General<'a> {
     pub fn new(code: &'a Code, first_heap: u64) -> Result<Self> {
-        let needs = |heaps| [false, true].map(|unequal| code.has_digit(|d| d.may_leave(heaps) && d.unequal == unequal));
+        let needs = |heaps| {
+            [false, true]
+                .map(|unequal| code.has_digit(|d| d.may_leave(heaps) && d.unequal == unequal))
+        };
         let mut engine = Self {
             code,
             values: Vec::new(),
@@ -98,7 +104,8 @@ impl<'a> General<'a> {
         cuts
     }
 
-    /// Beside each sum of two parts the largest part has grown by one since the last total, which admits one more pair.
+    /// Beside each sum of two parts the largest part has grown by one since the last total, which
+    /// admits one more pair.
     fn cut_in_three(&mut self, total: usize, step: usize) -> ValueSet {
         let mut options = ValueSet::default();
         for sum in 2..total {

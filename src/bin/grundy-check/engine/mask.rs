@@ -32,11 +32,16 @@ impl Mask {
         if let Some([bits, parity_rule]) = file.sparse_space.filter(|_| !sequence.gaps.is_empty()) {
             let mask = Self { bits: bits as u16, parity: parity_rule.checked_sub(1) };
             require!(mask.bits != 0, False, "its mask tells no values apart");
-            require!(mask.parity.is_none() || mask.parity == parity, False, "its parity rule does not suit the game");
+            require!(
+                mask.parity.is_none() || mask.parity == parity,
+                False,
+                "its parity rule does not suit the game"
+            );
             return Ok(Some(mask));
         }
 
-        // The window theorem allows no rare heap in the period, so there one outweighs all the others.
+        // The window theorem allows no rare heap in the period, so there one outweighs all the
+        // others.
         let window = file.claim.filter(|claim| claim.proof == WINDOW);
         let heavy_from = window.map_or(u64::MAX, |claim| claim.preperiod.max(1));
         let parity = parity.filter(|_| window.is_none_or(|claim| claim.period % 2 == 0));
@@ -45,27 +50,32 @@ impl Mask {
         let mut has_wide_value = false;
         sequence.for_each_outside_gaps(0..file.end().min(end), |heap, value| {
             match weights.get_mut(value as usize) {
-                Some(weight) => weight[(heap % 2) as usize] += if heap < heavy_from { 1 } else { 1 << 48 },
+                Some(weight) => {
+                    weight[(heap % 2) as usize] += if heap < heavy_from { 1 } else { 1 << 48 }
+                }
                 None => has_wide_value = true,
             }
         })?;
         let seen: Vec<_> = (0..VALUES).filter(|&value| weights[value] != [0; 2]).collect();
         weights.truncate(seen.last().map_or(0, |largest| largest + 1).next_power_of_two().max(2));
-        let best = scores(&weights, None).chain(scores(&weights, parity)).min_by_key(|&(score, _)| score);
+        let best =
+            scores(&weights, None).chain(scores(&weights, parity)).min_by_key(|&(score, _)| score);
         // A wide value among few others is a false one, which the quicker engine will find.
         let outgrown = has_wide_value && seen.len() > 4096;
         Ok(best.filter(|_| !outgrown).map(|(_, mask)| mask))
     }
 }
 
-/// Each mask, with the weight that it calls rare less the weight that it calls common. This is the Walsh-Hadamard
-/// transform. `weights[value]` holds the weights of that value's even and odd heaps.
+/// Each mask, with the weight that it calls rare less the weight that it calls common. This is the
+/// Walsh-Hadamard transform. `weights[value]` holds the weights of that value's even and odd heaps.
 fn scores(weights: &[[i128; 2]], parity: Option<u64>) -> impl Iterator<Item = (i128, Mask)> {
     let sign = |heap: u64| if (Mask { bits: 0, parity }).is_rare(heap, 0) { 1 } else { -1 };
-    let mut excess: Vec<_> = weights.iter().map(|[even, odd]| even * sign(0) + odd * sign(1)).collect();
+    let mut excess: Vec<_> =
+        weights.iter().map(|[even, odd]| even * sign(0) + odd * sign(1)).collect();
     for bit in (0..excess.len().ilog2()).map(|place| 1 << place) {
         for low in (0..excess.len()).filter(|index| index & bit == 0) {
-            (excess[low], excess[low | bit]) = (excess[low] + excess[low | bit], excess[low] - excess[low | bit]);
+            (excess[low], excess[low | bit]) =
+                (excess[low] + excess[low | bit], excess[low] - excess[low | bit]);
         }
     }
     (1..excess.len()).map(move |bits| (excess[bits], Mask { bits: bits as u16, parity }))

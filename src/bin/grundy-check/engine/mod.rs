@@ -1,5 +1,5 @@
-//! The rules at work: each engine computes the value of one heap after another, as the mex of its options.
-//! The *mex* of a set is the least natural number that is not in it.
+//! The rules at work: each engine computes the value of one heap after another, as the mex of its
+//! options. The *mex* of a set is the least natural number that is not in it.
 
 pub mod general;
 pub mod mask;
@@ -16,12 +16,14 @@ use mask::{Mask, Rare};
 pub trait Engine {
     fn next_value(&mut self) -> Result<u64>;
 
-    /// What the next value is likely to be. This proves nothing, and serves to fill the gaps in a checkpoint.
+    /// What the next value is likely to be. This proves nothing, and serves to fill the gaps in a
+    /// checkpoint.
     fn next_guess(&mut self) -> Result<u64> {
         self.next_value()
     }
 
-    /// A depth within which all the heaps so far have their witnesses. Only a sparse space has witnesses.
+    /// A depth within which all the heaps so far have their witnesses. Only a sparse space has
+    /// witnesses.
     fn depth(&self) -> u64 {
         0
     }
@@ -38,17 +40,25 @@ pub enum Method<'a> {
 impl<'a> Method<'a> {
     pub fn choose(sequence: &Sequence<'a>) -> Result<Self> {
         let game = sequence.game;
-        let Some(code) = game.code.as_ref().filter(|_| !game.only_subtracts) else { return Ok(Self::Taking) };
-        require!(!sequence.file.holds_outcomes, Error, "it holds outcomes, which decide nothing in this game");
+        let Some(code) = game.code.as_ref().filter(|_| !game.only_subtracts) else {
+            return Ok(Self::Taking);
+        };
+        require!(
+            !sequence.file.holds_outcomes,
+            Error,
+            "it holds outcomes, which decide nothing in this game"
+        );
         Ok(match (game.longest_take(), code.most_heaps_left()) {
             (ENDLESS, _) | (_, 3) => Self::General(code),
-            (_, 2) => Mask::choose(code, sequence)?.map_or(Self::General(code), |mask| Self::Splitting(code, mask)),
+            (_, 2) => Mask::choose(code, sequence)?
+                .map_or(Self::General(code), |mask| Self::Splitting(code, mask)),
             _ => Self::Taking,
         })
     }
 }
 
-/// An engine for these heaps, which starts from the rare heaps and the `reach` claimed values before them.
+/// An engine for these heaps, which starts from the rare heaps and the `reach` claimed values
+/// before them.
 pub fn start<'a>(
     reader: &mut Reader<'a>,
     heaps: Range<u64>,
@@ -57,7 +67,9 @@ pub fn start<'a>(
 ) -> Result<Box<dyn Engine + 'a>> {
     Ok(match reader.sequence.method {
         Method::Taking => Box::new(taking::Taking::new(reader, heaps, reach)?),
-        Method::Splitting(code, mask) => Box::new(splitting::Splitting::new(code, mask, reader, heaps, rare, reach)?),
+        Method::Splitting(code, mask) => {
+            Box::new(splitting::Splitting::new(code, mask, reader, heaps, rare, reach)?)
+        }
         Method::General(code) => Box::new(general::General::new(code, heaps.start)?),
     })
 }
@@ -72,7 +84,11 @@ struct Recent<T> {
 
 impl<T: TryFrom<u64> + Default> Recent<T> {
     fn read(reader: &mut Reader, next_heap: u64, reach: u64) -> Result<Self> {
-        Ok(Self { values: reader.read_as(next_heap.saturating_sub(reach)..next_heap)?, reach, next_heap })
+        Ok(Self {
+            values: reader.read_as(next_heap.saturating_sub(reach)..next_heap)?,
+            reach,
+            next_heap,
+        })
     }
 
     fn push(&mut self, value: T) {

@@ -1,8 +1,9 @@
 //! Codes whose moves leave at most two heaps, through a sparse space.
 //!
-//! A mask calls each heap *common* or *rare*, so that a split leads to a common value only if one part is rare.
-//! The rare heaps alone therefore give the least common value that is no option, the *candidate*. It is the mex
-//! if each rare value below it has a *witness*, a move that leads to it. This is exact for every mask.
+//! A mask calls each heap *common* or *rare*, so that a split leads to a common value only if one
+//! part is rare. The rare heaps alone therefore give the least common value that is no option, the
+//! *candidate*. It is the mex if each rare value below it has a *witness*, a move that leads to it.
+//! This is exact for every mask.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -13,10 +14,12 @@ use crate::failure::Result;
 use crate::game::Code;
 use crate::sequence::{Reader, Sequence};
 
-/// Up to this many values, it is quicker to search the splits for each than to mark what every split leads to.
+/// Up to this many values, it is quicker to search the splits for each than to mark what every
+/// split leads to.
 const FEW_MISSING: usize = 10;
 
-/// Options are marked in groups of this many, because a processor may hold up a load for the mark before it.
+/// Options are marked in groups of this many, because a processor may hold up a load for the mark
+/// before it.
 const GROUP: usize = 8;
 
 pub struct Splitting<'a> {
@@ -29,7 +32,8 @@ pub struct Splitting<'a> {
     common: [Vec<bool>; 2],
     rare: Vec<Rare>,
     recent: Recent<u16>,
-    /// The values of the first heaps, ending with heap 0, so that both parts of the splits are read forwards.
+    /// The values of the first heaps, ending with heap 0, so that both parts of the splits are read
+    /// forwards.
     first_reversed: Vec<u16>,
     /// The smaller part of every split that this engine will meet is less than this.
     parts_end: u64,
@@ -83,8 +87,12 @@ impl<'a> Splitting<'a> {
             code,
             sequence: reader.sequence,
             single_takes: code.takes_leaving(1).map(|take| take as usize).collect(),
-            splitting_takes: code.takes_leaving(2).map(|take| (take as usize, code.digit(take).unequal)).collect(),
-            common: [0, 1].map(|heap| (0..=u16::MAX).map(|value| !mask.is_rare(heap, value)).collect()),
+            splitting_takes: code
+                .takes_leaving(2)
+                .map(|take| (take as usize, code.digit(take).unequal))
+                .collect(),
+            common: [0, 1]
+                .map(|heap| (0..=u16::MAX).map(|value| !mask.is_rare(heap, value)).collect()),
             rare: rare.to_vec(),
             recent: Recent::read(reader, heaps.start, reach)?,
             first_reversed: Vec::new(),
@@ -96,11 +104,13 @@ impl<'a> Splitting<'a> {
         })
     }
 
-    /// Sees to it that the larger part is at hand in each split whose smaller part is at most `part`.
+    /// Sees to it that the larger part is at hand in each split whose smaller part is at most
+    /// `part`.
     fn reach_back(&mut self, part: u64) -> Result<()> {
         let needed = self.recent.next_heap.min(part + self.code.length());
         if needed > self.recent.reach {
-            self.recent = Recent::read(&mut self.sequence.reader(), self.recent.next_heap, 4 * needed)?;
+            self.recent =
+                Recent::read(&mut self.sequence.reader(), self.recent.next_heap, 4 * needed)?;
         }
         Ok(())
     }
@@ -111,7 +121,8 @@ impl<'a> Splitting<'a> {
         while self.cleared <= VALUES {
             self.is_option[..self.cleared].fill(false);
             self.mark_moves_that_may_be_common();
-            let mut values = self.common[(heap % 2) as usize].iter().zip(&self.is_option[..self.cleared]);
+            let mut values =
+                self.common[(heap % 2) as usize].iter().zip(&self.is_option[..self.cleared]);
             if let Some(candidate) = values.position(|(&common, &is_option)| common & !is_option) {
                 return Ok(candidate as u16);
             }
@@ -131,19 +142,26 @@ impl<'a> Splitting<'a> {
         for &(take, unequal) in &self.splitting_takes {
             let total = heap.saturating_sub(take as u64);
             let below_total = &before[..before.len().saturating_sub(take)];
-            let option = |(part, value): Rare| value ^ below_total[below_total.len() - part as usize];
-            let rare = &self.rare[..self.rare.iter().rposition(|rare| rare.0 < total).map_or(0, |last| last + 1)];
+            let option =
+                |(part, value): Rare| value ^ below_total[below_total.len() - part as usize];
+            let rare = &self.rare
+                [..self.rare.iter().rposition(|rare| rare.0 < total).map_or(0, |last| last + 1)];
             if unequal && rare.last().is_some_and(|rare| 2 * rare.0 >= total) {
-                rare.iter().filter(|rare| 2 * rare.0 != total).for_each(|&rare| mark(is_option, [option(rare)]));
+                rare.iter()
+                    .filter(|rare| 2 * rare.0 != total)
+                    .for_each(|&rare| mark(is_option, [option(rare)]));
             } else {
                 let (groups, rest) = rare.as_chunks::<GROUP>();
-                groups.iter().for_each(|group| mark::<GROUP>(is_option, from_fn(|index| option(group[index]))));
+                groups.iter().for_each(|group| {
+                    mark::<GROUP>(is_option, from_fn(|index| option(group[index])))
+                });
                 rest.iter().for_each(|&rare| mark(is_option, [option(rare)]));
             }
         }
     }
 
-    /// Goes through the splits in bands, from the smallest part up, until no value is missing or none is left.
+    /// Goes through the splits in bands, from the smallest part up, until no value is missing or
+    /// none is left.
     fn find_witnesses(&mut self) -> Result<()> {
         let heap = self.recent.next_heap;
         let mut start = 1;
@@ -151,10 +169,12 @@ impl<'a> Splitting<'a> {
             let end = (start + 64 * (1 + start / 256)).min(heap / 2 + 1);
             self.reach_back(end)?;
             if end > self.first_reversed.len() as u64 {
-                self.first_reversed = self.sequence.reader().read_as(0..self.parts_end.min(4 * end))?;
+                self.first_reversed =
+                    self.sequence.reader().read_as(0..self.parts_end.min(4 * end))?;
                 self.first_reversed.reverse();
             }
-            (0..self.splitting_takes.len()).for_each(|index| self.search(self.splitting_takes[index], start..end));
+            (0..self.splitting_takes.len())
+                .for_each(|index| self.search(self.splitting_takes[index], start..end));
             start = end;
         }
         self.depth = self.depth.max(start + self.code.length());
@@ -163,7 +183,8 @@ impl<'a> Splitting<'a> {
 
     /// Drops the missing values that the splits with these smaller parts lead to.
     fn search(&mut self, (take, unequal): (usize, bool), parts: Range<u64>) {
-        let largest_part = self.recent.next_heap.saturating_sub(take as u64 + u64::from(unequal)) / 2;
+        let largest_part =
+            self.recent.next_heap.saturating_sub(take as u64 + u64::from(unequal)) / 2;
         let last = largest_part.min(parts.end - 1) as usize;
         let Some(spare) = last.checked_sub(parts.start as usize) else { return };
         let smaller = &self.first_reversed[self.first_reversed.len() - 1 - last..][..=spare];
@@ -171,13 +192,16 @@ impl<'a> Splitting<'a> {
         let options = || smaller.iter().zip(larger).map(|(a, b)| a ^ b);
         if self.missing.len() <= FEW_MISSING {
             // Without an early exit, the compiler vectorises this.
-            self.missing.retain(|&value| !options().fold(false, |found, option| found | (option == value)));
+            self.missing
+                .retain(|&value| !options().fold(false, |found, option| found | (option == value)));
         } else {
             let is_option = &mut *self.is_option;
             for (a, b) in smaller.as_chunks::<GROUP>().0.iter().zip(larger.as_chunks::<GROUP>().0) {
                 mark::<GROUP>(is_option, from_fn(|index| a[index] ^ b[index]));
             }
-            options().skip(smaller.len() / GROUP * GROUP).for_each(|option| mark(is_option, [option]));
+            options()
+                .skip(smaller.len() / GROUP * GROUP)
+                .for_each(|option| mark(is_option, [option]));
             self.drop_marked();
         }
     }

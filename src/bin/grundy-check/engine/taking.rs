@@ -8,7 +8,8 @@ use crate::failure::{Result, fit_in_memory};
 use crate::game::{Code, Takes};
 use crate::sequence::{Reader, Sequence};
 
-/// A range of more takes than this is followed by counts, and not take by take. That needs moves to heap 0.
+/// A range of more takes than this is followed by counts, and not take by take. That needs moves to
+/// heap 0.
 const SHORT_RANGE: u64 = 32;
 
 pub struct Taking<'a> {
@@ -31,7 +32,11 @@ impl Engine for Taking<'_> {
         let heap = self.recent.next_heap;
         self.mark_single_takes(heap);
         (0..self.long_ranges.len()).for_each(|range| self.recount(self.long_ranges[range].0, 1));
-        let mex = *self.uncounted.iter().find(|&&value| self.reached_from[value] <= heap).expect("a place is spare");
+        let mex = *self
+            .uncounted
+            .iter()
+            .find(|&&value| self.reached_from[value] <= heap)
+            .expect("a place is spare");
         (0..self.long_ranges.len()).for_each(|range| self.recount(self.long_ranges[range].1, -1));
         // A heap loses exactly when no option loses, which is when the mex of the outcomes is 0.
         let value = if self.outcomes { mex.min(1) } else { mex };
@@ -48,7 +53,8 @@ impl<'a> Taking<'a> {
         let code = game.code.as_ref().filter(|_| !game.only_subtracts);
         let ranges = game.takes_below(heaps.end);
         // A mex is at most the number of options, so larger values need no place.
-        let places = ranges.iter().map(|(least, most)| (most - least + 1) as usize).sum::<usize>() + 2;
+        let places =
+            ranges.iter().map(|(least, most)| (most - least + 1) as usize).sum::<usize>() + 2;
         let is_short = |(least, most): &Takes| most - least < SHORT_RANGE || code.is_some();
         let (short_ranges, long_ranges): (Vec<_>, Vec<_>) = ranges.into_iter().partition(is_short);
         let mut counts = vec![0; places];
@@ -62,7 +68,10 @@ impl<'a> Taking<'a> {
             code,
             outcomes: file.holds_outcomes,
             recent,
-            single_takes: short_ranges.iter().flat_map(|&(least, most)| least as usize..=most as usize).collect(),
+            single_takes: short_ranges
+                .iter()
+                .flat_map(|&(least, most)| least as usize..=most as usize)
+                .collect(),
             reached_from: vec![0; places],
             long_ranges,
             uncounted: (0..places).filter(|&value| counts[value] == 0).collect(),

@@ -1,7 +1,7 @@
 //! From times to figures.
 //!
-//! Amdahl's law says that if a share f of the work is serial, p threads take f + (1 - f) / p of one thread's time.
-//! Karp and Flatt solve that for f.
+//! Amdahl's law says that if a share f of the work is serial, p threads take f + (1 - f) / p of one
+//! thread's time. Karp and Flatt solve that for f.
 
 /// The middle one, or the mean of the middle two.
 pub fn median(seconds: &[f64]) -> f64 {
@@ -25,7 +25,8 @@ pub fn amdahl_speedup(serial_share: f64, threads: usize) -> f64 {
     1.0 / (serial_share + (1.0 - serial_share) / threads as f64)
 }
 
-/// The serial share at which `many` threads are `speedup` times as fast as `few`, cut to lie from 0 to 1.
+/// The serial share at which `many` threads are `speedup` times as fast as `few`, cut to lie from 0
+/// to 1.
 pub fn serial_share(few: usize, many: usize, speedup: f64) -> f64 {
     debug_assert!(few < many);
     if speedup <= 1.0 {
@@ -59,7 +60,10 @@ mod tests {
         for share in [0.0, 0.01, 0.3, 1.0] {
             for (few, many) in [(1, 2), (1, 64), (4, 6)] {
                 let speedup = amdahl_speedup(share, many) / amdahl_speedup(share, few);
-                assert!((serial_share(few, many, speedup) - share).abs() < 1e-9, "{share} on {few} and {many}");
+                assert!(
+                    (serial_share(few, many, speedup) - share).abs() < 1e-9,
+                    "{share} on {few} and {many}"
+                );
             }
         }
     }

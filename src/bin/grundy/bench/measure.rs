@@ -7,7 +7,8 @@
 //!     speed-up = that one's speed-up * its seconds / these seconds
 //! ```
 //!
-//! So no run is much longer than another, where one thread on the work for 64 would take 64 times as long.
+//! So no run is much longer than another, where one thread on the work for 64 would take 64 times
+//! as long.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -62,11 +63,20 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
         let timings = self.long_enough_runs(threads)?;
         let all_seconds: Vec<_> = timings.iter().map(|timing| timing.seconds).collect();
         let Timing { heaps, checksum, .. } = timings[0];
-        let mut measured =
-            Measured { threads, size: self.size, heaps, checksum, all_seconds, speedup: 1.0, undisturbed_speedup: 1.0 };
+        let mut measured = Measured {
+            threads,
+            size: self.size,
+            heaps,
+            checksum,
+            all_seconds,
+            speedup: 1.0,
+            undisturbed_speedup: 1.0,
+        };
         if let Some(before) = self.latest.take() {
             let earlier_seconds = self.seconds_at_this_size(&before)?;
-            let gain = |typical: fn(&[f64]) -> f64| typical(&earlier_seconds) / typical(&measured.all_seconds);
+            let gain = |typical: fn(&[f64]) -> f64| {
+                typical(&earlier_seconds) / typical(&measured.all_seconds)
+            };
             measured.speedup = before.speedup * gain(median);
             measured.undisturbed_speedup = before.undisturbed_speedup * gain(fastest);
         }
@@ -77,14 +87,20 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
         let mut timings = Vec::new();
         while timings.len() < self.effort.repeats {
             match self.run(threads) {
-                Ok(timing) if timing.seconds >= self.effort.least_seconds || self.size == self.largest_size => {
+                Ok(timing)
+                    if timing.seconds >= self.effort.least_seconds
+                        || self.size == self.largest_size =>
+                {
                     timings.push(timing);
                 }
                 Ok(_) => {
                     self.size *= 2;
                     timings.clear();
                 }
-                Err(failure) if is_out_of_memory(&failure) && self.checksums.contains_key(&(self.size / 2)) => {
+                Err(failure)
+                    if is_out_of_memory(&failure)
+                        && self.checksums.contains_key(&(self.size / 2)) =>
+                {
                     self.size /= 2;
                     self.largest_size = self.size;
                     timings.clear();
@@ -109,8 +125,8 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
         if timing.checksum != first {
             let size = self.size;
             return Err(Failure::Usage(format!(
-                "a run of size {size} on {threads} threads gave other values than the one before it; \
-                 this is a fault of the program or of the machine, so please report it"
+                "a run of size {size} on {threads} threads gave other values than the one before \
+                 it; this is a fault of the program or of the machine, so please report it"
             )));
         }
         Ok(timing)
@@ -176,7 +192,8 @@ mod tests {
 
     #[test]
     fn values_that_depend_on_the_threads_are_an_error() {
-        let faulty = |size, threads| Ok(Timing { checksum: threads as u32, ..model(size, threads)? });
+        let faulty =
+            |size, threads| Ok(Timing { checksum: threads as u32, ..model(size, threads)? });
         let mut series = Series::new(faulty, 1..=64, EFFORT);
         assert!(series.measure(1).is_ok());
         assert!(series.measure(2).is_err());

@@ -63,5 +63,9 @@ fn thread_counts(context: &Context) -> Vec<usize> {
         return context.thread_counts.clone();
     }
     let cores = context.options.threads.unwrap_or(1);
-    (0..usize::BITS).map(|power| 1 << power).take_while(|&threads| threads < cores).chain([cores]).collect()
+    (0..usize::BITS)
+        .map(|power| 1 << power)
+        .take_while(|&threads| threads < cores)
+        .chain([cores])
+        .collect()
 }

@@ -81,7 +81,8 @@ impl Report {
     }
 
     pub fn add_run(&mut self, workload: &Workload, measured: Measured) -> &Run {
-        let Measured { threads, size, heaps, checksum, all_seconds, speedup, undisturbed_speedup } = measured;
+        let Measured { threads, size, heaps, checksum, all_seconds, speedup, undisturbed_speedup } =
+            measured;
         let first_threads = self.runs_of(workload).next().map_or(threads, |run| run.threads);
         let seconds = median(&all_seconds);
         self.runs.push(Run {
@@ -105,11 +106,15 @@ impl Report {
     /// Sums up a workload whose runs were added. `checksums` are by size.
     pub fn add_regime(&mut self, workload: &Workload, checksums: &BTreeMap<u64, u32>) {
         let serial_share = self.serial_share_of(workload);
-        let predict = |cores| Some(Prediction { cores, speedup: amdahl_speedup(serial_share?, cores) });
+        let predict =
+            |cores| Some(Prediction { cores, speedup: amdahl_speedup(serial_share?, cores) });
         self.regimes.push(Regime {
             regime: workload.regime,
             game: workload.game,
-            checksums: checksums.iter().map(|(&size, &sum)| SizeChecksum { size, checksum: hex(sum) }).collect(),
+            checksums: checksums
+                .iter()
+                .map(|(&size, &sum)| SizeChecksum { size, checksum: hex(sum) })
+                .collect(),
             serial_share,
             predicted: PREDICTED_CORES.into_iter().filter_map(predict).collect(),
         });
@@ -126,16 +131,29 @@ impl Report {
         let runs = self.runs_of(workload).filter(|run| run.threads <= self.cores);
         let few = runs.clone().min_by_key(|run| run.threads)?;
         let many = runs.max_by_key(|run| run.threads).filter(|many| many.threads > few.threads)?;
-        Some(serial_share(few.threads, many.threads, many.undisturbed_speedup / few.undisturbed_speedup))
+        Some(serial_share(
+            few.threads,
+            many.threads,
+            many.undisturbed_speedup / few.undisturbed_speedup,
+        ))
     }
 
     /// The text before the runs.
     pub fn heading(&self) -> String {
         let Self { version, cpu, cores, kernel, .. } = self;
         format!(
-            "Version: {version}\nCPU: {cpu}\nCores: {cores}\nKernel: {kernel}\n\n\
-             {:15} {:11} {:>11} {:>7} {:>7} {:>6} {:>7} {:>8} {:>10} {:>8}",
-            "regime", "game", "size", "threads", "seconds", "spread", "heaps/s", "speed-up", "efficiency", "checksum"
+            "Version: {version}\nCPU: {cpu}\nCores: {cores}\nKernel: {kernel}\n\n{:15} {:11} \
+             {:>11} {:>7} {:>7} {:>6} {:>7} {:>8} {:>10} {:>8}",
+            "regime",
+            "game",
+            "size",
+            "threads",
+            "seconds",
+            "spread",
+            "heaps/s",
+            "speed-up",
+            "efficiency",
+            "checksum"
         )
     }
 
@@ -144,12 +162,14 @@ impl Report {
         let checksum = format!("\nChecksum of the first sizes: {}", self.checksum);
         let lines: Vec<_> = self.regimes.iter().filter_map(Regime::line).collect();
         if lines.is_empty() {
-            return format!("{checksum}\nA serial share needs two thread counts, neither above the cores.");
+            return format!(
+                "{checksum}\nA serial share needs two thread counts, neither above the cores."
+            );
         }
         let cores = PREDICTED_CORES.map(|cores| format!("{cores:3} cores")).join(" ");
         format!(
-            "{checksum}\n\nA prediction, not a measurement: the speed-up that Amdahl's law gives for each serial share.\n\
-             {:15} {:11} {:>12} {cores}\n{}",
+            "{checksum}\n\nA prediction, not a measurement: the speed-up that Amdahl's law gives \
+             for each serial share.\n{:15} {:11} {:>12} {cores}\n{}",
             "regime",
             "game",
             "serial share",
@@ -165,8 +185,8 @@ impl Run {
         let rate = rounded(self.heaps_per_second);
         let efficiency = 100.0 * self.efficiency;
         format!(
-            "{regime:15} {game:11} {size:11} {threads:7} {seconds:7.3} {spread:5.0}% {rate:>7} {speedup:7.2}x \
-             {efficiency:9.0}% {checksum}"
+            "{regime:15} {game:11} {size:11} {threads:7} {seconds:7.3} {spread:5.0}% {rate:>7} \
+             {speedup:7.2}x {efficiency:9.0}% {checksum}"
         )
     }
 }
@@ -174,7 +194,8 @@ impl Run {
 impl Regime {
     fn line(&self) -> Option<String> {
         let percent = 100.0 * self.serial_share?;
-        let speedups: Vec<_> = self.predicted.iter().map(|predicted| format!("{:8.1}x", predicted.speedup)).collect();
+        let speedups: Vec<_> =
+            self.predicted.iter().map(|predicted| format!("{:8.1}x", predicted.speedup)).collect();
         Some(format!("{:15} {:11} {percent:11.1}% {}", self.regime, self.game, speedups.join(" ")))
     }
 }
@@ -186,6 +207,7 @@ fn hex(checksum: u32) -> String {
 fn cpu_name() -> String {
     let mut system = sysinfo::System::new();
     system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
-    let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
+    let brand =
+        system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
     brand.unwrap_or(std::env::consts::ARCH).into()
 }

@@ -68,7 +68,9 @@ impl Workload {
 
     pub fn time(&self, size: u64, threads: usize, options: &Options) -> Result<Timing> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Failure::Usage(format!("{threads} threads could not be started ({error})")))?;
+        let pool = pool.map_err(|error| {
+            Failure::Usage(format!("{threads} threads could not be started ({error})"))
+        })?;
         let mut options = options.clone();
         options.threads = Some(threads);
         pool.install(|| match self.kind {
@@ -87,7 +89,11 @@ fn time_stats(game: &str, heaps: u64, options: &Options) -> Result<Timing> {
     let ends = [stats.last_value, stats.max_value, stats.max_heap, stats.zeros, stats.last_zero];
     let histogram = stats.histogram.into_iter().flatten();
     let records = stats.records.into_iter().flatten().flatten();
-    Ok(Timing { seconds, heaps, checksum: checksum(ends.into_iter().chain(histogram).chain(records)) })
+    Ok(Timing {
+        seconds,
+        heaps,
+        checksum: checksum(ends.into_iter().chain(histogram).chain(records)),
+    })
 }
 
 fn time_sweep(games: u64, options: &Options) -> Result<Timing> {
@@ -99,7 +105,9 @@ fn time_sweep(games: u64, options: &Options) -> Result<Timing> {
     sweep.run(options, |rows| {
         for row in rows {
             heaps += row.last_heap + 1;
-            periods.extend([row.preperiod, row.period, row.saltus].map(|number| number.unwrap_or(u64::MAX)));
+            periods.extend(
+                [row.preperiod, row.period, row.saltus].map(|number| number.unwrap_or(u64::MAX)),
+            );
         }
         Ok::<(), grundy::Error>(())
     })?;
@@ -136,7 +144,8 @@ mod tests {
     fn a_checksum_depends_on_the_size_and_not_on_the_threads() {
         for workload in &SUITE {
             let size = 4 * workload.sizes(true).start();
-            let checksum = |size, threads| workload.time(size, threads, &Options::default()).unwrap().checksum;
+            let checksum =
+                |size, threads| workload.time(size, threads, &Options::default()).unwrap().checksum;
             assert_eq!(checksum(size, 1), checksum(size, 3), "{}", workload.game);
             assert_ne!(checksum(size, 1), checksum(2 * size, 1), "{}", workload.game);
         }

@@ -1,6 +1,7 @@
 //! Bounds on the values of splits, so that no work goes to bands that are empty.
 //!
-//! An xor is at most the sum of its terms, and a total that has one large part has only small ones beside it.
+//! An xor is at most the sum of its terms, and a total that has one large part has only small ones
+//! beside it.
 
 use super::kernel::STRIP;
 
@@ -31,7 +32,8 @@ impl Ceiling {
         2 * self.largest() - self.singles.iter().nth_back(1).unwrap_or(&0)
     }
 
-    /// The most that two known heaps are worth, if their total is at most `total`. Totals must not fall.
+    /// The most that two known heaps are worth, if their total is at most `total`. Totals must not
+    /// fall.
     pub fn of_pairs(&mut self, total: usize) -> usize {
         let most = self.with_one_more_part(&self.singles, total);
         self.pairs.resize(total / STRIP + 1, most);
@@ -46,7 +48,8 @@ impl Ceiling {
     }
 
     fn with_one_more_part(&self, others: &[usize], total: usize) -> usize {
-        let beside = |strip: usize| others.get(total / STRIP - strip).or(others.last()).unwrap_or(&0);
+        let beside =
+            |strip: usize| others.get(total / STRIP - strip).or(others.last()).unwrap_or(&0);
         let sums = self.singles.iter().enumerate().map(|(strip, largest)| largest + beside(strip));
         let all_bits = (self.largest() + 1).next_power_of_two() - 1;
         sums.max().unwrap_or(0).min(all_bits)

@@ -1,7 +1,8 @@
 //! Where a block's heaps lack options, as one thread sees it on its way up the bands.
 //!
-//! A heap with a small value may have gaps in every band above it, and proving a gap takes every split.
-//! So a heap with several gaps is left out from there on. Its mex is nearly always one of them.
+//! A heap with a small value may have gaps in every band above it, and proving a gap takes every
+//! split. So a heap with several gaps is left out from there on. Its mex is nearly always one of
+//! them.
 
 use super::kernel::{STRIP, Strip, is_full};
 

@@ -11,16 +11,20 @@
 //!         give the later heaps of the block their options that have n as a part
 //! ```
 //!
-//! - **Bands.** Sets are stored by band, with a byte for each heap, so one vector serves a whole block.
-//! - **Three-way splits** are a part with a pair. A band stops as soon as every heap has all its values, which
-//!   takes a few dozen parts. Only the bands with a real gap, mostly the highest, try every part.
-//! - **Work that is unlikely to matter is put off** until a mex reaches it: the bands well above the largest
-//!   value, and a heap's bands above its first few [`gaps`].
-//! - **Repeating digits** give heap n the options of heap n - L and one more round, if L digits repeat. A band
-//!   that they have filled for L heaps in a row is *closed*, and costs nothing from then on.
+//! - **Bands.** Sets are stored by band, with a byte for each heap, so one vector serves a whole
+//!   block.
+//! - **Three-way splits** are a part with a pair. A band stops as soon as every heap has all its
+//!   values, which takes a few dozen parts. Only the bands with a real gap, mostly the highest, try
+//!   every part.
+//! - **Work that is unlikely to matter is put off** until a mex reaches it: the bands well above
+//!   the largest value, and a heap's bands above its first few [`gaps`].
+//! - **Repeating digits** give heap n the options of heap n - L and one more round, if L digits
+//!   repeat. A band that they have filled for L heaps in a row is *closed*, and costs nothing from
+//!   then on.
 //! - **The sequential part** is short: see [`near`].
 //!
-//! Time is quadratic, and is shared by a store for each pair and by the parts' loads, which miss the cache.
+//! Time is quadratic, and is shared by a store for each pair and by the parts' loads, which miss
+//! the cache.
 
 mod ceiling;
 mod digits;
@@ -46,13 +50,15 @@ use options::Options;
 use queue::Queue;
 use splits::Splits;
 
-/// Work is counted in two-way splits marked, of about a cycle each. After this much the driver gets control back.
+/// Work is counted in two-way splits marked, of about a cycle each. After this much the driver gets
+/// control back.
 const WORK_A_CALL: usize = 1 << 23;
 /// The least work that is worth handing to another thread: a few microseconds.
 const WORK_A_PIECE: usize = 1 << 13;
 /// What a band's options cost in a block, without three-way splits and with them.
 const WORK_A_BAND: [usize; 2] = [1 << 6, 1 << 11];
-/// A heap is left out above this many bands with a gap. From 1 to 4 the times are alike, and 10 can double them.
+/// A heap is left out above this many bands with a gap. From 1 to 4 the times are alike, and 10 can
+/// double them.
 const ENOUGH_GAPS: u8 = 2;
 
 /// How many items of this much work make a piece for one thread.
@@ -131,7 +137,8 @@ impl General {
         STRIP * (STRIP + pairs) + (self.options.len() - self.closed) * self.work_a_band()
     }
 
-    /// Computes the block after the latest, all of whose values `known` has. An error changes nothing that matters.
+    /// Computes the block after the latest, all of whose values `known` has. An error changes
+    /// nothing that matters.
     fn next_block(&mut self, known: Slice, setup: &Setup) -> Result<()> {
         debug_assert!(known.len() >= self.block.end, "the latest block is not in the history");
         let start = self.block.end;
@@ -159,8 +166,13 @@ impl General {
     }
 
     /// The values of the block's two-way splits that can matter to a heap from `known_len` on.
-    fn pair_values_needed(&mut self, block: &Range<usize>, known_len: usize) -> Option<Range<usize>> {
-        let is_within_reach = self.prefix.two_way.last().is_some_and(|take| block.end + take.taken > known_len);
+    fn pair_values_needed(
+        &mut self,
+        block: &Range<usize>,
+        known_len: usize,
+    ) -> Option<Range<usize>> {
+        let is_within_reach =
+            self.prefix.two_way.last().is_some_and(|take| block.end + take.taken > known_len);
         let least = match self.splits.keeps_everything() {
             true => 0,
             false if is_within_reach || self.repeating.splits() => BAND * self.closed,
@@ -169,11 +181,13 @@ impl General {
         Some(least..self.ceiling.of_pairs(block.start + STRIP - 1) + 1)
     }
 
-    /// The number of bands that holds every option with parts before `block`, but for the prefix's three-way splits.
+    /// The number of bands that holds every option with parts before `block`, but for the prefix's
+    /// three-way splits.
     fn bands_needed(&self, block: &Range<usize>, pair_values: Option<&Range<usize>>) -> usize {
         let pairs = pair_values.map_or(0, |values| values.end);
         let repeats_three_way = !self.repeating.three_way.is_empty();
-        let triples = if repeats_three_way { self.ceiling.of_triples(block.start + STRIP - 1) } else { 0 };
+        let triples =
+            if repeats_three_way { self.ceiling.of_triples(block.start + STRIP - 1) } else { 0 };
         self.options.len().max(self.ceiling.likely().max(pairs).max(triples) / BAND + 1)
     }
 
@@ -184,7 +198,8 @@ impl General {
     }
 
     fn find_near_options(&mut self, known: Slice) {
-        let digit_if = |repeats: bool, taken: u64| match (taken > self.code.prefix_len()) == repeats {
+        let digit_if = |repeats: bool, taken: u64| match (taken > self.code.prefix_len()) == repeats
+        {
             true => self.code.digit(taken),
             false => Digit::default(),
         };
@@ -199,7 +214,8 @@ impl General {
         }
     }
 
-    /// Finds the block's options whose parts lie before it. Of adopted heaps, only the repeated ones matter.
+    /// Finds the block's options whose parts lie before it. Of adopted heaps, only the repeated
+    /// ones matter.
     fn gather_options(&mut self, finished: Range<usize>, is_adopted: bool, setup: &Setup) {
         let mut options = std::mem::take(&mut self.options);
         let pieces = (options.len() - self.closed).div_ceil(piece_len(self.work_a_band(), setup));
@@ -217,17 +233,31 @@ impl General {
             }
         });
 
-        self.lowest_gaps = std::array::from_fn(|lane| gaps.iter().map(|gaps| gaps.lowest[lane]).min().unwrap_or(0));
-        self.closed += options[self.closed..].iter().take_while(|options| options.is_closed()).count();
+        self.lowest_gaps = std::array::from_fn(|lane| {
+            gaps.iter().map(|gaps| gaps.lowest[lane]).min().unwrap_or(0)
+        });
+        self.closed +=
+            options[self.closed..].iter().take_while(|options| options.is_closed()).count();
         self.options = options;
     }
 
-    fn gather_repeated(&self, band: usize, options: &mut Options, finished: Range<usize>, setup: &Setup) {
+    fn gather_repeated(
+        &self,
+        band: usize,
+        options: &mut Options,
+        finished: Range<usize>,
+        setup: &Setup,
+    ) {
         if self.period() == 0 {
             return;
         }
         options.inherit(finished);
-        self.splits.add_singles_and_pairs(&self.repeating, self.block.start, band, &mut options.repeated);
+        self.splits.add_singles_and_pairs(
+            &self.repeating,
+            self.block.start,
+            band,
+            &mut options.repeated,
+        );
         options.repeat();
         // Later blocks inherit these options, so no heap and no band can be left out.
         if !self.repeating.three_way.is_empty() && !is_full(&options.repeated, &[0; STRIP]) {
@@ -240,10 +270,16 @@ impl General {
     fn gather_prefix(&self, band: usize, options: &mut Options, gaps: &mut Gaps, setup: &Setup) {
         options.prefix = options.repeated;
         options.has_all_triples = false;
-        self.splits.add_singles_and_pairs(&self.prefix, self.block.start, band, &mut options.prefix);
+        self.splits.add_singles_and_pairs(
+            &self.prefix,
+            self.block.start,
+            band,
+            &mut options.prefix,
+        );
         if band <= self.ceiling.likely() / BAND && !is_full(&options.prefix, &gaps.ignored) {
             let triples = self.splits.triples(&self.prefix, self.block.start, setup);
-            options.has_all_triples = triples.add_to(setup.tuning.platform, band, &mut options.prefix, &gaps.ignored);
+            options.has_all_triples =
+                triples.add_to(setup.tuning.platform, band, &mut options.prefix, &gaps.ignored);
         }
         gaps.note(band, &options.prefix);
     }
@@ -251,7 +287,8 @@ impl General {
     fn finish_in_order(&mut self, known: Slice, setup: &Setup) {
         self.values.clear();
         for (lane, heap) in self.block.clone().enumerate() {
-            let value = if heap < known.len() { known.get(heap) as usize } else { self.mex(lane, setup) };
+            let value =
+                if heap < known.len() { known.get(heap) as usize } else { self.mex(lane, setup) };
             self.values.push(value as u64);
             self.ceiling.add(heap, value);
             self.add_near_options(lane, value, setup);
@@ -266,7 +303,8 @@ impl General {
             if options.gaps(lane) != 0 && !options.has_all_triples {
                 let others = std::array::from_fn(|other| if other == lane { 0 } else { u8::MAX });
                 let triples = self.splits.triples(&self.prefix, self.block.start, setup);
-                options.has_all_triples = triples.add_to(setup.tuning.platform, band, &mut options.prefix, &others);
+                options.has_all_triples =
+                    triples.add_to(setup.tuning.platform, band, &mut options.prefix, &others);
             }
             match options.gaps(lane) {
                 0 => band += 1,
@@ -281,10 +319,20 @@ impl General {
         let band_limit = self.near_prefix.band_limit().max(self.near_repeating.band_limit());
         self.widen((own_band + 1).next_multiple_of(band_limit));
         for (band, beside) in self.near_prefix.beside(lane).enumerate() {
-            add_xored(setup.tuning.platform, beside, value % BAND, &mut self.options[band ^ own_band].prefix);
+            add_xored(
+                setup.tuning.platform,
+                beside,
+                value % BAND,
+                &mut self.options[band ^ own_band].prefix,
+            );
         }
         for (band, beside) in self.near_repeating.beside(lane).enumerate() {
-            add_xored(setup.tuning.platform, beside, value % BAND, &mut self.options[band ^ own_band].repeated);
+            add_xored(
+                setup.tuning.platform,
+                beside,
+                value % BAND,
+                &mut self.options[band ^ own_band].repeated,
+            );
         }
     }
 }

@@ -10,7 +10,8 @@ use crate::game::Digit;
 /// For each shortfall below [`STRIP`], the values of what a move can leave beside its largest part.
 #[derive(Default)]
 pub struct Near {
-    /// One for each band. Shortfall d is at `STRIP + d`, after the heaps that the part does not reach.
+    /// One for each band. Shortfall d is at `STRIP + d`, after the heaps that the part does not
+    /// reach.
     rows: Vec<[u8; 2 * STRIP]>,
 }
 
@@ -53,6 +54,8 @@ impl Near {
 
     /// For each band, what lies beside the block's heap `lane` in the options of each of its heaps.
     pub fn beside(&self, lane: usize) -> impl Iterator<Item = &Strip> {
-        self.rows.iter().map(move |row| row[STRIP - lane..].first_chunk().expect("a row is two strips long"))
+        self.rows
+            .iter()
+            .map(move |row| row[STRIP - lane..].first_chunk().expect("a row is two strips long"))
     }
 }

@@ -12,14 +12,20 @@ pub struct Options {
     pub repeated: Strip,
     /// Whether `prefix` is sure to have every three-way split with parts before the block.
     pub has_all_triples: bool,
-    /// For each heap size modulo the repeating block's length, `repeated` of the latest such heap before the block.
+    /// For each heap size modulo the repeating block's length, `repeated` of the latest such heap
+    /// before the block.
     residues: Vec<u8>,
 }
 
 impl Options {
     /// `period` is the length of the repeating block.
     pub fn new(period: usize) -> Self {
-        Self { prefix: [0; STRIP], repeated: [0; STRIP], has_all_triples: false, residues: vec![0; period] }
+        Self {
+            prefix: [0; STRIP],
+            repeated: [0; STRIP],
+            has_all_triples: false,
+            residues: vec![0; period],
+        }
     }
 
     /// The values that are no option of the block's heap `lane`.
@@ -32,7 +38,8 @@ impl Options {
         !self.residues.is_empty() && self.residues.iter().all(|&values| values == u8::MAX)
     }
 
-    /// Goes from the `finished` block to the next. Its first round of heaps inherits the options of the last round.
+    /// Goes from the `finished` block to the next. Its first round of heaps inherits the options of
+    /// the last round.
     pub fn inherit(&mut self, finished: Range<usize>) {
         let period = self.residues.len();
         for heap in finished.clone().rev().take(period) {

@@ -1,6 +1,7 @@
 //! Hands items to threads in rising order, in pieces that shrink towards the end.
 //!
-//! Each thread then meets low bands before high ones, and the highest, which cost the most, go out singly.
+//! Each thread then meets low bands before high ones, and the highest, which cost the most, go out
+//! singly.
 
 use std::sync::Mutex;
 

@@ -1,11 +1,13 @@
-//! What the heaps before a block offer as parts: their values, and the values of their pairs, by band.
+//! What the heaps before a block offer as parts: their values, and the values of their pairs, by
+//! band.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::digits::Digits;
 use super::kernel::{
-    BAND, Band, PairMarker, PairValues, Part, ROW_GROWTH, Row, STRIP, Strip, Triples, WORD, transposed,
+    BAND, Band, PairMarker, PairValues, Part, ROW_GROWTH, Row, STRIP, Strip, Triples, WORD,
+    transposed,
 };
 use super::{Setup, piece_len};
 use crate::base::values::Slice;
@@ -68,7 +70,8 @@ impl Splits {
         }
     }
 
-    /// Lists a finished block's heaps as parts, and completes its totals with the pairs that have one of them.
+    /// Lists a finished block's heaps as parts, and completes its totals with the pairs that have
+    /// one of them.
     pub fn add_parts(&mut self, known: Slice, block: Range<usize>) {
         for heap in block.start.max(1)..block.end {
             self.add_part(heap, known.get(heap) as usize);
@@ -80,7 +83,11 @@ impl Splits {
             let large_value = known.get(large);
             for small in 1..block.end - large {
                 debug_assert!(small < large, "a block is no longer than the heaps before it");
-                self.add_pair(block.start, small + large - block.start, (known.get(small) ^ large_value) as usize);
+                self.add_pair(
+                    block.start,
+                    small + large - block.start,
+                    (known.get(small) ^ large_value) as usize,
+                );
             }
         }
         self.marked = 0..0;
@@ -129,9 +136,11 @@ impl Splits {
         // Each piece has marks of its own, so there are no more pieces than threads need.
         let piece_len = piece_len(start / 2, setup).max(STRIP / (4 * setup.budget.threads));
         setup.budget.each_piece(&mut self.by_total, piece_len, |first_lane, piece| {
-            let mut marker = PairMarker::new(setup.tuning.platform, values.clone(), self.counts_twice);
+            let mut marker =
+                PairMarker::new(setup.tuning.platform, values.clone(), self.counts_twice);
             for (total, found) in (start + first_lane..).zip(piece) {
-                // The smaller part is below half of the total, and leaves a larger one before `start`.
+                // The smaller part is below half of the total, and leaves a larger one before
+                // `start`.
                 let least = total + 1 - start;
                 let count = total.div_ceil(2).saturating_sub(least);
                 let small = known.skip(least.min(start)).take(count as u64);
@@ -148,12 +157,20 @@ impl Splits {
         setup.budget.each_piece(bands, piece_len, |first, piece| {
             let mut bytes = 0;
             for (word, bands) in (first / BANDS_A_WORD..).zip(piece.chunks_mut(BANDS_A_WORD)) {
-                let once = strips_of(setup.tuning.platform, self.by_total.iter().map(|found| &found.once), word);
+                let once = strips_of(
+                    setup.tuning.platform,
+                    self.by_total.iter().map(|found| &found.once),
+                    word,
+                );
                 for (band, strip) in bands.iter_mut().zip(&once) {
                     bytes += extend_row(&mut band.pairs, start, strip, self.reach);
                 }
                 if self.counts_twice {
-                    let twice = strips_of(setup.tuning.platform, self.by_total.iter().map(|found| &found.twice), word);
+                    let twice = strips_of(
+                        setup.tuning.platform,
+                        self.by_total.iter().map(|found| &found.twice),
+                        word,
+                    );
                     for (band, strip) in bands.iter_mut().zip(&twice) {
                         bytes += extend_row(&mut band.pairs_twice, start, strip, self.reach);
                     }
@@ -164,8 +181,15 @@ impl Splits {
         self.row_bytes = row_bytes.into_inner();
     }
 
-    /// Adds what `digits` leave of the heaps from `start` on, in at most two parts that lie before `start`.
-    pub fn add_singles_and_pairs(&self, digits: &Digits, start: usize, band: usize, strip: &mut Strip) {
+    /// Adds what `digits` leave of the heaps from `start` on, in at most two parts that lie before
+    /// `start`.
+    pub fn add_singles_and_pairs(
+        &self,
+        digits: &Digits,
+        start: usize,
+        band: usize,
+        strip: &mut Strip,
+    ) {
         let last_heap = start + STRIP - 1;
         let mut add = |values: Option<&Strip>, mask: u8| {
             if let Some(values) = values {
@@ -187,7 +211,8 @@ impl Splits {
         }
     }
 
-    /// The three-way splits that `digits` leave of the heaps from `start` on, in parts that lie before `start`.
+    /// The three-way splits that `digits` leave of the heaps from `start` on, in parts that lie
+    /// before `start`.
     pub fn triples<'a>(&'a self, digits: &'a Digits, start: usize, setup: &Setup) -> Triples<'a> {
         Triples {
             bands: &self.bands,
@@ -200,7 +225,11 @@ impl Splits {
 }
 
 /// The strips of the bands in one word of the totals' sets.
-fn strips_of<'a>(platform: Platform, sets: impl Iterator<Item = &'a Vec<u64>>, word: usize) -> [Strip; BANDS_A_WORD] {
+fn strips_of<'a>(
+    platform: Platform,
+    sets: impl Iterator<Item = &'a Vec<u64>>,
+    word: usize,
+) -> [Strip; BANDS_A_WORD] {
     let mut words = [0; STRIP];
     words.iter_mut().zip(sets).for_each(|(slot, set)| *slot = set.get(word).copied().unwrap_or(0));
     transposed(platform, &words)

@@ -1,4 +1,5 @@
-//! The engine against the reference, with every change of method at tiny sizes and at the usual ones.
+//! The engine against the reference, with every change of method at tiny sizes and at the usual
+//! ones.
 
 use fastrand::Rng;
 
@@ -15,14 +16,23 @@ const TWO_WAY_DIGIT: &str = "0 0 1 2 3 4 4! 5 6 6! 7";
 const USUAL: u64 = 1 << 20;
 const TINY: u64 = 1 << 10;
 
-/// Runs the engine in uneven steps. Between them it adopts stretches of `stored`, as far as that goes.
-fn run(game: &Game, len: u64, stored: &[u64], setup: &Setup, rng: &mut Rng) -> crate::base::error::Result<Vec<u64>> {
+/// Runs the engine in uneven steps. Between them it adopts stretches of `stored`, as far as that
+/// goes.
+fn run(
+    game: &Game,
+    len: u64,
+    stored: &[u64],
+    setup: &Setup,
+    rng: &mut Rng,
+) -> crate::base::error::Result<Vec<u64>> {
     let mut engine = General::new(game.code().unwrap());
     let mut history = History::new(setup);
     while history.len() < len {
         let until = len.min(history.len() + [1, 63, 64, 65, 300, len][rng.usize(..6)]);
         match stored.get(history.len() as usize..until as usize).filter(|_| rng.bool()) {
-            Some(stretch) => history.extend(stretch.iter().copied().collect::<Values>().as_slice())?,
+            Some(stretch) => {
+                history.extend(stretch.iter().copied().collect::<Values>().as_slice())?
+            }
             None => drop(engine.step(&mut history, setup, until)?),
         }
         assert!(history.len() <= until);
@@ -46,8 +56,17 @@ fn check(notation: &str, len: u64, rng: &mut Rng) {
     check_against(&game, &by_definition(&game, len), rng);
 }
 
-fn random_repeating_code(rng: &mut Rng, digits: &str, prefix_len: usize, block_len: usize) -> String {
-    format!("{}[{}]", random_code(rng, digits, prefix_len), &random_code(rng, digits, block_len)[2..])
+fn random_repeating_code(
+    rng: &mut Rng,
+    digits: &str,
+    prefix_len: usize,
+    block_len: usize,
+) -> String {
+    format!(
+        "{}[{}]",
+        random_code(rng, digits, prefix_len),
+        &random_code(rng, digits, block_len)[2..]
+    )
 }
 
 #[test]
@@ -77,10 +96,20 @@ fn repeating_three_way_codes_match_the_reference() {
 fn repeating_codes_with_fewer_parts_match_the_reference() {
     let mut rng = Rng::with_seed(3);
     for round in 0..30 {
-        check(&random_repeating_code(&mut rng, TWO_WAY_DIGIT, round % 4, 1 + round % 5), 450, &mut rng);
-        check(&random_repeating_code(&mut rng, "0 1 2 3", round % 4, 1 + round % 5), 1000, &mut rng);
+        check(
+            &random_repeating_code(&mut rng, TWO_WAY_DIGIT, round % 4, 1 + round % 5),
+            450,
+            &mut rng,
+        );
+        check(
+            &random_repeating_code(&mut rng, "0 1 2 3", round % 4, 1 + round % 5),
+            1000,
+            &mut rng,
+        );
     }
-    ["lasker", "0.[37]", "0.[6]", "0.[4!]"].into_iter().for_each(|notation| check(notation, 700, &mut rng));
+    ["lasker", "0.[37]", "0.[6]", "0.[4!]"]
+        .into_iter()
+        .for_each(|notation| check(notation, 700, &mut rng));
 }
 
 #[test]
@@ -118,8 +147,9 @@ fn pairs_are_counted_at_every_width() {
         let least = rng.usize(..2) * rng.usize(..limit) / WORD * WORD;
         let counts_twice = rng.bool();
         let set = |times: usize| -> Vec<u64> {
-            let word =
-                |counts: &[usize]| counts.iter().rev().fold(0, |word, &count| word << 1 | u64::from(count >= times));
+            let word = |counts: &[usize]| {
+                counts.iter().rev().fold(0, |word, &count| word << 1 | u64::from(count >= times))
+            };
             counts[least..].chunks(WORD).map(word).collect()
         };
         let expected = [set(1), if counts_twice { set(2) } else { Vec::new() }];

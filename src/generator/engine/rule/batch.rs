@@ -22,11 +22,22 @@ impl Batch {
         Self { columns: Columns::new(names, platform), variable: 0, len: 0 }
     }
 
-    /// Starts on those of a loop's `turns` that are at these `places`. The other names have the values in `slots`.
-    pub fn start(&mut self, variable: Slot, turns: &Turns, places: Range<usize>, slots: &[i64]) -> Option<()> {
+    /// Starts on those of a loop's `turns` that are at these `places`. The other names have the
+    /// values in `slots`.
+    pub fn start(
+        &mut self,
+        variable: Slot,
+        turns: &Turns,
+        places: Range<usize>,
+        slots: &[i64],
+    ) -> Option<()> {
         let columns = &mut self.columns;
         columns.height = 0;
-        columns.names.iter_mut().zip(slots).for_each(|(name, &value)| *name = Numbers::fixed(value));
+        columns
+            .names
+            .iter_mut()
+            .zip(slots)
+            .for_each(|(name, &value)| *name = Numbers::fixed(value));
         self.variable = variable;
         self.len = places.len();
         columns.names[variable] = match turns {

@@ -1,14 +1,17 @@
-//! Expressions evaluated in hundreds of *lanes* at a time. Walking the tree then costs next to nothing.
+//! Expressions evaluated in hundreds of *lanes* at a time. Walking the tree then costs next to
+//! nothing.
 //!
-//! A lane is a turn of a loop, or a position. Numbers that are evenly spaced across the lanes stay a ramp, which costs
-//! no more than one number. Any others are a column, with a bound. While that rules out an overflow, an operation is a
-//! vector loop without checks.
+//! A lane is a turn of a loop, or a position. Numbers that are evenly spaced across the lanes stay
+//! a ramp, which costs no more than one number. Any others are a column, with a bound. While that
+//! rules out an overflow, an operation is a vector loop without checks.
 //!
 //! Columns lie on a stack. Whoever has evaluated something cuts the stack back when done with it.
 
 use std::ops::Range;
 
-use super::kernel::{GANG, apply_to_column, apply_to_columns, apply_with_number, column_bound, fill_ramp};
+use super::kernel::{
+    GANG, apply_to_column, apply_to_columns, apply_with_number, column_bound, fill_ramp,
+};
 use super::lanes::Lanes;
 use super::numbers::{Form, Numbers};
 use crate::game::rule::syntax::{Binary, Expr, Unary};
@@ -146,13 +149,20 @@ impl Columns {
         let column = &mut self.stack[place].0[lanes.range()];
         match apply_to_column(self.platform, operator, column, bound_of(operand, lanes)) {
             Some(bound) => Some(Numbers::column(place, bound)),
-            None => self.fill_with(place, lanes, |this, lane| operator.apply(this.at(operand, lane)).ok()),
+            None => self
+                .fill_with(place, lanes, |this, lane| operator.apply(this.at(operand, lane)).ok()),
         }
     }
 
     /// `None` if it is a fault in any busy lane.
     #[inline(always)]
-    pub fn combine(&mut self, operator: Binary, left: Numbers, right: Numbers, lanes: Lanes) -> Option<Numbers> {
+    pub fn combine(
+        &mut self,
+        operator: Binary,
+        left: Numbers,
+        right: Numbers,
+        lanes: Lanes,
+    ) -> Option<Numbers> {
         if let (Some(left), Some(right)) = (left.as_ramp(), right.as_ramp()) {
             if left.step == 0 && right.step == 0 {
                 return operator.apply(left.start, right.start).ok().map(Numbers::fixed);
@@ -165,7 +175,13 @@ impl Columns {
     }
 
     #[inline(never)]
-    fn combine_as_columns(&mut self, operator: Binary, left: Numbers, right: Numbers, lanes: Lanes) -> Option<Numbers> {
+    fn combine_as_columns(
+        &mut self,
+        operator: Binary,
+        left: Numbers,
+        right: Numbers,
+        lanes: Lanes,
+    ) -> Option<Numbers> {
         if operator == Binary::Power && right.as_fixed() == Some(2) {
             return self.combine_as_columns(Binary::Multiply, left, left, lanes);
         }
@@ -173,17 +189,26 @@ impl Columns {
         let bounds = [bound_of(left, lanes), bound_of(right, lanes)];
         let place = self.push_copy(left, lanes);
         let column = &mut self.stack[place].0[lanes.range()];
-        let with_number = right.as_fixed().and_then(|y| apply_with_number(platform, operator, column, y, bounds[0]));
+        let with_number = right
+            .as_fixed()
+            .and_then(|y| apply_with_number(platform, operator, column, y, bounds[0]));
         let bound = with_number.or_else(|| {
             let right_place = self.written_out(right, lanes);
             let [left, right] = self.stack.get_disjoint_mut([place, right_place]).ok()?;
-            apply_to_columns(platform, operator, &mut left.0[lanes.range()], &right.0[lanes.range()], bounds)
+            apply_to_columns(
+                platform,
+                operator,
+                &mut left.0[lanes.range()],
+                &right.0[lanes.range()],
+                bounds,
+            )
         });
         self.height = place + 1;
         match bound {
             Some(bound) => Some(Numbers::column(place, bound)),
-            None => self
-                .fill_with(place, lanes, |this, lane| operator.apply(this.at(left, lane), this.at(right, lane)).ok()),
+            None => self.fill_with(place, lanes, |this, lane| {
+                operator.apply(this.at(left, lane), this.at(right, lane)).ok()
+            }),
         }
     }
 
@@ -208,7 +233,8 @@ impl Columns {
         mut number_in: impl FnMut(&Self, usize) -> Option<i64>,
     ) -> Option<Numbers> {
         for lane in lanes.range() {
-            self.stack[place].0[lane] = if self.is_busy(lanes, lane) { number_in(self, lane)? } else { 0 };
+            self.stack[place].0[lane] =
+                if self.is_busy(lanes, lane) { number_in(self, lane)? } else { 0 };
         }
         Some(self.measured(place, lanes.range()))
     }
@@ -230,7 +256,9 @@ impl Columns {
         let (below, top) = self.stack.split_at_mut(place);
         let copy = &mut top[0].0[lanes.range()];
         match numbers.form() {
-            Form::Ramp(ramp) => fill_ramp(self.platform, copy, ramp.at(lanes.range().start as i64), ramp.step),
+            Form::Ramp(ramp) => {
+                fill_ramp(self.platform, copy, ramp.at(lanes.range().start as i64), ramp.step)
+            }
             Form::Column { place, .. } => copy.copy_from_slice(&below[place].0[lanes.range()]),
         }
         place

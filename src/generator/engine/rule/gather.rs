@@ -1,4 +1,5 @@
-//! Gathering the options of one position. The table in the module's header says which way suits which loop.
+//! Gathering the options of one position. The table in the module's header says which way suits
+//! which loop.
 
 use std::ops::Range;
 
@@ -39,8 +40,8 @@ pub struct Scratch {
     /// The parts of one move that the table still lacks.
     unknown: Vec<usize>,
     batch: Batch,
-    /// For each turn of the batch: the xor of its parts' values, the place of one part, and a number that is
-    /// negative if any coordinate is.
+    /// For each turn of the batch: the xor of its parts' values, the place of one part, and a
+    /// number that is negative if any coordinate is.
     sums: Vec<u64>,
     places: Vec<i64>,
     signs: Vec<i64>,
@@ -97,7 +98,13 @@ impl Gatherer<'_> {
         })
     }
 
-    fn add_loop(&mut self, kind: &KindPlan, innermost: &Innermost, turns: &Turns, walker: &mut Walker) -> Walked {
+    fn add_loop(
+        &mut self,
+        kind: &KindPlan,
+        innermost: &Innermost,
+        turns: &Turns,
+        walker: &mut Walker,
+    ) -> Walked {
         let mut places = 0..turns.len();
         let mut conditions = &innermost.conditions[..];
         if let Some((first, passing)) = self.passing_turns(innermost, turns, walker) {
@@ -114,17 +121,22 @@ impl Gatherer<'_> {
             places = passing.start as u64..passing.end as u64;
             conditions = &conditions[innermost.margins.len()..];
         }
-        let is_short = places.end - places.start < self.setup.tuning.threshold(LEAST_BATCHED_TURNS, 2);
+        let is_short =
+            places.end - places.start < self.setup.tuning.threshold(LEAST_BATCHED_TURNS, 2);
         if is_short || kind.has_lists {
-            return self
-                .each_turn(innermost, turns, places, conditions, walker, |this, walker| this.add_move(kind, walker));
+            return self.each_turn(innermost, turns, places, conditions, walker, |this, walker| {
+                this.add_move(kind, walker)
+            });
         }
         let batch_len = self.setup.tuning.threshold(GANG, 7).min(walker.turns_at_once());
         let end = places.end as usize;
         for start in (places.start as usize..end).step_by(batch_len) {
             walker.pass(batch_len as u64, &self.setup.budget)?;
             let places = start..end.min(start + batch_len);
-            self.scratch.batch.start(innermost.variable, turns, places, &walker.slots).ok_or(Stop::DOUBT)?;
+            self.scratch
+                .batch
+                .start(innermost.variable, turns, places, &walker.slots)
+                .ok_or(Stop::DOUBT)?;
             self.add_batch(kind, innermost, conditions, walker)?;
         }
         Ok(())
@@ -168,7 +180,11 @@ impl Gatherer<'_> {
             Left { is_negative: true, .. } => {}
             Left { is_too_large: true, .. } => return Err(Stop::DOUBT),
             _ if self.scratch.unknown.is_empty() => self.options.marks()[left.sum as usize] = 1,
-            _ => self.options.wait_for(&self.scratch.unknown, left.sum).then_some(()).ok_or(Stop::DOUBT)?,
+            _ => self
+                .options
+                .wait_for(&self.scratch.unknown, left.sum)
+                .then_some(())
+                .ok_or(Stop::DOUBT)?,
         }
         Ok(())
     }
@@ -177,7 +193,9 @@ impl Gatherer<'_> {
     fn add_part(&mut self, part: &PartPlan, walker: &Walker, left: &mut Left) -> Walked {
         let mut place = 0usize;
         let mut is_within = true;
-        for ((expr, &most), stride) in part.coordinates.iter().zip(self.from.coordinates()).zip(self.table.strides.0) {
+        for ((expr, &most), stride) in
+            part.coordinates.iter().zip(self.from.coordinates()).zip(self.table.strides.0)
+        {
             let coordinate = expr.value(&walker.slots)?;
             left.is_negative |= coordinate < 0;
             is_within &= coordinate as u64 <= most;
@@ -197,19 +215,29 @@ impl Gatherer<'_> {
     fn add_list(&mut self, part: &PartPlan, walker: &mut Walker, left: &mut Left) -> Walked {
         let budget = &self.setup.budget;
         walker.each_turn(&part.loops.outer, budget, &mut |walker| {
-            let Some(innermost) = &part.loops.innermost else { return self.add_part(part, walker, left) };
+            let Some(innermost) = &part.loops.innermost else {
+                return self.add_part(part, walker, left);
+            };
             let turns = walker.enter(&innermost.source, budget)?;
             match self.linear_list(innermost, &turns, walker) {
                 Some((places, count)) => {
                     walker.pass(count as u64 / 16, budget)?;
                     left.count(count)?;
-                    left.sum ^= xor_progression(self.setup.tuning.platform, self.table.values, places, count);
+                    left.sum ^= xor_progression(
+                        self.setup.tuning.platform,
+                        self.table.values,
+                        places,
+                        count,
+                    );
                 }
-                None => {
-                    self.each_turn(innermost, &turns, 0..turns.len(), &innermost.conditions, walker, |this, walker| {
-                        this.add_part(part, walker, left)
-                    })?
-                }
+                None => self.each_turn(
+                    innermost,
+                    &turns,
+                    0..turns.len(),
+                    &innermost.conditions,
+                    walker,
+                    |this, walker| this.add_part(part, walker, left),
+                )?,
             }
             walker.leave(turns);
             Ok(())
@@ -217,7 +245,12 @@ impl Gatherer<'_> {
     }
 
     /// The places and the number of a list's parts, if they lie evenly spaced in the table.
-    fn linear_list(&mut self, innermost: &Innermost, turns: &Turns, walker: &Walker) -> Option<(Progression, usize)> {
+    fn linear_list(
+        &mut self,
+        innermost: &Innermost,
+        turns: &Turns,
+        walker: &Walker,
+    ) -> Option<(Progression, usize)> {
         let (first, passing) = self.passing_turns(innermost, turns, walker)?;
         if passing.is_empty() || !self.find_ramps(innermost.coordinates.as_ref()?, first, walker) {
             return None;
@@ -229,12 +262,19 @@ impl Gatherer<'_> {
 
     // Linear loops
 
-    /// The first value of a range, and its turns that pass the linear conditions. `None` if those cannot be told.
+    /// The first value of a range, and its turns that pass the linear conditions. `None` if those
+    /// cannot be told.
     #[inline]
-    fn passing_turns(&self, innermost: &Innermost, turns: &Turns, walker: &Walker) -> Option<(i64, Range<i64>)> {
+    fn passing_turns(
+        &self,
+        innermost: &Innermost,
+        turns: &Turns,
+        walker: &Walker,
+    ) -> Option<(i64, Range<i64>)> {
         let least = self.setup.tuning.threshold(LEAST_LINEAR_TURNS, 1);
         let &Turns::Range { first, count } = turns else { return None };
-        let keep = |turns, margin: &Linear| Some(margin.ramp(&walker.slots, first)?.keep_natural(turns));
+        let keep =
+            |turns, margin: &Linear| Some(margin.ramp(&walker.slots, first)?.keep_natural(turns));
         (count >= least).then_some(())?;
         Some((first, innermost.margins.iter().try_fold(0..count as i64, keep)?))
     }
@@ -244,7 +284,9 @@ impl Gatherer<'_> {
     pub fn find_ramps(&mut self, coordinates: &[Linear], first: i64, walker: &Walker) -> bool {
         let ramps = &mut self.scratch.ramps;
         ramps.clear();
-        coordinates.iter().all(|linear| linear.ramp(&walker.slots, first).map(|ramp| ramps.push(ramp)).is_some())
+        coordinates
+            .iter()
+            .all(|linear| linear.ramp(&walker.slots, first).map(|ramp| ramps.push(ramp)).is_some())
     }
 
     /// Adds the moves of the `passing` turns, whose ramps were found.
@@ -261,7 +303,9 @@ impl Gatherer<'_> {
             known = self.known_turns(places, known);
             self.scratch.progressions.push(places);
         }
-        (0..known.start).chain(known.end..count).try_for_each(|turn| self.let_wait(turn as usize))?;
+        (0..known.start)
+            .chain(known.end..count)
+            .try_for_each(|turn| self.let_wait(turn as usize))?;
         self.mark_progressions(known.start as usize..known.end as usize, walker)
     }
 
@@ -271,7 +315,11 @@ impl Gatherer<'_> {
         let mut sum = 0;
         unknown.clear();
         for place in progressions.iter().map(|part| part.skip(turn).start) {
-            if place < self.table.values.len() { sum ^= self.table.values.get(place) } else { unknown.push(place) }
+            if place < self.table.values.len() {
+                sum ^= self.table.values.get(place)
+            } else {
+                unknown.push(place)
+            }
         }
         self.options.wait_for(unknown, sum).then_some(()).ok_or(Stop::DOUBT)
     }
@@ -283,7 +331,13 @@ impl Gatherer<'_> {
         while !turns.is_empty() {
             let count = turns.len().min(most);
             parts.iter_mut().for_each(|part| *part = part.skip(skipped));
-            mark_progressions(self.setup.tuning.platform, self.table.values, parts, count, self.options.marks());
+            mark_progressions(
+                self.setup.tuning.platform,
+                self.table.values,
+                parts,
+                count,
+                self.options.marks(),
+            );
             walker.pass(1 + count as u64 / 16, &self.setup.budget)?;
             skipped = count;
             turns.start += count;
@@ -297,14 +351,20 @@ impl Gatherer<'_> {
         // What holds at both ends of a ramp holds between them.
         let place_at = |turn: i64| {
             let mut place = 0;
-            for ((ramp, &most), stride) in ramps.iter().zip(self.from.coordinates()).zip(self.table.strides.0) {
-                place += stride * Some(ramp.at(turn) as u64).filter(|&coordinate| coordinate <= most)? as usize;
+            for ((ramp, &most), stride) in
+                ramps.iter().zip(self.from.coordinates()).zip(self.table.strides.0)
+            {
+                place += stride
+                    * Some(ramp.at(turn) as u64).filter(|&coordinate| coordinate <= most)? as usize;
             }
             (place < self.place).then_some(place)
         };
         let start = place_at(turns.start)?;
         place_at(turns.end - 1)?;
-        Some(Progression { start, step: place_at((turns.start + 1).min(turns.end - 1))? as isize - start as isize })
+        Some(Progression {
+            start,
+            step: place_at((turns.start + 1).min(turns.end - 1))? as isize - start as isize,
+        })
     }
 
     /// Those of `turns` in which the table has the value at these `places`.
@@ -314,25 +374,32 @@ impl Gatherer<'_> {
         Ramp { start: room, step: -places.step as i64 }.keep_natural(turns)
     }
 
-    /// Adds the moves of one part as a line, if they go to every earlier position of one that has a set.
+    /// Adds the moves of one part as a line, if they go to every earlier position of one that has a
+    /// set.
     #[inline]
     fn add_line(&mut self, turns: &Range<i64>) -> bool {
         let ramps = &self.scratch.ramps;
         let count = turns.end - turns.start;
-        let nearest = if ramps.iter().all(|ramp| ramp.step <= 0) { turns.start } else { turns.end - 1 };
+        let nearest =
+            if ramps.iter().all(|ramp| ramp.step <= 0) { turns.start } else { turns.end - 1 };
         let farthest = turns.start + turns.end - 1 - nearest;
         let mut step = Step::default();
         let mut reaches_edge = false;
         for ((ramp, &from), step) in ramps.iter().zip(self.from.coordinates()).zip(&mut step) {
             let size = ramp.step.abs();
-            if ramp.at(nearest) != from as i64 - size || ramp.at(farthest) != from as i64 - count * size {
+            if ramp.at(nearest) != from as i64 - size
+                || ramp.at(farthest) != from as i64 - count * size
+            {
                 return false;
             }
             reaches_edge |= ramp.at(farthest) < size;
             *step = size as u64;
         }
         let direction = self.table.lines.find(&step).filter(|_| reaches_edge);
-        if reaches_edge && direction.is_none() && count >= self.setup.tuning.threshold(LEAST_LINE, 2) {
+        if reaches_edge
+            && direction.is_none()
+            && count >= self.setup.tuning.threshold(LEAST_LINE, 2)
+        {
             self.scratch.wanted_step = Some(step);
         }
         self.options.lines |= direction.unwrap_or(0);
@@ -377,13 +444,22 @@ impl Gatherer<'_> {
         Ok(())
     }
 
-    /// Xors a part's value into each sum. The sum is unsettled if the part is not a known position below `from`.
+    /// Xors a part's value into each sum. The sum is unsettled if the part is not a known position
+    /// below `from`.
     fn add_column_of_parts(&mut self, part: &PartPlan) -> Walked {
         let Scratch { batch, sums, places, signs, .. } = &mut *self.scratch;
         refill(places, sums.len());
-        for ((expr, &most), stride) in part.coordinates.iter().zip(self.from.coordinates()).zip(self.table.strides.0) {
+        for ((expr, &most), stride) in
+            part.coordinates.iter().zip(self.from.coordinates()).zip(self.table.strides.0)
+        {
             let column = batch.evaluate(expr).ok_or(Stop::DOUBT)?;
-            add_coordinates(self.setup.tuning.platform, column, [most, stride as u64], places, signs);
+            add_coordinates(
+                self.setup.tuning.platform,
+                column,
+                [most, stride as u64],
+                places,
+                signs,
+            );
         }
         let below = self.table.values.take(self.place as u64);
         each_width!(Slice, below, values => look_up(values, places, sums));

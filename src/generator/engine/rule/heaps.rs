@@ -1,6 +1,7 @@
 //! The heaps of a rule, one by one.
 //!
-//! A heap may depend on the one before it, but most of its moves leave much smaller heaps. So with threads:
+//! A heap may depend on the one before it, but most of its moves leave much smaller heaps. So with
+//! threads:
 //!
 //! ```text
 //! for the heaps of a block, side by side:  gather the options, and let moves that leave a heap of the block wait
@@ -47,7 +48,14 @@ struct Ahead {
 impl Heaps {
     pub fn new(rule: &Arc<Rule>, platform: Platform) -> Self {
         let lines = Lines::new(MAX_HEAP.into());
-        Self { team: Team::new(rule, platform), lines, seen: 0, largest: 0, block: Vec::new(), blocks_alone: 0 }
+        Self {
+            team: Team::new(rule, platform),
+            lines,
+            seen: 0,
+            largest: 0,
+            block: Vec::new(),
+            blocks_alone: 0,
+        }
     }
 
     #[cfg(test)]
@@ -73,7 +81,13 @@ impl Heaps {
     }
 
     /// Appends some values, up to `until` in all.
-    pub fn add_block(&mut self, may_share: bool, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
+    pub fn add_block(
+        &mut self,
+        may_share: bool,
+        history: &mut History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<()> {
         if self.team.open_wanted_lines(&mut self.lines, &setup.budget) {
             self.seen = 0;
         }
@@ -90,7 +104,8 @@ impl Heaps {
     /// Of about a step's time, and within the memory.
     fn block_len(&self, next_heap: u64, setup: &Setup) -> u64 {
         // The first block is short, and tells what the later ones cost.
-        let job_time = if self.team.job_time().is_zero() { STEP_TIME } else { self.team.job_time() };
+        let job_time =
+            if self.team.job_time().is_zero() { STEP_TIME } else { self.team.job_time() };
         let in_time = STEP_TIME.as_nanos() * setup.budget.threads as u128 / job_time.as_nanos();
         let bytes_each = 2 * self.largest + 2 * (MOST_WAITING * size_of::<usize>()) as u64;
         let in_memory = setup.budget.scratch() / bytes_each;
@@ -114,7 +129,8 @@ impl Heaps {
         self.block.iter_mut().zip(history.len()..).for_each(|(ahead, heap)| ahead.heap = heap);
         let before = table(history, self.largest, &self.lines);
         self.team.run(&mut self.block, setup, |worker, ahead| {
-            ahead.is_gathered = worker.gather_ahead(ahead.heap, &before, setup, &mut ahead.options)?;
+            ahead.is_gathered =
+                worker.gather_ahead(ahead.heap, &before, setup, &mut ahead.options)?;
             Ok(())
         })?;
         if 2 * self.block.iter().filter(|ahead| ahead.is_gathered).count() < self.block.len() {

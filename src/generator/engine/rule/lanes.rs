@@ -8,7 +8,8 @@ use super::linear::Ramp;
 use super::numbers::{Form, Numbers};
 use crate::game::rule::syntax::{Binary, Expr};
 
-/// The first and the last of them are busy, so what holds of a ramp in the busy lanes holds in those between.
+/// The first and the last of them are busy, so what holds of a ramp in the busy lanes holds in
+/// those between.
 #[derive(Clone, Copy, Debug)]
 pub struct Lanes {
     start: u16,
@@ -83,7 +84,12 @@ impl Columns {
                     self.height = height;
                     return self.keep_natural(Numbers::ramp(margin), lanes);
                 }
-                self.combine(if gap == 0 { Binary::AtMost } else { Binary::Less }, small, large, lanes)?
+                self.combine(
+                    if gap == 0 { Binary::AtMost } else { Binary::Less },
+                    small,
+                    large,
+                    lanes,
+                )?
             }
             None => self.evaluate(condition, lanes)?,
         };
@@ -105,10 +111,14 @@ impl Columns {
         match numbers.form() {
             Form::Ramp(ramp) => {
                 let kept = ramp.keep_natural(lanes.start.into()..lanes.end.into());
-                Some(self.trimmed(Lanes { start: kept.start as u16, end: kept.end as u16, ..lanes }, |_| true))
+                Some(self.trimmed(
+                    Lanes { start: kept.start as u16, end: kept.end as u16, ..lanes },
+                    |_| true,
+                ))
             }
             Form::Column { .. } => {
-                let is_natural = self.combine(Binary::AtLeast, numbers, Numbers::fixed(0), lanes)?;
+                let is_natural =
+                    self.combine(Binary::AtLeast, numbers, Numbers::fixed(0), lanes)?;
                 self.keep_nonzero(is_natural, lanes)
             }
         }

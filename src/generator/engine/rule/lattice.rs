@@ -23,8 +23,9 @@ use crate::generator::options::Options;
 /// # Ok::<(), grundy::Error>(())
 /// ```
 ///
-/// [`Export`](crate::Export), [`Counting`](crate::Counting), [`Listing`](crate::Listing) and `Plot` need no lattice.
-/// Give them the game's [`Sequence`](crate::Sequence), and their range bounds every coordinate.
+/// [`Export`](crate::Export), [`Counting`](crate::Counting), [`Listing`](crate::Listing) and `Plot`
+/// need no lattice. Give them the game's [`Sequence`](crate::Sequence), and their range bounds
+/// every coordinate.
 pub struct Lattice {
     game: Game,
     shape: Vec<usize>,
@@ -47,7 +48,10 @@ impl Lattice {
     pub(crate) fn rule_of(game: &Game) -> Result<&Arc<Rule>> {
         match game.rule().filter(|rule| rule.dimensions > 1) {
             Some(rule) => Ok(rule),
-            None => invalid!("{} is played on heaps, so its values are a sequence", excerpt(&game.to_string())),
+            None => invalid!(
+                "{} is played on heaps, so its values are a sequence",
+                excerpt(&game.to_string())
+            ),
         }
     }
 
@@ -57,8 +61,8 @@ impl Lattice {
         Ok(Self::of(game, corner, held, width))
     }
 
-    /// Computes until the budget's time is due. Also returns the last coordinate up to which every position was
-    /// reached. The other values mean nothing.
+    /// Computes until the budget's time is due. Also returns the last coordinate up to which every
+    /// position was reached. The other values mean nothing.
     pub(crate) fn in_time(game: &Game, last: u64, setup: &Setup) -> Result<(Self, u64)> {
         let corner = Self::corner(game, last)?;
         let setup = &Setup { budget: setup.budget.without_grace(), tuning: setup.tuning };
@@ -74,7 +78,8 @@ impl Lattice {
             }
         }
         let last_wave = wavefront.waves_done().checked_sub(1);
-        let last_wave = last_wave.ok_or_else(|| Error::needs("time", "the time ran out before the first position"))?;
+        let last_wave = last_wave
+            .ok_or_else(|| Error::needs("time", "the time ran out before the first position"))?;
         let width = wavefront.width();
         Ok((Self::of(game, corner, held, width), last_wave / game.dimensions() as u64))
     }
@@ -99,8 +104,8 @@ impl Lattice {
         self.width
     }
 
-    /// The values as unsigned little-endian numbers, aligned to their [`Self::width`]. Positions are in lexicographic
-    /// order, as in a C array.
+    /// The values as unsigned little-endian numbers, aligned to their [`Self::width`]. Positions
+    /// are in lexicographic order, as in a C array.
     pub fn bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.held.words)[..self.held.len]
     }
@@ -108,7 +113,8 @@ impl Lattice {
     /// `None` if the lattice has no such position.
     pub fn value(&self, coordinates: &[u64]) -> Option<u64> {
         let is_within = |(&coordinate, &len): (&u64, &usize)| coordinate < len as u64;
-        let is_held = coordinates.len() == self.shape.len() && coordinates.iter().zip(&self.shape).all(is_within);
+        let is_held = coordinates.len() == self.shape.len()
+            && coordinates.iter().zip(&self.shape).all(is_within);
         is_held.then(|| self.values_from(coordinates).get(0))
     }
 
@@ -120,7 +126,10 @@ impl Lattice {
 
 impl std::fmt::Debug for Lattice {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Lattice").field("game", &self.game).field("shape", &self.shape).finish_non_exhaustive()
+        f.debug_struct("Lattice")
+            .field("game", &self.game)
+            .field("shape", &self.shape)
+            .finish_non_exhaustive()
     }
 }
 
@@ -143,7 +152,11 @@ impl Room for Held {
         let needed = (len as u64).div_ceil(5) * 8;
         let words = len.div_ceil(size_of::<u64>());
         if needed > self.memory || self.words.try_reserve_exact(words - self.words.len()).is_err() {
-            return Err(Error::Memory { purpose: "the table".into(), needed, allowed: self.memory });
+            return Err(Error::Memory {
+                purpose: "the table".into(),
+                needed,
+                allowed: self.memory,
+            });
         }
         self.words.resize(words, 0);
         self.len = len;

@@ -26,16 +26,27 @@ pub struct Ramp {
 impl Linear {
     pub fn new(expr: &Expr, variable: Slot) -> Option<Self> {
         let operation = |operator, left: &Expr, right: &Expr| {
-            Some(Self::Operation(operator, Box::new([Self::new(left, variable)?, Self::new(right, variable)?])))
+            Some(Self::Operation(
+                operator,
+                Box::new([Self::new(left, variable)?, Self::new(right, variable)?]),
+            ))
         };
         match expr {
             _ if !expr.mentions(variable) => Some(Self::Fixed(expr.clone())),
             Expr::Name(_) => Some(Self::Variable),
-            Expr::Unary(Unary::Negate, operand) => operation(Binary::Subtract, &Expr::Number(0), operand),
-            Expr::Binary(Binary::Multiply, left, right) if left.mentions(variable) && right.mentions(variable) => None,
-            Expr::Binary(operator @ (Binary::Add | Binary::Subtract | Binary::Multiply), left, right) => {
-                operation(*operator, left, right)
+            Expr::Unary(Unary::Negate, operand) => {
+                operation(Binary::Subtract, &Expr::Number(0), operand)
             }
+            Expr::Binary(Binary::Multiply, left, right)
+                if left.mentions(variable) && right.mentions(variable) =>
+            {
+                None
+            }
+            Expr::Binary(
+                operator @ (Binary::Add | Binary::Subtract | Binary::Multiply),
+                left,
+                right,
+            ) => operation(*operator, left, right),
             _ => None,
         }
     }
@@ -44,7 +55,9 @@ impl Linear {
     pub fn of_condition(condition: &Expr, variable: Slot) -> Option<Self> {
         let minus = |left, right| Expr::binary(Binary::Subtract, left, right);
         let margin = match condition.as_inequality() {
-            Some((small, large, gap)) => minus(minus(large.clone(), small.clone()), Expr::Number(gap)),
+            Some((small, large, gap)) => {
+                minus(minus(large.clone(), small.clone()), Expr::Number(gap))
+            }
             None => minus(Expr::Number(0), Expr::Unary(Unary::Not, condition.clone().into())),
         };
         Self::new(&margin, variable)
@@ -63,7 +76,12 @@ impl Linear {
 
 /// Only this recurses, which spares the leaves a call.
 #[inline(never)]
-fn combined(operator: Binary, [left, right]: &[Linear; 2], slots: &[i64], first: i64) -> Option<Ramp> {
+fn combined(
+    operator: Binary,
+    [left, right]: &[Linear; 2],
+    slots: &[i64],
+    first: i64,
+) -> Option<Ramp> {
     left.ramp(slots, first)?.combined(operator, right.ramp(slots, first)?)
 }
 
@@ -71,13 +89,16 @@ impl Ramp {
     /// `None` if a turn might overflow.
     #[inline(always)]
     pub fn if_safe(self) -> Option<Self> {
-        (self.start.unsigned_abs() <= LARGEST_START && self.step.unsigned_abs() <= LARGEST_STEP).then_some(self)
+        (self.start.unsigned_abs() <= LARGEST_START && self.step.unsigned_abs() <= LARGEST_STEP)
+            .then_some(self)
     }
 
     /// The result of an operation in each turn, if that is a safe ramp.
     #[inline(always)]
     pub fn combined(self, operator: Binary, other: Self) -> Option<Self> {
-        let scaled = |ramp: Self, factor: i64| Some((ramp.start.checked_mul(factor)?, ramp.step.checked_mul(factor)?));
+        let scaled = |ramp: Self, factor: i64| {
+            Some((ramp.start.checked_mul(factor)?, ramp.step.checked_mul(factor)?))
+        };
         let (start, step) = match operator {
             Binary::Add => (self.start.checked_add(other.start)?, self.step + other.step),
             Binary::Subtract => (self.start.checked_sub(other.start)?, self.step - other.step),

@@ -1,10 +1,11 @@
 //! Running sets of values, for moves that take any amount along a line.
 //!
-//! In Wythoff's game a position may move to every earlier one of its row, its column and its diagonal. If each such
-//! line keeps the set of its values so far, those moves are three sets to join, and no loop.
+//! In Wythoff's game a position may move to every earlier one of its row, its column and its
+//! diagonal. If each such line keeps the set of its values so far, those moves are three sets to
+//! join, and no loop.
 //!
-//! Nothing is read off the rule's text. A worker notices that a loop has run from the position next to its own to the
-//! edge of the table, and asks for the lines of that direction.
+//! Nothing is read off the rule's text. A worker notices that a loop has run from the position next
+//! to its own to the edge of the table, and asks for the lines of that direction.
 
 use super::table::Strides;
 use crate::base::budget::Budget;
@@ -31,7 +32,8 @@ pub struct Lines {
     is_closed: bool,
 }
 
-/// A line is known by its *foot*, the position from which no step is left. A foot lies near the face of some axis.
+/// A line is known by its *foot*, the position from which no step is left. A foot lies near the
+/// face of some axis.
 struct Direction {
     step: Step,
     /// For each axis, the number of its first line, and how the feet near its face are numbered.
@@ -57,16 +59,29 @@ impl Direction {
     #[inline]
     fn line_of(&self, position: &Position) -> usize {
         let mut nearest = (u64::MAX, 0);
-        for (axis, (&coordinate, &step)) in position.coordinates().iter().zip(&self.step).enumerate() {
+        for (axis, (&coordinate, &step)) in
+            position.coordinates().iter().zip(&self.step).enumerate()
+        {
             // Most steps need no division.
-            let steps_left = if step == 1 { coordinate } else { coordinate.checked_div(step).unwrap_or(u64::MAX) };
+            let steps_left = if step == 1 {
+                coordinate
+            } else {
+                coordinate.checked_div(step).unwrap_or(u64::MAX)
+            };
             nearest = nearest.min((steps_left, axis));
         }
         let (steps_left, axis) = nearest;
         let (first_line, strides) = &self.faces[axis];
-        let foot =
-            position.coordinates().iter().zip(&self.step).map(|(coordinate, step)| coordinate - steps_left * step);
-        first_line + foot.zip(&strides.0).map(|(coordinate, stride)| coordinate as usize * stride).sum::<usize>()
+        let foot = position
+            .coordinates()
+            .iter()
+            .zip(&self.step)
+            .map(|(coordinate, step)| coordinate - steps_left * step);
+        first_line
+            + foot
+                .zip(&strides.0)
+                .map(|(coordinate, stride)| coordinate as usize * stride)
+                .sum::<usize>()
     }
 }
 
@@ -84,7 +99,9 @@ impl Lines {
     #[inline]
     pub fn find(&self, step: &Step) -> Option<Directions> {
         // Word by word, since a vector load of words that were just stored has to wait for them.
-        let is_same = |direction: &Direction| direction.step.iter().zip(step).all(|(own, other)| own == other);
+        let is_same = |direction: &Direction| {
+            direction.step.iter().zip(step).all(|(own, other)| own == other)
+        };
         self.directions.iter().position(is_same).map(|place| 1 << place)
     }
 
@@ -92,7 +109,8 @@ impl Lines {
         !self.is_closed && self.directions.len() < MOST_DIRECTIONS
     }
 
-    /// Opens a direction, if it is new and there is room. If so, every value so far must be added again.
+    /// Opens a direction, if it is new and there is room. If so, every value so far must be added
+    /// again.
     pub fn open(&mut self, step: Step, budget: &Budget) -> bool {
         if !self.may_open() || self.find(&step).is_some() {
             return false;
@@ -120,12 +138,17 @@ impl Lines {
     fn resize(&mut self, groups: usize, budget: &Budget) {
         let lines = self.directions.iter().map(|direction| direction.lines as u64).sum::<u64>();
         // The old sets of one direction are held beside the new.
-        let old = self.directions.iter().map(|direction| direction.sets.len() as u64).max().unwrap_or(0);
-        let bytes = lines.saturating_mul(groups as u64).saturating_add(old).saturating_mul(size_of::<Group>() as u64);
+        let old =
+            self.directions.iter().map(|direction| direction.sets.len() as u64).max().unwrap_or(0);
+        let bytes = lines
+            .saturating_mul(groups as u64)
+            .saturating_add(old)
+            .saturating_mul(size_of::<Group>() as u64);
         self.is_closed |= !budget.has_scratch(bytes);
         for direction in &mut self.directions {
             let mut sets = Vec::new();
-            self.is_closed = self.is_closed || sets.try_reserve_exact(direction.lines * groups).is_err();
+            self.is_closed =
+                self.is_closed || sets.try_reserve_exact(direction.lines * groups).is_err();
             if self.is_closed {
                 break;
             }
@@ -140,23 +163,33 @@ impl Lines {
         }
     }
 
-    /// The least value that is not `marked`, and that no earlier position has on these lines through `position`.
+    /// The least value that is not `marked`, and that no earlier position has on these lines
+    /// through `position`.
     #[inline]
-    pub fn least_missing(&self, position: &Position, directions: Directions, marked: impl Fn(usize) -> bool) -> usize {
+    pub fn least_missing(
+        &self,
+        position: &Position,
+        directions: Directions,
+        marked: impl Fn(usize) -> bool,
+    ) -> usize {
         let mut sets: [&[Group]; MOST_DIRECTIONS] = Default::default();
         let mut count = 0;
-        for (_, direction) in self.directions.iter().enumerate().filter(|(place, _)| directions >> place & 1 == 1) {
-            sets[count] = &direction.sets[direction.line_of(position) * self.groups..][..self.groups];
+        for (_, direction) in
+            self.directions.iter().enumerate().filter(|(place, _)| directions >> place & 1 == 1)
+        {
+            sets[count] =
+                &direction.sets[direction.line_of(position) * self.groups..][..self.groups];
             count += 1;
         }
         for group in 0..self.groups {
-            let joined = sets[..count]
-                .iter()
-                .fold(Group::default(), |joined, set| std::array::from_fn(|word| joined[word] | set[group][word]));
+            let joined = sets[..count].iter().fold(Group::default(), |joined, set| {
+                std::array::from_fn(|word| joined[word] | set[group][word])
+            });
             for (word, present) in joined.into_iter().enumerate() {
                 let mut missing = !present;
                 while missing != 0 {
-                    let value = group * GROUP_VALUES + word * 64 + missing.trailing_zeros() as usize;
+                    let value =
+                        group * GROUP_VALUES + word * 64 + missing.trailing_zeros() as usize;
                     if !marked(value) {
                         return value;
                     }

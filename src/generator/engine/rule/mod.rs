@@ -1,8 +1,8 @@
 //! Rules of one's own, on heaps and on coordinates.
 //!
-//! A `worker` finds the values of a whole `gang` of neighbouring positions, or else the value of one. To `gather` the options of
-//! one, it walks the outer loops of each kind of move as the plain evaluator does, and takes the innermost loop in the fastest way
-//! that its `plan` allows:
+//! A `worker` finds the values of a whole `gang` of neighbouring positions, or else the value of
+//! one. To `gather` the options of one, it walks the outer loops of each kind of move as the plain
+//! evaluator does, and takes the innermost loop in the fastest way that its `plan` allows:
 //!
 //! | The loop | Way |
 //! |---|---|
@@ -12,11 +12,11 @@
 //! | is any other long one | each operation on a `batch` of hundreds of turns |
 //! | is short | a turn at a time |
 //!
-//! Gangs and batches do their arithmetic in `columns`, on `numbers` in `lanes`. None of these ways reports a fault of the rule. At the least
-//! doubt, the plain evaluator does the position again.
+//! Gangs and batches do their arithmetic in `columns`, on `numbers` in `lanes`. None of these ways
+//! reports a fault of the rule. At the least doubt, the plain evaluator does the position again.
 //!
-//! On heaps, a `race` chooses between gangs and single `heaps`. With coordinates the `wavefront` does. Each shares the work out to
-//! a `team`.
+//! On heaps, a `race` chooses between gangs and single `heaps`. With coordinates the `wavefront`
+//! does. Each shares the work out to a `team`.
 
 mod batch;
 mod columns;

@@ -7,14 +7,16 @@ use super::linear::Ramp;
 #[derive(Clone, Copy)]
 pub enum Form {
     Ramp(Ramp),
-    /// At this place of the stack. No absolute value is larger than the bound, even in an idle lane.
+    /// At this place of the stack. No absolute value is larger than the bound, even in an idle
+    /// lane.
     Column {
         place: usize,
         bound: u64,
     },
 }
 
-/// A [`Form`] in two words. It is then passed in registers, even in an `Option`, and a turn takes half the time.
+/// A [`Form`] in two words. It is then passed in registers, even in an `Option`, and a turn takes
+/// half the time.
 #[derive(Clone, Copy)]
 pub struct Numbers {
     start_or_bound: i64,
@@ -26,7 +28,10 @@ impl Numbers {
     #[inline(always)]
     fn packed(start_or_bound: i64, step_or_place: i64, is_column: bool) -> Self {
         const ONE: NonZeroI64 = NonZeroI64::new(1).unwrap();
-        Self { start_or_bound, step_or_place: ONE | (step_or_place << 2 | i64::from(is_column) << 1) }
+        Self {
+            start_or_bound,
+            step_or_place: ONE | (step_or_place << 2 | i64::from(is_column) << 1),
+        }
     }
 
     /// Of a ramp that is safe, or has no step.

@@ -14,8 +14,8 @@ pub struct Options {
     has_marks: bool,
     /// The lines whose every earlier position is an option.
     pub lines: Directions,
-    /// Moves that leave heaps which the table still lacks. Each is the xor of its other parts, the number of those
-    /// heaps, and the heaps.
+    /// Moves that leave heaps which the table still lacks. Each is the xor of its other parts, the
+    /// number of those heaps, and the heaps.
     waiting: Vec<usize>,
 }
 
@@ -38,7 +38,8 @@ impl Options {
         &mut self.marks
     }
 
-    /// Notes a move that leaves the `unknown` heaps, and others that are worth `sum`. False if there are too many.
+    /// Notes a move that leaves the `unknown` heaps, and others that are worth `sum`. False if
+    /// there are too many.
     pub fn wait_for(&mut self, unknown: &[usize], sum: u64) -> bool {
         let has_room = self.waiting.len() + 2 + unknown.len() <= MOST_WAITING;
         if has_room {
@@ -55,7 +56,8 @@ impl Options {
         let mut waiting = &self.waiting[..];
         while let [sum, count, rest @ ..] = waiting {
             let (heaps, later) = rest.split_at(*count);
-            self.marks[heaps.iter().fold(*sum, |sum, &heap| sum ^ table.values.get(heap) as usize)] = 1;
+            self.marks
+                [heaps.iter().fold(*sum, |sum, &heap| sum ^ table.values.get(heap) as usize)] = 1;
             self.has_marks = true;
             waiting = later;
         }

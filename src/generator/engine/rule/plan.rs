@@ -35,7 +35,8 @@ pub struct Innermost {
     pub source: Source,
     /// To be tested in turn.
     pub conditions: Vec<Expr>,
-    /// One for each of the first conditions, for as long as they are linear. It is negative where that fails.
+    /// One for each of the first conditions, for as long as they are linear. It is negative where
+    /// that fails.
     pub margins: Vec<Linear>,
     /// The coordinates of each part in turn, if they and all the conditions are linear.
     pub coordinates: Option<Vec<Linear>>,
@@ -49,7 +50,10 @@ impl KindPlan {
         };
         let loops = Loops::new(&kind.clauses, &kind.parts);
         Self {
-            stretch: loops.innermost.as_ref().and_then(|innermost| Stretch::new(&kind.parts, innermost)),
+            stretch: loops
+                .innermost
+                .as_ref()
+                .and_then(|innermost| Stretch::new(&kind.parts, innermost)),
             parts: kind.parts.iter().map(plan_part).collect(),
             loops,
             has_lists: kind.parts.iter().any(|part| !part.clauses.is_empty()),
@@ -60,8 +64,12 @@ impl KindPlan {
 impl Stretch {
     fn new(parts: &[Part], innermost: &Innermost) -> Option<Self> {
         let [Part { coordinates, clauses }] = parts else { return None };
-        let [Clause::For(own_variable, Source::Range(first, last))] = &clauses[..] else { return None };
-        let linear = |expr: &Expr| Linear::new(expr, *own_variable).filter(|_| !expr.mentions(innermost.variable));
+        let [Clause::For(own_variable, Source::Range(first, last))] = &clauses[..] else {
+            return None;
+        };
+        let linear = |expr: &Expr| {
+            Linear::new(expr, *own_variable).filter(|_| !expr.mentions(innermost.variable))
+        };
         (innermost.margins.len() == innermost.conditions.len()).then_some(())?;
         Some(Self {
             ends: [Linear::new(first, innermost.variable)?, Linear::new(last, innermost.variable)?],
@@ -73,10 +81,13 @@ impl Stretch {
 impl Loops {
     /// Of `clauses` whose turns leave these `parts`.
     fn new(clauses: &[Clause], parts: &[Part]) -> Self {
-        let place = clauses.iter().rposition(|clause| clause.name().is_some()).unwrap_or(clauses.len());
+        let place =
+            clauses.iter().rposition(|clause| clause.name().is_some()).unwrap_or(clauses.len());
         let (outer, inner) = clauses.split_at(place);
         let innermost = match inner {
-            [Clause::For(variable, source), tests @ ..] => Some(Innermost::new(*variable, source, tests, parts)),
+            [Clause::For(variable, source), tests @ ..] => {
+                Some(Innermost::new(*variable, source, tests, parts))
+            }
             _ => None,
         };
         Self { outer: outer.into(), innermost }
@@ -89,13 +100,17 @@ impl Loops {
 
 impl Innermost {
     fn new(variable: Slot, source: &Source, tests: &[Clause], parts: &[Part]) -> Self {
-        let conjuncts =
-            |test: &Clause| if let Clause::If(condition) = test { condition.conjuncts() } else { Vec::new() };
+        let conjuncts = |test: &Clause| {
+            if let Clause::If(condition) = test { condition.conjuncts() } else { Vec::new() }
+        };
         let conditions: Vec<Expr> = tests.iter().flat_map(conjuncts).collect();
         // A later condition must not spare an earlier one a turn in which that is a fault.
-        let margins: Vec<_> = conditions.iter().map_while(|test| Linear::of_condition(test, variable)).collect();
-        let coordinates = parts.iter().flat_map(|part| &part.coordinates).map(|expr| Linear::new(expr, variable));
-        let coordinates = coordinates.collect::<Option<_>>().filter(|_| margins.len() == conditions.len());
+        let margins: Vec<_> =
+            conditions.iter().map_while(|test| Linear::of_condition(test, variable)).collect();
+        let coordinates =
+            parts.iter().flat_map(|part| &part.coordinates).map(|expr| Linear::new(expr, variable));
+        let coordinates =
+            coordinates.collect::<Option<_>>().filter(|_| margins.len() == conditions.len());
         Self { variable, source: source.clone(), conditions, margins, coordinates }
     }
 }

@@ -1,7 +1,9 @@
-//! The engine for a rule on heaps. It can take them in several orders, and keeps to the one that is fastest.
+//! The engine for a rule on heaps. It can take them in several orders, and keeps to the one that is
+//! fastest.
 //!
-//! Which that is depends on the rule, the heap, the size of the values and the machine. So the orders are timed: now and
-//! then a challenger takes the next heaps, and it stays if it was faster. All give the same values.
+//! Which that is depends on the rule, the heap, the size of the values and the machine. So the
+//! orders are timed: now and then a challenger takes the next heaps, and it stays if it was faster.
+//! All give the same values.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -25,7 +27,8 @@ enum Order {
     InGangsOnThreads,
 }
 
-const ORDERS: [Order; 4] = [Order::OneByOne, Order::OneByOneOnThreads, Order::InGangs, Order::InGangsOnThreads];
+const ORDERS: [Order; 4] =
+    [Order::OneByOne, Order::OneByOneOnThreads, Order::InGangs, Order::InGangsOnThreads];
 
 pub struct Race {
     heaps: Heaps,
@@ -33,7 +36,8 @@ pub struct Race {
     leader: Order,
     /// The leader's latest seconds for a heap.
     pace: f64,
-    /// The time for which the leader has run, and the time at which each order may next challenge it.
+    /// The time for which the leader has run, and the time at which each order may next challenge
+    /// it.
     clock: Duration,
     challenges: [Duration; ORDERS.len()],
 }
@@ -43,7 +47,14 @@ impl Race {
         let gangs = GangsOfHeaps::new(rule, platform);
         let leader = if gangs.is_some() { Order::InGangs } else { Order::OneByOne };
         let challenges = [TRIAL_TIME; ORDERS.len()];
-        Self { heaps: Heaps::new(rule, platform), gangs, leader, pace: 0.0, clock: Duration::ZERO, challenges }
+        Self {
+            heaps: Heaps::new(rule, platform),
+            gangs,
+            leader,
+            pace: 0.0,
+            clock: Duration::ZERO,
+            challenges,
+        }
     }
 
     fn can_run(&self, order: Order, setup: &Setup) -> bool {
@@ -57,16 +68,25 @@ impl Race {
 
     /// The order that is next to challenge the leader, and when.
     fn next_challenge(&self, setup: &Setup) -> Option<(Order, Duration)> {
-        let is_rival = |&(order, _): &(Order, Duration)| order != self.leader && self.can_run(order, setup);
+        let is_rival =
+            |&(order, _): &(Order, Duration)| order != self.leader && self.can_run(order, setup);
         ORDERS.into_iter().zip(self.challenges).filter(is_rival).min_by_key(|&(_, due)| due)
     }
 
-    /// Appends values for about so much `time`. Returns the time taken, and that for a heap, which is infinite if the
-    /// order came to a heap that it has doubts about.
-    fn run(&mut self, order: Order, time: Duration, course: &mut Course) -> Result<(Duration, f64)> {
+    /// Appends values for about so much `time`. Returns the time taken, and that for a heap, which
+    /// is infinite if the order came to a heap that it has doubts about.
+    fn run(
+        &mut self,
+        order: Order,
+        time: Duration,
+        course: &mut Course,
+    ) -> Result<(Duration, f64)> {
         let Course { history, setup, until } = course;
         let on_threads = matches!(order, Order::OneByOneOnThreads | Order::InGangsOnThreads);
-        let mut gangs = self.gangs.as_mut().filter(|_| matches!(order, Order::InGangs | Order::InGangsOnThreads));
+        let mut gangs = self
+            .gangs
+            .as_mut()
+            .filter(|_| matches!(order, Order::InGangs | Order::InGangsOnThreads));
         let gangs_at_once = if on_threads { setup.budget.threads.min(MOST_GANGS) } else { 1 };
         // What the other orders have appended must not count against this one.
         match &mut gangs {
@@ -156,10 +176,13 @@ impl Engine for Race {
         if history.len() >= until {
             return Ok(Step::Appended);
         }
-        // One heap may take minutes, so the step that is under way when the time is due is broken off.
+        // One heap may take minutes, so the step that is under way when the time is due is broken
+        // off.
         let punctual = Setup { budget: setup.budget.without_grace(), tuning: setup.tuning };
         match self.advance(&mut Course { history, setup: &punctual, until }) {
-            Err(error) if punctual.budget.ran_out_of_time(&error) && !setup.budget.ran_out_of_time(&error) => {}
+            Err(error)
+                if punctual.budget.ran_out_of_time(&error)
+                    && !setup.budget.ran_out_of_time(&error) => {}
             outcome => outcome?,
         }
         Ok(Step::Appended)

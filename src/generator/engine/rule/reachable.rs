@@ -1,6 +1,7 @@
 //! The values of a rule on demand, from only the positions that play can reach.
 //!
-//! Each part that a move leaves comes before its position in lexicographic order. So nothing need recurse:
+//! Each part that a move leaves comes before its position in lexicographic order. So nothing need
+//! recurse:
 //!
 //! ```text
 //! take the last position that is waiting, and let the new parts of its moves wait, until none is left
@@ -50,7 +51,8 @@ impl Reachable {
         Self { evaluator: Evaluator::new(rule), values: HashMap::new() }
     }
 
-    /// The value of a position that was solved, or that play can reach from one, unless it was [`Known`].
+    /// The value of a position that was solved, or that play can reach from one, unless it was
+    /// [`Known`].
     pub fn value(&self, position: &Position) -> Option<u64> {
         self.values.get(position).copied()
     }
@@ -73,7 +75,8 @@ impl Reachable {
             evaluator.each_move(position, budget, |parts| {
                 let mut sum = 0;
                 for part in parts {
-                    sum ^= values.get(part).map_or_else(|| known.value(part), |&value| Ok(value))?;
+                    sum ^=
+                        values.get(part).map_or_else(|| known.value(part), |&value| Ok(value))?;
                 }
                 options.insert(sum);
                 Ok(ControlFlow::Continue(()))
@@ -107,10 +110,14 @@ impl Reachable {
             }
             descending.push(next);
             evaluator.each_move(next, budget, |parts| {
-                let is_new = |part: &&Position| !known.has(part) && !values.contains_key(*part) && found.insert(**part);
+                let is_new = |part: &&Position| {
+                    !known.has(part) && !values.contains_key(*part) && found.insert(**part)
+                };
                 waiting.extend(parts.iter().filter(is_new));
                 let bytes = BYTES_A_POSITION * (values.len() + found.len()) as u64;
-                budget.check_scratch(bytes, "holding the positions that play can reach").map(ControlFlow::Continue)
+                budget
+                    .check_scratch(bytes, "holding the positions that play can reach")
+                    .map(ControlFlow::Continue)
             })?;
         }
         Ok(ControlFlow::Continue(descending))

@@ -1,7 +1,8 @@
-//! Moves that leave a *stretch* of a progression, as Ruler's `[n-i for i in 1..k] for k in 0..n-1` does.
+//! Moves that leave a *stretch* of a progression, as Ruler's `[n-i for i in 1..k] for k in 0..n-1`
+//! does.
 //!
-//! The parts do not depend on `k`, and only the ends of their list do. Given the xor of the values up to each `i`, a
-//! move is worth the xor of two of those, however many parts it has.
+//! The parts do not depend on `k`, and only the ends of their list do. Given the xor of the values
+//! up to each `i`, a move is worth the xor of two of those, however many parts it has.
 
 use std::ops::Range;
 
@@ -14,7 +15,8 @@ use crate::game::rule::syntax::Binary;
 use crate::game::rule::{MOST_PARTS, Stop, Walker};
 
 impl Gatherer<'_> {
-    /// Adds the moves of the `passing` turns of a loop that starts at `first`. False if they need another way.
+    /// Adds the moves of the `passing` turns of a loop that starts at `first`. False if they need
+    /// another way.
     pub fn add_stretches(
         &mut self,
         stretch: &Stretch,
@@ -23,7 +25,9 @@ impl Gatherer<'_> {
         walker: &mut Walker,
     ) -> Result<bool, Stop> {
         let ramp = |end: &Linear| end.ramp(&walker.slots, first);
-        let (Some(low), Some(high)) = (ramp(&stretch.ends[0]), ramp(&stretch.ends[1])) else { return Ok(false) };
+        let (Some(low), Some(high)) = (ramp(&stretch.ends[0]), ramp(&stretch.ends[1])) else {
+            return Ok(false);
+        };
         let Some(span) = high.combined(Binary::Subtract, low) else { return Ok(false) };
         let turns = span.keep_natural(passing.clone());
         if turns.is_empty() {
@@ -37,7 +41,9 @@ impl Gatherer<'_> {
         }
         let count = turns.end - turns.start;
         let all_parts = count * (ends_of(span)[0] + ends_of(span)[1] + 2) / 2;
-        let Some(places) = self.places_of(&self.scratch.ramps, &(0..len)).filter(|_| len <= all_parts) else {
+        let Some(places) =
+            self.places_of(&self.scratch.ramps, &(0..len)).filter(|_| len <= all_parts)
+        else {
             return Ok(false);
         };
         if self.known_turns(places, 0..len) != (0..len) || self.table.largest > u32::MAX.into() {
@@ -55,7 +61,13 @@ impl Gatherer<'_> {
         };
         let ends = [among_running(low, 0), among_running(high, 1)];
         let marks = self.options.marks();
-        mark_progressions(self.setup.tuning.platform, Slice::U32(running), &ends, count as usize, marks);
+        mark_progressions(
+            self.setup.tuning.platform,
+            Slice::U32(running),
+            &ends,
+            count as usize,
+            marks,
+        );
         // The other turns leave nothing.
         marks[0] |= u8::from(turns != passing);
         Ok(true)

@@ -5,7 +5,8 @@ use crate::base::values::Slice;
 use crate::game::Position;
 use crate::game::rule::MOST_COORDINATES;
 
-/// How far apart two positions lie that differ by 1 in a coordinate. Positions are in lexicographic order.
+/// How far apart two positions lie that differ by 1 in a coordinate. Positions are in lexicographic
+/// order.
 #[derive(Clone, Copy, Debug)]
 pub struct Strides(pub [usize; MOST_COORDINATES]);
 
@@ -25,11 +26,16 @@ impl Strides {
 
     #[inline]
     pub fn index(&self, coordinates: &[u64]) -> usize {
-        coordinates.iter().zip(&self.0).map(|(&coordinate, stride)| coordinate as usize * stride).sum()
+        coordinates
+            .iter()
+            .zip(&self.0)
+            .map(|(&coordinate, stride)| coordinate as usize * stride)
+            .sum()
     }
 }
 
-/// Of tuples it holds every position below those that are being evaluated. Of heaps it may lack the latest.
+/// Of tuples it holds every position below those that are being evaluated. Of heaps it may lack the
+/// latest.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
     pub values: Slice<'a>,

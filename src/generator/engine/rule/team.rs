@@ -76,10 +76,13 @@ impl Team {
     /// Whether so many jobs like the latest would go to several threads.
     pub fn would_share(&self, jobs: usize, setup: &Setup) -> bool {
         let worth_sharing = setup.tuning.threshold(WORTH_SHARING, Duration::ZERO);
-        setup.budget.threads > 1 && jobs > 1 && self.job_time.saturating_mul(jobs as u32) >= worth_sharing
+        setup.budget.threads > 1
+            && jobs > 1
+            && self.job_time.saturating_mul(jobs as u32) >= worth_sharing
     }
 
-    /// Does `work` for each job. An error is that of the first job that fails, with any number of threads.
+    /// Does `work` for each job. An error is that of the first job that fails, with any number of
+    /// threads.
     pub fn run<T: Send>(
         &mut self,
         jobs: &mut [T],
@@ -129,7 +132,8 @@ impl Team {
             stint.time = started.elapsed();
         });
         let time = stints.iter().map(|stint| stint.time).sum();
-        let first_failure = stints.into_iter().filter_map(|stint| stint.failure).min_by_key(|&(place, _)| place);
+        let first_failure =
+            stints.into_iter().filter_map(|stint| stint.failure).min_by_key(|&(place, _)| place);
         first_failure.map_or(Ok(time), |(_, error)| Err(error))
     }
 }

@@ -8,7 +8,8 @@ use super::columns::Columns;
 use super::gang::GangsOfHeaps;
 use super::heaps::Heaps;
 use super::kernel::{
-    Progression, apply_to_column, apply_to_columns, apply_with_number, mark_progressions, xor_progression,
+    Progression, apply_to_column, apply_to_columns, apply_with_number, mark_progressions,
+    xor_progression,
 };
 use super::lanes::Lanes;
 use super::numbers::Numbers;
@@ -22,7 +23,8 @@ use crate::generator::engine::{Computation, History, Quantity, Setup};
 use crate::generator::engine::{Known, Lattice, Reachable};
 use crate::generator::vector::Platform;
 
-const WYTHOFF: &str = "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in 1..min(a, b)";
+const WYTHOFF: &str =
+    "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in 1..min(a, b)";
 
 fn pick<'a>(rng: &mut Rng, choices: &'a str) -> &'a str {
     let choices: Vec<_> = choices.split('|').collect();
@@ -34,39 +36,53 @@ fn random_coordinate(rng: &mut Rng, name: &str) -> String {
     let linear = "#-k|#-k|#-k|#|#|#-2*k|#-k*j|#-k-j|k-1|2*k-2|#-3*k+1|-k+#-1|#-1|0|#/2|k-j";
     match rng.u32(..12) {
         0 => format!("({}) % (# + 1) - 1", random_expression(rng, &["#", "k", "j"], 2)),
-        1..=3 => pick(rng, "#/(k+1)|#-k^2|#%k|#-gcd(#, k)|(#-1)&k|#-1-k%3|min(#-1, k)|#-(k<<1)").into(),
+        1..=3 => {
+            pick(rng, "#/(k+1)|#-k^2|#%k|#-gcd(#, k)|(#-1)&k|#-1-k%3|min(#-1, k)|#-(k<<1)").into()
+        }
         _ => pick(rng, linear).into(),
     }
     .replace('#', name)
 }
 
 fn random_part(rng: &mut Rng, names: &[&str]) -> String {
-    let part = format!("({})", names.iter().map(|name| random_coordinate(rng, name)).collect::<Vec<_>>().join(", "));
+    let part = format!(
+        "({})",
+        names.iter().map(|name| random_coordinate(rng, name)).collect::<Vec<_>>().join(", ")
+    );
     match rng.u32(..10) {
         0 => {
-            format!("[{} for i in {}]", part.replace('k', "i"), pick(rng, "1..k|1..3|j..k if i < 5|[1, k]|1..k if i%2"))
+            format!(
+                "[{} for i in {}]",
+                part.replace('k', "i"),
+                pick(rng, "1..k|1..3|j..k if i < 5|[1, k]|1..k if i%2")
+            )
         }
         _ => part,
     }
 }
 
 fn random_kind(rng: &mut Rng, names: &[&str]) -> String {
-    let parts: Vec<_> = (0..[1, 1, 1, 2, 2, 3][rng.usize(..6)]).map(|_| random_part(rng, names)).collect();
+    let parts: Vec<_> =
+        (0..[1, 1, 1, 2, 2, 3][rng.usize(..6)]).map(|_| random_part(rng, names)).collect();
     let outer = pick(rng, "for j in [1]|for j in 1..2|for j in [2] if #%3|for j in digits(#) if j");
     let source = pick(
         rng,
-        "1..#|1..#|1..#|1..#+5|1..#/2|2..#|0..#|1..9|divisors(#)|squares|primes|[3, 1, 2]|1..isqrt(#)|#/2+1..#|1..#%5",
+        "1..#|1..#|1..#|1..#+5|1..#/2|2..#|0..#|1..9|divisors(#)|squares|primes|[3, 1, \
+         2]|1..isqrt(#)|#/2+1..#|1..#%5",
     );
     let condition = match rng.u32(..8) {
         0 => format!("if {}", random_expression(rng, &["#", "k", "j"], 2)),
-        1 | 2 => {
-            pick(rng, "if 2*k < #|if k >= j|if 1 < k <= #-2|if #%2 and k > 1|if gcd(#, k) == 1|if k == 2 or #%(k-2)")
-                .into()
-        }
+        1 | 2 => pick(
+            rng,
+            "if 2*k < #|if k >= j|if 1 < k <= #-2|if #%2 and k > 1|if gcd(#, k) == 1|if k == 2 or \
+             #%(k-2)",
+        )
+        .into(),
         3 => pick(rng, "if #/(k-3) if k > 3|if k > 3 if #/(k-3)|if k*2^55 > 0|if 30 > k*3").into(),
         _ => String::new(),
     };
-    let clauses = format!("{outer} for k in {source} {condition}").replace('#', names[rng.usize(..names.len())]);
+    let clauses = format!("{outer} for k in {source} {condition}")
+        .replace('#', names[rng.usize(..names.len())]);
     format!("{} {clauses}", parts.join(", "))
 }
 
@@ -83,7 +99,11 @@ fn plain_setup() -> Setup {
 }
 
 fn random_setup(rng: &mut Rng) -> Setup {
-    setup(rng.choice(Platform::all()).unwrap(), [1, 2, 3][rng.usize(..3)], [1 << 10, 1 << 10, 1 << 20][rng.usize(..3)])
+    setup(
+        rng.choice(Platform::all()).unwrap(),
+        [1, 2, 3][rng.usize(..3)],
+        [1 << 10, 1 << 10, 1 << 20][rng.usize(..3)],
+    )
 }
 
 /// The values up to the first error, and its message.
@@ -122,12 +142,18 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
     let mut sound = 0;
     for _ in 0..700 {
         let kind = |_| {
-            let mut parts: Vec<_> = (0..rng.usize(..4)).map(|_| random_coordinate(&mut rng, "n")).collect();
+            let mut parts: Vec<_> =
+                (0..rng.usize(..4)).map(|_| random_coordinate(&mut rng, "n")).collect();
             // Parts that are alike cancel in pairs.
-            parts.extend(parts.first().map_or(Vec::new(), |first| vec![first.clone(); rng.usize(..3)]));
+            parts.extend(
+                parts.first().map_or(Vec::new(), |first| vec![first.clone(); rng.usize(..3)]),
+            );
             let condition = random_expression(&mut rng, &["n", "k", "j"], 2);
             let early = pick(&mut rng, "|||if n % 3|if j > 1|if 9/(n-40)");
-            let source = pick(&mut rng, "1..3|[1]|[2, 5]|j..1|1..9|digits(n)|[n%5+1, n/9+1]|n%4+1..n%7|powers(2)");
+            let source = pick(
+                &mut rng,
+                "1..3|[1]|[2, 5]|j..1|1..9|digits(n)|[n%5+1, n/9+1]|n%4+1..n%7|powers(2)",
+            );
             let late = [&condition, "1", "n > k", "k != 2"][rng.usize(..4)];
             format!("[{}] for j in 1..2 {early} for k in {source} if {late}", parts.join(", "))
         };
@@ -142,32 +168,48 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
     check("rule: n-k for k in 1..62; n/2, n/3", 1500, &mut rng);
 }
 
-/// A race would hide a gang that always had doubts, or that erred only after the other orders had taken over.
+/// A race would hide a gang that always had doubts, or that erred only after the other orders had
+/// taken over.
 #[test]
 fn gangs_alone_have_the_plain_values_and_doubt_only_a_fault() {
     let mut rng = Rng::with_seed(10);
     let mut sound = 0;
-    let large_values = ["n-k for k in 1..n/2", "n-k, k/2 for k in 1..n if k%3 or n%2", "n-k, 5 for k in 1..n if n > 5"];
+    let large_values = [
+        "n-k for k in 1..n/2",
+        "n-k, k/2 for k in 1..n if k%3 or n%2",
+        "n-k, 5 for k in 1..n if n > 5",
+    ];
     for round in 0..900 {
         let (game, len) = match large_values.get(round / 10) {
             Some(rule) => (game(&format!("rule: {rule}")), 1300),
             None => (random_rule(&mut rng, 1), rng.u64(2..300)),
         };
         let setup = random_setup(&mut rng);
-        let Some(mut gangs) = GangsOfHeaps::new(game.rule().unwrap(), setup.tuning.platform) else { continue };
+        let Some(mut gangs) = GangsOfHeaps::new(game.rule().unwrap(), setup.tuning.platform) else {
+            continue;
+        };
         let mut history = History::new(&setup);
-        while history.len() < len && gangs.add(rng.usize(1..3), &mut history, &setup, len).unwrap() {}
+        while history.len() < len && gangs.add(rng.usize(1..3), &mut history, &setup, len).unwrap()
+        {
+        }
         let (expected, error) = heaps(&game, len, &plain_setup());
-        assert!(history.tail().iter().eq(expected.into_iter().take(history.len() as usize)), "{game} with {setup:?}");
+        assert!(
+            history.tail().iter().eq(expected.into_iter().take(history.len() as usize)),
+            "{game} with {setup:?}"
+        );
         assert!(error.is_none() || history.len() < len, "{game} with {setup:?}");
         sound += u32::from(history.len() == len);
         // In a full gang, too many moves may wait.
-        assert!(error.is_some() || history.len() == len || !setup.tuning.tiny_thresholds, "{game} with {setup:?}");
+        assert!(
+            error.is_some() || history.len() == len || !setup.tuning.tiny_thresholds,
+            "{game} with {setup:?}"
+        );
     }
     assert!(sound > 150, "{sound}");
 }
 
-/// Else a run with a time limit would end with no heap, and the fault of an early heap would be long in coming.
+/// Else a run with a time limit would end with no heap, and the fault of an early heap would be
+/// long in coming.
 #[test]
 fn a_gang_declines_a_long_loop_of_costly_turns() {
     let setup = setup(Platform::fastest(), 1, 1 << 20);
@@ -188,7 +230,10 @@ fn random_stretches_have_the_plain_values_and_errors() {
         let part = pick(&mut rng, "x-i|x-i|i|i|x-2*i|x-i-1|3|x-i-k");
         let first = pick(&mut rng, "1|1|k|k|k+1|x-k|2*k|x/2");
         let last = pick(&mut rng, "k|k|x-1|x-1|k+2|x-k|2*k-3");
-        let clauses = format!("for k in {}", pick(&mut rng, "0..x-1|1..x|1..x/2|0..x if 3*k < x|2..9|1..x if k%2"));
+        let clauses = format!(
+            "for k in {}",
+            pick(&mut rng, "0..x-1|1..x|1..x/2|0..x if 3*k < x|2..9|1..x if k%2")
+        );
         let setup = random_setup(&mut rng);
         if round % 2 == 0 {
             let game = game(&format!("rule(x): [{part} for i in {first}..{last}] {clauses}"));
@@ -196,8 +241,14 @@ fn random_stretches_have_the_plain_values_and_errors() {
             assert_eq!(heaps(&game, 70, &setup), expected, "{game} with {setup:?}");
             sound += u32::from(expected.1.is_none());
         } else {
-            let game = game(&format!("rule(x, y): (x, y-1); [({part}, y/2) for i in {first}..{last}] {clauses}"));
-            assert_eq!(lattice(&game, &[25, 3], &setup), lattice(&game, &[25, 3], &plain_setup()), "{game}");
+            let game = game(&format!(
+                "rule(x, y): (x, y-1); [({part}, y/2) for i in {first}..{last}] {clauses}"
+            ));
+            assert_eq!(
+                lattice(&game, &[25, 3], &setup),
+                lattice(&game, &[25, 3], &plain_setup()),
+                "{game}"
+            );
         }
     }
     assert!(sound > 100, "{sound}");
@@ -213,7 +264,11 @@ fn long_rows_in_gangs_have_the_plain_values() {
         "(a-1, b-k) for k in 0..b; (a, b-s) for s in squares",
     ] {
         let game = game(&format!("rule(a, b): {rule}"));
-        assert_eq!(lattice(&game, &[24, 600], &setup), lattice(&game, &[24, 600], &plain_setup()), "{game}");
+        assert_eq!(
+            lattice(&game, &[24, 600], &setup),
+            lattice(&game, &[24, 600], &plain_setup()),
+            "{game}"
+        );
     }
 }
 
@@ -224,10 +279,15 @@ fn random_rules_with_coordinates_have_the_plain_values_and_errors() {
     for round in 0..1200 {
         let dimensions = 2 + round % 3;
         let game = random_rule(&mut rng, dimensions);
-        let corner: Vec<u64> = (0..dimensions).map(|_| rng.u64(..[30, 11, 6][dimensions - 2])).collect();
+        let corner: Vec<u64> =
+            (0..dimensions).map(|_| rng.u64(..[30, 11, 6][dimensions - 2])).collect();
         let expected = lattice(&game, &corner, &plain_setup());
         let setup = random_setup(&mut rng);
-        assert_eq!(lattice(&game, &corner, &setup), expected, "{game} to {corner:?} with {setup:?}");
+        assert_eq!(
+            lattice(&game, &corner, &setup),
+            expected,
+            "{game} to {corner:?} with {setup:?}"
+        );
         sound += u32::from(expected.is_ok());
     }
     assert!((400..1150).contains(&sound), "{sound}");
@@ -265,14 +325,23 @@ fn lines_that_outgrow_the_memory_are_given_up() {
 fn a_set_outgrows_the_memory_at_one_heap_in_every_order() {
     let mut rng = Rng::with_seed(13);
     for round in 0..40 {
-        let game = game(&format!("rule: n-1; n-p if n % {} == 0 for p in primes", 50 + round % 4 * 150));
+        let game =
+            game(&format!("rule: n-1; n-p if n % {} == 0 for p in primes", 50 + round % 4 * 150));
         let memory = rng.u64(100_000..200_000);
         let [expected, found] = [plain_setup(), random_setup(&mut rng)].map(|mut setup| {
             setup.budget.memory = memory;
             heaps(&game, 40_000, &setup)
         });
-        assert!(expected.1.as_ref().is_some_and(|error| error.contains("listing a set")), "{:?}", expected.1);
-        assert_eq!((found.0.len(), &found.1), (expected.0.len(), &expected.1), "{game} in {memory}");
+        assert!(
+            expected.1.as_ref().is_some_and(|error| error.contains("listing a set")),
+            "{:?}",
+            expected.1
+        );
+        assert_eq!(
+            (found.0.len(), &found.1),
+            (expected.0.len(), &expected.1),
+            "{game} in {memory}"
+        );
         assert!(found == expected, "{game} in {memory}");
     }
 }
@@ -282,7 +351,9 @@ fn an_expression_with_a_guarded_fault_keeps_one_column() {
     let game = game("rule: n*n + (n*n + (n != 3 and 12/(n-3)))");
     let mut columns = Columns::new(1, Platform::fastest());
     columns.names[0] = Numbers::counting(0).unwrap();
-    let numbers = columns.evaluate(&game.rule().unwrap().kinds[0].parts[0].coordinates[0], Lanes::first(5)).unwrap();
+    let numbers = columns
+        .evaluate(&game.rule().unwrap().kinds[0].parts[0].coordinates[0], Lanes::first(5))
+        .unwrap();
     assert_eq!([2, 3, 4].map(|lane| columns.at(numbers, lane)), [-4, 18, 44]);
     assert_eq!(columns.height, 1);
 }
@@ -321,7 +392,8 @@ fn positions_on_demand_agree_with_the_wavefront() {
         let corner = Position::new(&[9, 7, 5][..game.dimensions()]).unwrap();
         let Ok(lattice) = Lattice::up_to(&game, corner, &setup) else { continue };
         let mut reachable = Reachable::new(game.rule().unwrap());
-        let solved = reachable.solve(corner, &mut Nothing, &setup.budget, |_| ControlFlow::<()>::Continue(()));
+        let solved = reachable
+            .solve(corner, &mut Nothing, &setup.budget, |_| ControlFlow::<()>::Continue(()));
         assert!(solved.unwrap().is_continue());
         assert_eq!(reachable.value(&corner), lattice.value(corner.coordinates()), "{game}");
     }
@@ -333,21 +405,35 @@ fn columns_have_the_exact_results() {
     let mut applied = 0;
     for round in 0..6000 {
         let (_, operator, _) = BINARY[round % BINARY.len()];
-        let bounds = [(); 2].map(|()| [3, 1000, 1 << 25, 1 << 31, 1 << 50, 1 << 53, 1 << 62][rng.usize(..7)]);
+        let bounds = [(); 2]
+            .map(|()| [3, 1000, 1 << 25, 1 << 31, 1 << 50, 1 << 53, 1 << 62][rng.usize(..7)]);
         let len = rng.usize(..70);
         let [left, right] = bounds.map(|bound: i64| {
-            let number = |_| [bound, -bound, bound - 1, rng.i64(-bound..=bound), rng.i64(1..=bound)][rng.usize(..5)];
+            let number = |_| {
+                [bound, -bound, bound - 1, rng.i64(-bound..=bound), rng.i64(1..=bound)]
+                    [rng.usize(..5)]
+            };
             (0..len).map(number).collect::<Vec<_>>()
         });
         for platform in Platform::all() {
             let mut results = left.clone();
-            let bound = apply_to_columns(platform, operator, &mut results, &right, bounds.map(i64::unsigned_abs));
+            let bound = apply_to_columns(
+                platform,
+                operator,
+                &mut results,
+                &right,
+                bounds.map(i64::unsigned_abs),
+            );
             let Some(bound) = bound else {
                 assert_eq!(results, left);
                 continue;
             };
             for ((&x, &y), result) in left.iter().zip(&right).zip(results) {
-                assert_eq!(Ok(result), operator.apply(x, y), "{operator:?} of {x} and {y} on {platform:?}");
+                assert_eq!(
+                    Ok(result),
+                    operator.apply(x, y),
+                    "{operator:?} of {x} and {y} on {platform:?}"
+                );
                 assert!(result.unsigned_abs() <= bound);
             }
             applied += 1;
@@ -372,18 +458,26 @@ fn columns_with_one_number_or_none_have_the_exact_results() {
         };
         let column: Vec<i64> = (0..40).map(hard).collect();
         let unary = UNARY[round % UNARY.len()].1;
-        let binary = [Binary::Divide, Binary::Remainder, Binary::ShiftLeft, Binary::ShiftRight][round % 4];
+        let binary =
+            [Binary::Divide, Binary::Remainder, Binary::ShiftLeft, Binary::ShiftRight][round % 4];
         for platform in Platform::all() {
-            let mut check = |found: Option<u64>, results: &[i64], exact: &dyn Fn(i64) -> Option<i64>| {
-                for (&x, &result) in column.iter().zip(results) {
-                    let expected = if found.is_some() { exact(x) } else { Some(x) };
-                    assert_eq!(Some(result), expected, "{unary:?} or {binary:?} of {x} and {number} on {platform:?}");
-                    assert!(found.is_none_or(|bound| result.unsigned_abs() <= bound));
-                }
-                applied += u32::from(found.is_some());
-            };
+            let mut check =
+                |found: Option<u64>, results: &[i64], exact: &dyn Fn(i64) -> Option<i64>| {
+                    for (&x, &result) in column.iter().zip(results) {
+                        let expected = if found.is_some() { exact(x) } else { Some(x) };
+                        assert_eq!(
+                            Some(result),
+                            expected,
+                            "{unary:?} or {binary:?} of {x} and {number} on {platform:?}"
+                        );
+                        assert!(found.is_none_or(|bound| result.unsigned_abs() <= bound));
+                    }
+                    applied += u32::from(found.is_some());
+                };
             let mut results = column.clone();
-            check(apply_to_column(platform, unary, &mut results, bound as u64), &results, &|x| unary.apply(x).ok());
+            check(apply_to_column(platform, unary, &mut results, bound as u64), &results, &|x| {
+                unary.apply(x).ok()
+            });
             let mut results = column.clone();
             let found = apply_with_number(platform, binary, &mut results, number, bound as u64);
             check(found, &results, &|x| binary.apply(x, number).ok());
@@ -408,7 +502,8 @@ fn progressions_are_read_as_a_plain_loop_reads_them() {
         let parts: Vec<_> = (0..1 + count % 3).map(&mut part).collect();
         let mut expected = vec![0; bound as usize];
         for turn in 0..count {
-            expected[parts.iter().fold(0, |sum, part| sum ^ values.get(part.skip(turn).start)) as usize] = 1;
+            expected[parts.iter().fold(0, |sum, part| sum ^ values.get(part.skip(turn).start))
+                as usize] = 1;
         }
         let xor = (0..count).fold(0, |sum, turn| sum ^ values.get(parts[0].skip(turn).start));
         for platform in Platform::all() {
@@ -450,15 +545,25 @@ fn a_twin_has_the_moves_of_its_rule() {
     let mut twins = 0;
     for _ in 0..30_000 {
         let kind = |_| {
-            let parts =
-                pick(&mut rng, "n-k|n-k|n-k-j|k|n-j|n-2*k|k, n-k|k, n-j-k|k, n-j-k|n-k-j, k|k+1, n-k-2|n-k, k-j");
+            let parts = pick(
+                &mut rng,
+                "n-k|n-k|n-k-j|k|n-j|n-2*k|k, n-k|k, n-j-k|k, n-j-k|n-k-j, k|k+1, n-k-2|n-k, k-j",
+            );
             let first = pick(&mut rng, "0|0|1|1|1|2|j|-1|n-3");
-            let last = pick(&mut rng, "n|n|n-1|n-j|n-j-1|n/2|(n-j)/2|(n-j-1)/2|(n+1)/2|3|min(n, 4)|n/3|n+1");
+            let last = pick(
+                &mut rng,
+                "n|n|n-1|n-j|n-j-1|n/2|(n-j)/2|(n-j-1)/2|(n+1)/2|3|min(n, 4)|n/3|n+1",
+            );
             let range = format!("{first}..{last}");
             let source = pick(&mut rng, "#|#|#|#|#|#|squares|[1, 3]|[2]").replace('#', &range);
-            let test =
-                pick(&mut rng, "||||if 2*k < n|if k < n-j-k|if k <= n-k|if k > 0|if n > j|if n >= j|if 1 < k < 4");
-            format!("{parts} for j in {} for k in {source} {test}", pick(&mut rng, "[1]|[2]|1..2|0..1"))
+            let test = pick(
+                &mut rng,
+                "||||if 2*k < n|if k < n-j-k|if k <= n-k|if k > 0|if n > j|if n >= j|if 1 < k < 4",
+            );
+            format!(
+                "{parts} for j in {} for k in {source} {test}",
+                pick(&mut rng, "[1]|[2]|1..2|0..1")
+            )
         };
         let rule = game(&format!("rule: {}", [(); 2].map(kind)[..1 + twins % 2].join("; ")));
         let Some(twin) = rule.rule().unwrap().twin() else { continue };
@@ -469,7 +574,9 @@ fn a_twin_has_the_moves_of_its_rule() {
             };
             game.options(heap).into_iter().map(sorted).collect::<std::collections::BTreeSet<_>>()
         };
-        (0..14).for_each(|heap| assert_eq!(results(&rule, heap), results(&twin, heap), "{rule} as {twin}"));
+        (0..14).for_each(|heap| {
+            assert_eq!(results(&rule, heap), results(&twin, heap), "{rule} as {twin}")
+        });
         twins += 1;
     }
     assert!(twins > 300, "{twins}");

@@ -1,10 +1,12 @@
 //! The table of a rule with coordinates.
 //!
-//! No move makes a coordinate grow, and each makes one shrink. So the positions whose coordinates have one sum, a
-//! *wave*, depend only on earlier waves. Threads evaluate them side by side, and then their values are stored.
+//! No move makes a coordinate grow, and each makes one shrink. So the positions whose coordinates
+//! have one sum, a *wave*, depend only on earlier waves. Threads evaluate them side by side, and
+//! then their values are stored.
 //!
-//! After the first waves, the rows are mostly cut into gangs. A gang belongs to the wave of its first position, which is
-//! later than that of any gang below it. So after a wave all its positions have their values, as have some later ones.
+//! After the first waves, the rows are mostly cut into gangs. A gang belongs to the wave of its
+//! first position, which is later than that of any gang below it. So after a wave all its positions
+//! have their values, as have some later ones.
 
 use std::sync::Arc;
 
@@ -31,7 +33,8 @@ const LONGEST_LINE_IN_GANGS: u64 = 256;
 
 /// Where a table's values lie: in memory, or in a mapped file.
 pub trait Room {
-    /// Keeps the bytes that there are, and adds zeros up to `len`. The bytes are aligned for any value.
+    /// Keeps the bytes that there are, and adds zeros up to `len`. The bytes are aligned for any
+    /// value.
     fn grow(&mut self, len: usize) -> Result<()>;
 
     fn bytes(&mut self) -> &mut [u8];
@@ -75,14 +78,27 @@ struct GangJob {
 impl<'a> Wavefront<'a> {
     /// The number of positions up to `corner`, if a table may have so many.
     pub fn len_up_to(corner: Position) -> Result<usize> {
-        let len = corner.coordinates().iter().try_fold(1u64, |len, &last| len.checked_mul(last.checked_add(1)?));
-        len.filter(|&len| len <= MOST_POSITIONS).and_then(|len| len.try_into().ok()).ok_or_else(|| {
-            Error::Limit(format!("a table up to {corner} is too large: the limit is 2^48 positions; ask for less"))
-        })
+        let len = corner
+            .coordinates()
+            .iter()
+            .try_fold(1u64, |len, &last| len.checked_mul(last.checked_add(1)?));
+        len.filter(|&len| len <= MOST_POSITIONS).and_then(|len| len.try_into().ok()).ok_or_else(
+            || {
+                Error::Limit(format!(
+                    "a table up to {corner} is too large: the limit is 2^48 positions; ask for \
+                     less"
+                ))
+            },
+        )
     }
 
     /// Starts on the positions up to `corner`, in an empty `room`.
-    pub fn new(rule: &Arc<Rule>, corner: Position, room: &'a mut dyn Room, setup: &'a Setup) -> Result<Self> {
+    pub fn new(
+        rule: &Arc<Rule>,
+        corner: Position,
+        room: &'a mut dyn Room,
+        setup: &'a Setup,
+    ) -> Result<Self> {
         let len = Self::len_up_to(corner)?;
         room.grow(len)?;
         setup.budget.announce(len as u64);
@@ -132,7 +148,8 @@ impl<'a> Wavefront<'a> {
             while gangs.waves_done <= self.waves_done && !gangs.has_doubt {
                 self.next_wave_of_gangs(&mut gangs)?;
             }
-            // After a doubt the positions go on singly, so that the first fault is the one that is reported.
+            // After a doubt the positions go on singly, so that the first fault is the one that is
+            // reported.
             self.gangs = Some(gangs).filter(|gangs| !gangs.has_doubt);
         }
         if self.gangs.is_none() {
@@ -147,11 +164,14 @@ impl<'a> Wavefront<'a> {
         let sides = self.corner.coordinates();
         let row = sides[sides.len() - 1] as usize + 1;
         let has_lines = 3 * self.team.positions_on_lines() > self.positions_done;
-        let has_long_lines = has_lines && sides.iter().any(|&side| side > tuning.threshold(LONGEST_LINE_IN_GANGS, 9));
-        let suits_gangs = !tuning.by_definition && !has_long_lines && row >= tuning.threshold(LEAST_ROW, 2);
+        let has_long_lines = has_lines
+            && sides.iter().any(|&side| side > tuning.threshold(LONGEST_LINE_IN_GANGS, 9));
+        let suits_gangs =
+            !tuning.by_definition && !has_long_lines && row >= tuning.threshold(LEAST_ROW, 2);
         if let Some(longest) = self.team.gang_len().filter(|_| suits_gangs) {
             let len = row.div_ceil(row.div_ceil(tuning.threshold(longest, longest.min(7))));
-            self.gangs = Some(Gangs { len, waves_done: 0, jobs: Vec::new(), count: 0, has_doubt: false });
+            self.gangs =
+                Some(Gangs { len, waves_done: 0, jobs: Vec::new(), count: 0, has_doubt: false });
             self.lines = Lines::new(self.corner);
             self.positions_done = 0;
         }
@@ -165,7 +185,9 @@ impl<'a> Wavefront<'a> {
             let gang = Gang { first, len: gangs.len.min(row - first.coordinates()[axis] as usize) };
             match gangs.jobs.get_mut(gangs.count) {
                 Some(job) => job.gang = gang,
-                None => gangs.jobs.push(GangJob { gang, values: Latest::default(), is_done: false }),
+                None => {
+                    gangs.jobs.push(GangJob { gang, values: Latest::default(), is_done: false })
+                }
             }
             gangs.count += 1;
             if gangs.count < most { Ok(()) } else { self.evaluate_gangs(gangs) }
@@ -182,7 +204,8 @@ impl<'a> Wavefront<'a> {
             return Ok(());
         }
         let values = Slice::from_bytes(self.room.bytes(), self.width);
-        let table = Table { values, strides: self.strides, largest: self.largest, lines: &self.lines };
+        let table =
+            Table { values, strides: self.strides, largest: self.largest, lines: &self.lines };
         let place_of = |gang: Gang| self.strides.index(gang.first.coordinates());
         self.team.run(jobs, setup, |worker, job| {
             let before = Table { values: values.take(place_of(job.gang) as u64), ..table };
@@ -218,7 +241,11 @@ impl<'a> Wavefront<'a> {
         (0..self.waves_done).try_for_each(|wave| {
             budget.check_cancelled()?;
             each_in_wave(self.corner, wave, 1, &mut |position| {
-                self.lines.add(&position, values.get(self.strides.index(position.coordinates())), budget);
+                self.lines.add(
+                    &position,
+                    values.get(self.strides.index(position.coordinates())),
+                    budget,
+                );
                 Ok(())
             })
         })
@@ -227,7 +254,8 @@ impl<'a> Wavefront<'a> {
     fn evaluate_batch(&mut self) -> Result<()> {
         let setup = self.setup;
         let values = Slice::from_bytes(self.room.bytes(), self.width);
-        let table = Table { values, strides: self.strides, largest: self.largest, lines: &self.lines };
+        let table =
+            Table { values, strides: self.strides, largest: self.largest, lines: &self.lines };
         self.team.run(&mut self.batch, setup, |worker, (position, value)| {
             worker.value(*position, &table, setup).map(|found| *value = found)
         })?;
@@ -268,8 +296,8 @@ impl<'a> Wavefront<'a> {
     }
 }
 
-/// Visits the positions up to `corner` whose coordinates add up to `wave`, and whose last is a multiple of `spacing`,
-/// in lexicographic order.
+/// Visits the positions up to `corner` whose coordinates add up to `wave`, and whose last is a
+/// multiple of `spacing`, in lexicographic order.
 fn each_in_wave(
     corner: Position,
     wave: u64,
@@ -293,11 +321,13 @@ fn each_in_wave(
                 from_axis(corner, position, axis + 1, [sum - coordinate, spacing], visit)
             });
         }
-        (least + (sum - least) % spacing..=most).step_by(spacing as usize).try_for_each(|coordinate| {
-            position.coordinates_mut()[axis] = coordinate;
-            position.coordinates_mut()[axis + 1] = sum - coordinate;
-            visit(position)
-        })
+        (least + (sum - least) % spacing..=most).step_by(spacing as usize).try_for_each(
+            |coordinate| {
+                position.coordinates_mut()[axis] = coordinate;
+                position.coordinates_mut()[axis + 1] = sum - coordinate;
+                visit(position)
+            },
+        )
     }
     from_axis(corner.coordinates(), corner, 0, [wave, spacing], visit)
 }

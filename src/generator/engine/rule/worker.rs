@@ -65,8 +65,15 @@ impl Worker {
         Ok(options.take())
     }
 
-    /// Gathers the `options` of a heap before the latest heaps below it are known. False if that cannot be done.
-    pub fn gather_ahead(&mut self, heap: u64, table: &Table, setup: &Setup, options: &mut Options) -> Result<bool> {
+    /// Gathers the `options` of a heap before the latest heaps below it are known. False if that
+    /// cannot be done.
+    pub fn gather_ahead(
+        &mut self,
+        heap: u64,
+        table: &Table,
+        setup: &Setup,
+        options: &mut Options,
+    ) -> Result<bool> {
         std::mem::swap(&mut self.options, options);
         let is_gathered = self.gather(heap.into(), table, setup);
         std::mem::swap(&mut self.options, options);
@@ -79,15 +86,35 @@ impl Worker {
     }
 
     /// Gathers the `options` of a gang. False at any doubt.
-    pub fn gather_gang(&mut self, gang: Gang, table: &Table, setup: &Setup, options: &mut GangOptions) -> Result<bool> {
+    pub fn gather_gang(
+        &mut self,
+        gang: Gang,
+        table: &Table,
+        setup: &Setup,
+        options: &mut GangOptions,
+    ) -> Result<bool> {
         let Some(plan) = &self.plans.gangs else { return Ok(false) };
         is_certain(
-            GangWalk::new(gang, table, &setup.budget, &mut self.walker, &mut self.gang_scratch, options).run(plan),
+            GangWalk::new(
+                gang,
+                table,
+                &setup.budget,
+                &mut self.walker,
+                &mut self.gang_scratch,
+                options,
+            )
+            .run(plan),
         )
     }
 
     /// Finds the `values` of a gang that starts where `table` ends. False at any doubt.
-    pub fn gang_values(&mut self, gang: Gang, table: &Table, setup: &Setup, values: &mut Latest) -> Result<bool> {
+    pub fn gang_values(
+        &mut self,
+        gang: Gang,
+        table: &Table,
+        setup: &Setup,
+        values: &mut Latest,
+    ) -> Result<bool> {
         let mut options = std::mem::take(&mut self.gang_options);
         let is_gathered = self.gather_gang(gang, table, setup, &mut options)?;
         if is_gathered {
@@ -111,8 +138,14 @@ impl Worker {
             return Ok(true);
         }
         walker.start(from.coordinates());
-        let mut gatherer =
-            Gatherer { from, place: table.strides.index(from.coordinates()), table, setup, options, scratch };
+        let mut gatherer = Gatherer {
+            from,
+            place: table.strides.index(from.coordinates()),
+            table,
+            setup,
+            options,
+            scratch,
+        };
         is_certain(plans.kinds.iter().try_for_each(|kind| gatherer.add_kind(kind, walker)))
     }
 }
@@ -120,7 +153,8 @@ impl Worker {
 fn is_certain(walked: Result<(), Stop>) -> Result<bool> {
     match walked {
         Ok(()) => Ok(true),
-        // A fast way works ahead, so it may ask for memory that no position needs, or before an earlier one's fault.
+        // A fast way works ahead, so it may ask for memory that no position needs, or before an
+        // earlier one's fault.
         Err(Stop::Failed(error)) if matches!(*error, Error::Memory { .. }) => Ok(false),
         Err(Stop::Failed(error)) => Err(*error),
         Err(Stop::Fault(_) | Stop::Broken(_) | Stop::Limit(_) | Stop::Enough) => Ok(false),

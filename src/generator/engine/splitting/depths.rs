@@ -16,7 +16,8 @@ impl Depths {
         &self.0
     }
 
-    /// Takes note that the heaps since the last note, up to `end`, have their witnesses within `depth`.
+    /// Takes note that the heaps since the last note, up to `end`, have their witnesses within
+    /// `depth`.
     pub fn note(&mut self, end: u64, depth: u64) {
         while self.0.pop_if(|&mut (_, earlier)| earlier <= depth).is_some() {}
         self.0.push((end, depth));
@@ -43,7 +44,10 @@ mod tests {
             depths.note(of_each_heap.len() as u64, depth);
             depths = Depths::from_pairs(depths.pairs().to_vec());
             for from in 0..=of_each_heap.len() {
-                assert_eq!(depths.deepest_from(from as u64), of_each_heap[from..].iter().copied().max());
+                assert_eq!(
+                    depths.deepest_from(from as u64),
+                    of_each_heap[from..].iter().copied().max()
+                );
             }
         }
     }

@@ -21,7 +21,10 @@ pub struct Held<'a, T> {
 impl<'a, T: Lane> Held<'a, T> {
     /// `T` must be as wide as the history's values.
     pub fn new(history: &'a History) -> Self {
-        let (head, tail) = (bytemuck::cast_slice(history.head().bytes()), bytemuck::cast_slice(history.tail().bytes()));
+        let (head, tail) = (
+            bytemuck::cast_slice(history.head().bytes()),
+            bytemuck::cast_slice(history.tail().bytes()),
+        );
         Self { head, tail, tail_start: history.tail_start() }
     }
 
@@ -47,14 +50,22 @@ impl<'a, T: Lane> Held<'a, T> {
     pub fn deepest(self, space: &Space, heap: u64) -> u64 {
         match self.tail_start {
             0 => heap / 2,
-            start => (self.head.len() as u64 - 1).min((heap - start).saturating_sub(space.code.prefix_len())),
+            start => (self.head.len() as u64 - 1)
+                .min((heap - start).saturating_sub(space.code.prefix_len())),
         }
     }
 
-    /// The values of the splits of `total` whose smaller part is in `smaller`, paired as the kernels pair them.
+    /// The values of the splits of `total` whose smaller part is in `smaller`, paired as the
+    /// kernels pair them.
     #[inline]
-    pub fn pairs(self, total: u64, digit: Digit, smaller: RangeInclusive<u64>) -> (&'a [T], &'a [T]) {
-        let (first, last) = (*smaller.start(), digit.largest_smaller_part(total).min(*smaller.end()));
+    pub fn pairs(
+        self,
+        total: u64,
+        digit: Digit,
+        smaller: RangeInclusive<u64>,
+    ) -> (&'a [T], &'a [T]) {
+        let (first, last) =
+            (*smaller.start(), digit.largest_smaller_part(total).min(*smaller.end()));
         if first > last {
             return (&[], &[]);
         }
@@ -62,16 +73,25 @@ impl<'a, T: Lane> Held<'a, T> {
         (&self.head[first as usize..=last as usize], &self.tail[in_tail(last)..=in_tail(first)])
     }
 
-    /// Looks for a move from `heap` to `value` among all that are held, and returns how far back it reaches.
-    pub fn find_witness(self, platform: Platform, space: &Space, heap: u64, value: u64) -> Option<u64> {
+    /// Looks for a move from `heap` to `value` among all that are held, and returns how far back it
+    /// reaches.
+    pub fn find_witness(
+        self,
+        platform: Platform,
+        space: &Space,
+        heap: u64,
+        value: u64,
+    ) -> Option<u64> {
         if let Some(&taken) = space.takes.iter().find(|&&taken| self.value(heap - taken) == value) {
             return Some(taken);
         }
         let deepest = self.deepest(space, heap);
         (1..=deepest).step_by(LONGEST_LEG as usize).find_map(|first| {
             space.splits.iter().find_map(|&(taken, digit)| {
-                let (small, large) = self.pairs(heap - taken, digit, first..=deepest.min(first + LONGEST_LEG - 1));
-                kernel::find_split(platform, small, large, value as u16).map(|index| first + index as u64 + taken)
+                let (small, large) =
+                    self.pairs(heap - taken, digit, first..=deepest.min(first + LONGEST_LEG - 1));
+                kernel::find_split(platform, small, large, value as u16)
+                    .map(|index| first + index as u64 + taken)
             })
         })
     }

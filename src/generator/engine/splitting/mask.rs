@@ -21,7 +21,8 @@ impl Mask {
     /// The parity that the parity rule would use for `code`, if its splitting digits share one.
     pub fn parity_of(code: &Code) -> Option<bool> {
         let digits = 0..=code.prefix_len() + 2 * code.block().len() as u64;
-        let mut parities = digits.filter(|&taken| code.digit(taken).leaves(2)).map(|taken| taken % 2 == 1);
+        let mut parities =
+            digits.filter(|&taken| code.digit(taken).leaves(2)).map(|taken| taken % 2 == 1);
         parities.next().filter(|&first| parities.all(|parity| parity == first))
     }
 
@@ -31,9 +32,12 @@ impl Mask {
         let total: u64 = counts.iter().flatten().sum();
         let mut best = (Self { bits: 1, parity: None }, u64::MAX);
         for parity in [None].into_iter().chain(parity.map(Some)) {
-            let sign = |heap: u64| if (Self { bits: 1, parity }).is_common(heap, 0) { -1 } else { 1 };
-            let mut balance: Vec<_> =
-                counts.iter().map(|&[even, odd]| sign(0) * even as i128 + sign(1) * odd as i128).collect();
+            let sign =
+                |heap: u64| if (Self { bits: 1, parity }).is_common(heap, 0) { -1 } else { 1 };
+            let mut balance: Vec<_> = counts
+                .iter()
+                .map(|&[even, odd]| sign(0) * even as i128 + sign(1) * odd as i128)
+                .collect();
             balance.resize(counts.len().next_power_of_two().max(2), 0);
             walsh_hadamard(&mut balance);
             for (bits, rare_less_common) in (0..).zip(balance).skip(1) {
@@ -65,7 +69,8 @@ impl Mask {
 
     /// A value without the dropped bit. Packing keeps xor, and the order within a class.
     ///
-    /// If that bit is d, each *run* of 2d values packs into d numbers, with a rare and a common value for each:
+    /// If that bit is d, each *run* of 2d values packs into d numbers, with a rare and a common
+    /// value for each:
     ///
     /// ```text
     /// mask 0b110, so d = 2     value   0 1 2 3   4 5 6 7
@@ -95,7 +100,10 @@ impl Mask {
 
     /// This mask at the 64 heaps from `start` on, for values below 2^16.
     fn lanes(self, start: u64) -> LaneMask {
-        LaneMask { bits: self.bits as u16, swaps: std::array::from_fn(|lane| self.swap(start + lane as u64)) }
+        LaneMask {
+            bits: self.bits as u16,
+            swaps: std::array::from_fn(|lane| self.swap(start + lane as u64)),
+        }
     }
 
     /// Whether any of these values, of the heaps from `start` on, is rare.
@@ -107,15 +115,23 @@ impl Mask {
         }
     }
 
-    /// Appends the packed values of the heaps from `start` on. Heap 0 and the rare heaps are *absent*,
-    /// which is the largest number of the type.
-    pub fn pack_all<P: Value>(self, platform: Platform, start: u64, values: Slice, packed: &mut Vec<P>) {
+    /// Appends the packed values of the heaps from `start` on. Heap 0 and the rare heaps are
+    /// *absent*, which is the largest number of the type.
+    pub fn pack_all<P: Value>(
+        self,
+        platform: Platform,
+        start: u64,
+        values: Slice,
+        packed: &mut Vec<P>,
+    ) {
         let absent = P::truncated(u64::MAX);
         let first = packed.len();
         packed.resize(first + values.len(), absent);
         match values {
             Slice::U8(values) => self.lanes(start).pack_all(platform, values, &mut packed[first..]),
-            Slice::U16(values) => self.lanes(start).pack_all(platform, values, &mut packed[first..]),
+            Slice::U16(values) => {
+                self.lanes(start).pack_all(platform, values, &mut packed[first..])
+            }
             _ => unreachable!("values are packed only while they fit two bytes"),
         }
         if start == 0 && !values.is_empty() {
@@ -136,7 +152,8 @@ impl Mask {
     }
 }
 
-/// Replaces entry `m` by the sum of all entries `v`, negated where `v & m` has an odd number of bits.
+/// Replaces entry `m` by the sum of all entries `v`, negated where `v & m` has an odd number of
+/// bits.
 pub fn walsh_hadamard(entries: &mut [i128]) {
     for level in 0..entries.len().ilog2() {
         for block in entries.chunks_exact_mut(2 << level) {

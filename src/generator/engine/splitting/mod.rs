@@ -30,8 +30,8 @@ use sparse::{Replayer, Sparse};
 
 /// Common heaps in a row before the sparse method starts. They cost about as much as its set-up.
 const CALM_HEAPS: u64 = 384;
-/// With values beyond a byte, the sparse method takes at most this many rare heaps. At five times as many it
-/// takes several times as long as the dense one.
+/// With values beyond a byte, the sparse method takes at most this many rare heaps. At five times
+/// as many it takes several times as long as the dense one.
 const MOST_WIDE_RARE_HEAPS: usize = 1 << 12;
 /// Cycles of the dense method, for each thread, after which the driver gets control back.
 const WORK_A_CALL: u64 = 1 << 25;
@@ -92,10 +92,12 @@ impl Splitting {
         &self.space
     }
 
-    /// Whether rare heaps have stayed away long enough for the sparse method, and it suits these values.
+    /// Whether rare heaps have stayed away long enough for the sparse method, and it suits these
+    /// values.
     fn is_calm(&self, len: u64, setup: &Setup) -> bool {
         let calm = CALM_HEAPS + self.space.reach() / 1024;
-        let dense_is_faster = self.space.rare.len() > MOST_WIDE_RARE_HEAPS && self.space.packed_width() != Some(1);
+        let dense_is_faster =
+            self.space.rare.len() > MOST_WIDE_RARE_HEAPS && self.space.packed_width() != Some(1);
         len >= self.calm_from.max(self.space.reach() + calm)
             && !dense_is_faster
             && Sparse::handles(&self.space, &setup.budget)
@@ -104,7 +106,8 @@ impl Splitting {
     fn run_sparse(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
         let checked = self.sparse.run(&mut self.space, history, setup, until);
         // After an error, values may have been certified to an unknown depth.
-        self.depths.note(history.len(), checked.as_ref().map_or(Depths::UNKNOWN, |checked| checked.depth));
+        self.depths
+            .note(history.len(), checked.as_ref().map_or(Depths::UNKNOWN, |checked| checked.depth));
         if checked?.stopped {
             self.calm_from = history.len() + CALM_HEAPS;
         }
@@ -119,7 +122,8 @@ impl Splitting {
             let old_mask = self.space.mask;
             let scanned = self.dense.block(&mut self.space, history, setup, until);
             let longest_move = self.space.code.prefix_len();
-            let depth = scanned.as_ref().map_or(Depths::UNKNOWN, |scanned| scanned.depth + longest_move);
+            let depth =
+                scanned.as_ref().map_or(Depths::UNKNOWN, |scanned| scanned.depth + longest_move);
             self.depths.note(history.len(), depth);
             self.review_mask(history, old_mask);
             let scanned = scanned?;
@@ -136,12 +140,17 @@ impl Splitting {
 
     /// The list grows by doubling, so it may take twice the room of its entries.
     fn check_room_for_rare_heaps(&self, setup: &Setup) -> Result<()> {
-        setup.budget.check_scratch(2 * size_of_val(&self.space.rare[..]) as u64, "listing the rare heaps")
+        setup
+            .budget
+            .check_scratch(2 * size_of_val(&self.space.rare[..]) as u64, "listing the rare heaps")
     }
 
     /// Follows up on new values, which came under `old_mask`.
     fn review_mask(&mut self, history: &History, old_mask: Mask) {
-        if self.space.rare.len() >= self.next_choice && history.is_whole() && history.width() <= WIDEST {
+        if self.space.rare.len() >= self.next_choice
+            && history.is_whole()
+            && history.width() <= WIDEST
+        {
             self.space.choose_mask(history.tail());
             // A choice costs a pass over the values, which this many rare heaps have paid for.
             self.next_choice = self.space.rare.len() + self.space.rare.len() / 8 + 8;
@@ -187,12 +196,22 @@ impl Splitting {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { mask: self.space.mask, max_value: self.space.max_value, depths: self.depths.pairs().to_vec() }
+        Snapshot {
+            mask: self.space.mask,
+            max_value: self.space.max_value,
+            depths: self.depths.pairs().to_vec(),
+        }
     }
 
     /// Goes on from a saved state. `None` if the snapshot and the history do not fit together.
-    pub fn restore(&mut self, history: &History, setup: &Setup, snapshot: Option<Snapshot>) -> Option<()> {
-        let snapshot = snapshot.or_else(|| history.is_whole().then(|| self.blank_snapshot(history)))?;
+    pub fn restore(
+        &mut self,
+        history: &History,
+        setup: &Setup,
+        snapshot: Option<Snapshot>,
+    ) -> Option<()> {
+        let snapshot =
+            snapshot.or_else(|| history.is_whole().then(|| self.blank_snapshot(history)))?;
         if !self.is_plausible(&snapshot, history) {
             return None;
         }
@@ -200,7 +219,8 @@ impl Splitting {
         self.depths = Depths::from_pairs(snapshot.depths);
         self.space.use_mask(snapshot.mask, history.head());
         self.review_mask(history, snapshot.mask);
-        let has_rare_tail = || snapshot.mask.any_rare(setup.tuning.platform, history.tail_start(), history.tail());
+        let has_rare_tail =
+            || snapshot.mask.any_rare(setup.tuning.platform, history.tail_start(), history.tail());
         (history.is_whole() || !has_rare_tail()).then_some(())
     }
 

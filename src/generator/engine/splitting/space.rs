@@ -7,7 +7,8 @@ use crate::generator::engine::History;
 use crate::generator::engine::taps::Tap;
 use crate::generator::vector::Platform;
 
-/// The sparse method takes values below this. Its cost grows with their square, so beyond it the dense one is quicker.
+/// The sparse method takes values below this. Its cost grows with their square, so beyond it the
+/// dense one is quicker.
 const SPARSE_CEILING: u64 = 1 << 11;
 
 #[derive(Clone, Copy)]
@@ -44,7 +45,11 @@ impl Space {
         Self {
             code: code.clone(),
             splits: code.prefix().filter(|(_, digit)| digit.leaves(2)).collect(),
-            takes: code.prefix().filter(|(_, digit)| digit.leaves(1)).map(|(taken, _)| taken).collect(),
+            takes: code
+                .prefix()
+                .filter(|(_, digit)| digit.leaves(1))
+                .map(|(taken, _)| taken)
+                .collect(),
             mask: Mask { bits: 1, parity: None },
             rare: Vec::new(),
             max_value: 0,
@@ -109,7 +114,8 @@ impl Space {
 
     /// Switches to `mask`. `head` starts at heap 0, and holds every heap that is rare under it.
     pub fn use_mask(&mut self, mask: Mask, head: Slice) {
-        let rare = (0..).zip(head.iter()).skip(1).filter(|&(heap, value)| !mask.is_common(heap, value));
+        let rare =
+            (0..).zip(head.iter()).skip(1).filter(|&(heap, value)| !mask.is_common(heap, value));
         self.rare = rare.map(|(heap, value)| RareHeap { heap, value }).collect();
         self.mask = mask;
     }
@@ -140,10 +146,9 @@ impl Space {
     /// beyond [`Self::reach`].
     pub fn common_moves(&self) -> impl Iterator<Item = (u64, u64)> {
         let takes = self.common_takes().map(|taken| (taken, 0));
-        let splits = self
-            .splits
-            .iter()
-            .flat_map(|&(taken, _)| self.rare.iter().map(move |rare| (rare.heap + taken, rare.value)));
+        let splits = self.splits.iter().flat_map(|&(taken, _)| {
+            self.rare.iter().map(move |rare| (rare.heap + taken, rare.value))
+        });
         takes.chain(splits)
     }
 
@@ -154,7 +159,8 @@ impl Space {
             .collect()
     }
 
-    /// The bytes that a packed value takes. `None` if the values are too large for the sparse method.
+    /// The bytes that a packed value takes. `None` if the values are too large for the sparse
+    /// method.
     pub fn packed_width(&self) -> Option<usize> {
         if self.max_value < self.mask.byte_limit().min(self.wide_from) {
             return Some(1);
@@ -167,17 +173,29 @@ impl Space {
         self.mask.pack(self.max_value | (2 * self.mask.dropped_bit() - 1))
     }
 
-    /// A packed candidate below this changes neither the mask, nor the width of values or of packed values.
+    /// A packed candidate below this changes neither the mask, nor the width of values or of packed
+    /// values.
     pub fn packed_bound(&self) -> u64 {
         let run = 2 * self.mask.dropped_bit();
-        // Packing keeps the order of both classes together only between whole runs. See `Mask::pack`.
+        // Packing keeps the order of both classes together only between whole runs. See
+        // `Mask::pack`.
         let same_mask = self.ceiling().max(run);
-        let same_width = if self.packed_width() == Some(1) { self.mask.byte_limit() / run * run } else { u64::MAX };
+        let same_width = if self.packed_width() == Some(1) {
+            self.mask.byte_limit() / run * run
+        } else {
+            u64::MAX
+        };
         self.mask.pack(same_mask.min(same_width))
     }
 
-    /// The latest `count` packed values, with absent ones for the heaps that the history does not hold.
-    pub fn pack_latest<P: Value>(&self, platform: Platform, history: &History, count: usize) -> Vec<P> {
+    /// The latest `count` packed values, with absent ones for the heaps that the history does not
+    /// hold.
+    pub fn pack_latest<P: Value>(
+        &self,
+        platform: Platform,
+        history: &History,
+        count: usize,
+    ) -> Vec<P> {
         let recent = history.latest(count as u64);
         let mut packed = vec![P::truncated(u64::MAX); count - recent.len()];
         self.mask.pack_all(platform, history.len() - recent.len() as u64, recent, &mut packed);
@@ -185,7 +203,12 @@ impl Space {
     }
 
     /// Like [`Self::pack_latest`], at [`Self::packed_width`].
-    pub fn pack_latest_values(&self, platform: Platform, history: &History, count: usize) -> Values {
+    pub fn pack_latest_values(
+        &self,
+        platform: Platform,
+        history: &History,
+        count: usize,
+    ) -> Values {
         match self.packed_width() {
             Some(1) => Values::U8(self.pack_latest(platform, history, count)),
             _ => Values::U16(self.pack_latest(platform, history, count)),

@@ -39,7 +39,8 @@ const FIRST_HORIZON: u64 = 1 << 11;
 const SHORTEST_PLAN: u64 = 1 << 14;
 /// With fewer moves the sieve never wins, and is not priced.
 const LEAST_SIEVED_MOVES: u64 = 64;
-/// Trying this many moves takes the other methods most of an hour. If the sieve lacks only memory, a run says so.
+/// Trying this many moves takes the other methods most of an hour. If the sieve lacks only memory,
+/// a run says so.
 const HOPELESS_TRIES: u64 = 1 << 45;
 /// What a run of moves takes while the list is made and sorted.
 const BYTES_A_RUN: u64 = 40;
@@ -93,7 +94,12 @@ impl Subtraction {
     }
 
     /// The cheapest method for listed moves, and its horizon.
-    fn cheapest_method(&mut self, history: &History, setup: &Setup, until: u64) -> Result<(Method, u64)> {
+    fn cheapest_method(
+        &mut self,
+        history: &History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<(Method, u64)> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
         let mut runs = self.moves_below(far, setup)?;
@@ -103,7 +109,8 @@ impl Subtraction {
             Quantity::Values => Sliding::cycles_a_heap(near_runs),
             Quantity::Outcomes => Outcomes::cycles_a_heap(near_runs, setup),
         };
-        let products = wants_values.then(|| products::cost::choose(near_runs, history, setup)).flatten();
+        let products =
+            wants_values.then(|| products::cost::choose(near_runs, history, setup)).flatten();
         let products_cycles = products.map_or(f64::MAX, |choice| choice.cycles_a_heap);
         let rival_cycles = plain_cycles.min(products_cycles);
         let sieve = self.priced_sieve(&runs, rival_cycles, history, setup, until)?;
@@ -117,7 +124,10 @@ impl Subtraction {
             return Ok((Method::Tapped(Box::new(tapped)), near));
         }
         if let Some(choice) = products.filter(|_| products_cycles == least_cycles) {
-            return Ok((Method::Products(Box::new(Products::new(near_runs, choice, history, setup))), near));
+            return Ok((
+                Method::Products(Box::new(Products::new(near_runs, choice, history, setup))),
+                near,
+            ));
         }
         if let Some(choice) = sieve.filter(|_| sieve_cycles == least_cycles) {
             let sieve = Sieve::new(&runs, self.quantity, &choice, history, setup)?;
@@ -138,11 +148,14 @@ impl Subtraction {
     ) -> Result<Option<sieve::cost::Choice>> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
-        if runs.iter().map(|run| run.len()).sum::<u64>() < LEAST_SIEVED_MOVES || len < self.sieve_lost_until {
+        if runs.iter().map(|run| run.len()).sum::<u64>() < LEAST_SIEVED_MOVES
+            || len < self.sieve_lost_until
+        {
             return Ok(None);
         }
         let sieve = sieve::cost::choose(runs, self.quantity, (far - len) as usize, history, setup);
-        let tries = (runs.partition_point(|run| run.first < near) as u64).saturating_mul(near.min(until) - len);
+        let tries = (runs.partition_point(|run| run.first < near) as u64)
+            .saturating_mul(near.min(until) - len);
         if sieve.is_none() && tries > setup.tuning.threshold(HOPELESS_TRIES, 1 << 28) {
             let needed = sieve::cost::least_bytes(runs, (near - len) as usize, history, setup);
             setup.budget.check_scratch(needed, "sieving so many moves")?;
@@ -161,7 +174,8 @@ impl Subtraction {
         })
     }
 
-    /// The horizon of most methods, and that of the sieve, which costs more to start and so goes further.
+    /// The horizon of most methods, and that of the sieve, which costs more to start and so goes
+    /// further.
     fn horizons(&self, len: u64, setup: &Setup) -> (u64, u64) {
         let near = len + (len / 4).max(SHORTEST_PLAN);
         let far = near.max(2 * len);
@@ -179,7 +193,8 @@ impl Subtraction {
         Ok(self.game.takes(horizon - 1))
     }
 
-    /// In a code like 0.12, what may be taken whole and what may leave a heap differ, below this heap.
+    /// In a code like 0.12, what may be taken whole and what may leave a heap differ, below this
+    /// heap.
     fn first_regular_heap(&self) -> u64 {
         let shape = self.game.shape();
         shape.longest_move.filter(|_| !shape.is_subtraction).map_or(0, |longest| longest + 1)
@@ -193,8 +208,10 @@ impl Engine for Subtraction {
             let until = until.min(self.first_regular_heap());
             return Reference::new(&self.game, self.quantity).step(history, setup, until);
         }
-        // A plan that is spent, or that an error interrupts, is dropped before the next one is made.
-        let usable = self.plan.take().filter(|plan| plan.next_heap == start && start < plan.horizon);
+        // A plan that is spent, or that an error interrupts, is dropped before the next one is
+        // made.
+        let usable =
+            self.plan.take().filter(|plan| plan.next_heap == start && start < plan.horizon);
         let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
         let until = until.min(plan.horizon);
         match &mut plan.method {

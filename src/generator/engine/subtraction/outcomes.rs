@@ -27,7 +27,8 @@ const SEGMENT_WORDS: usize = SEGMENT / 64;
 const MOVES_A_PIECE: usize = 2048;
 /// Words computed, times their moves, after which the driver gets control back.
 const WORK_A_CALL: usize = 1 << 25;
-/// Cycles for a word: in all, for each move shifted singly, and for each far move. Rounded from profiles.
+/// Cycles for a word: in all, for each move shifted singly, and for each far move. Rounded from
+/// profiles.
 const WORD_CYCLES: f64 = 100.0;
 const MIDDLE_CYCLES: f64 = 3.0;
 const FAR_CYCLES: f64 = 0.7;
@@ -41,7 +42,8 @@ struct WideRange {
 }
 
 impl WideRange {
-    /// Which heaps of the word at bit `at` win by this range. It must be called for word after word.
+    /// Which heaps of the word at bit `at` win by this range. It must be called for word after
+    /// word.
     fn wins(&mut self, losing: &[u64], at: usize) -> u64 {
         let by_earlier = !u64::MAX.unbounded_shl(self.wins_until.saturating_sub(at).min(64) as u32);
         let entering = word_at(losing, at - self.first);
@@ -81,7 +83,11 @@ impl Moves {
             if long.len() >= 64 {
                 let (first, last) = (long.start, long.end - 1);
                 let latest_loss = (next - last..next - first).rfind(|&bit| is_set(losing, bit));
-                moves.wide.push(WideRange { first, last, wins_until: latest_loss.map_or(0, |bit| bit + last + 1) });
+                moves.wide.push(WideRange {
+                    first,
+                    last,
+                    wins_until: latest_loss.map_or(0, |bit| bit + last + 1),
+                });
             } else {
                 moves.middle.extend(long);
             }
@@ -126,7 +132,9 @@ impl Outcomes {
         let listed: u64 = runs.iter().map(|run| run.len().min(128)).sum();
         setup.budget.check_scratch(24 * lead as u64 + 16 * listed, "sieving the outcomes")?;
         let mut losing = vec![0; lead];
-        for (bit, outcome) in (0..64 * lead).rev().zip(history.latest(64 * lead as u64).iter().rev()) {
+        for (bit, outcome) in
+            (0..64 * lead).rev().zip(history.latest(64 * lead as u64).iter().rev())
+        {
             losing[bit / 64] |= u64::from(outcome == 0) << (bit % 64);
         }
         let moves = Moves::new(runs, &losing);
@@ -134,13 +142,22 @@ impl Outcomes {
         let carry = latest_losses.fold(0, |carry, bit| carry | moves.carry_from(bit));
         losing.push(0);
         let far_wins = [0; SEGMENT_WORDS];
-        Ok(Self { moves, losing, lead, next_bit: 64 * lead, carry, far_wins, far_words_used: SEGMENT_WORDS })
+        Ok(Self {
+            moves,
+            losing,
+            lead,
+            next_bit: 64 * lead,
+            carry,
+            far_wins,
+            far_words_used: SEGMENT_WORDS,
+        })
     }
 
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let shifts = self.moves.middle.len() + self.moves.far.len() + self.moves.wide.len();
         let affordable = (64 * WORK_A_CALL / (shifts + 1)) as u64;
-        let count = affordable.clamp(64, setup.tuning.least_held).min(until - history.len()) as usize;
+        let count =
+            affordable.clamp(64, setup.tuning.least_held).min(until - history.len()) as usize;
         self.drop_spent_words();
         let bits = self.next_bit..self.next_bit + count;
         while self.computed_bits() < bits.end {
@@ -177,8 +194,13 @@ impl Outcomes {
     fn push_word(&mut self, setup: &Setup) {
         let at = self.computed_bits();
         let by_far = self.wins_by_far_moves(at, setup);
-        let by_middle = self.moves.middle.iter().fold(0, |wins, &taken| wins | word_at(&self.losing, at - taken));
-        let by_wide = self.moves.wide.iter_mut().fold(0, |wins, range| wins | range.wins(&self.losing, at));
+        let by_middle = self
+            .moves
+            .middle
+            .iter()
+            .fold(0, |wins, &taken| wins | word_at(&self.losing, at - taken));
+        let by_wide =
+            self.moves.wide.iter_mut().fold(0, |wins, range| wins | range.wins(&self.losing, at));
         self.losing[at / 64] = self.take_losses(!(self.carry | by_far | by_middle | by_wide));
         self.losing.push(0);
     }
@@ -199,12 +221,14 @@ impl Outcomes {
     fn gather_far_moves(&mut self, at: usize, setup: &Setup) {
         let far = &self.moves.far;
         let plane = bytemuck::cast_slice(&self.losing);
-        let mut pieces: Vec<_> = far.chunks(far_share(far.len(), setup)).map(|moves| (moves, [0; 64])).collect();
+        let mut pieces: Vec<_> =
+            far.chunks(far_share(far.len(), setup)).map(|moves| (moves, [0; 64])).collect();
         setup.budget.each_piece(&mut pieces, 1, |_, piece| {
             let (moves, wins) = &mut piece[0];
             kernel::or_shifted(setup.tuning.platform, wins, plane, at, moves);
         });
-        self.far_wins = std::array::from_fn(|word| pieces.iter().fold(0, |all, (_, wins)| all | wins[word]));
+        self.far_wins =
+            std::array::from_fn(|word| pieces.iter().fold(0, |all, (_, wins)| all | wins[word]));
     }
 
     /// The losing heaps of a word, from those that no earlier word makes win. It sets the carry.

@@ -3,7 +3,8 @@
 /// A tree of bits, with 64 branches at each node.
 #[derive(Clone, Default)]
 pub struct Present {
-    /// Level 0 has a bit for each value that is present, and each level above for each full word below.
+    /// Level 0 has a bit for each value that is present, and each level above for each full word
+    /// below.
     full: Vec<Vec<u64>>,
 }
 
@@ -64,12 +65,17 @@ impl Present {
             height += 1;
             index = index / 64 + 1;
         };
-        self.full[..height].iter().rev().fold(gap, |word, level| 64 * word + level[word].trailing_ones() as usize)
+        self.full[..height]
+            .iter()
+            .rev()
+            .fold(gap, |word, level| 64 * word + level[word].trailing_ones() as usize)
     }
 }
 
 /// A bit for each of `words`, set if it is full.
 fn summary(words: &[u64]) -> Vec<u64> {
-    let pack = |words: &[u64]| words.iter().rev().fold(0, |bits, &word| bits << 1 | u64::from(word == u64::MAX));
+    let pack = |words: &[u64]| {
+        words.iter().rev().fold(0, |bits, &word| bits << 1 | u64::from(word == u64::MAX))
+    };
     words.chunks(64).map(pack).collect()
 }

@@ -37,15 +37,23 @@ pub struct Repeating {
 
 impl Repeating {
     /// The method, and the heap up to which its sets fit the memory. `None` if it does not apply.
-    pub fn new(game: &Game, quantity: Quantity, history: &History, setup: &Setup) -> Result<Option<(Self, u64)>> {
-        let (Rules::Code(code), Quantity::Values) = (game.rules(), quantity) else { return Ok(None) };
+    pub fn new(
+        game: &Game,
+        quantity: Quantity,
+        history: &History,
+        setup: &Setup,
+    ) -> Result<Option<(Self, u64)>> {
+        let (Rules::Code(code), Quantity::Values) = (game.rules(), quantity) else {
+            return Ok(None);
+        };
         // A block of one digit is one range of moves.
         let period = code.block().len();
         if period < 2 {
             return Ok(None);
         }
         let max_value = history.tail().max();
-        let most_values = (setup.budget.scratch() / period as u64).saturating_sub(BYTES_A_SET) * VALUES_A_BYTE;
+        let most_values =
+            (setup.budget.scratch() / period as u64).saturating_sub(BYTES_A_SET) * VALUES_A_BYTE;
         // A value exceeds the largest before it by one at most.
         let room = most_values.saturating_sub(max_value);
         if room < LEAST_ROOM {
@@ -55,7 +63,13 @@ impl Repeating {
         let moves = first_digits.filter(|&taken| code.digit(taken as u64).leaves(1));
         let (prefix, first_turn) = moves.partition(|&taken| taken as u64 <= code.prefix_len());
         let options = vec![Present::default(); period];
-        let mut repeating = Self { prefix, first_turn, options, max_value: max_value as usize, borrowed: Vec::new() };
+        let mut repeating = Self {
+            prefix,
+            first_turn,
+            options,
+            max_value: max_value as usize,
+            borrowed: Vec::new(),
+        };
         repeating.catch_up(history.tail(), setup)?;
         Ok(Some((repeating, history.len().saturating_add(room))))
     }

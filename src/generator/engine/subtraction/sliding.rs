@@ -1,4 +1,5 @@
-//! Subtraction games with wide ranges of moves. It also serves when no other method fits the memory.
+//! Subtraction games with wide ranges of moves. It also serves when no other method fits the
+//! memory.
 //!
 //! ```text
 //! for each block of 64 heaps:
@@ -35,7 +36,8 @@ pub struct Sliding {
     ranges: Vec<Run>,
     singles: Vec<usize>,
     counts: Counts,
-    /// For each piece of `singles` and each value, the heaps of the block that have it as an option.
+    /// For each piece of `singles` and each value, the heaps of the block that have it as an
+    /// option.
     marks: Vec<Vec<u64>>,
     max_value: usize,
 }
@@ -48,7 +50,8 @@ fn is_markable(run: &Run) -> bool {
 /// The moves to mark: all that can be, or none.
 fn count_singles(runs: &[Run]) -> u64 {
     let singles: u64 = runs.iter().filter(|run| is_markable(run)).map(|run| run.len()).sum();
-    // Clearing a block's marks costs a word for each value, and a value is at most the number of moves.
+    // Clearing a block's marks costs a word for each value, and a value is at most the number of
+    // moves.
     let moves: u64 = runs.iter().map(|run| run.len()).sum();
     if singles >= LEAST_SINGLES && singles * BLOCK as u64 >= moves { singles } else { 0 }
 }
@@ -71,9 +74,16 @@ impl Sliding {
             let marked = ranges.extract_if(.., |run| is_markable(run));
             singles.extend(marked.flat_map(|run| run.first as usize..=run.last as usize));
         }
-        let pieces = (singles.len() / setup.tuning.threshold(MOVES_A_PIECE, 8)).clamp(1, setup.budget.threads);
+        let pieces = (singles.len() / setup.tuning.threshold(MOVES_A_PIECE, 8))
+            .clamp(1, setup.budget.threads);
         let marks = vec![Vec::new(); pieces];
-        let mut sliding = Self { ranges, singles, counts: Counts::default(), marks, max_value: recent.max() as usize };
+        let mut sliding = Self {
+            ranges,
+            singles,
+            counts: Counts::default(),
+            marks,
+            max_value: recent.max() as usize,
+        };
         sliding.make_room(setup)?;
         sliding.count_options_of_last(recent);
         Ok(sliding)
@@ -89,21 +99,26 @@ impl Sliding {
         }
     }
 
-    /// More than any value of the next block, since each exceeds the largest before it by one at most.
+    /// More than any value of the next block, since each exceeds the largest before it by one at
+    /// most.
     fn value_bound(&self) -> usize {
         self.max_value + BLOCK + 2
     }
 
     fn make_room(&mut self, setup: &Setup) -> Result<()> {
         let arrays = if self.singles.is_empty() { 2 } else { 2 + self.marks.len() as u64 };
-        setup.budget.check_scratch((self.value_bound() as u64).saturating_mul(8 * arrays), "counting the values")?;
+        setup.budget.check_scratch(
+            (self.value_bound() as u64).saturating_mul(8 * arrays),
+            "counting the values",
+        )?;
         self.counts.grow(self.value_bound());
         Ok(())
     }
 
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let affordable = WORK_A_CALL / cycles(self.ranges.len(), self.singles.len() as u64);
-        let until = until.min(history.len() + affordable.clamp(BLOCK as u64, setup.tuning.least_held));
+        let until =
+            until.min(history.len() + affordable.clamp(BLOCK as u64, setup.tuning.least_held));
         while history.len() < until {
             self.make_room(setup)?;
             if !self.singles.is_empty() {
@@ -122,7 +137,8 @@ impl Sliding {
     /// Leaves the marks of the block after `tail` in the first piece.
     fn mark_singles<T: Value>(&mut self, tail: &[T], setup: &Setup) {
         let values = self.value_bound();
-        let singles = &self.singles[..self.singles.partition_point(|&taken| taken < tail.len() + BLOCK)];
+        let singles =
+            &self.singles[..self.singles.partition_point(|&taken| taken < tail.len() + BLOCK)];
         let share = singles.len().div_ceil(self.marks.len()).max(1);
         setup.budget.each_piece(&mut self.marks, 1, |piece, marks| {
             marks[0].clear();
@@ -130,7 +146,9 @@ impl Sliding {
             mark(&mut marks[0], singles.chunks(share).nth(piece).unwrap_or(&[]), tail);
         });
         if let Some((all, others)) = self.marks.split_first_mut() {
-            others.iter().for_each(|other| all.iter_mut().zip(other).for_each(|(all, other)| *all |= other));
+            others
+                .iter()
+                .for_each(|other| all.iter_mut().zip(other).for_each(|(all, other)| *all |= other));
         }
     }
 
@@ -151,7 +169,8 @@ impl Sliding {
         let is_marked = |heaps: &u64| heaps >> lane & 1 == 1;
         let mut value = self.counts.present.next_absent(0);
         while marks.get(value).is_some_and(is_marked) {
-            let unmarked = value + marks[value..].iter().take_while(|heaps| is_marked(heaps)).count();
+            let unmarked =
+                value + marks[value..].iter().take_while(|heaps| is_marked(heaps)).count();
             value = self.counts.present.next_absent(unmarked);
         }
         value

@@ -11,7 +11,9 @@ use crate::Error;
 use crate::base::budget::Budget;
 use crate::base::values::Values;
 use crate::generator::engine::Computation;
-use crate::generator::engine::tests::{assert_same, by_definition, check, check_against, compute, game, setup};
+use crate::generator::engine::tests::{
+    assert_same, by_definition, check, check_against, compute, game, setup,
+};
 use crate::generator::vector::Platform;
 
 fn set_of(moves: impl Iterator<Item = u64>) -> String {
@@ -33,7 +35,13 @@ fn history_of(values: &[u64], setup: &Setup) -> History {
 }
 
 /// Runs a sieve from a random heap, with a modulus and a memory that no cost model chose.
-fn check_sieve(game: &Game, quantity: Quantity, expected: &[u64], platform: Platform, rng: &mut Rng) {
+fn check_sieve(
+    game: &Game,
+    quantity: Quantity,
+    expected: &[u64],
+    platform: Platform,
+    rng: &mut Rng,
+) {
     let len = expected.len() as u64;
     let setup = setup(platform, [1, 2, 3, 7][rng.usize(..4)], 1 << 12);
     let start = rng.usize(1..expected.len() / 2);
@@ -86,7 +94,8 @@ fn the_sieve_matches_the_reference_with_any_modulus() {
     }
 }
 
-/// A single move has no other to cover for it where it just reaches across a sheet, or a stack of two.
+/// A single move has no other to cover for it where it just reaches across a sheet, or a stack of
+/// two.
 #[test]
 fn the_sieve_misses_no_move_at_the_edge_of_a_sheet() {
     let setup = setup(Platform::fastest(), 1, 1 << 12);
@@ -94,13 +103,15 @@ fn the_sieve_misses_no_move_at_the_edge_of_a_sheet() {
         for taken in (lanes - 1) * modulus..=(lanes + 1) * modulus {
             let len = 5 * taken;
             let expected: Vec<u64> = (0..len).map(|heap| (heap / taken % 2) as u64).collect();
-            // The first heap with a move ends the first sheet; or else a run of one value starts it.
+            // The first heap with a move ends the first sheet; or else a run of one value starts
+            // it.
             for start in [(taken + 1).saturating_sub(SHEET * modulus).max(1), taken, 2 * taken] {
                 let mut history = history_of(&expected[..start], &setup);
                 let extent = Extent { past: start.min(taken), new: len - start };
                 let choice = Choice { modulus, extent, spare_bytes: 1 << 30, cycles_a_heap: 0.0 };
                 let runs = [Run::single(taken as u64)];
-                let mut sieve = Sieve::new(&runs, Quantity::Values, &choice, &history, &setup).unwrap();
+                let mut sieve =
+                    Sieve::new(&runs, Quantity::Values, &choice, &history, &setup).unwrap();
                 while history.len() < len as u64 {
                     sieve.extend(&mut history, &setup, len as u64).unwrap();
                 }
@@ -161,7 +172,11 @@ fn the_products_are_refused_beyond_their_limits() {
     assert!(is_offered(1, 32_766, &roomy));
     assert!(!is_offered(1, 32_767, &roomy));
     assert!(is_offered(1 << 22, 1 << 22, &roomy));
-    assert!(!is_offered(1 << 22, 1 << 22, &Setup { budget: Budget::new(1, 16 << 20), ..roomy.clone() }));
+    assert!(!is_offered(
+        1 << 22,
+        1 << 22,
+        &Setup { budget: Budget::new(1, 16 << 20), ..roomy.clone() }
+    ));
     assert!(!is_offered(1 << 32, 1 << 32, &Setup { budget: Budget::new(1, 1 << 50), ..roomy }));
 }
 
@@ -188,8 +203,13 @@ fn methods_hand_over_to_each_other() {
 fn repeating_codes_match_the_reference() {
     let mut rng = Rng::with_seed(3);
     for round in 0..30 {
-        let mut digits = |len: usize| (0..len).map(|_| ['0', '3'][rng.usize(..2)]).collect::<String>();
-        let notation = format!("0.{}[{}]", digits([0, 1, 5, 70][round % 4]), digits([2, 3, 4, 7, 90][round % 5]));
+        let mut digits =
+            |len: usize| (0..len).map(|_| ['0', '3'][rng.usize(..2)]).collect::<String>();
+        let notation = format!(
+            "0.{}[{}]",
+            digits([0, 1, 5, 70][round % 4]),
+            digits([2, 3, 4, 7, 90][round % 5])
+        );
         check(&notation, 1500, &mut rng);
     }
     check("0.[033]", 9000, &mut rng);
@@ -205,7 +225,8 @@ fn less_memory_gives_the_same_values() {
         let expected = by_definition(&game, 12_000);
         for memory in [least_memory, 2 * least_memory, 8 * least_memory] {
             let setup = Setup::new(Platform::fastest(), Budget::new(2, memory));
-            let values = compute(&mut Computation::new(&game, Quantity::Values, &setup), 12_000, &mut rng);
+            let values =
+                compute(&mut Computation::new(&game, Quantity::Values, &setup), 12_000, &mut rng);
             assert_same(&values, &expected, &format!("{notation:.20} in {memory} bytes"));
         }
     }
@@ -236,7 +257,8 @@ fn a_cancelled_wavefront_ends() {
     let mut history = history_of(&by_definition(&game, 5000), &setup);
     let extent = Extent { past: 5000, new: 200_000 };
     let choice = Choice { modulus: 1, extent, spare_bytes: 0, cycles_a_heap: 0.0 };
-    let mut sieve = Sieve::new(&game.takes(205_000), Quantity::Values, &choice, &history, &setup).unwrap();
+    let mut sieve =
+        Sieve::new(&game.takes(205_000), Quantity::Values, &choice, &history, &setup).unwrap();
     setup.budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
     assert!(matches!(sieve.extend(&mut history, &setup, 205_000), Err(Error::Interrupted)));
     assert_eq!(history.len(), 5000);
@@ -255,7 +277,9 @@ fn a_run_that_would_crawl_without_the_sieve_asks_for_memory() {
         Ok(())
     };
     reach(&roomy).unwrap();
-    assert!(matches!(reach(&cramped), Err(Error::Memory { purpose, .. }) if purpose.contains("sieving")));
+    assert!(
+        matches!(reach(&cramped), Err(Error::Memory { purpose, .. }) if purpose.contains("sieving"))
+    );
 }
 
 /// Far out, a plan for a finite set spans billions of heaps, which no sieve takes at once.
@@ -276,8 +300,17 @@ fn the_cost_model_finds_the_modulus_of_a_set() {
         let setup = setup(Platform::fastest(), 1, 1 << 20);
         let mut computation = Computation::new(&game, Quantity::Values, &setup);
         compute(&mut computation, 200_000, &mut rng);
-        let choice = cost::choose(&game.takes(400_000), Quantity::Values, 200_000, &computation.history, &setup);
-        assert!(choice.unwrap().modulus.is_multiple_of(modulus as usize), "{choice:?} for {modulus}");
+        let choice = cost::choose(
+            &game.takes(400_000),
+            Quantity::Values,
+            200_000,
+            &computation.history,
+            &setup,
+        );
+        assert!(
+            choice.unwrap().modulus.is_multiple_of(modulus as usize),
+            "{choice:?} for {modulus}"
+        );
     }
 }
 

@@ -56,9 +56,12 @@ impl Candidates {
         let mut block = ((setup.tuning.threshold(BLOCK_CYCLES, 0.0) / cycles_a_heap) as usize)
             .clamp(4 * GROUP, LONGEST_BLOCK)
             .next_power_of_two();
-        // Longer blocks meet less often, for as long as the taps that one thread must gather stay few.
-        let is_shared =
-            |block: usize| 4 * setup.budget.threads * taps.partition_point(|tap| tap.offset < 2 * block) < taps.len();
+        // Longer blocks meet less often, for as long as the taps that one thread must gather stay
+        // few.
+        let is_shared = |block: usize| {
+            4 * setup.budget.threads * taps.partition_point(|tap| tap.offset < 2 * block)
+                < taps.len()
+        };
         while block < LONGEST_BLOCK && is_shared(2 * block) {
             block *= 2;
         }
@@ -107,7 +110,8 @@ impl Candidates {
         }
     }
 
-    /// Makes room for a block after the values that its near and middle taps read, and returns where it starts.
+    /// Makes room for a block after the values that its near and middle taps read, and returns
+    /// where it starts.
     fn start_block(&mut self, past: &[u8], len: usize) -> usize {
         let lead = self.taps.middle.reach().max(GROUP);
         self.local.clear();
@@ -125,8 +129,20 @@ impl Candidates {
             taps.gather_far(setup, past, 0, local.len() - lead, gathered);
         }
         let walks = self.walks;
-        let exact = |local: &[u8], at: usize| if walks { taps.walk(past, local, at, at - lead) } else { ABSENT };
-        let mut chain = || taps::chain(setup.tuning.platform, &taps.near, &taps.middle, gathered, local, lead, &exact);
+        let exact = |local: &[u8], at: usize| {
+            if walks { taps.walk(past, local, at, at - lead) } else { ABSENT }
+        };
+        let mut chain = || {
+            taps::chain(
+                setup.tuning.platform,
+                &taps.near,
+                &taps.middle,
+                gathered,
+                local,
+                lead,
+                &exact,
+            )
+        };
         if setup.budget.threads > 1 && !taps.far.is_empty() && len == self.block {
             setup.budget.join(chain, || taps.gather_far(setup, past, len, len, ahead));
             self.ahead_start = Some(start + len as u64);
@@ -138,7 +154,14 @@ impl Candidates {
 
 impl SortedTaps {
     /// Gathers the far taps for `heaps` heaps, from `ahead` past the end of `past` on.
-    fn gather_far(&self, setup: &Setup, past: &[u8], ahead: usize, heaps: usize, planes: &mut Vec<Plane>) {
+    fn gather_far(
+        &self,
+        setup: &Setup,
+        past: &[u8],
+        ahead: usize,
+        heaps: usize,
+        planes: &mut Vec<Plane>,
+    ) {
         let groups = if self.far.is_empty() { 0 } else { heaps / GROUP };
         let planes_a_group = self.far.planes();
         planes.resize(groups * planes_a_group, Plane::EMPTY);
@@ -173,9 +196,14 @@ struct Shares([f64; 16]);
 impl Shares {
     fn of(sample: &[u8]) -> Self {
         let mut counts = [0usize; 16];
-        sample.iter().filter(|&&value| value != ABSENT).for_each(|&value| counts[usize::from(value / 16)] += 1);
+        sample
+            .iter()
+            .filter(|&&value| value != ABSENT)
+            .for_each(|&value| counts[usize::from(value / 16)] += 1);
         // A value that the sample lacks may still come.
-        let from = |pair: usize| (counts[pair..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64;
+        let from = |pair: usize| {
+            (counts[pair..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64
+        };
         Self(std::array::from_fn(from))
     }
 

@@ -1,8 +1,8 @@
 //! The sequential step: add each heap's near taps to what was gathered, and take the mex.
 //!
-//! Bound by latency, since a value is needed for the very next heap. There are two ways to apply the near taps.
-//! *Pushing* strikes each new value's options from the heaps after it, and serves only the lowest values: see
-//! [`super::rows`]. *Pulling* goes through the taps of one heap.
+//! Bound by latency, since a value is needed for the very next heap. There are two ways to apply
+//! the near taps. *Pushing* strikes each new value's options from the heaps after it, and serves
+//! only the lowest values: see [`super::rows`]. *Pulling* goes through the taps of one heap.
 //!
 //! | Values tracked | Loop | A heap |
 //! |---|---|---|
@@ -13,7 +13,9 @@ use fearless_simd::{prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 use fearless_simd_macros::simd;
 
 use super::gather::gather_pairs;
-use super::rows::{AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but};
+use super::rows::{
+    AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but,
+};
 use super::{GROUP, Plane, Tap, Taps};
 use crate::generator::vector::{Platform, kernel};
 
@@ -49,7 +51,9 @@ impl NearTaps {
         let rows = match pairs {
             1 => Rows::Halves(HalfRows::new(&taps)),
             NARROW_PAIRS => Rows::Words(WordRows::new(&taps)),
-            _ if taps.len() >= PUSHED_FROM && high_share < MOST_HIGH_SHARE => Rows::Longs(LongRows::new(&taps)),
+            _ if taps.len() >= PUSHED_FROM && high_share < MOST_HIGH_SHARE => {
+                Rows::Longs(LongRows::new(&taps))
+            }
             _ => Rows::None,
         };
         Self { taps, pairs, rows }
@@ -74,8 +78,12 @@ pub fn chain(
     let NearTaps { taps, pairs, rows } = near;
     let block = Block { near: taps, pairs: *pairs, middle, far, start, exact };
     match rows {
-        Rows::Halves(rows) => kernel!(platform, simd => block.narrow::<_, Halves<_>>(simd, rows, values)),
-        Rows::Words(rows) => kernel!(platform, simd => block.narrow::<_, Words<_>>(simd, rows, values)),
+        Rows::Halves(rows) => {
+            kernel!(platform, simd => block.narrow::<_, Halves<_>>(simd, rows, values))
+        }
+        Rows::Words(rows) => {
+            kernel!(platform, simd => block.narrow::<_, Words<_>>(simd, rows, values))
+        }
         Rows::Longs(rows) => kernel!(platform, simd => block.wide(simd, Some(rows), values)),
         Rows::None => kernel!(platform, simd => block.wide(simd, None, values)),
     }
@@ -111,7 +119,12 @@ impl Block<'_> {
     }
 
     #[simd]
-    fn narrow<S: Simd, P: Pusher<S, Word: Word>>(&self, simd: S, rows: &P::Rows, values: &mut [u8]) {
+    fn narrow<S: Simd, P: Pusher<S, Word: Word>>(
+        &self,
+        simd: S,
+        rows: &P::Rows,
+        values: &mut [u8],
+    ) {
         let is_direct = self.near.iter().all(|tap| tap.offset > 1 || tap.xor == 0);
         let mut group = self.start;
         while group < values.len() {
@@ -139,7 +152,8 @@ impl Block<'_> {
         }
     }
 
-    /// Goes on from `first` until a group holds an untracked value, and returns where that group starts.
+    /// Goes on from `first` until a group holds an untracked value, and returns where that group
+    /// starts.
     #[inline(always)]
     fn push_rows<S: Simd, P: Pusher<S, Word: Word>, const DIRECT: bool>(
         &self,
@@ -150,11 +164,20 @@ impl Block<'_> {
         pushed: &[u32; AHEAD],
     ) -> usize {
         let mut pusher = P::new(simd, pushed);
-        let takes_one = std::hint::black_box(if self.near.iter().any(|tap| tap.offset == 1) { u32::MAX } else { 0 });
+        let takes_one = std::hint::black_box(if self.near.iter().any(|tap| tap.offset == 1) {
+            u32::MAX
+        } else {
+            0
+        });
         for group in (first..values.len()).step_by(GROUP) {
             let gathered = P::Word::gathered(simd, self, values, group);
-            if pusher.push_group::<DIRECT>(simd, rows, takes_one, &gathered, &mut values[group..group + GROUP])
-                >= UNTRACKED
+            if pusher.push_group::<DIRECT>(
+                simd,
+                rows,
+                takes_one,
+                &gathered,
+                &mut values[group..group + GROUP],
+            ) >= UNTRACKED
             {
                 return group;
             }
@@ -166,10 +189,17 @@ impl Block<'_> {
     #[cold]
     #[inline(never)]
     fn pull_group(&self, values: &mut [u8], group: usize, gathered: &[u32; GROUP]) {
-        let tracked = values[group..group + GROUP].iter().take_while(|&&value| usize::from(value) < UNTRACKED).count();
+        let tracked = values[group..group + GROUP]
+            .iter()
+            .take_while(|&&value| usize::from(value) < UNTRACKED)
+            .count();
         for (at, &gathered) in (group..).zip(gathered).skip(tracked) {
-            let free = self.near.iter().fold(gathered, |free, tap| free & all_but(values[at - tap.offset] ^ tap.xor));
-            values[at] = if free == 0 { (self.exact)(values, at) } else { free.trailing_zeros() as u8 };
+            let free = self
+                .near
+                .iter()
+                .fold(gathered, |free, tap| free & all_but(values[at - tap.offset] ^ tap.xor));
+            values[at] =
+                if free == 0 { (self.exact)(values, at) } else { free.trailing_zeros() as u8 };
         }
     }
 
@@ -177,7 +207,8 @@ impl Block<'_> {
     fn wide<S: Simd>(&self, simd: S, rows: Option<&LongRows>, values: &mut [u8]) {
         let mut planes = [Plane::EMPTY; 32];
         let mut gathered = [[0u64; GROUP]; 4];
-        let near: Vec<[u8; 2]> = self.near.iter().map(|tap| [(GROUP - tap.offset) as u8, tap.xor]).collect();
+        let near: Vec<[u8; 2]> =
+            self.near.iter().map(|tap| [(GROUP - tap.offset) as u8, tap.xor]).collect();
         let mut pusher = None;
         if let Some(rows) = rows {
             pusher.insert(Longs::new(simd, rows)).push_group(
@@ -192,8 +223,12 @@ impl Block<'_> {
                 far => planes[..far.len()].copy_from_slice(far),
             }
             self.middle.add_to(simd, values, group, &mut planes[..2 * self.pairs]);
-            for (words, planes) in gathered.iter_mut().zip(planes.chunks_exact(8)).take(self.pairs.div_ceil(4)) {
-                let halves = words_by_heap(simd, &planes[..4]).into_iter().zip(words_by_heap(simd, &planes[4..]));
+            for (words, planes) in
+                gathered.iter_mut().zip(planes.chunks_exact(8)).take(self.pairs.div_ceil(4))
+            {
+                let halves = words_by_heap(simd, &planes[..4])
+                    .into_iter()
+                    .zip(words_by_heap(simd, &planes[4..]));
                 for (words, (low, high)) in words.chunks_exact_mut(16).zip(halves) {
                     let (first, second) = low.interleave(high);
                     first.bitcast::<u64x8<S>>().store_slice(&mut words[..8]);
@@ -223,14 +258,25 @@ impl Block<'_> {
         }
     }
 
-    /// The value of `values[at]`. `near` has each tap's place among the values before it, and its xor.
+    /// The value of `values[at]`. `near` has each tap's place among the values before it, and its
+    /// xor.
     #[inline(always)]
-    fn pull<S: Simd>(&self, simd: S, near: &[[u8; 2]], gathered: &[[u64; GROUP]; 4], values: &[u8], at: usize) -> u8 {
+    fn pull<S: Simd>(
+        &self,
+        simd: S,
+        near: &[[u8; 2]],
+        gathered: &[[u64; GROUP]; 4],
+        values: &[u8],
+        at: usize,
+    ) -> u8 {
         let latest = &values[at - GROUP..at];
         let lane = (at - self.start) % GROUP;
         let mut options = u64x4::splat(simd, 0);
         for &[place, xor] in near {
-            options |= u64x4::simd_from(simd, ONE_HOT.0[usize::from(latest[usize::from(place) % GROUP] ^ xor)]);
+            options |= u64x4::simd_from(
+                simd,
+                ONE_HOT.0[usize::from(latest[usize::from(place) % GROUP] ^ xor)],
+            );
         }
         let mut mex = 0;
         for word in (0..4).rev() {

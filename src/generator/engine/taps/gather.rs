@@ -62,9 +62,9 @@ impl Taps {
     }
 }
 
-/// Fills `planes` for consecutive groups, the first of which would stand at `source[at]`.
-/// Taps that reach before the start of `source` give nothing. The highest tracked value may be marked
-/// though no tap gives it, which only sends a heap the way of the untracked ones.
+/// Fills `planes` for consecutive groups, the first of which would stand at `source[at]`. Taps that
+/// reach before the start of `source` give nothing. The highest tracked value may be marked though
+/// no tap gives it, which only sends a heap the way of the untracked ones.
 pub fn gather(platform: Platform, taps: &Taps, source: &[u8], at: usize, planes: &mut [Plane]) {
     planes.fill(Plane::EMPTY);
     kernel!(platform, simd => gather_tiles(simd, taps, source, at, planes));
@@ -81,7 +81,9 @@ fn gather_tiles<S: Simd>(simd: S, taps: &Taps, source: &[u8], at: usize, planes:
                 done += planes.len() / 2;
             }
         }
-        for (at, planes) in (at..).step_by(GROUP).zip(planes.chunks_exact_mut(taps.planes())).skip(done) {
+        for (at, planes) in
+            (at..).step_by(GROUP).zip(planes.chunks_exact_mut(taps.planes())).skip(done)
+        {
             let whole = if tile[tile.len() - 1].offset <= at {
                 tile.len()
             } else {
@@ -89,7 +91,9 @@ fn gather_tiles<S: Simd>(simd: S, taps: &Taps, source: &[u8], at: usize, planes:
             };
             gather_group(simd, &tile[..whole], taps.plain, source, at, planes);
             for tap in tile[whole..].iter().take_while(|tap| tap.offset < at + GROUP) {
-                for (lane, &value) in (tap.offset - at..GROUP).zip(source).filter(|&(_, &value)| value != ABSENT) {
+                for (lane, &value) in
+                    (tap.offset - at..GROUP).zip(source).filter(|&(_, &value)| value != ABSENT)
+                {
                     if let Some(plane) = planes.get_mut(usize::from((value ^ tap.xor) / 8)) {
                         plane.0[lane] |= 1 << ((value ^ tap.xor) % 8);
                     }
@@ -109,11 +113,19 @@ impl Taps {
 
 /// Makes as few passes over the taps as the registers allow.
 #[inline(always)]
-fn gather_group<S: Simd>(simd: S, taps: &[Tap], plain: bool, source: &[u8], at: usize, planes: &mut [Plane]) {
+fn gather_group<S: Simd>(
+    simd: S,
+    taps: &[Tap],
+    plain: bool,
+    source: &[u8],
+    at: usize,
+    planes: &mut [Plane],
+) {
     let most_pairs = if S::u8s::LEN == 64 { 8 } else { 4 };
     let pairs = planes.len() / 2;
     let pairs_a_pass = pairs.div_ceil(pairs.div_ceil(most_pairs));
-    for (first_pair, planes) in (0..).step_by(pairs_a_pass).zip(planes.chunks_mut(2 * pairs_a_pass)) {
+    for (first_pair, planes) in (0..).step_by(pairs_a_pass).zip(planes.chunks_mut(2 * pairs_a_pass))
+    {
         macro_rules! pass {
             ($($pairs:literal)*) => {
                 match planes.len() / 2 {
@@ -129,8 +141,10 @@ fn gather_group<S: Simd>(simd: S, taps: &[Tap], plain: bool, source: &[u8], at: 
     }
 }
 
-const LOW_BITS: [[u8; 16]; 2] =
-    [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
+const LOW_BITS: [[u8; 16]; 2] = [
+    [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128],
+];
 
 /// With `PLAIN`, every xor is 0.
 #[inline(always)]
@@ -155,10 +169,17 @@ pub(super) fn gather_pairs<S: Simd, const PAIRS: usize, const PLAIN: bool>(
         for tap in taps {
             let values: S::u8s = load(simd, source, at + lane - tap.offset);
             // An absent value has the high nibble 15, which is never tracked.
-            let options = if PLAIN { values } else { values.simd_eq(ABSENT).select(values, values ^ tap.xor) };
+            let options = if PLAIN {
+                values
+            } else {
+                values.simd_eq(ABSENT).select(values, values ^ tap.xor)
+            };
             let (low, high) = (options & 15, options >> 4);
             let bits = if shuffles {
-                [low_bits[0].swizzle_dyn_within_blocks(low), low_bits[1].swizzle_dyn_within_blocks(low)]
+                [
+                    low_bits[0].swizzle_dyn_within_blocks(low),
+                    low_bits[1].swizzle_dyn_within_blocks(low),
+                ]
             } else {
                 low_bits_by_comparing(simd, low)
             };
@@ -178,7 +199,13 @@ pub(super) fn gather_pairs<S: Simd, const PAIRS: usize, const PLAIN: bool>(
 
 /// Four groups at once, for xors of 0 and one pair of planes. Larger values count as 15.
 #[inline(always)]
-fn gather_low_values<S: Simd>(simd: S, taps: &[Tap], source: &[u8], at: usize, planes: &mut [Plane; 8]) {
+fn gather_low_values<S: Simd>(
+    simd: S,
+    taps: &[Tap],
+    source: &[u8],
+    at: usize,
+    planes: &mut [Plane; 8],
+) {
     let low_bits = [table(simd, LOW_BITS[0]), table(simd, LOW_BITS[1])];
     for lane in (0..GROUP).step_by(S::u8s::LEN) {
         let mut sums = [[S::u8s::splat(simd, 0); 2]; 4];
@@ -190,7 +217,8 @@ fn gather_low_values<S: Simd>(simd: S, taps: &[Tap], source: &[u8], at: usize, p
                 let first = load::<S, S::u8s>(simd, first, group * GROUP).min(15);
                 let second = load::<S, S::u8s>(simd, second, group * GROUP).min(15);
                 for (sum, bits) in sums.iter_mut().zip(low_bits) {
-                    *sum |= bits.swizzle_dyn_within_blocks(first) | bits.swizzle_dyn_within_blocks(second);
+                    *sum |= bits.swizzle_dyn_within_blocks(first)
+                        | bits.swizzle_dyn_within_blocks(second);
                 }
             }
         }
@@ -201,7 +229,8 @@ fn gather_low_values<S: Simd>(simd: S, taps: &[Tap], source: &[u8], at: usize, p
 #[inline(always)]
 fn add_sums<S: Simd>(simd: S, sums: &[S::u8s], planes: &mut [Plane], lane: usize) {
     for (plane, &sum) in planes[..sums.len()].iter_mut().zip(sums) {
-        (sum | load::<S, S::u8s>(simd, &plane.0, lane)).store_slice(&mut plane.0[lane..lane + S::u8s::LEN]);
+        (sum | load::<S, S::u8s>(simd, &plane.0, lane))
+            .store_slice(&mut plane.0[lane..lane + S::u8s::LEN]);
     }
 }
 

@@ -1,5 +1,5 @@
-//! A *tap* is a move that reads the value a fixed distance back. These loops apply many taps to a run of
-//! heaps, for the subtraction engine and for the sparse method alike.
+//! A *tap* is a move that reads the value a fixed distance back. These loops apply many taps to a
+//! run of heaps, for the subtraction engine and for the sparse method alike.
 
 mod candidates;
 mod chain;

@@ -1,9 +1,10 @@
 //! What many taps give a run of heaps, for values of any size.
 //!
-//! A *page* is 16 values that differ only in their lowest four bits. Each page has an array with a byte
-//! for each heap: those four bits if the heap's value lies in the page, and else a byte that a shuffle
-//! turns into 0. The higher bits of a tap's xor then only choose the array to read, and its lower bits
-//! the shuffles' tables. Bound by vector operations: a load, two shuffles and two ors for each tap and page.
+//! A *page* is 16 values that differ only in their lowest four bits. Each page has an array with a
+//! byte for each heap: those four bits if the heap's value lies in the page, and else a byte that a
+//! shuffle turns into 0. The higher bits of a tap's xor then only choose the array to read, and its
+//! lower bits the shuffles' tables. Bound by vector operations: a load, two shuffles and two ors
+//! for each tap and page.
 
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x32};
 use fearless_simd_macros::simd;
@@ -36,7 +37,8 @@ struct Bundle<const TAPS: usize> {
 }
 
 impl PageTaps {
-    /// Takes pairs of a source and the lowest four bits of an xor. Taps with close offsets should come together.
+    /// Takes pairs of a source and the lowest four bits of an xor. Taps with close offsets should
+    /// come together.
     pub fn new(taps: impl Iterator<Item = (u32, u8)>) -> Self {
         let mut list = Self::default();
         let mut waiting: [Vec<u32>; PAGE] = Default::default();
@@ -101,7 +103,12 @@ pub fn mark_page(platform: Platform, taps: &PageTaps, arrays: &[u8], planes: [&m
 }
 
 #[simd]
-fn mark_runs<S: Simd, const TAPS: usize>(simd: S, tile: &[Bundle<TAPS>], arrays: &[u8], planes: [&mut [u8]; 2]) {
+fn mark_runs<S: Simd, const TAPS: usize>(
+    simd: S,
+    tile: &[Bundle<TAPS>],
+    arrays: &[u8],
+    planes: [&mut [u8]; 2],
+) {
     let [lower, upper] = planes;
     // Four vectors of each plane stay in registers, where a run has as many.
     let lanes = RUN.min(4 * S::u8s::LEN);
@@ -130,11 +137,15 @@ fn mark_vectors<S: Simd, const TAPS: usize, const VECTORS: usize>(
         let [lower, upper] = [table(simd, lower), table(simd, upper)];
         for source in bundle.sources {
             let sources = &arrays[source as usize..source as usize + VECTORS * len];
-            for ((sources, lower_sum), upper_sum) in sources.chunks_exact(len).zip(&mut lower_sums).zip(&mut upper_sums)
+            for ((sources, lower_sum), upper_sum) in
+                sources.chunks_exact(len).zip(&mut lower_sums).zip(&mut upper_sums)
             {
                 let nibbles = S::u8s::from_slice(simd, sources);
                 let bits = match shuffles {
-                    true => [lower.swizzle_dyn_within_blocks(nibbles), upper.swizzle_dyn_within_blocks(nibbles)],
+                    true => [
+                        lower.swizzle_dyn_within_blocks(nibbles),
+                        upper.swizzle_dyn_within_blocks(nibbles),
+                    ],
                     false => bits_by_comparing(simd, nibbles ^ bundle.xor),
                 };
                 *lower_sum |= bits[0];
@@ -154,8 +165,8 @@ fn table<S: Simd>(simd: S, entries: &[u8; PAGE]) -> S::u8s {
     S::u8s::block_splat(u8x16::from_slice(simd, entries))
 }
 
-/// Whether a shuffle is one instruction and gives 0 for [`ELSEWHERE`]. `fearless_simd` leaves the latter to
-/// the CPU, so it is tried, which the compiler does once and for all.
+/// Whether a shuffle is one instruction and gives 0 for [`ELSEWHERE`]. `fearless_simd` leaves the
+/// latter to the CPU, so it is tried, which the compiler does once and for all.
 #[inline(always)]
 fn shuffles_skip_elsewhere<S: Simd>(simd: S) -> bool {
     let shuffled = S::u8s::splat(simd, 1).swizzle_dyn_within_blocks(S::u8s::splat(simd, ELSEWHERE));

@@ -1,4 +1,5 @@
-//! The sequential step for the lowest 16, 32 or 64 values, so that those free for a heap fit one word.
+//! The sequential step for the lowest 16, 32 or 64 values, so that those free for a heap fit one
+//! word.
 //!
 //! ```text
 //! free[0..64] = the values that earlier heaps have left free for this heap and the next 63
@@ -7,13 +8,15 @@
 //!     for each offset d from 1 to 63:  free[d - 1] = free[d] & row[value][d]
 //! ```
 //!
-//! A value's *row* is worked out beforehand: at each offset it has every bit but those of the options that the taps
-//! give there. The three types below are this one loop, for words of 16, 32 and 64 bits. They all add two things.
+//! A value's *row* is worked out beforehand: at each offset it has every bit but those of the
+//! options that the taps give there. The three types below are this one loop, for words of 16, 32
+//! and 64 bits. They all add two things.
 //!
-//! - **Close and beyond.** The first few words of `free` are in scalar registers, and the others in vectors. A round
-//!   trip through a vector takes longer than a heap may, and this keeps it off the path from one heap to the next.
-//! - **Phases.** The vectors are shifted only once in four heaps, by four words. In between they stand still, and the
-//!   rows are read one word further on at each heap.
+//! - **Close and beyond.** The first few words of `free` are in scalar registers, and the others in
+//!   vectors. A round trip through a vector takes longer than a heap may, and this keeps it off the
+//!   path from one heap to the next.
+//! - **Phases.** The vectors are shifted only once in four heaps, by four words. In between they
+//!   stand still, and the rows are read one word further on at each heap.
 //!
 //! Bound by the latency of looking up a row, and nearly as much by the instructions issued.
 
@@ -22,7 +25,8 @@ use fearless_simd::{prelude::*, u16x32, u32x16, u64x8};
 use super::{GROUP, Tap};
 use crate::generator::vector::load;
 
-/// Heaps between two shifts of the vectors. Each has its own copy of the rows, so loads stay aligned.
+/// Heaps between two shifts of the vectors. Each has its own copy of the rows, so loads stay
+/// aligned.
 const PHASES: usize = 4;
 /// What a heap with no free value comes out as.
 pub const UNTRACKED: usize = 32;
@@ -37,7 +41,9 @@ pub fn all_but(value: u8) -> u32 {
 
 /// Each value with each tap: the value, the tap's offset, and what stays free there.
 fn entries(taps: &[Tap]) -> impl Iterator<Item = (usize, usize, u32)> {
-    (0..ROWS).flat_map(move |value| taps.iter().map(move |tap| (value, tap.offset, all_but(value as u8 ^ tap.xor))))
+    (0..ROWS).flat_map(move |value| {
+        taps.iter().map(move |tap| (value, tap.offset, all_but(value as u8 ^ tap.xor)))
+    })
 }
 
 /// Holds the values that earlier heaps have left free for the heaps ahead.
@@ -47,11 +53,11 @@ pub trait Pusher<S: Simd> {
 
     fn new(simd: S, free: &[u32; AHEAD]) -> Self;
 
-    /// Fills a group, given what the longer taps leave free, and returns the bitwise or of its values.
-    /// Those after an [`UNTRACKED`] one mean nothing.
+    /// Fills a group, given what the longer taps leave free, and returns the bitwise or of its
+    /// values. Those after an [`UNTRACKED`] one mean nothing.
     ///
-    /// With `DIRECT`, a tap of offset 1 has xor 0, and `takes_one` is all ones if there is one. That keeps
-    /// the look-up out of the path from one heap to the next.
+    /// With `DIRECT`, a tap of offset 1 has xor 0, and `takes_one` is all ones if there is one.
+    /// That keeps the look-up out of the path from one heap to the next.
     fn push_group<const DIRECT: bool>(
         &mut self,
         simd: S,
@@ -74,11 +80,15 @@ pub struct WordRows {
 
 impl WordRows {
     pub fn new(taps: &[Tap]) -> Box<Self> {
-        let mut rows = Box::new(Self { beyond: [[[u32::MAX; GROUP]; PHASES]; ROWS], close: [[u32::MAX; ROWS]; CLOSE] });
+        let mut rows = Box::new(Self {
+            beyond: [[[u32::MAX; GROUP]; PHASES]; ROWS],
+            close: [[u32::MAX; ROWS]; CLOSE],
+        });
         for (value, offset, free) in entries(taps) {
             match offset {
                 ..=CLOSE => rows.close[offset - 1][value] &= free,
-                _ => (0..PHASES).for_each(|phase| rows.beyond[value][phase][phase + offset - CLOSE] &= free),
+                _ => (0..PHASES)
+                    .for_each(|phase| rows.beyond[value][phase][phase + offset - CLOSE] &= free),
             }
         }
         rows
@@ -115,14 +125,20 @@ impl<S: Simd> Pusher<S> for Words<S> {
     ) -> usize {
         let Self { close, beyond } = self;
         let mut any_value = 0;
-        for (values, gathered) in values.as_chunks_mut::<PHASES>().0.iter_mut().zip(gathered.as_chunks::<PHASES>().0) {
+        for (values, gathered) in
+            values.as_chunks_mut::<PHASES>().0.iter_mut().zip(gathered.as_chunks::<PHASES>().0)
+        {
             for phase in 0..PHASES {
                 let free = close[0] & gathered[phase];
                 let value = free.trailing_zeros() as usize;
                 values[phase] = value as u8;
                 any_value |= value;
-                close[0] =
-                    close[1] & if DIRECT { !(free & free.wrapping_neg() & takes_one) } else { rows.close[0][value] };
+                close[0] = close[1]
+                    & if DIRECT {
+                        !(free & free.wrapping_neg() & takes_one)
+                    } else {
+                        rows.close[0][value]
+                    };
                 for offset in 1..CLOSE - 1 {
                     close[offset] = close[offset + 1] & rows.close[offset][value];
                 }
@@ -132,13 +148,19 @@ impl<S: Simd> Pusher<S> for Words<S> {
                 }
             }
             let ([a, b, c, d], all_free) = (*beyond, u32x16::splat(simd, u32::MAX));
-            *beyond = [a.slide::<PHASES>(b), b.slide::<PHASES>(c), c.slide::<PHASES>(d), d.slide::<PHASES>(all_free)];
+            *beyond = [
+                a.slide::<PHASES>(b),
+                b.slide::<PHASES>(c),
+                c.slide::<PHASES>(d),
+                d.slide::<PHASES>(all_free),
+            ];
         }
         any_value
     }
 }
 
-/// In phase `j`, offset `d` is lane `j + d`: the first eight lanes in `close`, the others in `beyond`.
+/// In phase `j`, offset `d` is lane `j + d`: the first eight lanes in `close`, the others in
+/// `beyond`.
 #[repr(align(64))]
 pub struct HalfRows {
     beyond: [[[u16; GROUP]; ROWS]; PHASES],
@@ -147,14 +169,17 @@ pub struct HalfRows {
 
 impl HalfRows {
     pub fn new(taps: &[Tap]) -> Box<Self> {
-        let mut rows =
-            Box::new(Self { beyond: [[[u16::MAX; GROUP]; ROWS]; PHASES], close: [[[u64::MAX; ROWS]; 2]; PHASES] });
+        let mut rows = Box::new(Self {
+            beyond: [[[u16::MAX; GROUP]; ROWS]; PHASES],
+            close: [[[u64::MAX; ROWS]; 2]; PHASES],
+        });
         for (value, offset, free) in entries(taps) {
             for (phase, lane) in (0..PHASES).zip(offset..) {
                 match lane.checked_sub(2 * PHASES) {
                     Some(lane) => rows.beyond[phase][value][lane] &= free as u16,
                     None => {
-                        rows.close[phase][lane / PHASES][value] &= !(u64::from(!free as u16) << (16 * (lane % PHASES)));
+                        rows.close[phase][lane / PHASES][value] &=
+                            !(u64::from(!free as u16) << (16 * (lane % PHASES)));
                     }
                 }
             }
@@ -180,8 +205,9 @@ impl<S: Simd> Pusher<S> for Halves<S> {
         let halves = free.map(|free| free as u16);
         Self {
             next: free[0],
-            close: [0, PHASES]
-                .map(|lane| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&halves[lane..][..PHASES]))),
+            close: [0, PHASES].map(|lane| {
+                bytemuck::pod_read_unaligned(bytemuck::cast_slice(&halves[lane..][..PHASES]))
+            }),
             beyond: [load(simd, &halves, 2 * PHASES), load(simd, &halves, 2 * PHASES + 32)],
         }
     }
@@ -197,7 +223,9 @@ impl<S: Simd> Pusher<S> for Halves<S> {
     ) -> usize {
         let Self { next, close, beyond } = self;
         let mut any_value = 0;
-        for (values, gathered) in values.as_chunks_mut::<PHASES>().0.iter_mut().zip(gathered.as_chunks::<PHASES>().0) {
+        for (values, gathered) in
+            values.as_chunks_mut::<PHASES>().0.iter_mut().zip(gathered.as_chunks::<PHASES>().0)
+        {
             for phase in 0..PHASES {
                 let free = *next & u32::from(gathered[phase]);
                 let value = free.trailing_zeros() as usize;
@@ -206,7 +234,9 @@ impl<S: Simd> Pusher<S> for Halves<S> {
                 let before = *close;
                 close[0] &= rows.close[phase][0][value];
                 close[1] &= rows.close[phase][1][value];
-                let following = |close: [u64; 2]| (close[(phase + 1) / PHASES] >> (16 * ((phase + 1) % PHASES))) as u32;
+                let following = |close: [u64; 2]| {
+                    (close[(phase + 1) / PHASES] >> (16 * ((phase + 1) % PHASES))) as u32
+                };
                 *next = match DIRECT {
                     true => following(before) & !(free & free.wrapping_neg() & takes_one),
                     false => following(*close),
@@ -217,13 +247,15 @@ impl<S: Simd> Pusher<S> for Halves<S> {
             }
             let [a, b] = [beyond[0].bitcast::<u64x8<S>>(), beyond[1].bitcast()];
             *close = [close[1], a[0]];
-            *beyond = [a.slide::<1>(b).bitcast(), b.slide::<1>(u64x8::splat(simd, u64::MAX)).bitcast()];
+            *beyond =
+                [a.slide::<1>(b).bitcast(), b.slide::<1>(u64x8::splat(simd, u64::MAX)).bitcast()];
         }
         any_value
     }
 }
 
-/// In phase `j`, the vectors are loaded from `beyond[PHASES - 1 - j]`. A copy for each phase would leave L1.
+/// In phase `j`, the vectors are loaded from `beyond[PHASES - 1 - j]`. A copy for each phase would
+/// leave L1.
 #[derive(Clone)]
 #[repr(C, align(64))]
 struct LongRow {
@@ -236,7 +268,9 @@ pub struct LongRows(Vec<LongRow>);
 
 impl LongRows {
     pub fn new(taps: &[Tap]) -> Self {
-        let values = taps.iter().fold(64, |values, tap| (usize::from(tap.xor) + 1).next_power_of_two().max(values));
+        let values = taps
+            .iter()
+            .fold(64, |values, tap| (usize::from(tap.xor) + 1).next_power_of_two().max(values));
         let mut rows = vec![LongRow { beyond: [u64::MAX; _], close: [u64::MAX; _] }; values + 1];
         for (tap, option) in taps.iter().flat_map(|tap| (0..64).map(move |option| (tap, option))) {
             let LongRow { beyond, close } = &mut rows[usize::from(option ^ tap.xor)];
@@ -262,7 +296,8 @@ impl<'a, S: Simd> Longs<'a, S> {
         Self { rows: &rows.0, close: [u64::MAX; CLOSE], beyond: [u64x8::splat(simd, u64::MAX); 8] }
     }
 
-    /// Pushes the value that `choose` gives each heap of a group, from its place and what is free for it.
+    /// Pushes the value that `choose` gives each heap of a group, from its place and what is free
+    /// for it.
     #[inline(always)]
     pub fn push_group(&mut self, simd: S, mut choose: impl FnMut(usize, u64) -> u8) {
         let Self { rows, close, beyond } = self;

@@ -7,8 +7,9 @@ use crate::generator::vector::Platform;
 use crate::generator::vector::tests::SIZES;
 
 fn random_taps(rng: &mut Rng, count: usize, offsets: std::ops::Range<usize>, xors: u8) -> Vec<Tap> {
-    let mut taps: Vec<_> =
-        (0..count).map(|_| Tap { offset: rng.usize(offsets.clone()), xor: rng.u8(..=xors) }).collect();
+    let mut taps: Vec<_> = (0..count)
+        .map(|_| Tap { offset: rng.usize(offsets.clone()), xor: rng.u8(..=xors) })
+        .collect();
     taps.sort_unstable();
     taps
 }
@@ -17,24 +18,38 @@ fn random_taps(rng: &mut Rng, count: usize, offsets: std::ops::Range<usize>, xor
 fn gather_marks_what_the_taps_give() {
     let mut rng = Rng::with_seed(1);
     for (pairs, count) in (1..16).flat_map(|pairs| SIZES.map(|count| (pairs, count))) {
-        let source: Vec<u8> =
-            (0..800).map(|_| if rng.u8(..8) == 0 { ABSENT } else { rng.u8(..=(20 * pairs).min(255) as u8) }).collect();
+        let source: Vec<u8> = (0..800)
+            .map(|_| if rng.u8(..8) == 0 { ABSENT } else { rng.u8(..=(20 * pairs).min(255) as u8) })
+            .collect();
         let (xors, longest) = ([0, 0, 255][rng.usize(..3)], [800, 1200][rng.usize(..2)]);
         let taps = Taps::new(random_taps(&mut rng, count, 320..longest, xors), pairs);
         let mut expected = vec![Plane::EMPTY; 10 * pairs];
-        for (heap, tap) in (0..320).flat_map(|heap| taps.list().iter().map(move |tap| (heap, tap))) {
-            let value = (800usize + heap).checked_sub(tap.offset).map(|at| source[at]).filter(|&value| value != ABSENT);
-            if let Some(option) = value.map(|value| usize::from(value ^ tap.xor)).filter(|&option| option < 16 * pairs)
+        for (heap, tap) in (0..320).flat_map(|heap| taps.list().iter().map(move |tap| (heap, tap)))
+        {
+            let value = (800usize + heap)
+                .checked_sub(tap.offset)
+                .map(|at| source[at])
+                .filter(|&value| value != ABSENT);
+            if let Some(option) = value
+                .map(|value| usize::from(value ^ tap.xor))
+                .filter(|&option| option < 16 * pairs)
             {
-                expected[heap / GROUP * 2 * pairs + option / 8].0[heap % GROUP] |= 1 << (option % 8);
+                expected[heap / GROUP * 2 * pairs + option / 8].0[heap % GROUP] |=
+                    1 << (option % 8);
             }
         }
         for platform in Platform::all() {
             let mut planes = vec![Plane([7; GROUP]); 10 * pairs];
             gather(platform, &taps, &source, 800, &mut planes);
-            for (plane, expected) in planes.iter_mut().zip(&expected).skip(1).step_by(2).filter(|_| pairs == 1) {
+            for (plane, expected) in
+                planes.iter_mut().zip(&expected).skip(1).step_by(2).filter(|_| pairs == 1)
+            {
                 // The highest tracked value may be marked too often.
-                plane.0.iter_mut().zip(expected.0).for_each(|(byte, expected)| *byte &= 0x7f | expected);
+                plane
+                    .0
+                    .iter_mut()
+                    .zip(expected.0)
+                    .for_each(|(byte, expected)| *byte &= 0x7f | expected);
             }
             assert_eq!(planes, expected, "{platform:?}, {pairs} pairs, {count} taps");
         }
@@ -45,14 +60,19 @@ fn gather_marks_what_the_taps_give() {
 fn chain_takes_the_mex_of_the_taps() {
     let mut rng = Rng::with_seed(2);
     for round in 0..900 {
-        let (pairs, xors) = ([1, 1, 2, 2, 3, 4, 5, 9, 15][round % 9], [0, 1, 15, 31, 127][round % 5]);
+        let (pairs, xors) =
+            ([1, 1, 2, 2, 3, 4, 5, 9, 15][round % 9], [0, 1, 15, 31, 127][round % 5]);
         let most = [12, 30, 100, 150][round % 4];
-        let (near_count, middle_count) = (rng.usize(..most.min(100)), SIZES[rng.usize(..12)].min(most));
+        let (near_count, middle_count) =
+            (rng.usize(..most.min(100)), SIZES[rng.usize(..12)].min(most));
         let near = random_taps(&mut rng, near_count, 1..GROUP, xors);
         let middle = Taps::new(random_taps(&mut rng, middle_count, GROUP..200, xors), pairs);
         let exact = |values: &[u8], at: usize| {
-            let is_option =
-                |value| near.iter().chain(middle.list()).any(|tap| values[at - tap.offset] ^ tap.xor == value);
+            let is_option = |value| {
+                near.iter()
+                    .chain(middle.list())
+                    .any(|tap| values[at - tap.offset] ^ tap.xor == value)
+            };
             (0..=u8::MAX).find(|&value| !is_option(value)).unwrap()
         };
         let mut expected: Vec<u8> = (0..200).map(|_| rng.u8(..=xors)).collect();
@@ -62,7 +82,15 @@ fn chain_takes_the_mex_of_the_taps() {
         {
             let mut values = expected.clone();
             values[200..].fill(0);
-            chain(platform, &NearTaps::new(near.clone(), pairs, high_share), &middle, &[], &mut values, 200, &exact);
+            chain(
+                platform,
+                &NearTaps::new(near.clone(), pairs, high_share),
+                &middle,
+                &[],
+                &mut values,
+                200,
+                &exact,
+            );
             assert_eq!(values, expected, "{platform:?}, round {round}");
         }
     }
@@ -73,21 +101,29 @@ fn pages_mark_what_the_taps_give() {
     const PAGES: usize = 20;
     const STRIDE: usize = 1024;
     let mut rng = Rng::with_seed(8);
-    for (platform, count) in Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count))) {
-        let values: Vec<u16> = (0..STRIDE).map(|_| if rng.u8(..8) == 0 { u16::MAX } else { rng.u16(..340) }).collect();
+    for (platform, count) in
+        Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count)))
+    {
+        let values: Vec<u16> =
+            (0..STRIDE).map(|_| if rng.u8(..8) == 0 { u16::MAX } else { rng.u16(..340) }).collect();
         let mut arrays = vec![0; PAGES * STRIDE];
         spread_pages(platform, &values, &mut arrays, STRIDE);
         // The page that a tap reads, where it starts there, and its xor.
-        let taps: Vec<_> =
-            (0..count).map(|_| (rng.usize(..PAGES), rng.usize(..=STRIDE - 2 * RUN), rng.u8(..16))).collect();
+        let taps: Vec<_> = (0..count)
+            .map(|_| (rng.usize(..PAGES), rng.usize(..=STRIDE - 2 * RUN), rng.u8(..16)))
+            .collect();
         let mut expected = [[0; 2 * RUN]; 2];
-        for (heap, &(page, start, xor)) in (0..2 * RUN).flat_map(|heap| taps.iter().map(move |tap| (heap, tap))) {
+        for (heap, &(page, start, xor)) in
+            (0..2 * RUN).flat_map(|heap| taps.iter().map(move |tap| (heap, tap)))
+        {
             if usize::from(values[start + heap]) / PAGE == page {
                 let option = (values[start + heap] as u8 % 16) ^ xor;
                 expected[usize::from(option / 8)][heap] |= 1 << (option % 8);
             }
         }
-        let taps = PageTaps::new(taps.iter().map(|&(page, start, xor)| ((page * STRIDE + start) as u32, xor)));
+        let taps = PageTaps::new(
+            taps.iter().map(|&(page, start, xor)| ((page * STRIDE + start) as u32, xor)),
+        );
         let mut planes = [[0; 2 * RUN]; 2];
         mark_page(platform, &taps, &arrays, planes.each_mut().map(|plane| &mut plane[..]));
         assert_eq!(planes, expected, "{platform:?}, {count} taps");
@@ -99,19 +135,29 @@ fn tries_take_the_least_value_that_no_tap_gives() {
     const PLANES: usize = 5;
     const UNTRACKED: u16 = 77;
     let mut rng = Rng::with_seed(9);
-    for (platform, count) in Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count))) {
-        let taps: Vec<(usize, u16)> = (0..count / 4).map(|_| (rng.usize(1..200), rng.u16(..64))).collect();
+    for (platform, count) in
+        Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count)))
+    {
+        let taps: Vec<(usize, u16)> =
+            (0..count / 4).map(|_| (rng.usize(1..200), rng.u16(..64))).collect();
         let marks: Vec<u8> = (0..PLANES * 2 * RUN).map(|_| rng.u8(..) | rng.u8(..)).collect();
         let echoes = [0, rng.usize(..=RUN)];
-        let mut expected: Vec<u16> = (0..256).map(|_| if rng.bool() { u16::MAX } else { rng.u16(..64) }).collect();
+        let mut expected: Vec<u16> =
+            (0..256).map(|_| if rng.bool() { u16::MAX } else { rng.u16(..64) }).collect();
         for lane in 0..RUN {
             let is_marked = |value: u16| {
-                let byte = |echo: &usize| marks[usize::from(value / 8) * 2 * RUN + RUN + lane - echo];
+                let byte =
+                    |echo: &usize| marks[usize::from(value / 8) * 2 * RUN + RUN + lane - echo];
                 echoes.iter().any(|echo| byte(echo) >> (value % 8) & 1 == 1)
             };
-            let is_near = |value: u16| taps.iter().any(|&(offset, xor)| expected[256 + lane - offset] ^ xor == value);
-            expected
-                .push((0..8 * PLANES as u16).find(|&value| !is_marked(value) && !is_near(value)).unwrap_or(UNTRACKED));
+            let is_near = |value: u16| {
+                taps.iter().any(|&(offset, xor)| expected[256 + lane - offset] ^ xor == value)
+            };
+            expected.push(
+                (0..8 * PLANES as u16)
+                    .find(|&value| !is_marked(value) && !is_near(value))
+                    .unwrap_or(UNTRACKED),
+            );
         }
         let mut free = FreeValues::default();
         free.fill(platform, &marks, 2 * RUN, &echoes);

@@ -1,4 +1,5 @@
-//! The sequential step where the far taps leave few values free: try each in turn against the near taps.
+//! The sequential step where the far taps leave few values free: try each in turn against the near
+//! taps.
 //!
 //! ```text
 //! for each heap of a run:
@@ -42,11 +43,14 @@ impl TapStretches {
             let farthest = offset.next_multiple_of(STRETCH);
             let lane = farthest - offset;
             // Taps that share an offset go to stretches that lie on top of each other.
-            let mut stacked = stretches.iter_mut().rev().take_while(|stretch| stretch.farthest == farthest);
+            let mut stacked =
+                stretches.iter_mut().rev().take_while(|stretch| stretch.farthest == farthest);
             match stacked.find(|stretch| stretch.xors[lane] == NO_TAP) {
                 Some(stretch) => stretch.xors[lane] = xor,
-                None => stretches
-                    .push(Stretch { farthest, xors: std::array::from_fn(|at| if at == lane { xor } else { NO_TAP }) }),
+                None => stretches.push(Stretch {
+                    farthest,
+                    xors: std::array::from_fn(|at| if at == lane { xor } else { NO_TAP }),
+                }),
             }
         }
         // The nearest come last, so that the others need not wait for the latest value.
@@ -80,8 +84,8 @@ pub struct FreeValues {
 }
 
 impl FreeValues {
-    /// `marks` has planes of options, `stride` bytes apart, each of which ends with the run. An option of one heap
-    /// is also an option of each heap that lies one of the `echoes` after it.
+    /// `marks` has planes of options, `stride` bytes apart, each of which ends with the run. An
+    /// option of one heap is also an option of each heap that lies one of the `echoes` after it.
     pub fn fill(&mut self, platform: Platform, marks: &[u8], stride: usize, echoes: &[usize]) {
         let planes = marks.len() / stride;
         debug_assert!(planes < 256);
@@ -92,7 +96,13 @@ impl FreeValues {
 }
 
 #[simd]
-fn collect_free<S: Simd>(simd: S, free: &mut FreeValues, marks: &[u8], stride: usize, echoes: &[usize]) {
+fn collect_free<S: Simd>(
+    simd: S,
+    free: &mut FreeValues,
+    marks: &[u8],
+    stride: usize,
+    echoes: &[usize],
+) {
     for lane in (0..RUN).step_by(64) {
         let mut next_open = u8x64::splat(simd, free.planes.len() as u8);
         for (plane, marks) in marks.chunks_exact(stride).enumerate().rev() {
@@ -107,7 +117,8 @@ fn collect_free<S: Simd>(simd: S, free: &mut FreeValues, marks: &[u8], stride: u
     }
 }
 
-/// Fills the last [`RUN`] of `values`. `exact` gives the value after a slice of them, where no tracked value is free.
+/// Fills the last [`RUN`] of `values`. `exact` gives the value after a slice of them, where no
+/// tracked value is free.
 pub fn try_free_values(
     platform: Platform,
     near: &TapStretches,

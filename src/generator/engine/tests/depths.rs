@@ -1,4 +1,5 @@
-//! The depth that each step reports against brute force, since the window certificate takes it on trust.
+//! The depth that each step reports against brute force, since the window certificate takes it on
+//! trust.
 
 use fastrand::Rng;
 
@@ -30,7 +31,8 @@ fn value_by_near_moves(code: &Code, values: &[u64], heap: u64, depth: u64) -> u6
 /// Returns the number of heaps whose depth was known, and left out some of their splits.
 fn check_depths(notation: &str, len: u64, rng: &mut Rng) -> u64 {
     let game = game(notation);
-    let setup = setup(rng.choice(Platform::all()).unwrap(), 1, [1 << 8, 1 << 10, 1 << 20][rng.usize(..3)]);
+    let setup =
+        setup(rng.choice(Platform::all()).unwrap(), 1, [1 << 8, 1 << 10, 1 << 20][rng.usize(..3)]);
     let mut computation = Computation::new(&game, Quantity::Values, &setup);
     let mut values = Vec::new();
     let mut checked = 0;
@@ -40,10 +42,16 @@ fn check_depths(notation: &str, len: u64, rng: &mut Rng) -> u64 {
         computation.setup.budget.threads = [1, 1, 2, 5][rng.usize(..4)];
         computation.advance(len.min(start + [1, 9, 70, 700][rng.usize(..4)])).unwrap();
         values.extend(computation.history.latest(computation.len() - start).iter());
-        let Some(depth) = computation.deciding_depth(start).filter(|&depth| depth < start / 2) else { continue };
+        let Some(depth) = computation.deciding_depth(start).filter(|&depth| depth < start / 2)
+        else {
+            continue;
+        };
         for heap in start..computation.len() {
             let near_value = value_by_near_moves(game.code().unwrap(), &values, heap, depth);
-            assert_eq!(near_value, values[heap as usize], "{notation}, heap {heap}, depth {depth} with {setup:?}");
+            assert_eq!(
+                near_value, values[heap as usize],
+                "{notation}, heap {heap}, depth {depth} with {setup:?}"
+            );
         }
         checked += computation.len() - start;
     }

@@ -14,7 +14,11 @@ pub const LATE_PERIOD: &str = "sub:6,8,17,19,25";
 
 /// A computation of the first `len` heaps that holds them all.
 pub fn computed(notation: &str, len: u64) -> Computation {
-    let mut computation = Computation::new(&game(notation), Quantity::Values, &setup(Platform::portable(), 1, 1 << 20));
+    let mut computation = Computation::new(
+        &game(notation),
+        Quantity::Values,
+        &setup(Platform::portable(), 1, 1 << 20),
+    );
     while computation.len() < len {
         computation.advance(len).unwrap();
     }
@@ -22,7 +26,12 @@ pub fn computed(notation: &str, len: u64) -> Computation {
 }
 
 /// A computation that holds only these heaps of `values`: a head, any landmarks, and a tail.
-pub fn holding(notation: &str, values: &[u64], held: &[Range<u64>], snapshot: Option<Snapshot>) -> Computation {
+pub fn holding(
+    notation: &str,
+    values: &[u64],
+    held: &[Range<u64>],
+    snapshot: Option<Snapshot>,
+) -> Computation {
     let stretch = |heaps: &Range<u64>| {
         let values: Values = heaps.clone().map(|heap| values[heap as usize]).collect();
         Stretch { start: heaps.start, values }
@@ -57,8 +66,11 @@ fn one_pass_crosses_every_gap() {
 fn a_cursor_may_jump_either_way() {
     let (source, values) = with_gaps();
     let mut cursor = Cursor::default();
-    // The edges of each gap, small steps back, and leaps after which the replay has dropped its start.
-    for start in [100, 99, 249, 240, 350, 399, 410, 699, 690, 351, 800, 899, 150, 650, 680, 420, 5, 950] {
+    // The edges of each gap, small steps back, and leaps after which the replay has dropped its
+    // start.
+    for start in
+        [100, 99, 249, 240, 350, 399, 410, 699, 690, 351, 800, 899, 150, 650, 680, 420, 5, 950]
+    {
         assert_collects(&mut cursor, &source, start..start + 7, &values);
     }
 }

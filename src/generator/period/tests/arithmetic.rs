@@ -64,7 +64,9 @@ fn each_theorem_keeps_its_number_and_its_name() {
 
 #[test]
 fn each_status_keeps_its_word() {
-    for (status, word) in [(Status::Proved, "proved"), (Status::Observed, "observed"), (Status::None, "none")] {
+    for (status, word) in
+        [(Status::Proved, "proved"), (Status::Observed, "observed"), (Status::None, "none")]
+    {
         assert_eq!(status.word(), word);
         assert_eq!(serde_json::to_value(status).unwrap(), word);
         assert_eq!(Status::from_cell(&word.to_uppercase()).unwrap(), status);
@@ -82,7 +84,10 @@ fn json_has_the_same_keys_with_a_period_and_without() {
         String::from_utf8(serializer.into_inner()).unwrap()
     };
     let found = pattern(5, 3, 2);
-    assert_eq!(json(Some(found.by(Proof::Saltus))), r#"{"preperiod":5,"period":3,"saltus":2,"proof":"saltus"}"#);
+    assert_eq!(
+        json(Some(found.by(Proof::Saltus))),
+        r#"{"preperiod":5,"period":3,"saltus":2,"proof":"saltus"}"#
+    );
     assert_eq!(json(Some(found)), r#"{"preperiod":5,"period":3,"saltus":2,"proof":null}"#);
     assert_eq!(json(None), r#"{"preperiod":null,"period":null,"saltus":null,"proof":null}"#);
 }
@@ -106,7 +111,8 @@ fn a_saltus_is_shown_only_if_there_is_one() {
 fn every_multiple_of_a_period_reduces_to_it() {
     for least in 1..=30 {
         for times in 1..=30 {
-            let Ok(found) = least_divisor::<Infallible>(least * times, |shift| Ok(shift.is_multiple_of(least)));
+            let Ok(found) =
+                least_divisor::<Infallible>(least * times, |shift| Ok(shift.is_multiple_of(least)));
             assert_eq!(found, least, "from {times} periods");
         }
     }

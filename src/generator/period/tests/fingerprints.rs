@@ -18,9 +18,11 @@ fn random_values(len: usize) -> Vec<u64> {
     (0..len).map(|_| rng.u64(..4)).collect()
 }
 
-/// Streams `values` through a short history, and lists each shift found with the number of heaps by then.
+/// Streams `values` through a short history, and lists each shift found with the number of heaps by
+/// then.
 fn leads_in(notation: &str, values: &[u64]) -> Vec<(u64, u64)> {
-    let mut computation = Computation::new(&game(notation), Quantity::Values, &setup(Platform::portable(), 1, 512));
+    let mut computation =
+        Computation::new(&game(notation), Quantity::Values, &setup(Platform::portable(), 1, 512));
     let mut fingerprints = Fingerprints::default();
     let mut leads = Vec::new();
     for piece in values.chunks(PIECE) {
@@ -38,8 +40,14 @@ fn a_period_longer_than_the_tail_is_noticed_when_a_landmark_first_comes_round() 
         let deadline = (first_landmark_end + period + PIECE) as u64;
         let values = continued(&random_values(period), period, 0, (deadline + STRIDE) as usize);
         let leads = leads_in("sub:1,3", &values);
-        assert!(leads.iter().all(|&(shift, _)| shift == period as u64), "period {period}: {leads:?}");
-        assert!(leads.first().is_some_and(|&(_, len)| len <= deadline), "period {period}: {leads:?}");
+        assert!(
+            leads.iter().all(|&(shift, _)| shift == period as u64),
+            "period {period}: {leads:?}"
+        );
+        assert!(
+            leads.first().is_some_and(|&(_, len)| len <= deadline),
+            "period {period}: {leads:?}"
+        );
     }
 }
 

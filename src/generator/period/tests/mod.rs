@@ -1,7 +1,8 @@
-//! Each rule against a plain statement of it, on sequences so short that they often lie on its boundary.
+//! Each rule against a plain statement of it, on sequences so short that they often lie on its
+//! boundary.
 //!
-//! Every mutant of `.cargo/mutants.toml` meets these tests unoptimised, so each should take milliseconds.
-//! Longer ones belong in [`slow`].
+//! Every mutant of `.cargo/mutants.toml` meets these tests unoptimised, so each should take
+//! milliseconds. Longer ones belong in [`slow`].
 
 mod arithmetic;
 mod effort;
@@ -37,25 +38,38 @@ fn at_leisure<T>(test: impl FnOnce(&mut Effort) -> Result<T>) -> T {
 
 /// What the search proves, if these are the first values of the game.
 fn proved_from(game: &Game, values: &[u64]) -> Option<Period> {
-    at_leisure(|effort| super::search::prove_stored(game, Quantity::Values, Slice::U64(values), effort))
+    at_leisure(|effort| {
+        super::search::prove_stored(game, Quantity::Values, Slice::U64(values), effort)
+    })
 }
 
-/// A code with up to three digits from this list, and half of the time a repeating block of up to three more.
+/// A code with up to three digits from this list, and half of the time a repeating block of up to
+/// three more.
 fn random_repeating_code(rng: &mut Rng, digits: &str) -> Game {
     let digits: Vec<&str> = digits.split(' ').collect();
     let first = rng.choice(["0", "0", "0", "4"]).unwrap();
     let [prefix, block] = [rng.usize(1..4), rng.usize(1..4)]
         .map(|len| (0..len).map(|_| digits[rng.usize(..digits.len())]).collect::<String>());
-    game(&if rng.bool() { format!("{first}.{prefix}") } else { format!("{first}.{prefix}[{block}]") })
+    game(&if rng.bool() {
+        format!("{first}.{prefix}")
+    } else {
+        format!("{first}.{prefix}[{block}]")
+    })
 }
 
 /// A few small numbers, with the primes, some powers or both.
 fn random_infinite_set(rng: &mut Rng, largest: u64) -> Game {
-    let numbers: String = (0..rng.usize(..4)).map(|_| format!("{},", rng.u64(1..=largest))).collect();
+    let numbers: String =
+        (0..rng.usize(..4)).map(|_| format!("{},", rng.u64(1..=largest))).collect();
     let first = rng.u64(1..=largest);
-    let range = if rng.u8(..4) == 0 { format!("{first}..{},", first + rng.u64(2..5)) } else { String::new() };
+    let range = if rng.u8(..4) == 0 {
+        format!("{first}..{},", first + rng.u64(2..5))
+    } else {
+        String::new()
+    };
     let powers = format!("powers:{}", rng.u64(2..8));
-    let named = rng.choice(["primes", &powers, &powers, &format!("primes,{powers}")]).unwrap().to_string();
+    let named =
+        rng.choice(["primes", &powers, &powers, &format!("primes,{powers}")]).unwrap().to_string();
     game(&format!("sub:{numbers}{range}{named}"))
 }
 
@@ -73,7 +87,8 @@ fn continued(start: &[u64], period: usize, saltus: u64, len: usize) -> Vec<u64> 
     values
 }
 
-/// `len` values with a short preperiod and a short period. Few values occur, so that chance matches abound.
+/// `len` values with a short preperiod and a short period. Few values occur, so that chance matches
+/// abound.
 fn random_pattern(rng: &mut Rng, saltus: u64, len: usize) -> Vec<u64> {
     let preperiod = rng.usize(..6);
     let period = rng.usize(1..6);

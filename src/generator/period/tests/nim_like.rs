@@ -9,7 +9,8 @@ use crate::generator::engine::tests::{by_definition, game, random_code};
 use crate::generator::period::Proof;
 use crate::generator::period::nim_like::{Claim, applies, prove};
 
-/// A pattern that `values` follow. They need not be the game's, since the conditions only read them.
+/// A pattern that `values` follow. They need not be the game's, since the conditions only read
+/// them.
 #[derive(Debug)]
 struct Statement {
     game: Game,
@@ -69,7 +70,10 @@ impl Statement {
             return vec!["B >= s"];
         }
         let conditions = [
-            ("B - s to B - 1", (bound - s..bound).all(|value| reached[n0 as usize..].contains(&value))),
+            (
+                "B - s to B - 1",
+                (bound - s..bound).all(|value| reached[n0 as usize..].contains(&value)),
+            ),
             ("1", (len - p..len).all(|n| self.meets_condition_1(n))),
             ("2", (len - p..len).all(|n| self.meets_condition_2(n))),
             ("3", (len - p..len).all(|n| self.meets_condition_3(n, bound - s))),
@@ -79,7 +83,14 @@ impl Statement {
 
     fn is_accepted(&self) -> bool {
         let code = self.game.code().unwrap();
-        Claim { values: Slice::U64(&self.values), code, preperiod: self.n0, period: self.p, saltus: self.s }.holds()
+        Claim {
+            values: Slice::U64(&self.values),
+            code,
+            preperiod: self.n0,
+            period: self.p,
+            saltus: self.s,
+        }
+        .holds()
     }
 }
 
@@ -109,7 +120,11 @@ fn a_claim_holds_exactly_when_every_condition_does() {
     for _ in 0..700 {
         let statement = random_statement(&mut rng);
         let failures = statement.failures();
-        assert_eq!(statement.is_accepted(), failures.is_empty(), "{statement:?} fails {failures:?}");
+        assert_eq!(
+            statement.is_accepted(),
+            failures.is_empty(),
+            "{statement:?} fails {failures:?}"
+        );
         accepted += u32::from(failures.is_empty());
     }
     assert!(accepted > 50, "only {accepted} claims held");
@@ -131,7 +146,13 @@ fn each_condition_refuses_a_claim_on_its_own() {
         ("3", "0.0[3]", &[0, 2, 0, 3, 1], 1, 4, 17),
     ] {
         let p = start.len() as u64 - n0;
-        let statement = Statement { game: game(notation), values: continued(start, p as usize, s, len), n0, p, s };
+        let statement = Statement {
+            game: game(notation),
+            values: continued(start, p as usize, s, len),
+            n0,
+            p,
+            s,
+        };
         assert_eq!(statement.failures(), [condition]);
         assert!(!statement.is_accepted(), "{statement:?}");
     }
@@ -144,18 +165,31 @@ fn a_multiple_of_the_period_may_carry_the_proof() {
     let lasting = pattern(5, 1, 1).by(Proof::NimLike);
     for len in 12..24 {
         let values = by_definition(&game, len);
-        let holds = |p| Statement { game: game.clone(), values: values.clone(), n0: 5, p, s: p }.failures().is_empty();
+        let holds = |p| {
+            Statement { game: game.clone(), values: values.clone(), n0: 5, p, s: p }
+                .failures()
+                .is_empty()
+        };
         assert!(!holds(1));
-        assert_eq!(prove(Slice::U64(&values), game.code().unwrap()), holds(2).then_some(lasting), "{len} heaps");
+        assert_eq!(
+            prove(Slice::U64(&values), game.code().unwrap()),
+            holds(2).then_some(lasting),
+            "{len} heaps"
+        );
         assert!(holds(2) || len < 23, "enough heaps were tried");
     }
 }
 
 #[test]
 fn only_codes_that_end_in_threes_and_split_plainly_are_covered() {
-    for (notation, is_covered) in
-        [("4.[3]", true), ("0.1[3]", true), ("0.77", false), ("0.[37]", false), ("8.[3]", false), ("4!.[3]", false)]
-    {
+    for (notation, is_covered) in [
+        ("4.[3]", true),
+        ("0.1[3]", true),
+        ("0.77", false),
+        ("0.[37]", false),
+        ("8.[3]", false),
+        ("4!.[3]", false),
+    ] {
         let game = game(notation);
         assert_eq!(applies(game.code().unwrap(), game.shape()), is_covered, "{notation}");
     }

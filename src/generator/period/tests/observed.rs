@@ -5,7 +5,9 @@ use fastrand::Rng;
 use super::{observe_by_brute_force, pattern, random_pattern};
 use crate::base::values::Slice;
 use crate::generator::engine::tests::game;
-use crate::generator::period::observed::{has_seen_every_move, is_convincing, observe, still_rises};
+use crate::generator::period::observed::{
+    has_seen_every_move, is_convincing, observe, still_rises,
+};
 
 #[test]
 fn a_pattern_must_cover_half_of_the_heaps() {
@@ -25,7 +27,10 @@ fn the_last_heap_must_be_twice_the_longest_move() {
     assert!(has_seen_every_move(finite.shape(), 15));
     assert!(!has_seen_every_move(finite.shape(), 14));
     assert!(!has_seen_every_move(finite.shape(), 0));
-    assert!(has_seen_every_move(game("sub:squares").shape(), 1), "endless rules have no longest move to wait for");
+    assert!(
+        has_seen_every_move(game("sub:squares").shape(), 1),
+        "endless rules have no longest move to wait for"
+    );
 }
 
 #[test]

@@ -8,7 +8,9 @@ use crate::generator::period::pumping::{applies, heaps_needed, prove};
 
 #[test]
 fn it_is_for_codes_that_repeat_or_have_unequal_parts() {
-    for (notation, expected) in [("0.77", false), ("0.F", false), ("0.77!", true), ("4!.0", true), ("0.[12]", true)] {
+    for (notation, expected) in
+        [("0.77", false), ("0.F", false), ("0.77!", true), ("4!.0", true), ("0.[12]", true)]
+    {
         assert_eq!(applies(game(notation).code().unwrap()), expected, "{notation}");
     }
 }
@@ -34,7 +36,11 @@ fn each_kind_of_code_needs_k_n0_plus_h_p_plus_t_heaps() {
         let code = game.code().unwrap();
         let needed = k * 2 + h * multiple + t;
         let values = continued(&[0, 7, 1, 2, 3, 4, 5], 5, 0, needed);
-        assert_eq!(prove(Slice::U64(&values), code), Some(pattern(2, 5, 0).by(Proof::Pumping)), "{notation}");
+        assert_eq!(
+            prove(Slice::U64(&values), code),
+            Some(pattern(2, 5, 0).by(Proof::Pumping)),
+            "{notation}"
+        );
         assert_eq!(prove(Slice::U64(&values[..needed - 1]), code), None, "{notation}");
     }
 }
@@ -42,7 +48,8 @@ fn each_kind_of_code_needs_k_n0_plus_h_p_plus_t_heaps() {
 #[test]
 fn a_pattern_from_heap_zero_is_applied_from_heap_one() {
     let game = game("0.77!");
-    let needed = |preperiod, period| heaps_needed(game.code().unwrap(), pattern(preperiod, period, 0));
+    let needed =
+        |preperiod, period| heaps_needed(game.code().unwrap(), pattern(preperiod, period, 0));
     assert_eq!([needed(0, 5), needed(1, 5), needed(2, 5)], [Some(19), Some(19), Some(21)]);
     assert_eq!(needed(1, u64::MAX / 2), None);
 }

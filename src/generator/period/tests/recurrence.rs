@@ -4,11 +4,14 @@ use fastrand::Rng;
 
 use super::{continued, final_patterns, pattern, random_pattern};
 use crate::base::values::{Slice, Values};
-use crate::generator::period::recurrence::{end_occurs_before, least_shift, repeating_end, rising_end};
+use crate::generator::period::recurrence::{
+    end_occurs_before, least_shift, repeating_end, rising_end,
+};
 
 fn least_shift_by_brute_force(values: &[u64], count: usize, longest: usize) -> Option<usize> {
     let end = &values[values.len().checked_sub(count)?..];
-    (1..=longest.min(values.len() - count)).find(|shift| values[..values.len() - shift].ends_with(end))
+    (1..=longest.min(values.len() - count))
+        .find(|shift| values[..values.len() - shift].ends_with(end))
 }
 
 fn check_least_shift(values: &[u64], count: usize, longest: usize) {
@@ -19,7 +22,11 @@ fn check_least_shift(values: &[u64], count: usize, longest: usize) {
         "the last {count} of {values:?}, up to {longest} back"
     );
     let occurs_anywhere = least_shift_by_brute_force(values, count, values.len()).is_some();
-    assert_eq!(end_occurs_before(narrowest.as_slice(), count as u64), occurs_anywhere, "{count} of {values:?}");
+    assert_eq!(
+        end_occurs_before(narrowest.as_slice(), count as u64),
+        occurs_anywhere,
+        "{count} of {values:?}"
+    );
 }
 
 /// Values are searched as bytes. These share theirs, so that a match can begin inside a value.
@@ -29,7 +36,8 @@ fn short_ends_are_found_at_every_width() {
     let alphabets: [&[u64]; 3] = [&[0, 1], &[0, 1, 0x100, 0x101], &[0, 1, 0x1_0000, 0x100_0000]];
     for alphabet in alphabets {
         for _ in 0..250 {
-            let values: Vec<u64> = (0..rng.usize(..16)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect();
+            let values: Vec<u64> =
+                (0..rng.usize(..16)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect();
             check_least_shift(&values, rng.usize(1..4), rng.usize(..16));
         }
     }
@@ -56,8 +64,13 @@ fn a_repeating_end_is_traced_back_to_its_first_heap() {
     for len in (0..20).cycle().take(300) {
         let values = random_pattern(&mut rng, 0, len);
         let count = rng.u64(1..6);
-        let expected = final_patterns(&values).find(|found| found.saltus == 0 && found.end() + count <= len as u64);
-        assert_eq!(repeating_end(Slice::U64(&values), count as usize, len), expected, "{count} of {values:?}");
+        let expected = final_patterns(&values)
+            .find(|found| found.saltus == 0 && found.end() + count <= len as u64);
+        assert_eq!(
+            repeating_end(Slice::U64(&values), count as usize, len),
+            expected,
+            "{count} of {values:?}"
+        );
     }
 }
 

@@ -14,7 +14,11 @@ const AMPLE_TIME: Duration = Duration::from_secs(600);
 fn true_periods() -> [(&'static str, Period, &'static [Proof]); 10] {
     [
         ("sub:1,3,4", pattern(0, 7, 0), &[Proof::Subtraction, Proof::GuySmith, Proof::Window]),
-        ("sub:2..4", pattern(0, 6, 0), &[Proof::SingleRange, Proof::Subtraction, Proof::GuySmith, Proof::Window]),
+        (
+            "sub:2..4",
+            pattern(0, 6, 0),
+            &[Proof::SingleRange, Proof::Subtraction, Proof::GuySmith, Proof::Window],
+        ),
         ("0.77", pattern(71, 12, 0), &[Proof::GuySmith, Proof::Window]),
         ("allbut:1", pattern(0, 2, 1), &[Proof::AllBut]),
         ("lasker", pattern(1, 4, 4), &[Proof::NimLike, Proof::Saltus]),
@@ -27,7 +31,14 @@ fn true_periods() -> [(&'static str, Period, &'static [Proof]); 10] {
 }
 
 fn reprove(notation: &str, stored: &[u64], claim: Period, time: Duration) -> Reproof {
-    prove_again(&game(notation), Slice::U64(stored), claim, &setup(Platform::portable(), 1, 1 << 20), time).unwrap()
+    prove_again(
+        &game(notation),
+        Slice::U64(stored),
+        claim,
+        &setup(Platform::portable(), 1, 1 << 20),
+        time,
+    )
+    .unwrap()
 }
 
 /// The verdict on a table that has the true values to the end of the first period, and no more.
@@ -66,14 +77,18 @@ fn a_period_that_is_not_the_least_is_rejected() {
 
 #[test]
 fn the_first_stored_value_that_breaks_the_period_is_named() {
-    for (notation, claim) in
-        [("sub:1,3,4", pattern(0, 7, 0).by(Proof::Subtraction)), ("0.3F", pattern(0, 6, 3).by(Proof::Saltus))]
-    {
+    for (notation, claim) in [
+        ("sub:1,3,4", pattern(0, 7, 0).by(Proof::Subtraction)),
+        ("0.3F", pattern(0, 6, 3).by(Proof::Saltus)),
+    ] {
         for heap in [claim.end(), 29] {
             let mut stored = by_definition(&game(notation), 30);
             assert_eq!(reprove(notation, &stored, claim, AMPLE_TIME), Reproof::Confirmed);
             stored[heap as usize] += 1;
-            assert_rejected(reprove(notation, &stored, claim, AMPLE_TIME), &format!("of heap {heap} breaks"));
+            assert_rejected(
+                reprove(notation, &stored, claim, AMPLE_TIME),
+                &format!("of heap {heap} breaks"),
+            );
         }
     }
 }
@@ -88,14 +103,19 @@ fn a_table_that_was_filled_from_a_false_period_is_rejected() {
         let start = by_definition(&game(notation), claim.end());
         for len in [start.len(), 200] {
             let stored = continued(&start, claim.period as usize, claim.saltus, len);
-            assert_rejected(reprove(notation, &stored, claim, AMPLE_TIME), &format!("heap {broken_at} has"));
+            assert_rejected(
+                reprove(notation, &stored, claim, AMPLE_TIME),
+                &format!("heap {broken_at} has"),
+            );
         }
     }
 }
 
 #[test]
 fn a_short_preperiod_is_computed_and_a_long_one_is_taken_from_the_table() {
-    for (preperiod, hint) in [(3, "heap 2 has another"), (4096, "heap 2 has another"), (4097, "period 7 from heap 3")] {
+    for (preperiod, hint) in
+        [(3, "heap 2 has another"), (4096, "heap 2 has another"), (4097, "period 7 from heap 3")]
+    {
         let claim = pattern(preperiod, 7, 0).by(Proof::Subtraction);
         let mut stored = by_definition(&game("sub:1,3,4"), claim.end());
         stored[2] += 1;
@@ -106,7 +126,10 @@ fn a_short_preperiod_is_computed_and_a_long_one_is_taken_from_the_table() {
 #[test]
 fn a_pattern_that_lasts_but_fails_a_condition_is_rejected() {
     let claim = pattern(0, 2, 0).by(Proof::Residues);
-    assert_rejected(judge("sub:1000000000000,powers:3", claim), "no theorem proves it from heaps 0 to 16383");
+    assert_rejected(
+        judge("sub:1000000000000,powers:3", claim),
+        "no theorem proves it from heaps 0 to 16383",
+    );
 }
 
 #[test]

@@ -12,10 +12,12 @@ use crate::generator::engine::tests::{by_definition, game};
 use crate::generator::period::Proof;
 use crate::generator::period::residues::{Claim, applies, powers_modulo, prove};
 
-/// For the small periods here, the long moves below this have every residue that any prime or number has.
+/// For the small periods here, the long moves below this have every residue that any prime or
+/// number has.
 const FAR: u64 = 400;
 
-/// A pattern that `values` follow. They need not be the game's, since the conditions only read them.
+/// A pattern that `values` follow. They need not be the game's, since the conditions only read
+/// them.
 #[derive(Debug)]
 struct Statement {
     game: Game,
@@ -50,16 +52,29 @@ impl Statement {
             return vec!["N"];
         }
         let moves = self.moves();
-        let reaches = |n: u64, value: u64| moves.iter().any(|&x| x + n0 <= n && self.g(n - x) == value);
+        let reaches =
+            |n: u64, value: u64| moves.iter().any(|&x| x + n0 <= n && self.g(n - x) == value);
         let meets_1 = (len - p..len).all(|n| (0..self.g(n)).all(|value| reaches(n, value)));
-        let mut asked = (0..n0 + p).filter(|&m| self.quantity == Quantity::Values || self.g(m) == 0);
-        let meets_2 = asked.all(|m| moves.iter().all(|&x| x <= len - n0 - p || self.g(m) != self.f(m + x)));
-        [("1", meets_1), ("2", meets_2)].into_iter().filter(|&(_, holds)| !holds).map(|(name, _)| name).collect()
+        let mut asked =
+            (0..n0 + p).filter(|&m| self.quantity == Quantity::Values || self.g(m) == 0);
+        let meets_2 =
+            asked.all(|m| moves.iter().all(|&x| x <= len - n0 - p || self.g(m) != self.f(m + x)));
+        [("1", meets_1), ("2", meets_2)]
+            .into_iter()
+            .filter(|&(_, holds)| !holds)
+            .map(|(name, _)| name)
+            .collect()
     }
 
     fn claim(&self) -> Claim<'_> {
         let set = self.game.subtraction_set().unwrap();
-        Claim { values: Slice::U64(&self.values), set, quantity: self.quantity, preperiod: self.n0, period: self.p }
+        Claim {
+            values: Slice::U64(&self.values),
+            set,
+            quantity: self.quantity,
+            preperiod: self.n0,
+            period: self.p,
+        }
     }
 
     fn is_accepted(&self) -> bool {
@@ -67,7 +82,8 @@ impl Statement {
     }
 }
 
-/// A game's first values, carried on with any short period to about as many heaps as the theorem asks for.
+/// A game's first values, carried on with any short period to about as many heaps as the theorem
+/// asks for.
 fn random_statement(rng: &mut Rng) -> Statement {
     let game = random_infinite_set(rng, 14);
     let quantity = rng.choice([Quantity::Values, Quantity::Outcomes]).unwrap();
@@ -91,11 +107,20 @@ fn a_claim_is_accepted_exactly_when_the_statement_holds() {
     for _ in 0..1000 {
         let statement = random_statement(&mut rng);
         let failures = statement.failures();
-        assert_eq!(statement.is_accepted(), failures.is_empty(), "{statement:?} fails {failures:?}");
+        assert_eq!(
+            statement.is_accepted(),
+            failures.is_empty(),
+            "{statement:?} fails {failures:?}"
+        );
         if failures != ["N"] {
             let meets_1 = at_leisure(|effort| statement.claim().lower_values_recur(effort));
-            let meets_2 = at_leisure(|effort| statement.claim().no_long_move_meets_its_value(effort));
-            assert_eq!([meets_1, meets_2], ["1", "2"].map(|name| !failures.contains(&name)), "{statement:?}");
+            let meets_2 =
+                at_leisure(|effort| statement.claim().no_long_move_meets_its_value(effort));
+            assert_eq!(
+                [meets_1, meets_2],
+                ["1", "2"].map(|name| !failures.contains(&name)),
+                "{statement:?}"
+            );
         }
         *seen.entry(failures).or_insert(0) += 1;
     }
@@ -106,7 +131,9 @@ fn a_claim_is_accepted_exactly_when_the_statement_holds() {
 
 #[test]
 fn a_pattern_that_fails_one_condition_may_break_at_the_next_heap() {
-    for (notation, n0, p, len, failure) in [("sub:powers:4", 0, 2, 4, "2"), ("sub:8,9,16,28,primes", 71, 6, 124, "1")] {
+    for (notation, n0, p, len, failure) in
+        [("sub:powers:4", 0, 2, 4, "2"), ("sub:8,9,16,28,primes", 71, 6, 124, "1")]
+    {
         let game = game(notation);
         let mut values = by_definition(&game, len + 1);
         assert!(preperiod_of(&values, p as usize, 0) > n0, "{notation}");
@@ -121,7 +148,9 @@ fn a_pattern_that_fails_one_condition_may_break_at_the_next_heap() {
 #[test]
 fn a_move_beyond_every_heap_counts_by_its_residue() {
     let values = by_definition(&game("sub:1,primes"), 40);
-    for (far, is_proved) in [("1000000000001..1000000000003", true), ("1000000000001..1000000000004", false)] {
+    for (far, is_proved) in
+        [("1000000000001..1000000000003", true), ("1000000000001..1000000000004", false)]
+    {
         let game = game(&format!("sub:1,{far},primes"));
         let set = game.subtraction_set().unwrap();
         let proved = at_leisure(|effort| prove(Slice::U64(&values), set, Quantity::Values, effort));
@@ -134,29 +163,47 @@ fn a_move_beyond_every_heap_counts_by_its_residue() {
 fn a_move_is_long_only_if_it_passes_the_heaps_at_hand() {
     for (len, meets_2) in [(11, false), (12, true)] {
         let values = continued(&[0, 1, 2, 3], 4, 0, len);
-        let statement = Statement { game: game("sub:1,8,primes"), quantity: Quantity::Values, values, n0: 0, p: 4 };
+        let statement = Statement {
+            game: game("sub:1,8,primes"),
+            quantity: Quantity::Values,
+            values,
+            n0: 0,
+            p: 4,
+        };
         assert_eq!(statement.failures().contains(&"2"), !meets_2, "{len}");
-        assert_eq!(at_leisure(|effort| statement.claim().no_long_move_meets_its_value(effort)), meets_2, "{len}");
+        assert_eq!(
+            at_leisure(|effort| statement.claim().no_long_move_meets_its_value(effort)),
+            meets_2,
+            "{len}"
+        );
     }
 }
 
 #[test]
 fn other_named_sets_have_every_residue() {
-    for (notation, expected) in
-        [("sub:primes", true), ("sub:3,powers:2,primes", true), ("sub:1,3", false), ("sub:primes,squares", false)]
-    {
+    for (notation, expected) in [
+        ("sub:primes", true),
+        ("sub:3,powers:2,primes", true),
+        ("sub:1,3", false),
+        ("sub:primes,squares", false),
+    ] {
         assert_eq!(applies(game(notation).subtraction_set().unwrap()), expected, "{notation}");
     }
     let values = continued(&[0, 1], 2, 0, 20);
-    assert!(!Statement { game: game("sub:cubes"), quantity: Quantity::Values, values, n0: 0, p: 2 }.is_accepted());
+    assert!(
+        !Statement { game: game("sub:cubes"), quantity: Quantity::Values, values, n0: 0, p: 2 }
+            .is_accepted()
+    );
 }
 
 /// The first long power may have a residue that never returns, as 100 has modulo 24.
 #[test]
 fn the_long_powers_have_just_their_own_residues() {
-    for (base, modulus) in (2..=10u64).flat_map(|base| (1..=30).map(move |modulus| (base, modulus))) {
+    for (base, modulus) in (2..=10u64).flat_map(|base| (1..=30).map(move |modulus| (base, modulus)))
+    {
         let residue = |exponent| (0..exponent).fold(1, |residue, _| residue * base % modulus);
-        for (least, first_exponent) in [(base * base, 2), (base * base + 1, 3), (base.pow(18), 18)] {
+        for (least, first_exponent) in [(base * base, 2), (base * base + 1, 3), (base.pow(18), 18)]
+        {
             let expected: BTreeSet<u64> = (first_exponent..60).map(residue).collect();
             let listed: BTreeSet<u64> = powers_modulo(base, least, modulus).collect();
             assert_eq!(listed, expected, "the powers of {base} from {least} up, modulo {modulus}");

@@ -14,7 +14,8 @@ use crate::generator::period::effort::Effort;
 use crate::generator::period::saltus::{Claim, applies, most_heaps_used, prove};
 use crate::generator::period::{Period, Proof};
 
-/// A pattern that `values` follow. They need not be the game's, since the conditions only read them.
+/// A pattern that `values` follow. They need not be the game's, since the conditions only read
+/// them.
 #[derive(Debug)]
 struct Statement {
     game: Game,
@@ -44,12 +45,16 @@ impl Statement {
         let without = |free: usize| [&parts[..free], &parts[free + 1..]].concat();
         // As in the product, three heaps must have a free one.
         let whole = (parts.len() < 3).then(|| parts.to_vec());
-        let rests: Vec<_> = (0..parts.len()).map(without).chain(whole).filter(|rest| self.xor(rest) < q).collect();
+        let rests: Vec<_> =
+            (0..parts.len()).map(without).chain(whole).filter(|rest| self.xor(rest) < q).collect();
         let takes_much = n - parts.iter().sum::<u64>() > self.game.code().unwrap().prefix_len();
-        let can_grow = |rest: &Vec<u64>| rest.len() == 2 && rest.iter().all(|&heap| heap >= self.pattern.preperiod);
+        let can_grow = |rest: &Vec<u64>| {
+            rest.len() == 2 && rest.iter().all(|&heap| heap >= self.pattern.preperiod)
+        };
         Move {
             value: self.xor(parts),
-            weight: q * parts.iter().map(|&heap| self.values[heap as usize] / q).sum::<u64>() + self.xor(parts) % q,
+            weight: q * parts.iter().map(|&heap| self.values[heap as usize] / q).sum::<u64>()
+                + self.xor(parts) % q,
             is_steady: !rests.is_empty(),
             is_level: rests.iter().any(|rest| takes_much || can_grow(rest)),
         }
@@ -57,16 +62,21 @@ impl Statement {
 
     /// Whether heap `n` meets each of the three conditions.
     fn conditions_at(&self, n: u64) -> [bool; 3] {
-        let moves: Vec<_> = self.game.options(n).iter().map(|parts| self.classify(n, parts)).collect();
+        let moves: Vec<_> =
+            self.game.options(n).iter().map(|parts| self.classify(n, parts)).collect();
         let q = self.q();
         let g = self.values[n as usize];
         let early = &self.values[..self.pattern.preperiod as usize];
         let b = (0..).step_by(q as usize).find(|b| early.iter().all(|value| value < b)).unwrap();
         let b_plus_s = b + self.pattern.saltus;
         [
-            moves.iter().all(|option| option.weight < g || !(option.weight - g).is_multiple_of(2 * q)),
-            (0..b_plus_s).all(|value| moves.iter().any(|option| option.is_level && option.value == value)),
-            (b_plus_s..g).all(|value| moves.iter().any(|option| option.is_steady && option.value == value)),
+            moves
+                .iter()
+                .all(|option| option.weight < g || !(option.weight - g).is_multiple_of(2 * q)),
+            (0..b_plus_s)
+                .all(|value| moves.iter().any(|option| option.is_level && option.value == value)),
+            (b_plus_s..g)
+                .all(|value| moves.iter().any(|option| option.is_steady && option.value == value)),
         ]
     }
 
@@ -87,11 +97,18 @@ impl Statement {
             return vec!["N"];
         }
         let met: Vec<_> = (len - 2 * p..len).map(|n| self.conditions_at(n)).collect();
-        (0..3).filter(|&index| met.iter().any(|met| !met[index])).map(|index| ["1", "2", "3"][index]).collect()
+        (0..3)
+            .filter(|&index| met.iter().any(|met| !met[index]))
+            .map(|index| ["1", "2", "3"][index])
+            .collect()
     }
 
     fn claim(&self) -> Claim<'_> {
-        Claim { values: Slice::U64(&self.values), code: self.game.code().unwrap(), pattern: self.pattern }
+        Claim {
+            values: Slice::U64(&self.values),
+            code: self.game.code().unwrap(),
+            pattern: self.pattern,
+        }
     }
 
     fn is_accepted(&self) -> bool {
@@ -99,14 +116,18 @@ impl Statement {
     }
 }
 
-/// A short pattern in a game's first values, carried on to about as many heaps as the theorem asks for.
+/// A short pattern in a game's first values, carried on to about as many heaps as the theorem asks
+/// for.
 fn random_statement(rng: &mut Rng) -> Option<Statement> {
     let digits = rng.choice(["3 3 7 B F F", "0 1 2 3 3 6 7", "1 3 5 7 8 9 B C D E F"]).unwrap();
-    let game = Some(random_repeating_code(rng, digits)).filter(|game| applies(game.code().unwrap()))?;
+    let game =
+        Some(random_repeating_code(rng, digits)).filter(|game| applies(game.code().unwrap()))?;
     let mut start = by_definition(&game, rng.u64(6..16));
-    let found = final_patterns(&start).find(|found| found.saltus > 0 && 2 * found.end() <= start.len() as u64 + 4)?;
+    let found = final_patterns(&start)
+        .find(|found| found.saltus > 0 && 2 * found.end() <= start.len() as u64 + 4)?;
     let times = rng.choice([1, 1, 2]).unwrap();
-    let pattern = pattern(found.preperiod.max(1) + rng.u64(..2), times * found.period, times * found.saltus);
+    let pattern =
+        pattern(found.preperiod.max(1) + rng.u64(..2), times * found.period, times * found.saltus);
     start = continued(&start, found.period as usize, found.saltus, pattern.end() as usize);
     if rng.u8(..3) == 0 {
         let heap = rng.usize(1..start.len());
@@ -118,14 +139,16 @@ fn random_statement(rng: &mut Rng) -> Option<Statement> {
     Some(statement).filter(|_| len < 40)
 }
 
-/// Returns the conditions that fail. The two halves of the test are also compared alone, since one can hide the other.
+/// Returns the conditions that fail. The two halves of the test are also compared alone, since one
+/// can hide the other.
 fn check(statement: &Statement) -> Vec<&'static str> {
     let failures = statement.failures();
     assert_eq!(statement.is_accepted(), failures.is_empty(), "{statement:?} fails {failures:?}");
     if failures != ["N"] && failures != ["block"] {
         let meets_1 = at_leisure(|effort| statement.claim().no_weight_can_meet(effort));
         assert_eq!(meets_1, !failures.contains(&"1"), "{statement:?}");
-        let meets_2_and_3 = at_leisure(|effort| statement.claim().lower_values_stay_reached(effort));
+        let meets_2_and_3 =
+            at_leisure(|effort| statement.claim().lower_values_stay_reached(effort));
         assert_eq!(meets_2_and_3, failures.iter().all(|&name| name == "1"), "{statement:?}");
     }
     failures
@@ -157,7 +180,11 @@ fn one_move_can_decide_a_condition() {
         ("0.666[4]", &[0, 1, 1, 2], pattern(2, 2, 2), 16, &[]),
     ] {
         let values = continued(start, pattern.period as usize, pattern.saltus, len);
-        assert_eq!(check(&Statement { game: game(notation), values, pattern }), failures, "{notation}");
+        assert_eq!(
+            check(&Statement { game: game(notation), values, pattern }),
+            failures,
+            "{notation}"
+        );
     }
 }
 
@@ -173,7 +200,9 @@ fn a_pattern_that_fails_one_condition_may_break_at_the_next_heap() {
     ] {
         let game = game(notation);
         let mut values = crate::Sequence::new(&game).values(0..=len).unwrap();
-        let holds = |values: &[u64]| preperiod_of(values, pattern.period as usize, pattern.saltus) <= pattern.preperiod;
+        let holds = |values: &[u64]| {
+            preperiod_of(values, pattern.period as usize, pattern.saltus) <= pattern.preperiod
+        };
         assert!(!holds(&values), "{notation}");
         values.pop();
         assert!(holds(&values), "{notation}");
@@ -183,14 +212,20 @@ fn a_pattern_that_fails_one_condition_may_break_at_the_next_heap() {
         let meets_1 = at_leisure(|effort| claim.no_weight_can_meet(effort));
         let meets_2_and_3 = at_leisure(|effort| claim.lower_values_stay_reached(effort));
         if failure != "block" {
-            assert_eq!([meets_1, meets_2_and_3], [failure != "1", failure != "2" && failure != "3"], "{notation}");
+            assert_eq!(
+                [meets_1, meets_2_and_3],
+                [failure != "1", failure != "2" && failure != "3"],
+                "{notation}"
+            );
         }
     }
 }
 
 #[test]
 fn it_is_for_codes_without_unequal_parts_that_may_rise() {
-    for (notation, expected) in [("0.8", true), ("0.[2]", true), ("0.77", false), ("0.F7!", false), ("4!.[3]", false)] {
+    for (notation, expected) in
+        [("0.8", true), ("0.[2]", true), ("0.77", false), ("0.F7!", false), ("4!.[3]", false)]
+    {
         assert_eq!(applies(game(notation).code().unwrap()), expected, "{notation}");
     }
 }
@@ -201,7 +236,8 @@ fn the_period_is_multiplied_to_suit_the_block() {
     let thirds = game("0.[003]");
     let found = pattern(0, 3, 1);
     let values = by_definition(&thirds, 40);
-    let proved = at_leisure(|effort| prove(Slice::U64(&values), thirds.code().unwrap(), found, effort));
+    let proved =
+        at_leisure(|effort| prove(Slice::U64(&values), thirds.code().unwrap(), found, effort));
     assert_eq!(proved, Some(found.by(Proof::Saltus)));
 
     // The last multiple is 16 times the least, and is given 4 times k (n0 + p) + 2p + t heaps.
@@ -215,8 +251,13 @@ fn the_period_is_multiplied_to_suit_the_block() {
 
 #[test]
 fn values_too_large_for_the_working_space_are_refused() {
-    let statement = Statement { game: game("0.F"), values: continued(&[0], 1, 999, 20), pattern: pattern(1, 1, 999) };
+    let statement = Statement {
+        game: game("0.F"),
+        values: continued(&[0], 1, 999, 20),
+        pattern: pattern(1, 1, 999),
+    };
     let budget = Budget::new(1, 1 << 16);
-    let refused = statement.claim().holds(&mut Effort::at_last(&budget, statement.game.shape(), 20));
+    let refused =
+        statement.claim().holds(&mut Effort::at_last(&budget, statement.game.shape(), 20));
     assert!(matches!(refused, Err(Error::Memory { .. })), "{refused:?}");
 }

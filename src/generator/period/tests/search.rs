@@ -54,22 +54,34 @@ fn each_game_is_proved_by_its_own_theorem_from_just_enough_heaps() {
     }
 }
 
-/// A game's theorem is stored in its table, so it must not depend on where the search happened to look.
+/// A game's theorem is stored in its table, so it must not depend on where the search happened to
+/// look.
 #[test]
 fn a_game_waits_for_nim_like_even_if_saltus_would_be_sooner() {
     let mut waits = 0;
-    for notation in (0..0o100).flat_map(|digits| [0, 4].map(|first| format!("{first}.{digits:02o}[3]"))) {
+    for notation in
+        (0..0o100).flat_map(|digits| [0, 4].map(|first| format!("{first}.{digits:02o}[3]")))
+    {
         let game = game(&notation);
         let all = by_definition(&game, 100);
         for values in (1..all.len()).map(|len| &all[..len]) {
-            let Some(found) = observe(Slice::U64(values)).filter(|found| found.saltus.is_power_of_two()) else {
+            let Some(found) =
+                observe(Slice::U64(values)).filter(|found| found.saltus.is_power_of_two())
+            else {
                 continue;
             };
             if let Some(proved) = proved_from(&game, values) {
-                assert_ne!(proved.proof, Some(Proof::Saltus), "{notation} from {} heaps", values.len());
+                assert_ne!(
+                    proved.proof,
+                    Some(Proof::Saltus),
+                    "{notation} from {} heaps",
+                    values.len()
+                );
                 break;
             }
-            let by_saltus = at_leisure(|effort| saltus::prove(Slice::U64(values), game.code().unwrap(), found, effort));
+            let by_saltus = at_leisure(|effort| {
+                saltus::prove(Slice::U64(values), game.code().unwrap(), found, effort)
+            });
             waits += usize::from(by_saltus.is_some());
         }
     }
@@ -105,7 +117,10 @@ fn a_short_period_is_proved_while_every_value_is_held() {
 
 #[test]
 fn a_period_longer_than_the_tail_is_proved_in_the_stream() {
-    assert_eq!(follow("sub:3,12,14,23,26", 256, 5000), Some(pattern(173, 1215, 0).by(Proof::Subtraction)));
+    assert_eq!(
+        follow("sub:3,12,14,23,26", 256, 5000),
+        Some(pattern(173, 1215, 0).by(Proof::Subtraction))
+    );
 }
 
 /// The tail alone repeats from its start, and would pass for a pattern from heap 0.
@@ -117,7 +132,8 @@ fn a_tail_is_not_taken_for_all_the_values() {
     assert_eq!(conclude_streamed(&trimmed), Some(pattern(403, 78, 0).by(Proof::Subtraction)));
 }
 
-/// The first `len` values of Kayles, trimmed, as if they were those of `notation` and had this witness depth.
+/// The first `len` values of Kayles, trimmed, as if they were those of `notation` and had this
+/// witness depth.
 fn trimmed_kayles(notation: &str, len: u64, depth: u64) -> Computation {
     let whole = computed("kayles", len);
     let values: Vec<u64> = whole.history.tail().iter().collect();
@@ -129,13 +145,21 @@ fn trimmed_kayles(notation: &str, len: u64, depth: u64) -> Computation {
 fn a_streamed_pattern_is_only_observed_unless_the_certificate_covers_it() {
     let found = pattern(71, 12, 0);
     assert_eq!(conclude_streamed(&trimmed_kayles("0.77", 300, 100)), Some(found.by(Proof::Window)));
-    assert_eq!(conclude_streamed(&trimmed_kayles("0.77", 300, 200)), Some(found), "the witnesses lie too deep");
-    assert_eq!(conclude_streamed(&trimmed_kayles("0.77!", 300, 100)), Some(found.by(Proof::Window)));
+    assert_eq!(
+        conclude_streamed(&trimmed_kayles("0.77", 300, 200)),
+        Some(found),
+        "the witnesses lie too deep"
+    );
+    assert_eq!(
+        conclude_streamed(&trimmed_kayles("0.77!", 300, 100)),
+        Some(found.by(Proof::Window))
+    );
 }
 
 #[test]
 fn a_streamed_pattern_is_observed_only_if_it_covers_half() {
-    // Odd values are common, which keeps the reach short. Their depth is unknown, so nothing is certified.
+    // Odd values are common, which keeps the reach short. Their depth is unknown, so nothing is
+    // certified.
     let with_len = |len: usize| {
         let mut values = vec![1; len];
         values[199] = 3;
@@ -150,18 +174,24 @@ fn nothing_is_observed_before_every_move_has_been_possible_for_long() {
     // The longest move takes 50, and `pumping` would need 112 heaps for this period.
     let notation = format!("0.3{}4!", "0".repeat(48));
     let start: Vec<u64> = (0..20).map(|heap| heap % 19 % 2).collect();
-    let repeating = |len| holding(&notation, &continued(&start, 20, 0, len), &[0..0, 0..len as u64], None);
+    let repeating =
+        |len| holding(&notation, &continued(&start, 20, 0, len), &[0..0, 0..len as u64], None);
     assert_eq!(conclude_stored(&repeating(100)), None);
     assert_eq!(conclude_stored(&repeating(101)), Some(pattern(0, 20, 0)));
 
     let budget = Budget::new(1, 1 << 20);
-    let from_values = |len| conclude_from_values(&game(&notation), repeating(len).history.tail(), &budget).unwrap();
+    let from_values = |len| {
+        conclude_from_values(&game(&notation), repeating(len).history.tail(), &budget).unwrap()
+    };
     assert_eq!([from_values(100), from_values(101)], [None, Some(pattern(0, 20, 0))]);
 }
 
 #[test]
 fn stored_values_are_proved_if_they_can_be_and_else_observed() {
-    assert_eq!(conclude_stored(&computed("kayles", 168)), Some(pattern(71, 12, 0).by(Proof::GuySmith)));
+    assert_eq!(
+        conclude_stored(&computed("kayles", 168)),
+        Some(pattern(71, 12, 0).by(Proof::GuySmith))
+    );
     assert_eq!(conclude_stored(&computed("kayles", 142)), Some(pattern(71, 12, 0)));
     assert_eq!(conclude_stored(&computed("kayles", 141)), None);
 }

@@ -1,4 +1,5 @@
-//! The short theorems of `docs/proofs.md`. Each must prove what its statement allows, and not a heap sooner.
+//! The short theorems of `docs/proofs.md`. Each must prove what its statement allows, and not a
+//! heap sooner.
 
 use fastrand::Rng;
 
@@ -9,7 +10,9 @@ use crate::generator::period::{Proof, SingleRange, all_but, guy_smith, subtracti
 
 /// Whether G(n + `period`) = G(n) can be seen in `values` for all these heaps.
 fn repeats(values: &[u64], mut heaps: std::ops::Range<u64>, period: u64) -> bool {
-    heaps.all(|heap| values.get((heap + period) as usize).is_some_and(|&later| later == values[heap as usize]))
+    heaps.all(|heap| {
+        values.get((heap + period) as usize).is_some_and(|&later| later == values[heap as usize])
+    })
 }
 
 #[test]
@@ -53,13 +56,19 @@ fn without_splits_the_longest_move_must_repeat() {
 
 #[test]
 fn all_but_games_need_exactly_their_heaps() {
-    for (notation, largest) in [("allbut:1", 1), ("allbut:2", 2), ("allbut:1,3", 3), ("allbut:2,3,5,7", 7)] {
+    for (notation, largest) in
+        [("allbut:1", 1), ("allbut:2", 2), ("allbut:1,3", 3), ("allbut:2,3,5,7", 7)]
+    {
         let values = by_definition(&game(notation), 60);
         let lasting = observe_by_brute_force(&values).unwrap();
         let needed = lasting.end() + 2 * largest + 1;
         for len in 0..needed + 3 {
             let expected = (len >= needed).then(|| lasting.by(Proof::AllBut));
-            assert_eq!(all_but::prove(Slice::U64(&values).take(len), largest), expected, "{notation}, {len} heaps");
+            assert_eq!(
+                all_but::prove(Slice::U64(&values).take(len), largest),
+                expected,
+                "{notation}, {len} heaps"
+            );
         }
     }
 }
@@ -78,7 +87,11 @@ fn a_single_range_matches_the_definition() {
         let range = SingleRange::of(game.shape()).unwrap();
         let values = by_definition(&game, 40);
         let value = |heap: u64| values[heap as usize];
-        assert_eq!(range.proved(), observe_by_brute_force(&values).unwrap().by(Proof::SingleRange), "{notation}");
+        assert_eq!(
+            range.proved(),
+            observe_by_brute_force(&values).unwrap().by(Proof::SingleRange),
+            "{notation}"
+        );
         for heap in 0..25 {
             assert_eq!(range.value(heap), value(heap), "{notation}, heap {heap}");
             let next_change = (heap..).find(|&later| value(later) != value(heap));

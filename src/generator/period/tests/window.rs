@@ -4,7 +4,9 @@ use super::{continued, pattern};
 use crate::generator::engine::tests::replay::{LATE_PERIOD, computed, holding};
 use crate::generator::engine::tests::{by_definition, game};
 use crate::generator::engine::{Computation, Snapshot};
-use crate::generator::period::window::{applies, certifies, end_recurs, holds_at_depth, least_pattern};
+use crate::generator::period::window::{
+    applies, certifies, end_recurs, holds_at_depth, least_pattern,
+};
 
 /// A computation that has all these values, true or not.
 fn claiming(notation: &str, values: &[u64]) -> Computation {
@@ -27,7 +29,11 @@ fn every_value_of_the_window_is_compared_and_no_other() {
         let mut values = continued(&[0, 1, 2, 0, 1, 1, 2], 7, 0, 20);
         values[spoiled] = 3;
         let is_compared = (8..13).contains(&spoiled) || (15..20).contains(&spoiled);
-        assert_eq!(end_recurs(&claiming("sub:1,3", &values), 7, 5).unwrap(), !is_compared, "heap {spoiled}");
+        assert_eq!(
+            end_recurs(&claiming("sub:1,3", &values), 7, 5).unwrap(),
+            !is_compared,
+            "heap {spoiled}"
+        );
     }
 }
 
@@ -103,10 +109,15 @@ fn the_depth_must_cover_each_heap_of_the_last_period() {
 #[test]
 fn the_least_pattern_does_not_depend_on_what_is_held() {
     let values = by_definition(&game(LATE_PERIOD), 1000);
-    // Heap 402 is the last that differs from the heap a period later. Landmarks end on each side of it.
+    // Heap 402 is the last that differs from the heap a period later. Landmarks end on each side of
+    // it.
     for end in [200, 330, 400, 402, 403, 404, 480, 700] {
         let trimmed = holding(LATE_PERIOD, &values, &[0..100, end - 90..end, 900..1000], None);
-        assert_eq!(least_pattern(&trimmed, 6 * 78, 26).unwrap(), pattern(403, 78, 0), "a landmark ends at {end}");
+        assert_eq!(
+            least_pattern(&trimmed, 6 * 78, 26).unwrap(),
+            pattern(403, 78, 0),
+            "a landmark ends at {end}"
+        );
     }
 }
 
@@ -120,7 +131,10 @@ fn a_landmark_within_the_last_period_has_nothing_to_be_compared_with() {
 #[test]
 fn the_least_pattern_may_start_just_where_the_window_does() {
     let values = by_definition(&game(LATE_PERIOD), 403 + 78 + 26);
-    assert_eq!(least_pattern(&claiming(LATE_PERIOD, &values), 78, 26).unwrap(), pattern(403, 78, 0));
+    assert_eq!(
+        least_pattern(&claiming(LATE_PERIOD, &values), 78, 26).unwrap(),
+        pattern(403, 78, 0)
+    );
 }
 
 #[test]
@@ -128,7 +142,8 @@ fn the_least_pattern_may_start_at_heap_zero() {
     assert_eq!(least_pattern(&computed("sub:1,3,4", 60), 28, 5).unwrap(), pattern(0, 7, 0));
 }
 
-/// Heaps 100 and 110 differ from the next. Between them lie nine matches, after which a piece of the history ends.
+/// Heaps 100 and 110 differ from the next. Between them lie nine matches, after which a piece of
+/// the history ends.
 #[test]
 fn a_comparison_goes_on_until_a_whole_reach_has_matched() {
     let reach = 10;

@@ -54,13 +54,20 @@ pub fn write(
 
 fn snapshot_to_words(Snapshot { mask, max_value, depths }: Snapshot) -> Vec<u64> {
     let parity = mask.parity.map_or(0, |odd| 1 + u64::from(odd));
-    [mask.bits, parity, max_value].into_iter().chain(depths.into_iter().flat_map(<[u64; 2]>::from)).collect()
+    [mask.bits, parity, max_value]
+        .into_iter()
+        .chain(depths.into_iter().flat_map(<[u64; 2]>::from))
+        .collect()
 }
 
 fn snapshot_from_words(words: &[u64]) -> Option<Snapshot> {
     let (&[bits, parity, max_value], depths) = words.split_first_chunk()?;
     let depths = depths.as_chunks().0.iter().map(|&[end, depth]| (end, depth)).collect();
-    Some(Snapshot { mask: Mask { bits, parity: (parity > 0).then_some(parity == 2) }, max_value, depths })
+    Some(Snapshot {
+        mask: Mask { bits, parity: (parity > 0).then_some(parity == 2) },
+        max_value,
+        depths,
+    })
 }
 
 /// A stream with the checksum of what has been written to it.
@@ -85,7 +92,8 @@ impl<W: Write> Encoder<W> {
     }
 }
 
-/// A stream with the checksum of what has been read from it. Damage is [`io::ErrorKind::InvalidData`].
+/// A stream with the checksum of what has been read from it. Damage is
+/// [`io::ErrorKind::InvalidData`].
 pub struct Decoder<R> {
     stream: R,
     sum: crc32fast::Hasher,
@@ -121,7 +129,9 @@ impl<R: Read> Decoder<R> {
             computation: Saved {
                 snapshot: snapshot_from_words(&self.get_list()?),
                 head: self.get_values()?,
-                landmarks: (0..self.get_word()?).map(|_| self.get_stretch()).collect::<io::Result<_>>()?,
+                landmarks: (0..self.get_word()?)
+                    .map(|_| self.get_stretch())
+                    .collect::<io::Result<_>>()?,
                 tail: self.get_stretch()?,
             },
         };

@@ -1,4 +1,5 @@
-//! Checkpoints. They hold facts about the game and nothing that tuning, threads or the CPU would change.
+//! Checkpoints. They hold facts about the game and nothing that tuning, threads or the CPU would
+//! change.
 
 mod format;
 
@@ -57,7 +58,8 @@ pub struct Summary {
 }
 
 impl Checkpoint {
-    /// Reads a file that a run may hold, which always replaces it whole. `None` if it is no checkpoint.
+    /// Reads a file that a run may hold, which always replaces it whole. `None` if it is no
+    /// checkpoint.
     pub fn peek(path: &Path, memory: u64) -> Result<Option<Summary>> {
         let mut file = File::open(path).at(path)?;
         if !Decoder::new(&file, u64::MAX).starts_with_magic() {
@@ -68,11 +70,20 @@ impl Checkpoint {
         let content = unheld.read(&file, memory)?;
         let purposes = [Purpose::Period, Purpose::OutcomePeriod, Purpose::Stats];
         let quantities = [Quantity::Values, Quantity::Outcomes];
-        let unknown = || unheld.refusal("is a checkpoint of a kind that this grundy does not know; upgrade grundy");
+        let unknown = || {
+            unheld
+                .refusal("is a checkpoint of a kind that this grundy does not know; upgrade grundy")
+        };
         Ok(Some(Summary {
             game: parse_stored(&content.notation).ok_or_else(unknown)?,
-            purpose: purposes.into_iter().find(|&purpose| purpose as u64 == content.task).ok_or_else(unknown)?,
-            quantity: quantities.into_iter().find(|&kind| kind as u64 == content.quantity).ok_or_else(unknown)?,
+            purpose: purposes
+                .into_iter()
+                .find(|&purpose| purpose as u64 == content.task)
+                .ok_or_else(unknown)?,
+            quantity: quantities
+                .into_iter()
+                .find(|&kind| kind as u64 == content.quantity)
+                .ok_or_else(unknown)?,
             len: content.heaps_reached(),
             period: content.period,
             max_value: content.computation.snapshot.as_ref().map(|snapshot| snapshot.max_value),
@@ -83,12 +94,20 @@ impl Checkpoint {
     /// Locks the file at `path`, if there is one.
     pub fn open(path: &Path, purpose: Purpose) -> Result<Self> {
         if path.exists() && !path.is_file() {
-            return Err(Error::Refused(format!("{} is not a regular file, as a checkpoint must be", path.display())));
+            return Err(Error::Refused(format!(
+                "{} is not a regular file, as a checkpoint must be",
+                path.display()
+            )));
         }
         Ok(Self { path: path.into(), purpose, held: lock(path, false, path)? })
     }
 
-    pub fn save(&mut self, computation: &Computation, period: Option<Period>, counts: &[u64]) -> Result<()> {
+    pub fn save(
+        &mut self,
+        computation: &Computation,
+        period: Option<Period>,
+        counts: &[u64],
+    ) -> Result<()> {
         let replacement = Replacement::new(&self.path)?;
         let out = BufWriter::new(replacement.file());
         format::write(out, self.purpose as u64, computation, period, counts).at(&self.path)?;
@@ -128,7 +147,8 @@ impl Checkpoint {
             // A damaged version must not be taken for a later one.
             input.skip_content().map_err(|error| self.unreadable(error))?;
             return Err(self.refusal(format_args!(
-                "has format version {version}, and this grundy reads version {VERSION}; upgrade grundy"
+                "has format version {version}, and this grundy reads version {VERSION}; upgrade \
+                 grundy"
             )));
         }
         if len > memory / 4 * 3 {
@@ -148,7 +168,9 @@ impl Checkpoint {
     fn check_suits(&self, content: &Content, fresh: &Computation, last_heap: u64) -> Result<()> {
         if content.notation != fresh.game().to_string().as_bytes() {
             let other = excerpt(&String::from_utf8_lossy(&content.notation));
-            return Err(self.refusal(format_args!("is the checkpoint of another game, {other}; choose another file")));
+            return Err(self.refusal(format_args!(
+                "is the checkpoint of another game, {other}; choose another file"
+            )));
         }
         if content.task != self.purpose as u64 || content.quantity != fresh.quantity() as u64 {
             return Err(self.refusal("is the checkpoint of another command; choose another file"));
@@ -157,11 +179,14 @@ impl Checkpoint {
         let reached = content.heaps_reached().saturating_sub(1);
         if reached > last_heap {
             return Err(self.refusal(format_args!(
-                "is already at heap {reached}, past heap {last_heap}; ask for more heaps, or choose another file"
+                "is already at heap {reached}, past heap {last_heap}; ask for more heaps, or \
+                 choose another file"
             )));
         }
         if fresh.setup.tuning.by_definition && tail.start > 0 {
-            return Err(self.refusal("lacks values that the reference engine needs; go on with another engine"));
+            return Err(self.refusal(
+                "lacks values that the reference engine needs; go on with another engine",
+            ));
         }
         Ok(())
     }
@@ -171,6 +196,9 @@ impl Checkpoint {
     }
 
     pub fn damaged(&self) -> Error {
-        Error::damaged(&self.path, "it is not the checkpoint that was written; delete it to start again")
+        Error::damaged(
+            &self.path,
+            "it is not the checkpoint that was written; delete it to start again",
+        )
     }
 }

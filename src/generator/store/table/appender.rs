@@ -87,7 +87,8 @@ impl Appender {
         }
     }
 
-    /// Makes sure that the last commit was this writer's. That shows a second writer where no lock does.
+    /// Makes sure that the last commit was this writer's. That shows a second writer where no lock
+    /// does.
     fn check_sole_committer(&self) -> io::Result<()> {
         let in_file = Slot::latest(Slot::read_both(&self.file, &self.header)?);
         let count = |slot: Option<Slot>| slot.map(|slot| slot.count);
@@ -95,7 +96,8 @@ impl Appender {
     }
 
     pub fn set_period(&mut self, period: Option<Period>) {
-        self.slot.period = period.filter(|period| period.end() <= self.slot.count).or(self.slot.period);
+        self.slot.period =
+            period.filter(|period| period.end() <= self.slot.count).or(self.slot.period);
     }
 
     pub fn is_committing(&self) -> bool {
@@ -138,7 +140,9 @@ impl Appender {
     fn spawn(&self, commit: Arc<Commit>) -> io::Result<JoinHandle<io::Result<()>>> {
         let file = Arc::clone(&self.file);
         let header = self.header.clone();
-        std::thread::Builder::new().stack_size(COMMIT_STACK).spawn(move || commit.apply(&*file, &header))
+        std::thread::Builder::new()
+            .stack_size(COMMIT_STACK)
+            .spawn(move || commit.apply(&*file, &header))
     }
 
     fn commit_now(&mut self, commit: &Commit) -> io::Result<()> {

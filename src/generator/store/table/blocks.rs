@@ -1,7 +1,8 @@
 //! Copying a table's blocks into memory, and checking the copies.
 //!
-//! Another program may overwrite or cut the file at any moment. A checked copy cannot change, and it is checked
-//! against checksums that were read while the file still had its own header. So a copy that passes is this table's.
+//! Another program may overwrite or cut the file at any moment. A checked copy cannot change, and
+//! it is checked against checksums that were read while the file still had its own header. So a
+//! copy that passes is this table's.
 
 use std::fs::File;
 use std::io;
@@ -49,7 +50,8 @@ impl Blocks {
     }
 
     pub fn heaps_of(&self, blocks: Range<u64>) -> Range<u64> {
-        let start_of = |block: u64| block.saturating_mul(self.header.block_heaps).min(self.slot.count);
+        let start_of =
+            |block: u64| block.saturating_mul(self.header.block_heaps).min(self.slot.count);
         start_of(blocks.start)..start_of(blocks.end)
     }
 
@@ -58,15 +60,23 @@ impl Blocks {
         let Some((block, flaw)) = self.first_flaw(blocks, copy)? else { return Ok(()) };
         let Range { start, end } = self.heaps_of(block..block + 1);
         let what = if flaw == Flaw::CutOff { "are cut off" } else { "do not match their checksum" };
-        Err(Error::damaged(&self.path, format!("heaps {start} to {} {what}; {}", end - 1, remedy(&self.header))))
+        Err(Error::damaged(
+            &self.path,
+            format!("heaps {start} to {} {what}; {}", end - 1, remedy(&self.header)),
+        ))
     }
 
     /// Copies `blocks`, and returns the first that fails its check.
-    pub fn first_flaw(&mut self, blocks: Range<u64>, copy: &mut Values) -> Result<Option<(u64, Flaw)>> {
+    pub fn first_flaw(
+        &mut self,
+        blocks: Range<u64>,
+        copy: &mut Values,
+    ) -> Result<Option<(u64, Flaw)>> {
         let heaps = self.heaps_of(blocks.clone());
         self.resize(copy, heaps.end - heaps.start).at(&self.path)?;
         let bytes = copy.bytes_mut();
-        let mut unchecked = read_at(&self.file, self.header.offset_of(heaps.start), bytes).at(&self.path)?;
+        let mut unchecked =
+            read_at(&self.file, self.header.offset_of(heaps.start), bytes).at(&self.path)?;
         let block_len = self.header.block_heaps as usize * self.header.width;
         for (block, bytes) in blocks.zip(bytes.chunks(block_len)) {
             if let Some(flaw) = self.flaw_of(block, bytes, unchecked)? {
@@ -116,7 +126,8 @@ impl Blocks {
         let first = page * SUMS_A_PAGE;
         let mut sums = vec![0; SUMS_A_PAGE.min(self.whole_blocks() - first) as usize];
         let offset = self.header.sums_offset + 4 * first;
-        let read = read_at(&self.file, offset, bytemuck::cast_slice_mut(&mut sums)).at(&self.path)?;
+        let read =
+            read_at(&self.file, offset, bytemuck::cast_slice_mut(&mut sums)).at(&self.path)?;
         sums.truncate(read / 4);
         // Another game's checksums would pass its values as ours.
         self.check_unchanged()?;

@@ -49,8 +49,15 @@ impl Commit {
 }
 
 /// Brings a torn or stale slot up to the other, so that a commit may start with either.
-pub fn mend_slots(disk: &impl Disk, header: &Header, slots: [Option<Slot>; 2], latest: Slot) -> io::Result<()> {
-    for (offset, _) in header.slot_offsets().into_iter().zip(slots).filter(|&(_, slot)| slot != Some(latest)) {
+pub fn mend_slots(
+    disk: &impl Disk,
+    header: &Header,
+    slots: [Option<Slot>; 2],
+    latest: Slot,
+) -> io::Result<()> {
+    for (offset, _) in
+        header.slot_offsets().into_iter().zip(slots).filter(|&(_, slot)| slot != Some(latest))
+    {
         // The latest slot may be in the page cache only, if its writer was killed.
         disk.sync()?;
         disk.write_at(offset, &latest.to_bytes(header))?;

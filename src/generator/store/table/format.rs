@@ -17,7 +17,8 @@ const VERSION: u64 = 1;
 const FIXED_LEN: usize = 64;
 pub const PAGE: u64 = 4096;
 pub const SLOT_LEN: usize = 48;
-/// Heaps under one checksum in the tables that this release writes. Reading a value checks them all.
+/// Heaps under one checksum in the tables that this release writes. Reading a value checks them
+/// all.
 const BLOCK_HEAPS: u64 = 1 << 16;
 const LONGEST_BLOCK: u64 = 1 << 30;
 const LONGEST_NOTATION: u64 = 1 << 30;
@@ -76,9 +77,21 @@ impl Header {
     fn checked_bytes(&self) -> Vec<u8> {
         let notation = self.game.to_string();
         let Self { block_heaps, slots_offset, sums_offset, values_offset, .. } = *self;
-        let words =
-            [VERSION, self.width as u64, values_offset, slots_offset, sums_offset, block_heaps, notation.len() as u64];
-        MAGIC.iter().copied().chain(words.into_iter().flat_map(u64::to_le_bytes)).chain(notation.bytes()).collect()
+        let words = [
+            VERSION,
+            self.width as u64,
+            values_offset,
+            slots_offset,
+            sums_offset,
+            block_heaps,
+            notation.len() as u64,
+        ];
+        MAGIC
+            .iter()
+            .copied()
+            .chain(words.into_iter().flat_map(u64::to_le_bytes))
+            .chain(notation.bytes())
+            .collect()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -92,14 +105,18 @@ impl Header {
         if version > VERSION {
             let path = path.display();
             return Err(Error::Refused(format!(
-                "{path} has format version {version}, and this grundy reads version {VERSION}; upgrade grundy"
+                "{path} has format version {version}, and this grundy reads version {VERSION}; \
+                 upgrade grundy"
             )));
         }
-        Self::from_checked_bytes(&bytes).filter(Self::is_sane).ok_or_else(|| damaged_header(path, "absurd"))
+        Self::from_checked_bytes(&bytes)
+            .filter(Self::is_sane)
+            .ok_or_else(|| damaged_header(path, "absurd"))
     }
 
     fn from_checked_bytes(bytes: &[u8]) -> Option<Self> {
-        let [version, width, values_offset, slots_offset, sums_offset, block_heaps] = words(&bytes[MAGIC.len()..]);
+        let [version, width, values_offset, slots_offset, sums_offset, block_heaps] =
+            words(&bytes[MAGIC.len()..]);
         Some(Self {
             game: parse_stored(&bytes[FIXED_LEN..]).filter(|_| version == VERSION)?,
             width: width.try_into().ok()?,
@@ -114,7 +131,8 @@ impl Header {
 
     fn is_sane(&self) -> bool {
         let slots_end = self.slots_offset.saturating_add(2 * PAGE);
-        let offsets = [self.slots_offset, slots_end, self.sums_offset, self.values_offset, LARGEST_OFFSET];
+        let offsets =
+            [self.slots_offset, slots_end, self.sums_offset, self.values_offset, LARGEST_OFFSET];
         matches!(self.width, 1 | 2 | 4 | 8)
             && (1..=LONGEST_BLOCK).contains(&self.block_heaps)
             && self.checksum_offset + 4 <= self.slots_offset
@@ -181,14 +199,16 @@ pub struct Slot {
 impl Slot {
     pub fn to_bytes(self, header: &Header) -> Vec<u8> {
         let words = [self.count].into_iter().chain(Period::to_words(self.period));
-        let mut bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).chain(self.partial_sum.to_le_bytes()).collect();
+        let mut bytes: Vec<u8> =
+            words.flat_map(u64::to_le_bytes).chain(self.partial_sum.to_le_bytes()).collect();
         bytes.extend(checksum(header.checksum, &bytes).to_le_bytes());
         bytes
     }
 
     fn from_bytes(bytes: &[u8; SLOT_LEN], header: &Header) -> Option<Self> {
         let [count, proof, preperiod, period, saltus, sums] = words(bytes);
-        let period = Period::from_words([proof, preperiod, period, saltus]).filter(|period| period.end() <= count);
+        let period = Period::from_words([proof, preperiod, period, saltus])
+            .filter(|period| period.end() <= count);
         let partial_sum = sums as u32;
         let is_whole = (sums >> 32) as u32 == checksum(header.checksum, &bytes[..SLOT_LEN - 4]);
         let has_room = (1..=header.capacity()).contains(&count);

@@ -1,11 +1,12 @@
 //! Memory mapping, through which tables are written.
 //!
-//! A mapping is sound as long as nobody else changes its bytes or cuts the file short of them. So only a writer that
-//! holds the file's lock maps anything, and only bytes beyond the count, for which disk space has been reserved.
-//! Readers use system calls, since they hold no lock. In a NumPy file that has not got its name yet, no byte is counted.
+//! A mapping is sound as long as nobody else changes its bytes or cuts the file short of them. So
+//! only a writer that holds the file's lock maps anything, and only bytes beyond the count, for
+//! which disk space has been reserved. Readers use system calls, since they hold no lock. In a
+//! NumPy file that has not got its name yet, no byte is counted.
 //!
-//! Another program can ignore the lock and cut the file. The writer looks for that before each batch of values,
-//! which leaves the moment in which it copies the batch.
+//! Another program can ignore the lock and cut the file. The writer looks for that before each
+//! batch of values, which leaves the moment in which it copies the batch.
 #![allow(unsafe_code)]
 
 use std::fs::File;

@@ -48,7 +48,12 @@ impl Table {
 
     pub(super) fn with_slot(file: &File, path: &Path, header: Header, slot: Slot) -> Result<Self> {
         let blocks = Blocks::new(file.try_clone().at(path)?, path, header, slot);
-        Ok(Self { blocks, latest: Stretch::default(), cached: HashMap::new(), most_cached: LEAST_CACHED })
+        Ok(Self {
+            blocks,
+            latest: Stretch::default(),
+            cached: HashMap::new(),
+            most_cached: LEAST_CACHED,
+        })
     }
 
     /// Another reader of the same heaps in the same file, which has read nothing yet.
@@ -111,7 +116,12 @@ impl Table {
             }
             self.load(heaps.start..heaps.start + count.min(self.heaps_a_read()))?;
         }
-        Ok(self.latest.values.as_slice().skip((heaps.start - self.latest.start) as usize).take(count))
+        Ok(self
+            .latest
+            .values
+            .as_slice()
+            .skip((heaps.start - self.latest.start) as usize)
+            .take(count))
     }
 
     /// The first `count` values, which must be in the table, if there is memory for them.
@@ -124,7 +134,10 @@ impl Table {
 
     /// Like [`Self::first`], for a caller that goes on to read other heaps.
     pub fn copy_of_first(&mut self, count: u64, budget: &Budget) -> Result<Values> {
-        budget.check_scratch(count.saturating_mul(self.header().width as u64), "holding the table's values")?;
+        budget.check_scratch(
+            count.saturating_mul(self.header().width as u64),
+            "holding the table's values",
+        )?;
         let mut all = Values::zeroed(0, self.header().width);
         if !all.try_grow(count as usize) {
             return Err(budget.refused_by_system("holding the table's values"));

@@ -1,6 +1,8 @@
-//! Getting values into a table's file: through a sliding mapping of reserved space, or else by system calls.
+//! Getting values into a table's file: through a sliding mapping of reserved space, or else by
+//! system calls.
 //!
-//! A write through a mapping cannot report a full disk. So where space cannot be reserved, nothing is mapped.
+//! A write through a mapping cannot report a full disk. So where space cannot be reserved, nothing
+//! is mapped.
 
 use std::fs::File;
 use std::io;
@@ -29,8 +31,15 @@ impl Sink {
         Self { can_map: is_locked(file), mapped: None, staged: Values::default() }
     }
 
-    /// Writes `values` at the start of `room`, with `width` bytes each, and returns the bytes written.
-    pub fn write(&mut self, file: &File, room: Range<u64>, values: Slice, width: usize) -> io::Result<&[u8]> {
+    /// Writes `values` at the start of `room`, with `width` bytes each, and returns the bytes
+    /// written.
+    pub fn write(
+        &mut self,
+        file: &File,
+        room: Range<u64>,
+        values: Slice,
+        width: usize,
+    ) -> io::Result<&[u8]> {
         let len = values.len() * width;
         self.slide(file, room.clone(), len as u64)?;
         if let Some((mapping, place)) = &mut self.mapped {

@@ -40,7 +40,9 @@ struct Watched {
 
 impl Watched {
     fn note_moment(&self) {
-        self.moments.borrow_mut().push([self.synced.borrow().clone(), fs::read(&self.path).unwrap()]);
+        self.moments
+            .borrow_mut()
+            .push([self.synced.borrow().clone(), fs::read(&self.path).unwrap()]);
     }
 }
 
@@ -56,13 +58,15 @@ impl Disk for Watched {
     }
 }
 
-/// What a power loss may leave: each unsynced page written or not, and a slot's page perhaps garbage.
+/// What a power loss may leave: each unsynced page written or not, and a slot's page perhaps
+/// garbage.
 fn after_power_loss([synced, cached]: &[Vec<u8>; 2], header: &Header, rng: &mut Rng) -> Vec<u8> {
     let mut image = synced.clone();
     image.resize(if rng.bool() { cached.len() } else { synced.len() }, 0);
     let odds = [0, 50, 95, 100][rng.usize(..4)];
-    for (offset, (page, new)) in
-        (0..).step_by(PAGE as usize).zip(image.chunks_mut(PAGE as usize).zip(cached.chunks(PAGE as usize)))
+    for (offset, (page, new)) in (0..)
+        .step_by(PAGE as usize)
+        .zip(image.chunks_mut(PAGE as usize).zip(cached.chunks(PAGE as usize)))
     {
         let is_slot = header.slot_offsets().contains(&offset);
         match if is_slot { rng.u8(..3) } else { u8::from(rng.u8(..100) < odds) } {
@@ -81,7 +85,9 @@ fn a_power_loss_at_any_step_leaves_a_whole_prefix() {
     let (path, crashed) = (folder.path().join("t.grundy"), folder.path().join("crashed.grundy"));
     let expected = values("0.167", 200_000);
     write("0.167", &path, 999).unwrap();
-    let (table, open) = (Table::open(&path).unwrap(), || File::options().read(true).write(true).open(&path).unwrap());
+    let (table, open) = (Table::open(&path).unwrap(), || {
+        File::options().read(true).write(true).open(&path).unwrap()
+    });
     let header = table.header().clone();
     // The run before this one lost power while it wrote the second slot.
     open().write_at(header.slot_offsets()[1], b"torn").unwrap();
@@ -91,9 +97,11 @@ fn a_power_loss_at_any_step_leaves_a_whole_prefix() {
         synced: RefCell::new(fs::read(&path).unwrap()),
         moments: RefCell::default(),
     };
-    mend_slots(&disk, &header, Slot::read_both(&disk.file, &header).unwrap(), table.slot()).unwrap();
+    mend_slots(&disk, &header, Slot::read_both(&disk.file, &header).unwrap(), table.slot())
+        .unwrap();
 
-    let (mut appender, mut durable) = (Appender::resume(open(), header.clone(), table.slot()), 1000);
+    let (mut appender, mut durable) =
+        (Appender::resume(open(), header.clone(), table.slot()), 1000);
     for count in [1500, 65_536, 65_537, 200_001] {
         appender.append(Slice::U64(&expected[durable..count]), 200_001).unwrap();
         appender.next_commit().unwrap().unwrap().apply(&disk, &header).unwrap();
@@ -101,7 +109,9 @@ fn a_power_loss_at_any_step_leaves_a_whole_prefix() {
             for _ in 0..25 {
                 fs::write(&crashed, after_power_loss(&moment, &header, &mut rng)).unwrap();
                 let survived = exercise_table(&crashed).expect("the table opens and is whole");
-                assert!([durable, count].contains(&survived.len()) && expected.starts_with(&survived));
+                assert!(
+                    [durable, count].contains(&survived.len()) && expected.starts_with(&survived)
+                );
             }
         }
         durable = count;
@@ -112,13 +122,21 @@ fn a_power_loss_at_any_step_leaves_a_whole_prefix() {
 fn tables_grow_widen_and_never_shrink() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.grundy");
-    for (last_heap, stored, width) in
-        [(0, 0, 1), (255, 255, 1), (256, 256, 2), (9, 256, 2), (65_535, 65_535, 2), (65_536, 65_536, 4)]
-    {
+    for (last_heap, stored, width) in [
+        (0, 0, 1),
+        (255, 255, 1),
+        (256, 256, 2),
+        (9, 256, 2),
+        (65_535, 65_535, 2),
+        (65_536, 65_536, 4),
+    ] {
         write("nim", &path, last_heap).unwrap();
         assert_eq!(exercise_table(&path).unwrap(), (0..=stored).collect::<Vec<_>>());
         let header = Table::open(&path).unwrap().header().clone();
-        assert_eq!((header.width, fs::metadata(&path).unwrap().len()), (width, header.offset_of(stored + 1)));
+        assert_eq!(
+            (header.width, fs::metadata(&path).unwrap().len()),
+            (width, header.offset_of(stored + 1))
+        );
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "no partial file is left");
 }
@@ -134,7 +152,10 @@ fn outgrowing_the_checksum_room_keeps_old_readers_whole() {
     assert!(old.first(100_001, &budget()).unwrap().iter().eq(values("kayles", 100_000)));
     let mut new = Table::open(&path).unwrap();
     assert_eq!(new.damage(&budget()).unwrap(), []);
-    assert_eq!(new.read(beyond..beyond + 1).unwrap().get(0), Sequence::new(&game("kayles")).value(beyond).unwrap());
+    assert_eq!(
+        new.read(beyond..beyond + 1).unwrap().get(0),
+        Sequence::new(&game("kayles")).value(beyond).unwrap()
+    );
     assert_eq!(new.period().map(|found| found.period), Some(12));
 }
 
@@ -176,7 +197,10 @@ fn damage_is_reported_and_repaired() {
             write("0.356", &path, 140_000).unwrap();
             assert_eq!(exercise_table(&path).as_ref(), Some(&expected), "round {round}");
         } else if !bytes.starts_with(&good[..73]) {
-            assert!(write("0.356", &path, 140_000).is_err() && fs::read(&path).unwrap() == bytes, "round {round}");
+            assert!(
+                write("0.356", &path, 140_000).is_err() && fs::read(&path).unwrap() == bytes,
+                "round {round}"
+            );
         }
         // With checksums that fit, an absurd header is still no reason to panic.
         reseal_table(&mut bytes);
@@ -230,7 +254,10 @@ fn a_table_that_changes_under_its_writer_is_left_alone() {
         let (mut writer, _) = Writer::open(&path, &game("nim"), 100, true, &budget()).unwrap();
         writer.append(Slice::U8(&[1, 2]), None, &budget()).unwrap();
         fs::write(&path, &content).unwrap();
-        assert!(writer.append(Slice::U8(&[3]), None, &budget()).is_err() && writer.finish(None).is_err());
+        assert!(
+            writer.append(Slice::U8(&[3]), None, &budget()).is_err()
+                && writer.finish(None).is_err()
+        );
         assert!(fs::read(&path).unwrap() == content);
     }
 }
@@ -248,7 +275,9 @@ fn a_table_larger_than_memory_is_read_in_any_order() {
         let read = table.read(first..first + 1 + rng.u64(..2) * rng.u64(..200_000)).unwrap();
         assert_eq!([read.get(0), read.max()], [first, first + read.len() as u64 - 1]);
     }
-    let verdict = Verification::of(&path, 2, &Options { memory: Some(1 << 20), ..Options::default() }).unwrap();
+    let verdict =
+        Verification::of(&path, 2, &Options { memory: Some(1 << 20), ..Options::default() })
+            .unwrap();
     assert!(verdict.ok && verdict.recomputed == 2);
 }
 

@@ -17,7 +17,8 @@ use crate::game::Game;
 use crate::generator::period::Period;
 use crate::generator::store::{Replacement, check_space, lock};
 
-/// A commit starts after this long, or this many heaps, so that little is ever lost or left to sync.
+/// A commit starts after this long, or this many heaps, so that little is ever lost or left to
+/// sync.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(400);
 const COMMIT_HEAPS: u64 = 16 << 20;
 
@@ -45,9 +46,18 @@ impl Found {
 
 impl Writer {
     /// Locks `path` for a table of at least `heaps` heaps. Also returns what the file held of them.
-    pub fn open(path: &Path, game: &Game, heaps: u64, force: bool, budget: &Budget) -> Result<(Self, Option<Table>)> {
+    pub fn open(
+        path: &Path,
+        game: &Game,
+        heaps: u64,
+        force: bool,
+        budget: &Budget,
+    ) -> Result<(Self, Option<Table>)> {
         if path.exists() && !path.is_file() {
-            return Err(Error::Refused(format!("{} is not a regular file, as a native table must be", path.display())));
+            return Err(Error::Refused(format!(
+                "{} is not a regular file, as a native table must be",
+                path.display()
+            )));
         }
         let old_file = lock(path, false, path)?;
         let mut found = match &old_file {
@@ -56,20 +66,34 @@ impl Writer {
         };
         let target = heaps.max(found.as_ref().map_or(0, |found| found.claimed));
         let appender = match (old_file, &mut found) {
-            (Some(file), Some(found)) if found.can_grow_to(target) => resume(file, path, &found.table, target)?,
+            (Some(file), Some(found)) if found.can_grow_to(target) => {
+                resume(file, path, &found.table, target)?
+            }
             // The old file stays locked until the new one has its name.
             (old_file, found) => {
-                let kept = found.as_mut().map(|found| &mut found.table).filter(|table| table.len() > 0);
+                let kept =
+                    found.as_mut().map(|found| &mut found.table).filter(|table| table.len() > 0);
                 let width = kept.as_ref().map_or(1, |table| table.header().width);
-                rewrite(path, Header::new(game, width, target), kept, target, old_file.is_some(), budget)?
+                rewrite(
+                    path,
+                    Header::new(game, width, target),
+                    kept,
+                    target,
+                    old_file.is_some(),
+                    budget,
+                )?
             }
         };
         let writer = Self { path: path.into(), appender, target, last_commit: Instant::now() };
-        let held = found.is_some_and(|found| found.table.len() > 0).then(|| writer.reopen()).transpose()?;
+        let held = found
+            .is_some_and(|found| found.table.len() > 0)
+            .then(|| writer.reopen())
+            .transpose()?;
         Ok((writer, held))
     }
 
-    /// The counted heaps, through a handle of their own. The writer's handle would keep its lock alive.
+    /// The counted heaps, through a handle of their own. The writer's handle would keep its lock
+    /// alive.
     fn reopen(&self) -> Result<Table> {
         let file = File::open(&self.path).at(&self.path)?;
         Table::with_slot(&file, &self.path, self.appender.header.clone(), self.appender.slot)
@@ -114,8 +138,10 @@ impl Writer {
     }
 
     fn is_commit_due(&self) -> bool {
-        let uncommitted = self.appender.slot.count - self.appender.committed.map_or(0, |slot| slot.count);
-        let has_waited = uncommitted >= COMMIT_HEAPS || self.last_commit.elapsed() >= COMMIT_INTERVAL;
+        let uncommitted =
+            self.appender.slot.count - self.appender.committed.map_or(0, |slot| slot.count);
+        let has_waited =
+            uncommitted >= COMMIT_HEAPS || self.last_commit.elapsed() >= COMMIT_INTERVAL;
         has_waited && !self.appender.is_committing()
     }
 
@@ -127,11 +153,19 @@ impl Writer {
 }
 
 /// What an existing file holds of `game`. Anything else in it is an error without `force`.
-fn examine(file: &File, path: &Path, game: &Game, force: bool, budget: &Budget) -> Result<Option<Found>> {
+fn examine(
+    file: &File,
+    path: &Path,
+    game: &Game,
+    force: bool,
+    budget: &Budget,
+) -> Result<Option<Found>> {
     let header = match header_of(game, file, path) {
         Err(Error::Refused(_) | Error::Damaged { .. }) if force => return Ok(None),
         Err(Error::Refused(why)) => {
-            return Err(Error::Refused(format!("{why}; choose another file, or force its replacement")));
+            return Err(Error::Refused(format!(
+                "{why}; choose another file, or force its replacement"
+            )));
         }
         header => header?,
     };
@@ -183,7 +217,8 @@ fn rewrite(
 ) -> Result<Appender> {
     check_space(path, header.offset_of(target))?;
     let replacement = Replacement::new(path)?;
-    let mut appender = replacement.file().try_clone().and_then(|file| Appender::create(file, header)).at(path)?;
+    let mut appender =
+        replacement.file().try_clone().and_then(|file| Appender::create(file, header)).at(path)?;
     match kept {
         Some(table) => copy(table, &mut appender, path, budget)?,
         // A table is never empty: heap 0 has no move, so its value is 0.
@@ -191,7 +226,10 @@ fn rewrite(
     }
     appender.finish().at(path)?;
     if !replaces && path.exists() {
-        return Err(Error::Refused(format!("another process has just made {}; try again", path.display())));
+        return Err(Error::Refused(format!(
+            "another process has just made {}; try again",
+            path.display()
+        )));
     }
     replacement.publish()?;
     Ok(appender)

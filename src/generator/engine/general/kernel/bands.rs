@@ -1,7 +1,8 @@
 //! Sets of values for 64 heaps at once, and the three-way splits of those heaps.
 //!
-//! A *band* is eight values that differ in their lowest three bits, so a set has one byte for each band.
-//! A [`Row`] holds one band's byte for each total of tokens, and a [`Strip`] for each of 64 heaps.
+//! A *band* is eight values that differ in their lowest three bits, so a set has one byte for each
+//! band. A [`Row`] holds one band's byte for each total of tokens, and a [`Strip`] for each of 64
+//! heaps.
 //!
 //! ```text
 //! for each band r of pairs, lowest first:
@@ -10,14 +11,16 @@
 //!     stop if the strip is full
 //! ```
 //!
-//! - **No shifts.** Neighbouring heaps read neighbouring totals, so a part c is one unaligned load. An xor
-//!   with G(c) moves bits within each byte, which is two shuffles.
-//! - **Lowest rows first.** Pairs with small values occur at the most totals, so they fill a strip soonest.
-//!   Only a band with a real gap reads every row.
+//! - **No shifts.** Neighbouring heaps read neighbouring totals, so a part c is one unaligned load.
+//!   An xor with G(c) moves bits within each byte, which is two shuffles.
+//! - **Lowest rows first.** Pairs with small values occur at the most totals, so they fill a strip
+//!   soonest. Only a band with a real gap reads every row.
 //! - **The largest part is enough.** Beyond the first rows, c is at least a third of the total.
-//! - **Rows start late.** A large value needs a large total, and the parts that leave less are passed over.
-//! - **Unequal parts.** The rows hold pairs of unequal parts, but one of them may equal c. Such a split is
-//!   worth its third part, n - taken - 2c. That value counts only if two different pairs give it.
+//! - **Rows start late.** A large value needs a large total, and the parts that leave less are
+//!   passed over.
+//! - **Unequal parts.** The rows hold pairs of unequal parts, but one of them may equal c. Such a
+//!   split is worth its third part, n - taken - 2c. That value counts only if two different pairs
+//!   give it.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64, u32x16};
@@ -51,7 +54,8 @@ pub struct Row {
 }
 
 impl Row {
-    /// The row with these columns and bytes, in rising order of columns. All its strips can be read.
+    /// The row with these columns and bytes, in rising order of columns. All its strips can be
+    /// read.
     pub fn of(entries: impl DoubleEndedIterator<Item = (usize, u8)> + Clone) -> Self {
         let mut columns = entries.clone().map(|(column, _)| column);
         let Some(start) = columns.next() else { return Self::default() };
@@ -69,7 +73,8 @@ impl Row {
         self.bytes.capacity()
     }
 
-    /// The strip whose last column is `last`, unless it lies before what was written or reaches beyond it.
+    /// The strip whose last column is `last`, unless it lies before what was written or reaches
+    /// beyond it.
     #[inline(always)]
     pub fn strip_ending(&self, last: usize) -> Option<&Strip> {
         self.bytes.get(last.checked_sub(self.start)? + 1..)?.first_chunk()
@@ -151,14 +156,23 @@ pub struct Triples<'a> {
     pub takes: &'a [Take],
     /// The strip's last heap.
     pub last_heap: usize,
-    /// The number of lowest rows that are tried with every part, and not only with the largest of three.
+    /// The number of lowest rows that are tried with every part, and not only with the largest of
+    /// three.
     pub rich_rows: usize,
 }
 
 impl Triples<'_> {
-    /// Adds their values in band `target` to `strip`, until it is full but for `ignored`. Returns whether it added all.
-    pub fn add_to(&self, platform: Platform, target: usize, strip: &mut Strip, ignored: &Strip) -> bool {
-        self.takes.is_empty() || kernel!(platform, simd => add_triples(simd, self, target, strip, ignored))
+    /// Adds their values in band `target` to `strip`, until it is full but for `ignored`. Returns
+    /// whether it added all.
+    pub fn add_to(
+        &self,
+        platform: Platform,
+        target: usize,
+        strip: &mut Strip,
+        ignored: &Strip,
+    ) -> bool {
+        self.takes.is_empty()
+            || kernel!(platform, simd => add_triples(simd, self, target, strip, ignored))
     }
 
     #[inline(always)]
@@ -168,11 +182,20 @@ impl Triples<'_> {
 }
 
 #[simd]
-fn add_triples<S: Simd>(simd: S, triples: &Triples, target: usize, strip: &mut Strip, ignored: &Strip) -> bool {
+fn add_triples<S: Simd>(
+    simd: S,
+    triples: &Triples,
+    target: usize,
+    strip: &mut Strip,
+    ignored: &Strip,
+) -> bool {
     let mut found = u8x64::load_array_ref(simd, strip);
     let ignored = u8x64::load_array_ref(simd, ignored);
     // Each take, with the total that it leaves of the last heap.
-    let totals = triples.takes.iter().filter_map(|take| Some((take, triples.last_heap.checked_sub(take.taken)?)));
+    let totals = triples
+        .takes
+        .iter()
+        .filter_map(|take| Some((take, triples.last_heap.checked_sub(take.taken)?)));
 
     let own_parts = triples.parts(target);
     for (_, total) in totals.clone().filter(|(take, _)| !take.unequal) {
@@ -228,12 +251,20 @@ fn with_any_pair<S: Simd>(simd: S, parts: &[Part], pairs: &Row, total: usize) ->
     found
 }
 
-/// Like [`with_any_pair`], without the pairs that have the part itself. `own_values` has the heaps of the target band.
+/// Like [`with_any_pair`], without the pairs that have the part itself. `own_values` has the heaps
+/// of the target band.
 ///
-/// At each total just one pair has the part c: c and the rest, say r. With c again it is worth G(r), since the two
-/// G(c) cancel. So G(r) is the one value that is in doubt, and it stands only if a second pair gives it too.
+/// At each total just one pair has the part c: c and the rest, say r. With c again it is worth
+/// G(r), since the two G(c) cancel. So G(r) is the one value that is in doubt, and it stands only
+/// if a second pair gives it too.
 #[inline(always)]
-fn with_other_pair<S: Simd>(simd: S, parts: &[Part], band: &Band, own_values: &Row, total: usize) -> u8x64<S> {
+fn with_other_pair<S: Simd>(
+    simd: S,
+    parts: &[Part],
+    band: &Band,
+    own_values: &Row,
+    total: usize,
+) -> u8x64<S> {
     let mut found = u8x64::splat(simd, 0);
     for part in parts {
         let rest = total.saturating_sub(part.heap());
@@ -268,7 +299,8 @@ pub fn transposed(platform: Platform, words: &[u64; STRIP]) -> [Strip; 8] {
         for (vector, bytes) in vectors.iter_mut().zip(bytes) {
             *vector = u8x64::load_array_ref(simd, bytes);
         }
-        // Each round puts the even bytes before the odd ones, which moves one bit of the band to the top of the index.
+        // Each round puts the even bytes before the odd ones, which moves one bit of the band to
+        // the top of the index.
         for _ in 0..3 {
             let before = vectors;
             for pair in 0..4 {
@@ -307,7 +339,8 @@ fn xored<S: Simd>(simd: S, strip: &Strip, xor: usize) -> u8x64<S> {
         let [low, high] = &XORED_NIBBLES[xor];
         let low = u8x64::block_splat(u8x16::load_array_ref(simd, low));
         let high = u8x64::block_splat(u8x16::load_array_ref(simd, high));
-        return low.swizzle_dyn_within_blocks(bytes & 15) | high.swizzle_dyn_within_blocks(bytes >> 4);
+        return low.swizzle_dyn_within_blocks(bytes & 15)
+            | high.swizzle_dyn_within_blocks(bytes >> 4);
     }
     // Swap neighbouring bits, pairs and nibbles. A distance of 0 leaves them, without a branch.
     let mut words: u32x16<S> = bytes.bitcast();

@@ -6,8 +6,10 @@
 //! ```
 //!
 //! - **Marking** is bound by one store for each split. The xors are worked out a vector at a time.
-//! - **Sifting.** If low values are not wanted, a run of splits whose xors are all low is passed over.
-//! - **Few values** need no store: a shuffle turns each xor into its bit, and the bits gather in a register.
+//! - **Sifting.** If low values are not wanted, a run of splits whose xors are all low is passed
+//!   over.
+//! - **Few values** need no store: a shuffle turns each xor into its bit, and the bits gather in a
+//!   register.
 
 use std::ops::Range;
 
@@ -48,14 +50,21 @@ impl PairMarker {
     /// `values` starts at a multiple of [`WORD`], and the sets start there too.
     pub fn new(platform: Platform, values: Range<usize>, counts_twice: bool) -> Self {
         debug_assert!(values.start.is_multiple_of(WORD) && !values.is_empty());
-        Self { platform, counts_twice, marks: vec![0; values.end.next_power_of_two().max(WORD)], values }
+        Self {
+            platform,
+            counts_twice,
+            marks: vec![0; values.end.next_power_of_two().max(WORD)],
+            values,
+        }
     }
 
     /// The values of `small[i]` with `large[len - 1 - i]`.
     pub fn find(&mut self, small: Slice, large: Slice, found: &mut PairValues) {
         debug_assert_eq!(small.len(), large.len());
         match (small, large) {
-            (Slice::U8(small), Slice::U8(large)) if self.values.end <= WORD && self.platform.has_shuffles() => {
+            (Slice::U8(small), Slice::U8(large))
+                if self.values.end <= WORD && self.platform.has_shuffles() =>
+            {
                 let whole = small.len() - small.len() % 64;
                 let (large_rest, large) = large.split_at(small.len() - whole);
                 let marks = &mut self.marks[..self.values.end.next_multiple_of(8)];
@@ -75,15 +84,26 @@ impl PairMarker {
     fn mark<T: Value>(&mut self, small: &[T], large: &[T]) {
         let marks = &mut self.marks[..];
         match (self.counts_twice, self.values.start) {
-            (true, _) => kernel!(self.platform, simd => mark_all::<_, T, true>(simd, small, large, marks)),
-            (false, 0) => kernel!(self.platform, simd => mark_all::<_, T, false>(simd, small, large, marks)),
-            (false, least) => kernel!(self.platform, simd => mark_high(simd, small, large, least, marks)),
+            (true, _) => {
+                kernel!(self.platform, simd => mark_all::<_, T, true>(simd, small, large, marks))
+            }
+            (false, 0) => {
+                kernel!(self.platform, simd => mark_all::<_, T, false>(simd, small, large, marks))
+            }
+            (false, least) => {
+                kernel!(self.platform, simd => mark_high(simd, small, large, least, marks))
+            }
         }
     }
 }
 
 #[simd]
-fn mark_all<S: Simd, T: Value, const TWICE: bool>(_: S, small: &[T], large: &[T], marks: &mut [u8]) {
+fn mark_all<S: Simd, T: Value, const TWICE: bool>(
+    _: S,
+    small: &[T],
+    large: &[T],
+    marks: &mut [u8],
+) {
     let mut xors = [T::truncated(0); MARKED_RUN];
     for (small, large) in small.chunks(MARKED_RUN).zip(large.rchunks(MARKED_RUN)) {
         let xors = &mut xors[..small.len()];
@@ -102,7 +122,8 @@ fn mark_high<S: Simd, T: Value>(_: S, small: &[T], large: &[T], least: usize, ma
     for (small, large) in small_runs.iter().zip(large_runs.iter().rev()) {
         write_xors(small, large, &mut xors);
         if xors.iter().fold(false, |any, &xor| any | (xor >= least)) {
-            // Hidden from the compiler, which would otherwise work out the xors one by one for this rare case.
+            // Hidden from the compiler, which would otherwise work out the xors one by one for this
+            // rare case.
             mark_each::<T, false>(std::hint::black_box(&xors), marks);
         }
     }
@@ -132,12 +153,14 @@ fn mark_each<T: Value, const TWICE: bool>(xors: &[T], marks: &mut [u8]) {
 /// Marks whole vectors of splits, in one pass for each eight values. The marks start clear.
 #[simd]
 fn mark_few<S: Simd>(simd: S, small: &[u8], large: &[u8], marks: &mut [u8]) {
-    let bits = u8x64::block_splat(u8x16::from_fn(simd, |place| if place < 8 { 1 << place } else { 0 }));
+    let bits =
+        u8x64::block_splat(u8x16::from_fn(simd, |place| if place < 8 { 1 << place } else { 0 }));
     for (first, marks) in (0u8..).step_by(8).zip(marks.chunks_exact_mut(8)) {
         let mut once = u8x64::splat(simd, 0);
         let mut twice = once;
         for (small, large) in small.chunks_exact(64).zip(large.rchunks_exact(64)) {
-            let xors = load::<S, u8x64<S>>(simd, small, 0) ^ load::<S, u8x64<S>>(simd, large, 0).reverse();
+            let xors =
+                load::<S, u8x64<S>>(simd, small, 0) ^ load::<S, u8x64<S>>(simd, large, 0).reverse();
             let found = bits.swizzle_dyn_within_blocks((xors ^ first).min(u8x64::splat(simd, 8)));
             twice |= once & found;
             once |= found;

@@ -37,7 +37,14 @@ impl GangsOfHeaps {
         let team = Team::new(rule, platform);
         let lines = Lines::new(0.into());
         let has_gangs = team.gang_len().is_some();
-        has_gangs.then(|| Self { team, jobs: Vec::new(), latest: Latest::default(), seen: 0, largest: 0, lines })
+        has_gangs.then(|| Self {
+            team,
+            jobs: Vec::new(),
+            latest: Latest::default(),
+            seen: 0,
+            largest: 0,
+            lines,
+        })
     }
 
     /// Takes in the heaps that have joined the history.
@@ -46,13 +53,21 @@ impl GangsOfHeaps {
         self.seen = history.len() as usize;
     }
 
-    /// Appends the values of so many `gangs`, which are gathered side by side, up to `until`. False at any doubt.
-    pub fn add(&mut self, gangs: usize, history: &mut History, setup: &Setup, until: u64) -> Result<bool> {
+    /// Appends the values of so many `gangs`, which are gathered side by side, up to `until`. False
+    /// at any doubt.
+    pub fn add(
+        &mut self,
+        gangs: usize,
+        history: &mut History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<bool> {
         if history.len() == 0 {
             return history.push(0).map(|()| true);
         }
         self.catch_up(history);
-        let gang_len = setup.tuning.threshold(usize::MAX, 13).min(self.team.gang_len().unwrap_or(1)) as u64;
+        let gang_len =
+            setup.tuning.threshold(usize::MAX, 13).min(self.team.gang_len().unwrap_or(1)) as u64;
         let gangs = (until - history.len()).div_ceil(gang_len).min(gangs as u64) as usize;
         self.jobs.resize_with(gangs.max(self.jobs.len()), Job::default);
         let jobs = &mut self.jobs[..gangs];
@@ -60,8 +75,12 @@ impl GangsOfHeaps {
             job.first = first;
             job.len = gang_len.min(until - first);
         }
-        let table =
-            Table { values: history.tail(), strides: Strides::OF_HEAPS, largest: self.largest, lines: &self.lines };
+        let table = Table {
+            values: history.tail(),
+            strides: Strides::OF_HEAPS,
+            largest: self.largest,
+            lines: &self.lines,
+        };
         self.team.run(jobs, setup, |worker, job| {
             let gang = Gang { first: job.first.into(), len: job.len as usize };
             job.is_gathered = worker.gather_gang(gang, &table, setup, &mut job.options)?;

@@ -9,7 +9,8 @@ pub const MOST_GANGS: usize = 7;
 /// A power of two, so that an index needs no check.
 const ROOM: usize = (MOST_GANGS + 1) * GANG;
 
-/// The usual waiting move, such as `n-3`, in short. From some lane on, it leaves the position so many places back.
+/// The usual waiting move, such as `n-3`, in short. From some lane on, it leaves the position so
+/// many places back.
 pub struct Shift {
     pub first_lane: u16,
     pub distance: u16,
@@ -19,7 +20,8 @@ pub struct Shift {
 
 /// Any other waiting move.
 pub struct LateMove {
-    /// For each lane, the xor of the parts that the table holds, or [`NO_OPTION`](crate::generator::engine::rule::kernel::NO_OPTION).
+    /// For each lane, the xor of the parts that the table holds, or
+    /// [`NO_OPTION`](crate::generator::engine::rule::kernel::NO_OPTION).
     pub sums: [u32; GANG],
     /// The number of its parts that the table lacks in some lane.
     pub parts: usize,
@@ -64,7 +66,12 @@ impl Latest {
     }
 
     /// Appends the values of these `lanes`. The `sets` have their options that did not wait.
-    pub(super) fn add_lanes(&mut self, mut lanes: Range<usize>, sets: &[SetWords], waiting: Waiting) {
+    pub(super) fn add_lanes(
+        &mut self,
+        mut lanes: Range<usize>,
+        sets: &[SetWords],
+        waiting: Waiting,
+    ) {
         // The compiler makes a tighter loop where it sees that there are only shifts.
         lanes.start = match waiting.moves {
             [] => self.add_small_values(lanes.clone(), &sets[0], Waiting { moves: &[], ..waiting }),
@@ -78,9 +85,15 @@ impl Latest {
         }
     }
 
-    /// Takes each mex in one word, for as long as the values allow. Returns the first lane that is left.
+    /// Takes each mex in one word, for as long as the values allow. Returns the first lane that is
+    /// left.
     #[inline(always)]
-    fn add_small_values(&mut self, lanes: Range<usize>, sets: &SetWords, waiting: Waiting) -> usize {
+    fn add_small_values(
+        &mut self,
+        lanes: Range<usize>,
+        sets: &SetWords,
+        waiting: Waiting,
+    ) -> usize {
         let values = &mut *self.values;
         let mut end = self.end;
         let mut bits = self.bits;
@@ -88,7 +101,8 @@ impl Latest {
         while lane < lanes.end && bits < 64 {
             let mut set = sets.0[lane % GANG];
             waiting.each_shift(values, end, |option| set |= 1 << (option % 64));
-            waiting.each_move(values, lane, |option| set |= u64::from(option < 64) << (option % 64));
+            waiting
+                .each_move(values, lane, |option| set |= u64::from(option < 64) << (option % 64));
             values[end % ROOM] = set.trailing_ones();
             bits |= set.trailing_ones();
             end += 1;
@@ -129,7 +143,9 @@ impl Waiting<'_> {
     /// Visits the option of each shift, from the position whose value is to go at `end`.
     #[inline(always)]
     fn each_shift(self, values: &[u32; ROOM], end: usize, mut visit: impl FnMut(u32)) {
-        self.shifts.iter().for_each(|shift| visit(shift.sum ^ values[(end - usize::from(shift.distance)) % ROOM]));
+        self.shifts.iter().for_each(|shift| {
+            visit(shift.sum ^ values[(end - usize::from(shift.distance)) % ROOM])
+        });
     }
 
     /// Visits the option of each other move. In a lane that lacks the move it is past every value.
@@ -138,11 +154,20 @@ impl Waiting<'_> {
         let lane = lane % GANG;
         let value_of = |part: &[u16; GANG]| values[usize::from(part[lane]) % ROOM];
         if self.parts.len() == self.moves.len() {
-            return self.moves.iter().zip(self.parts).for_each(|(late, part)| visit(late.sums[lane] ^ value_of(part)));
+            return self
+                .moves
+                .iter()
+                .zip(self.parts)
+                .for_each(|(late, part)| visit(late.sums[lane] ^ value_of(part)));
         }
         let mut parts = self.parts.iter();
         for late in self.moves {
-            visit(parts.by_ref().take(late.parts).fold(late.sums[lane], |sum, part| sum ^ value_of(part)));
+            visit(
+                parts
+                    .by_ref()
+                    .take(late.parts)
+                    .fold(late.sums[lane], |sum, part| sum ^ value_of(part)),
+            );
         }
     }
 }

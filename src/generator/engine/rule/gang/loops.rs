@@ -1,4 +1,5 @@
-//! Running clauses in all the lanes of a gang. A loop goes on for as long as any lane has a turn left.
+//! Running clauses in all the lanes of a gang. A loop goes on for as long as any lane has a turn
+//! left.
 
 use super::{GangKind, GangWalk};
 use crate::game::rule::Stop;
@@ -6,9 +7,11 @@ use crate::game::rule::syntax::{Binary, Clause, Expr, Slot, Source, Unary};
 use crate::generator::engine::rule::lanes::Lanes;
 use crate::generator::engine::rule::numbers::Numbers;
 
-/// A gang with more turns would hold up its values for too long. This is far within the limit for one position.
+/// A gang with more turns would hold up its values for too long. This is far within the limit for
+/// one position.
 const MOST_TURNS: u64 = 1 << 19;
-/// Likewise for the turns times the [work](crate::game::Rule::work) of each, so a heavy rule has fewer.
+/// Likewise for the turns times the [work](crate::game::Rule::work) of each, so a heavy rule has
+/// fewer.
 const MOST_WORK: u64 = 1 << 24;
 
 type Walked<T = ()> = Result<T, Stop>;
@@ -23,7 +26,12 @@ struct Body<'a> {
 
 impl GangWalk<'_> {
     /// Adds the moves of `kind` under the `clauses` that are still to be run.
-    pub(super) fn take_turn(&mut self, kind: &GangKind, clauses: &[Clause], lanes: Lanes) -> Walked {
+    pub(super) fn take_turn(
+        &mut self,
+        kind: &GangKind,
+        clauses: &[Clause],
+        lanes: Lanes,
+    ) -> Walked {
         self.walker.pass(1 + lanes.range().len() as u64 / 16, self.budget)?;
         let height = self.columns.height;
         self.run_clauses(kind, clauses, lanes)?;
@@ -82,14 +90,17 @@ impl GangWalk<'_> {
         let height = self.columns.height;
         let mut going = lanes;
         for turn in 0..=final_turn {
-            // A bound such as n/2 rises with the lanes, so they drop out at one end and leave no gaps.
+            // A bound such as n/2 rises with the lanes, so they drop out at one end and leave no
+            // gaps.
             if turn > common_last {
-                going = self.columns.trimmed(going, |lane| self.columns.at(last_turn, lane) >= turn);
+                going =
+                    self.columns.trimmed(going, |lane| self.columns.at(last_turn, lane) >= turn);
                 common_last = self.columns.extremes(last_turn, going)[0];
             }
             let mut busy = going;
             if turn > common_last {
-                let has_turn = self.combine(Binary::AtLeast, last_turn, Numbers::fixed(turn), going)?;
+                let has_turn =
+                    self.combine(Binary::AtLeast, last_turn, Numbers::fixed(turn), going)?;
                 busy = self.columns.keep_nonzero(has_turn, going).ok_or(Stop::DOUBT)?;
             }
             let value = self.combine(Binary::Add, first, Numbers::fixed(turn), busy)?;
@@ -118,13 +129,17 @@ impl GangWalk<'_> {
         let members = self.walker.enter(set, self.budget)?;
         self.count(members.len())?;
         let first = self.gang.first;
-        let largest_in_all = first.coordinates().iter().fold(0, |largest, &coordinate| coordinate.max(largest)) as i64;
+        let largest_in_all =
+            first.coordinates().iter().fold(0, |largest, &coordinate| coordinate.max(largest))
+                as i64;
         let last_coordinate = self.columns.names[first.coordinates().len() - 1];
         let height = self.columns.height;
         let mut busy = lanes;
         for member in (0..members.len()).map(|turn| members.get(turn)) {
             if member > largest_in_all {
-                busy = self.columns.trimmed(busy, |lane| self.columns.at(last_coordinate, lane) >= member);
+                busy = self
+                    .columns
+                    .trimmed(busy, |lane| self.columns.at(last_coordinate, lane) >= member);
             }
             self.run_body(body, Numbers::fixed(member), busy, height)?;
         }
@@ -142,7 +157,13 @@ impl GangWalk<'_> {
     }
 
     #[inline(always)]
-    fn combine(&mut self, operator: Binary, left: Numbers, right: Numbers, lanes: Lanes) -> Walked<Numbers> {
+    fn combine(
+        &mut self,
+        operator: Binary,
+        left: Numbers,
+        right: Numbers,
+        lanes: Lanes,
+    ) -> Walked<Numbers> {
         self.columns.combine(operator, left, right, lanes).ok_or(Stop::DOUBT)
     }
 }

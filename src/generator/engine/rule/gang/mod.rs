@@ -1,4 +1,5 @@
-//! A *gang* is a run of consecutive heaps, or of positions in a row, which go through the rule together, a lane each.
+//! A *gang* is a run of consecutive heaps, or of positions in a row, which go through the rule
+//! together, a lane each.
 //!
 //! What a move leaves depends on the position and on no value. So:
 //!
@@ -10,8 +11,9 @@
 //!     add the waiting options, and take the mex
 //! ```
 //!
-//! The rule is then interpreted once for hundreds of positions, however short its loops are. And in most turns the parts
-//! of neighbouring positions are neighbours, as those of `n-k*k` are, so their values are read a vector at a time.
+//! The rule is then interpreted once for hundreds of positions, however short its loops are. And in
+//! most turns the parts of neighbouring positions are neighbours, as those of `n-k*k` are, so their
+//! values are read a vector at a time.
 
 mod heaps;
 mod latest;
@@ -50,12 +52,14 @@ struct GangKind {
 
 struct GangPart {
     coordinates: Vec<Expr>,
-    /// Whether the move leaves it an even number of times. It then adds nothing to the xor, but must still be legal.
+    /// Whether the move leaves it an even number of times. It then adds nothing to the xor, but
+    /// must still be legal.
     cancels: bool,
 }
 
 impl GangPlan {
-    /// `None` if the rule has a list of parts, or of divisors. Those differ too much from lane to lane.
+    /// `None` if the rule has a list of parts, or of divisors. Those differ too much from lane to
+    /// lane.
     pub fn new(rule: &Rule) -> Option<Self> {
         rule.kinds.iter().map(GangKind::new).collect::<Option<_>>().map(Self)
     }
@@ -68,9 +72,14 @@ impl GangKind {
             Clause::For(..) => vec![clause.clone()],
         };
         let clauses: Vec<_> = kind.clauses.iter().flat_map(split).collect();
-        let has_divisors = clauses.iter().any(|clause| matches!(clause, Clause::For(_, Source::Divisors(_))));
+        let has_divisors =
+            clauses.iter().any(|clause| matches!(clause, Clause::For(_, Source::Divisors(_))));
         let has_lists = kind.parts.iter().any(|part| !part.clauses.is_empty());
-        if has_divisors || has_lists || kind.parts.len() > MOST_PARTS || clauses.len() > MOST_CONDITIONS {
+        if has_divisors
+            || has_lists
+            || kind.parts.len() > MOST_PARTS
+            || clauses.len() > MOST_CONDITIONS
+        {
             return None;
         }
         let mut parts: Vec<GangPart> = Vec::new();
@@ -132,7 +141,18 @@ impl<'a> GangWalk<'a> {
     ) -> Self {
         let GangScratch { columns, coordinates, places } = scratch;
         let first_place = table.strides.index(gang.first.coordinates());
-        Self { gang, first_place, table, budget, walker, columns, coordinates, places, options, turns: 0 }
+        Self {
+            gang,
+            first_place,
+            table,
+            budget,
+            walker,
+            columns,
+            coordinates,
+            places,
+            options,
+            turns: 0,
+        }
     }
 
     pub fn run(mut self, plan: &GangPlan) -> Result<(), Stop> {
@@ -143,7 +163,8 @@ impl<'a> GangWalk<'a> {
         for (name, &coordinate) in self.columns.names.iter_mut().zip(first.coordinates()) {
             *name = Numbers::fixed(coordinate as i64);
         }
-        self.columns.names[axis] = Numbers::counting(first.coordinates()[axis] as i64).ok_or(Stop::DOUBT)?;
+        self.columns.names[axis] =
+            Numbers::counting(first.coordinates()[axis] as i64).ok_or(Stop::DOUBT)?;
         // The named sets are listed as far as the last position needs them.
         let mut last = first;
         last.coordinates_mut()[axis] += len as u64 - 1;

@@ -33,7 +33,8 @@ impl GangWalk<'_> {
         self.options.add(self.places, existing, self.columns, self.table.values)
     }
 
-    /// Where a part lies in the table, if it is a position below that of each lane. No coordinate is negative.
+    /// Where a part lies in the table, if it is a position below that of each lane. No coordinate
+    /// is negative.
     #[inline]
     fn places_of(&mut self, part: usize, lanes: Lanes) -> Option<Numbers> {
         let from = self.gang.first.coordinates();
@@ -43,12 +44,20 @@ impl GangWalk<'_> {
         let mut places = coordinates[axis];
         // On heaps this is part of being smaller.
         if axis > 0 {
-            let shrinkage = columns.combine(Binary::Subtract, columns.names[axis], places, lanes)?;
+            let shrinkage =
+                columns.combine(Binary::Subtract, columns.names[axis], places, lanes)?;
             (columns.extremes(shrinkage, lanes)[0] >= 0).then_some(())?;
         }
-        for ((&coordinate, &most), &stride) in coordinates[..axis].iter().zip(from).zip(&self.table.strides.0) {
+        for ((&coordinate, &most), &stride) in
+            coordinates[..axis].iter().zip(from).zip(&self.table.strides.0)
+        {
             (columns.extremes(coordinate, lanes)[1] <= most as i64).then_some(())?;
-            let offsets = columns.combine(Binary::Multiply, coordinate, Numbers::fixed(stride as i64), lanes)?;
+            let offsets = columns.combine(
+                Binary::Multiply,
+                coordinate,
+                Numbers::fixed(stride as i64),
+                lanes,
+            )?;
             places = columns.combine(Binary::Add, places, offsets, lanes)?;
         }
         // Most parts lie before the whole gang.

@@ -1,4 +1,5 @@
-//! The options of a gang's positions: a bit set for each lane, and the moves that wait for values of the gang itself.
+//! The options of a gang's positions: a bit set for each lane, and the moves that wait for values
+//! of the gang itself.
 
 use super::latest::{LateMove, Latest, Shift, Waiting};
 use crate::base::budget::Budget;
@@ -36,7 +37,13 @@ pub struct GangOptions {
 
 impl GangOptions {
     /// Starts afresh. `None` if the values of the `table` are too large.
-    pub(super) fn start(&mut self, len: usize, lead: usize, table: &Table, budget: &Budget) -> Option<()> {
+    pub(super) fn start(
+        &mut self,
+        len: usize,
+        lead: usize,
+        table: &Table,
+        budget: &Budget,
+    ) -> Option<()> {
         let words = table.bound().div_ceil(64);
         let bytes = (words * size_of::<SetWords>() * budget.threads) as u64;
         (table.bound() <= LARGEST_BOUND && budget.has_scratch(bytes)).then_some(())?;
@@ -55,16 +62,27 @@ impl GangOptions {
 
     /// Adds a move whose parts lie at these `places`. `None` if too many moves wait.
     #[inline]
-    pub(super) fn add(&mut self, places: &[Numbers], lanes: Lanes, columns: &mut Columns, table: Slice) -> Option<()> {
+    pub(super) fn add(
+        &mut self,
+        places: &[Numbers],
+        lanes: Lanes,
+        columns: &mut Columns,
+        table: Slice,
+    ) -> Option<()> {
         let platform = columns.platform;
         let known = table.len() as i64;
         let mut range = lanes.range();
         let as_known = |part: &Numbers| part.as_fixed().filter(|&place| place < known);
-        let fixed_sum = places.iter().filter_map(as_known).fold(0, |sum, place| sum ^ table.get(place as usize)) as u32;
+        let fixed_sum = places
+            .iter()
+            .filter_map(as_known)
+            .fold(0, |sum, place| sum ^ table.get(place as usize)) as u32;
         let mut others = places.iter().filter(|part| as_known(part).is_none());
 
-        // If one part moves in step with the lanes and runs off the table, the lanes from there on are a shift.
-        if let (Some(Ramp { start, step: 1 }), None) = (others.next().and_then(|part| part.as_ramp()), others.next())
+        // If one part moves in step with the lanes and runs off the table, the lanes from there on
+        // are a shift.
+        if let (Some(Ramp { start, step: 1 }), None) =
+            (others.next().and_then(|part| part.as_ramp()), others.next())
             && start + range.end as i64 > known
             && range.end == self.len
             && !lanes.has_gaps()
@@ -106,18 +124,24 @@ impl GangOptions {
             sums[range.clone()].copy_from_slice(&self.sums[range]);
             self.waiting.push(LateMove { sums, parts: self.late_parts.len() - first_late });
         }
-        (self.late_parts.len() <= self.most_waiting && self.shifts.len() <= 8 * self.most_waiting).then_some(())
+        (self.late_parts.len() <= self.most_waiting && self.shifts.len() <= 8 * self.most_waiting)
+            .then_some(())
     }
 
     /// Appends the gang's values to the `latest`, which reach up to its first position.
     pub fn finish(&mut self, latest: &mut Latest) {
         debug_assert_eq!(latest.values().len(), self.lead);
         self.shifts.sort_unstable_by_key(|shift| shift.first_lane);
-        // A shift holds from its first lane to the gang's end, so each run of lanes has one more than the run before.
+        // A shift holds from its first lane to the gang's end, so each run of lanes has one more
+        // than the run before.
         let mut lane = 0;
         for shifts in 0..=self.shifts.len() {
             let end = self.shifts.get(shifts).map_or(self.len, |next| next.first_lane.into());
-            let waiting = Waiting { shifts: &self.shifts[..shifts], moves: &self.waiting, parts: &self.late_parts };
+            let waiting = Waiting {
+                shifts: &self.shifts[..shifts],
+                moves: &self.waiting,
+                parts: &self.late_parts,
+            };
             if lane < end {
                 latest.add_lanes(lane..end, &self.sets, waiting);
             }

@@ -1,8 +1,8 @@
-//! The arithmetic of rules, on a column of numbers at a time. These are plain loops, which the compiler turns into
-//! vector code.
+//! The arithmetic of rules, on a column of numbers at a time. These are plain loops, which the
+//! compiler turns into vector code.
 //!
-//! No vector instruction divides integers. But a float holds a number up to [`LARGEST_FLOAT`] exactly, so quotients
-//! and greatest common divisors are worked out in floats.
+//! No vector instruction divides integers. But a float holds a number up to [`LARGEST_FLOAT`]
+//! exactly, so quotients and greatest common divisors are worked out in floats.
 
 use std::hint::select_unpredictable;
 
@@ -13,13 +13,16 @@ use crate::game::rule::syntax::{Binary, Unary};
 use crate::generator::vector::{Platform, kernel};
 
 const LARGEST_FLOAT: u64 = 1 << 50;
-/// Floats near this are 1 apart. So adding it rounds a number to a whole one, which then stands in the low bits.
+/// Floats near this are 1 apart. So adding it rounds a number to a whole one, which then stands in
+/// the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64;
-/// Pairs that go through Euclid's algorithm together. They are enough to hide how long a division takes.
+/// Pairs that go through Euclid's algorithm together. They are enough to hide how long a division
+/// takes.
 const TOGETHER: usize = 32;
 
-/// Applies `operator` to each pair, in place of `left`, and returns a bound on the absolute value of the results.
-/// `bounds` are such for the operands. With `None` nothing was done: a result might be a fault, or there is no loop.
+/// Applies `operator` to each pair, in place of `left`, and returns a bound on the absolute value
+/// of the results. `bounds` are such for the operands. With `None` nothing was done: a result might
+/// be a fault, or there is no loop.
 pub fn apply_to_columns(
     platform: Platform,
     operator: Binary,
@@ -70,16 +73,20 @@ fn apply<S: Simd>(_: S, operator: Binary, left: &mut [i64], right: &[i64]) -> bo
         Binary::Multiply => each(left, right, i64::wrapping_mul),
         Binary::Divide | Binary::Remainder if right.contains(&0) => return false,
         Binary::Divide => each(left, right, |x, y| whole(quotient(float(x), float(y)))),
-        Binary::Remainder => each(left, right, |x, y| whole(float(x) - quotient(float(x), float(y)) * float(y))),
-        Binary::Gcd => {
-            left.chunks_mut(TOGETHER).zip(right.chunks(TOGETHER)).for_each(|(left, right)| gcds(left, right))
+        Binary::Remainder => {
+            each(left, right, |x, y| whole(float(x) - quotient(float(x), float(y)) * float(y)))
         }
+        Binary::Gcd => left
+            .chunks_mut(TOGETHER)
+            .zip(right.chunks(TOGETHER))
+            .for_each(|(left, right)| gcds(left, right)),
         Binary::ShiftLeft | Binary::ShiftRight | Binary::Power => return false,
     }
     true
 }
 
-/// Like [`apply_to_columns`], for the operators that are faster if the right operand is one `number`.
+/// Like [`apply_to_columns`], for the operators that are faster if the right operand is one
+/// `number`.
 pub fn apply_with_number(
     platform: Platform,
     operator: Binary,
@@ -106,7 +113,8 @@ fn apply_number<S: Simd>(_: S, operator: Binary, left: &mut [i64], number: i64) 
     let is_power_of_two = number.count_ones() == 1;
     let divisor = float(number);
     let reciprocal = 1.0 / divisor;
-    // The product errs by a quarter at most. So it rounds to the quotient or to one more, and multiplying back tells.
+    // The product errs by a quarter at most. So it rounds to the quotient or to one more, and
+    // multiplying back tells.
     let quotient = |x: f64| {
         let rounded = nearest(x * reciprocal);
         if rounded * divisor > x { rounded - 1.0 } else { rounded }
@@ -122,7 +130,12 @@ fn apply_number<S: Simd>(_: S, operator: Binary, left: &mut [i64], number: i64) 
 }
 
 /// Like [`apply_to_columns`], for an operator of one number.
-pub fn apply_to_column(platform: Platform, operator: Unary, numbers: &mut [i64], bound: u64) -> Option<u64> {
+pub fn apply_to_column(
+    platform: Platform,
+    operator: Unary,
+    numbers: &mut [i64],
+    bound: u64,
+) -> Option<u64> {
     #[simd]
     fn apply_unary<S: Simd>(_: S, operator: Unary, numbers: &mut [i64]) -> bool {
         #[inline(always)]
@@ -135,14 +148,17 @@ pub fn apply_to_column(platform: Platform, operator: Unary, numbers: &mut [i64],
             Unary::Not => each_number(numbers, |x| (x == 0).into()),
             Unary::Abs => each_number(numbers, i64::wrapping_abs),
             Unary::Popcount => each_number(numbers, |x| x.unsigned_abs().count_ones().into()),
-            Unary::Isqrt if numbers.iter().fold(0, |signs, number| signs | number) < 0 => return false,
+            Unary::Isqrt if numbers.iter().fold(0, |signs, number| signs | number) < 0 => {
+                return false;
+            }
             Unary::Isqrt => each_number(numbers, |x| whole(root(x))),
             Unary::IsSquare => each_number(numbers, |x| (root(x) * root(x) == float(x)).into()),
             Unary::IsPrime => return false,
         }
         true
     }
-    (bound <= LARGEST_FLOAT && kernel!(platform, simd => apply_unary(simd, operator, numbers))).then_some(bound.max(1))
+    (bound <= LARGEST_FLOAT && kernel!(platform, simd => apply_unary(simd, operator, numbers)))
+        .then_some(bound.max(1))
 }
 
 #[inline(always)]
@@ -165,7 +181,8 @@ fn nearest(number: f64) -> f64 {
     (number + ROUNDER) - ROUNDER
 }
 
-/// Rounded down. A quotient that is not whole lies 1/y from the next that is, and the division errs by far less.
+/// Rounded down. A quotient that is not whole lies 1/y from the next that is, and the division errs
+/// by far less.
 #[inline(always)]
 fn quotient(x: f64, y: f64) -> f64 {
     let exact = x / y;
@@ -247,8 +264,8 @@ pub fn fill_ramp(platform: Platform, numbers: &mut [i64], first: i64, step: i64)
     kernel!(platform, simd => fill(simd, numbers, first, step))
 }
 
-/// Moves `places` along an axis of a table by their `coordinates`, and ors those into `signs`. A place becomes
-/// negative, and stays so, if its coordinate is not from 0 to `most`.
+/// Moves `places` along an axis of a table by their `coordinates`, and ors those into `signs`. A
+/// place becomes negative, and stays so, if its coordinate is not from 0 to `most`.
 pub fn add_coordinates(
     platform: Platform,
     coordinates: &[i64],
@@ -257,7 +274,14 @@ pub fn add_coordinates(
     signs: &mut [i64],
 ) {
     #[simd]
-    fn add<S: Simd>(_: S, coordinates: &[i64], most: u64, stride: i64, places: &mut [i64], signs: &mut [i64]) {
+    fn add<S: Simd>(
+        _: S,
+        coordinates: &[i64],
+        most: u64,
+        stride: i64,
+        places: &mut [i64],
+        signs: &mut [i64],
+    ) {
         for ((place, sign), &coordinate) in places.iter_mut().zip(signs).zip(coordinates) {
             *sign |= coordinate;
             let moved = place.wrapping_add(coordinate.wrapping_mul(stride));

@@ -1,5 +1,5 @@
-//! The options of one move in each lane of a gang of positions. These are plain loops, which the compiler turns into
-//! vector code.
+//! The options of one move in each lane of a gang of positions. These are plain loops, which the
+//! compiler turns into vector code.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -14,7 +14,8 @@ pub const NO_OPTION: u32 = 1 << 31;
 /// Up to this many words of each set, a vector pass over each beats a store for each lane.
 const MOST_PASSES: usize = 4;
 
-/// One word of each lane's set of values. The padding keeps the words of one lane from crowding a set of the cache.
+/// One word of each lane's set of values. The padding keeps the words of one lane from crowding a
+/// set of the cache.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct SetWords(pub [u64; GANG + 8]);
@@ -29,9 +30,10 @@ pub fn start_sums(platform: Platform, sums: &mut [u32], sum: u32, busy: Option<&
     fn start<S: Simd>(_: S, sums: &mut [u32], sum: u32, busy: Option<&[i64]>) {
         match busy {
             None => sums.fill(sum),
-            Some(busy) => {
-                sums.iter_mut().zip(busy).for_each(|(to, &busy)| *to = if busy != 0 { sum } else { NO_OPTION })
-            }
+            Some(busy) => sums
+                .iter_mut()
+                .zip(busy)
+                .for_each(|(to, &busy)| *to = if busy != 0 { sum } else { NO_OPTION }),
         }
     }
     kernel!(platform, simd => start(simd, sums, sum, busy))
@@ -46,11 +48,23 @@ pub fn xor_run(platform: Platform, values: Slice, first: usize, sums: &mut [u32]
     each_width!(Slice, values, values => kernel!(platform, simd => xor_values(simd, &values[first..], sums)))
 }
 
-/// Xors the value at each of `places` into `sums`, where there is one. `late` gets the others: 1 for the first place
-/// after the values, and so on.
-pub fn look_up_places(platform: Platform, values: Slice, places: &[i64], sums: &mut [u32], late: Option<&mut [u16]>) {
+/// Xors the value at each of `places` into `sums`, where there is one. `late` gets the others: 1
+/// for the first place after the values, and so on.
+pub fn look_up_places(
+    platform: Platform,
+    values: Slice,
+    places: &[i64],
+    sums: &mut [u32],
+    late: Option<&mut [u16]>,
+) {
     #[simd]
-    fn look_up<S: Simd, T: Value>(_: S, values: &[T], places: &[i64], sums: &mut [u32], late: Option<&mut [u16]>) {
+    fn look_up<S: Simd, T: Value>(
+        _: S,
+        values: &[T],
+        places: &[i64],
+        sums: &mut [u32],
+        late: Option<&mut [u16]>,
+    ) {
         for (sum, &place) in sums.iter_mut().zip(places) {
             if let Some(&value) = values.get(place as usize) {
                 *sum ^= value.into() as u32;
@@ -64,7 +78,8 @@ pub fn look_up_places(platform: Platform, values: Slice, places: &[i64], sums: &
     each_width!(Slice, values, values => kernel!(platform, simd => look_up(simd, values, places, sums, late)))
 }
 
-/// Adds each of `sums` to the set of its lane, from `first_lane` on. One that is past the `sets` is left out.
+/// Adds each of `sums` to the set of its lane, from `first_lane` on. One that is past the `sets` is
+/// left out.
 pub fn mark_lanes(platform: Platform, sums: &[u32], first_lane: usize, sets: &mut [SetWords]) {
     #[simd]
     fn mark<S: Simd>(_: S, sums: &[u32], first_lane: usize, sets: &mut [SetWords]) {

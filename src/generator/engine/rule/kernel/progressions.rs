@@ -1,5 +1,5 @@
-//! The options of moves whose parts lie evenly spaced in a table. These are plain loops, which the compiler turns
-//! into vector code where the parts lie one or two apart.
+//! The options of moves whose parts lie evenly spaced in a table. These are plain loops, which the
+//! compiler turns into vector code where the parts lie one or two apart.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -30,17 +30,31 @@ impl Progression {
     }
 }
 
-/// Sets the mark of each of `count` options, which is the xor of the next value of each of the `parts`.
-/// The number of `marks` is a power of two above every value.
-pub fn mark_progressions(platform: Platform, values: Slice, parts: &[Progression], count: usize, marks: &mut [u8]) {
+/// Sets the mark of each of `count` options, which is the xor of the next value of each of the
+/// `parts`. The number of `marks` is a power of two above every value.
+pub fn mark_progressions(
+    platform: Platform,
+    values: Slice,
+    parts: &[Progression],
+    count: usize,
+    marks: &mut [u8],
+) {
     each_width!(Slice, values, values => kernel!(platform, simd => mark_all(simd, values, parts, count, marks)))
 }
 
 #[simd]
-fn mark_all<S: Simd, T: Value>(_: S, values: &[T], parts: &[Progression], count: usize, marks: &mut [u8]) {
+fn mark_all<S: Simd, T: Value>(
+    _: S,
+    values: &[T],
+    parts: &[Progression],
+    count: usize,
+    marks: &mut [u8],
+) {
     debug_assert!(marks.len().is_power_of_two());
-    // The order of the options does not matter, and a step of 2 has vector code where one of -2 has none.
-    let goes_backwards = parts.iter().any(|part| part.step == -2) || parts.iter().all(|part| part.step <= 0);
+    // The order of the options does not matter, and a step of 2 has vector code where one of -2 has
+    // none.
+    let goes_backwards =
+        parts.iter().any(|part| part.step == -2) || parts.iter().all(|part| part.step <= 0);
     let mut small_options = 0;
     let mut sums = [T::truncated(0); BATCH];
     for done in (0..count).step_by(BATCH) {
@@ -53,9 +67,13 @@ fn mark_all<S: Simd, T: Value>(_: S, values: &[T], parts: &[Progression], count:
         // A shift and an or can be done a vector at a time, and a store cannot.
         match marks.len() {
             ..=32 => {
-                small_options |= u64::from(sums.iter().fold(0u32, |set, &sum| set | 1 << (sum.into() as u32 % 32)))
+                small_options |= u64::from(
+                    sums.iter().fold(0u32, |set, &sum| set | 1 << (sum.into() as u32 % 32)),
+                )
             }
-            33..=64 => small_options |= sums.iter().fold(0, |set, &sum| set | 1 << (sum.into() % 64)),
+            33..=64 => {
+                small_options |= sums.iter().fold(0, |set, &sum| set | 1 << (sum.into() % 64))
+            }
             _ => mark_each(sums, marks),
         }
     }
@@ -67,7 +85,8 @@ fn mark_all<S: Simd, T: Value>(_: S, values: &[T], parts: &[Progression], count:
 
 #[inline(always)]
 fn mark_each<T: Value>(sums: &[T], marks: &mut [u8]) {
-    // The mask spares each store a check, and eight stores to a turn keep the loop's own steps out of their way.
+    // The mask spares each store a check, and eight stores to a turn keep the loop's own steps out
+    // of their way.
     let Some(mask) = marks.len().checked_sub(1) else { return };
     let mut mark = |&sum: &T| marks[sum.into() as usize & mask] = 1;
     let (eights, rest) = sums.as_chunks::<8>();
@@ -97,7 +116,9 @@ fn add_part<T: Value>(sums: &mut [T], values: &[T], part: Progression) {
             add(sums, |place| span[place]);
         }
         -1 => {
-            sums.iter_mut().zip(span[..len].iter().rev()).for_each(|(sum, &value)| *sum = *sum ^ value);
+            sums.iter_mut()
+                .zip(span[..len].iter().rev())
+                .for_each(|(sum, &value)| *sum = *sum ^ value);
         }
         2 => {
             let pairs = &span[1..].as_chunks::<2>().0[..len - 1];
@@ -109,7 +130,12 @@ fn add_part<T: Value>(sums: &mut [T], values: &[T], part: Progression) {
 }
 
 /// The xor of the first `count` values of a progression, of which there is at least one.
-pub fn xor_progression(platform: Platform, values: Slice, places: Progression, count: usize) -> u64 {
+pub fn xor_progression(
+    platform: Platform,
+    values: Slice,
+    places: Progression,
+    count: usize,
+) -> u64 {
     #[simd]
     fn xor_all<S: Simd, T: Value>(_: S, values: &[T], places: Progression, count: usize) -> u64 {
         let last = places.skip(count - 1).start;

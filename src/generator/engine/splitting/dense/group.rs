@@ -20,8 +20,8 @@ use crate::generator::engine::splitting::space::Space;
 
 /// A split with an unusual part leaves as few values missing as this many others.
 const WORTH_OF_UNUSUAL: u64 = 2;
-/// Opening may seek a value that a move into the block will give. So it goes no deeper than this many fronts
-/// and this many splits, and leaves the rest to closing.
+/// Opening may seek a value that a move into the block will give. So it goes no deeper than this
+/// many fronts and this many splits, and leaves the rest to closing.
 const DEEPEST_OPENING: (u64, u64) = (8, 1 << 13);
 
 #[derive(Default)]
@@ -39,7 +39,8 @@ pub struct Group {
 impl Group {
     /// The memory that a group of this many heaps takes.
     pub fn bytes(space: &Space, heaps: usize) -> u64 {
-        (Totals::bytes(space, heaps) + heaps * Hunt::bytes(space.ceiling() as usize, space.splits.len())) as u64
+        (Totals::bytes(space, heaps)
+            + heaps * Hunt::bytes(space.ceiling() as usize, space.splits.len())) as u64
     }
 
     /// The largest smaller part on which the values closed so far may rest, outliers apart.
@@ -55,7 +56,10 @@ impl Group {
         let front = block.front.min(deepest);
         let outliers = self.outliers(context.space, front);
         let head_start = WORTH_OF_UNUSUAL * unusual.len() as u64 + outliers.len() as u64;
-        self.rounds.plan(block, &Extent { front, deepest, shared: self.totals.shared_parts(context), head_start });
+        self.rounds.plan(
+            block,
+            &Extent { front, deepest, shared: self.totals.shared_parts(context), head_start },
+        );
         self.depth = front;
 
         self.totals.strike_parts(context, unusual);
@@ -65,7 +69,12 @@ impl Group {
         for (hunt, heap) in self.hunts.iter_mut().zip(heaps) {
             hunt.start(context, &self.totals, heap);
         }
-        self.pursue(context, 0..self.hunts.len(), block.proved, DEEPEST_OPENING.0 * front + DEEPEST_OPENING.1);
+        self.pursue(
+            context,
+            0..self.hunts.len(),
+            block.proved,
+            DEEPEST_OPENING.0 * front + DEEPEST_OPENING.1,
+        );
         self.after_opening.clone_from(&self.waiting);
     }
 
@@ -78,9 +87,16 @@ impl Group {
         }
     }
 
-    /// Visits rounds until these members have proved `count` values missing, or would have to go beyond `depth`.
-    /// The earliest round that any waits for comes first, so that the others can join it in the later ones.
-    fn pursue<T: Lane>(&mut self, context: &Context<T>, members: Range<usize>, count: usize, depth: u64) {
+    /// Visits rounds until these members have proved `count` values missing, or would have to go
+    /// beyond `depth`. The earliest round that any waits for comes first, so that the others can
+    /// join it in the later ones.
+    fn pursue<T: Lane>(
+        &mut self,
+        context: &Context<T>,
+        members: Range<usize>,
+        count: usize,
+        depth: u64,
+    ) {
         let Self { totals, rounds, waiting, .. } = self;
         let hunts = &mut self.hunts[members];
         waiting.clear();
@@ -88,22 +104,28 @@ impl Group {
         while let Some(&index) = waiting.iter().flatten().min()
             && let Some(round) = rounds.list.get(index).filter(|round| round.parts.start <= depth)
         {
-            for (hunt, _) in hunts.iter_mut().zip(&*waiting).filter(|(_, next)| **next == Some(index)) {
+            for (hunt, _) in
+                hunts.iter_mut().zip(&*waiting).filter(|(_, next)| **next == Some(index))
+            {
                 hunt.aim(context, totals, rounds, index);
             }
             if totals.visit(context, round) {
                 self.depth = self.depth.max(round.parts.end - 1);
             }
-            for (hunt, next) in hunts.iter_mut().zip(&mut *waiting).filter(|(_, next)| **next == Some(index)) {
+            for (hunt, next) in
+                hunts.iter_mut().zip(&mut *waiting).filter(|(_, next)| **next == Some(index))
+            {
                 hunt.drop_struck(context, totals);
                 *next = hunt.next_round(context, rounds, count);
             }
         }
     }
 
-    /// The value of a member, once all heaps before it are known. `None` if that takes more than is held.
+    /// The value of a member, once all heaps before it are known. `None` if that takes more than is
+    /// held.
     pub fn close<T: Lane>(&mut self, context: &Context<T>, member: usize) -> Option<u64> {
-        // Mostly what opening found still stands. Then the marks are not read, which another core may hold.
+        // Mostly what opening found still stands. Then the marks are not read, which another core
+        // may hold.
         let mut next_round = self.after_opening[member];
         if self.is_to_visit(next_round) || self.hunts[member].has_recent_move_to_least(context) {
             next_round = self.pursue_alone(context, member);
@@ -122,8 +144,8 @@ impl Group {
         round.is_some_and(|round| round < self.rounds.list.len())
     }
 
-    /// Goes on until the member's least missing value has outlasted its moves into the block, and every round that
-    /// it needs. Returns its next round, which is none or one past the last.
+    /// Goes on until the member's least missing value has outlasted its moves into the block, and
+    /// every round that it needs. Returns its next round, which is none or one past the last.
     fn pursue_alone<T: Lane>(&mut self, context: &Context<T>, member: usize) -> Option<usize> {
         self.hunts[member].note_recent_takes(context);
         loop {

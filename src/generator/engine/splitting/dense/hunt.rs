@@ -1,13 +1,15 @@
 //! One heap's hunt for its least missing value.
 //!
-//! A round looks only for some of the lowest values that are missing, and the hunt remembers which it covered.
-//! A missing value is certainly no option once every round in which it could occur has covered it. That is every
-//! round of the front for a common value, and every round for a rare one.
+//! A round looks only for some of the lowest values that are missing, and the hunt remembers which
+//! it covered. A missing value is certainly no option once every round in which it could occur has
+//! covered it. That is every round of the front for a common value, and every round for a rare one.
 
 use super::Context;
 use super::rounds::Rounds;
 use super::totals::{Total, Totals};
-use crate::generator::engine::splitting::kernel::{self, Columns, Coverage, Lane, MARKS_A_WORD, MISSING, Quota};
+use crate::generator::engine::splitting::kernel::{
+    self, Columns, Coverage, Lane, MARKS_A_WORD, MISSING, Quota,
+};
 
 /// What one visit looks for, at most. The targets about fill the layers that are worth screening.
 const MOST: Quota = Quota { targets: 400, layers: 31 };
@@ -21,13 +23,15 @@ pub struct Hunt {
     heap: u64,
     /// The heap's totals, by their index in the group.
     totals: Vec<usize>,
-    /// For each value, whether no option seen so far has it. Those from the ceiling up are struck out.
+    /// For each value, whether no option seen so far has it. Those from the ceiling up are struck
+    /// out.
     marks: Vec<u8>,
     /// The least missing value, or the ceiling if there is none.
     least: usize,
     /// The latest visit looked for no value from this one up.
     sought_end: usize,
-    /// What the latest visit to each round of the front covered, from round 1 on. Round 0 strikes out all it has.
+    /// What the latest visit to each round of the front covered, from round 1 on. Round 0 strikes
+    /// out all it has.
     front: Vec<Coverage>,
     deep: Option<Descent>,
 }
@@ -88,7 +92,8 @@ impl Hunt {
 
     fn has_recent_split_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
         self.least < context.block.ceiling
-            && Total::of(context.space, self.heap).any(|total| total.has_recent_split(context, self.least as u16))
+            && Total::of(context.space, self.heap)
+                .any(|total| total.has_recent_split(context, self.least as u16))
     }
 
     /// Drops the least missing value for as long as a split into the block gives it.
@@ -101,7 +106,8 @@ impl Hunt {
 
     /// Drops what its totals have struck out, among the values that the latest visit looked for.
     pub fn drop_struck<T>(&mut self, context: &Context<T>, totals: &Totals) {
-        let values = self.least / MARKS_A_WORD * MARKS_A_WORD..self.sought_end.next_multiple_of(MARKS_A_WORD);
+        let values = self.least / MARKS_A_WORD * MARKS_A_WORD
+            ..self.sought_end.next_multiple_of(MARKS_A_WORD);
         for &total in &self.totals {
             kernel::merge_marks(
                 context.platform,
@@ -122,14 +128,21 @@ impl Hunt {
         memchr::memchr_iter(MISSING, &self.marks[self.least..]).map(|above| self.least + above)
     }
 
-    /// The next round that it takes to prove the `count` lowest missing values missing, though only the least of
-    /// them is followed beyond the front. It is one past the last round if a rare value has outlasted them all.
-    pub fn next_round<T>(&self, context: &Context<T>, rounds: &Rounds, count: usize) -> Option<usize> {
+    /// The next round that it takes to prove the `count` lowest missing values missing, though only
+    /// the least of them is followed beyond the front. It is one past the last round if a rare
+    /// value has outlasted them all.
+    pub fn next_round<T>(
+        &self,
+        context: &Context<T>,
+        rounds: &Rounds,
+        count: usize,
+    ) -> Option<usize> {
         if 1 + self.front.len() < rounds.front_rounds {
             return Some(1 + self.front.len());
         }
         // The first round of the front whose latest visit did not look for a value.
-        let first_to_miss = |value: usize| self.front.iter().position(|coverage| !coverage.covers(value));
+        let first_to_miss =
+            |value: usize| self.front.iter().position(|coverage| !coverage.covers(value));
         if let Some(place) = self.missing().take(count).filter_map(first_to_miss).min() {
             return Some(1 + place);
         }
@@ -144,16 +157,26 @@ impl Hunt {
         context.space.mask.is_common(self.heap, value as u64)
     }
 
-    /// Sets the targets for a visit to `round`. That visit must follow, and then [`Self::drop_struck`].
-    pub fn aim<T>(&mut self, context: &Context<T>, totals: &mut Totals, rounds: &Rounds, round: usize) {
+    /// Sets the targets for a visit to `round`. That visit must follow, and then
+    /// [`Self::drop_struck`].
+    pub fn aim<T>(
+        &mut self,
+        context: &Context<T>,
+        totals: &mut Totals,
+        rounds: &Rounds,
+        round: usize,
+    ) {
         let deep_round = round.checked_sub(rounds.front_rounds);
         let is_first_visit = round > self.front.len();
         let (end, quota) = match deep_round {
             Some(deep_round) => (self.end_of_descent(context, deep_round), MOST),
-            None if is_first_visit => (context.block.ceiling, first_quota(context, rounds.list[round].targets)),
+            None if is_first_visit => {
+                (context.block.ceiling, first_quota(context, rounds.list[round].targets))
+            }
             None => (context.block.ceiling, second_quota(context)),
         };
-        let coverage = totals.latest_targets.choose(context.platform, &self.marks, self.least..end, quota);
+        let coverage =
+            totals.latest_targets.choose(context.platform, &self.marks, self.least..end, quota);
         self.totals.iter().for_each(|&total| totals.aim(total));
         self.sought_end = coverage.end;
         match (deep_round, &mut self.deep) {
@@ -168,13 +191,16 @@ impl Hunt {
     fn end_of_descent<T>(&self, context: &Context<T>, deep_round: usize) -> usize {
         match &self.deep {
             Some(descent) if deep_round > 0 => descent.coverage.end,
-            _ => self.missing().find(|&value| self.is_common(context, value)).unwrap_or(context.block.ceiling),
+            _ => self
+                .missing()
+                .find(|&value| self.is_common(context, value))
+                .unwrap_or(context.block.ceiling),
         }
     }
 }
 
-/// A target whose column is full waits for a second visit. That is cheaper on average than a layer for every
-/// chance collision.
+/// A target whose column is full waits for a second visit. That is cheaper on average than a layer
+/// for every chance collision.
 fn first_quota<T>(context: &Context<T>, targets: usize) -> Quota {
     let targets = (targets + context.block.proved).min(MOST.targets);
     Quota { targets, layers: targets / targets_a_layer(context) + 1 }
@@ -193,7 +219,12 @@ fn targets_a_layer<T>(context: &Context<T>) -> usize {
 
 /// The single heaps that a move from `heap` can leave, descending.
 fn rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
-    context.space.takes.iter().take_while(move |&&taken| taken < heap).map(move |taken| heap - taken)
+    context
+        .space
+        .takes
+        .iter()
+        .take_while(move |&&taken| taken < heap)
+        .map(move |taken| heap - taken)
 }
 
 /// Those of them that lie in the block.

@@ -1,4 +1,5 @@
-//! Looks at each heap's own splits: for dense games, the start of any game, rare heaps and large values.
+//! Looks at each heap's own splits: for dense games, the start of any game, rare heaps and large
+//! values.
 //!
 //! ```text
 //! for each heap:
@@ -9,30 +10,34 @@
 //!     the heap's value is the least missing one
 //! ```
 //!
-//! Striking out a split costs a store, and passing over it in the kernel's screen a twentieth of that. So the aim
-//! is to have few values missing early, and to screen for no more of them than may matter.
+//! Striking out a split costs a store, and passing over it in the kernel's screen a twentieth of
+//! that. So the aim is to have few values missing early, and to screen for no more of them than may
+//! matter.
 //!
-//! **Unusual parts first.** The values that are hard to find come from heaps that differ from their neighbours.
-//! The splits with those [`unusual`] parts are the ones struck out.
+//! **Unusual parts first.** The values that are hard to find come from heaps that differ from their
+//! neighbours. The splits with those [`unusual`] parts are the ones struck out.
 //!
-//! **Only the lowest values.** Values above the heap's own never matter. Each [`hunt`] guesses how many missing
-//! ones lie below it, and goes through a round again if the guess was short. The [`rounds`] are scattered over
-//! the splits, and double in length.
+//! **Only the lowest values.** Values above the heap's own never matter. Each [`hunt`] guesses how
+//! many missing ones lie below it, and goes through a round again if the guess was short. The
+//! [`rounds`] are scattered over the splits, and double in length.
 //!
-//! **The sparse space.** A common value needs a rare part. So only the splits up to a *front*, and those with the
-//! rare heaps beyond it, the *outliers*, are always visited. Deeper rounds are for rare values that are still
-//! missing. In a dense game the front is half the heap.
+//! **The sparse space.** A common value needs a rare part. So only the splits up to a *front*, and
+//! those with the rare heaps beyond it, the *outliers*, are always visited. Deeper rounds are for
+//! rare values that are still missing. In a dense game the front is half the heap.
 //!
-//! **Depth.** The window certificate needs to know how far back a value's witnesses lie. Unusual parts are taken
-//! from the front, and so are the parts that closing tries, since the front is at least a block long. Outliers are
-//! rare heaps, which the certificate counts by itself. So a depth is the front, or the end of the last deep round
-//! that struck anything out. A heap that turns out rare rests on every split.
+//! **Depth.** The window certificate needs to know how far back a value's witnesses lie. Unusual
+//! parts are taken from the front, and so are the parts that closing tries, since the front is at
+//! least a block long. Outliers are rare heaps, which the certificate counts by itself. So a depth
+//! is the front, or the end of the last deep round that struck anything out. A heap that turns out
+//! rare rests on every split.
 //!
-//! **Groups.** Consecutive heaps go through the rounds as a [`group`]. They share each stretch of values while it
-//! is in the cache, and they share the [`totals`] that they split under different digits.
+//! **Groups.** Consecutive heaps go through the rounds as a [`group`]. They share each stretch of
+//! values while it is in the cache, and they share the [`totals`] that they split under different
+//! digits.
 //!
-//! **Blocks.** The groups of a block are *opened* in parallel, on the moves that leave only heaps from before the
-//! block. Then each heap is *closed* in order: the few other moves are tried against its least missing value.
+//! **Blocks.** The groups of a block are *opened* in parallel, on the moves that leave only heaps
+//! from before the block. Then each heap is *closed* in order: the few other moves are tried
+//! against its least missing value.
 
 mod group;
 mod hunt;
@@ -64,7 +69,8 @@ pub struct Dense {
 /// What a call of [`Dense::block`] did.
 #[derive(Default)]
 pub struct Scanned {
-    /// Apart from the splits with a rare part, no value rests on one whose smaller part is larger than this.
+    /// Apart from the splits with a rare part, no value rests on one whose smaller part is larger
+    /// than this.
     pub depth: u64,
     /// Roughly, cycles.
     pub work: u64,
@@ -89,7 +95,13 @@ impl<'a, T: Lane> Context<'a, T> {
 
 impl Dense {
     /// Computes a block of heaps, up to `until`.
-    pub fn block(&mut self, space: &mut Space, history: &mut History, setup: &Setup, until: u64) -> Result<Scanned> {
+    pub fn block(
+        &mut self,
+        space: &mut Space,
+        history: &mut History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<Scanned> {
         match history.width() {
             1 => self.typed_block::<u8>(space, history, setup, until),
             _ => self.typed_block::<u16>(space, history, setup, until),
@@ -112,9 +124,9 @@ impl Dense {
         let block = context.block;
         let unusual = self.unusual.parts(context, &setup.budget);
         self.groups.resize_with(block.groups(), Group::default);
-        setup
-            .budget
-            .each_piece(&mut self.groups, 1, |index, piece| piece[0].open(context, block.group(index), unusual));
+        setup.budget.each_piece(&mut self.groups, 1, |index, piece| {
+            piece[0].open(context, block.group(index), unusual)
+        });
     }
 
     /// Appends the block's values, or as many of the first as its plan holds for.
@@ -128,7 +140,9 @@ impl Dense {
         let mut scanned = Scanned::default();
         for (index, group) in self.groups.iter_mut().enumerate() {
             for (member, heap) in block.group(index).enumerate() {
-                let Some(value) = group.close(&Context::<T>::new(space, history, setup, block), member) else {
+                let Some(value) =
+                    group.close(&Context::<T>::new(space, history, setup, block), member)
+                else {
                     // A later heap may reach deep enough once it is the first of a block.
                     return Ok(Scanned { starved: heap == block.start, ..scanned });
                 };

@@ -1,4 +1,5 @@
-//! How many heaps a block has, how they are grouped, and how deep they all look. No value depends on any of it.
+//! How many heaps a block has, how they are grouped, and how deep they all look. No value depends
+//! on any of it.
 
 use std::ops::Range;
 
@@ -10,12 +11,13 @@ use crate::generator::engine::splitting::space::{RareHeap, Space};
 use crate::generator::engine::{History, Setup};
 use crate::generator::vector::Platform;
 
-/// Heaps in a group, at most. Filling a tile then takes a tenth as long as screening it for them all.
+/// Heaps in a group, at most. Filling a tile then takes a tenth as long as screening it for them
+/// all.
 const LONGEST_GROUP: usize = 128;
 /// Groups of a block for each thread, so that none waits long for the last.
 const GROUPS_A_THREAD: usize = 4;
-/// A block is opened without its smallest parts, which are mostly rare heaps. With this many rare heaps for each
-/// of its own, they seldom give the value that was proved missing.
+/// A block is opened without its smallest parts, which are mostly rare heaps. With this many rare
+/// heaps for each of its own, they seldom give the value that was proved missing.
 const RARE_HEAPS_A_HEAP: usize = 32;
 /// The same when that would leave threads idle. Then further values are proved missing, in reserve.
 const RARE_HEAPS_A_SHARED_HEAP: usize = 8;
@@ -23,19 +25,22 @@ const RARE_HEAPS_A_SHARED_HEAP: usize = 8;
 const RARE_HEAPS_A_RESERVE: usize = 16;
 /// With fewer splits for each heap, a block is too little work to share.
 const LEAST_SHARED_SPLITS: u64 = 1 << 11;
-/// Splits that are struck out before any are screened, for each value. This and the next were timed on dense games.
+/// Splits that are struck out before any are screened, for each value. This and the next were timed
+/// on dense games.
 const STRUCK_A_VALUE: u64 = 4;
 /// One more is struck out for this many in the front.
 const FRONT_A_STRUCK: u64 = 128;
-/// With fewer than this, values that are frequent can still be missing, and flood the screen with hits.
+/// With fewer than this, values that are frequent can still be missing, and flood the screen with
+/// hits.
 const LEAST_STRUCK: u64 = 64;
-/// Sieving pays for its set-up if the front has this many times the splits that are struck out anyway,
-/// and the next number more.
+/// Sieving pays for its set-up if the front has this many times the splits that are struck out
+/// anyway, and the next number more.
 const LEAST_SCREENED_SHARE: u64 = 2;
 const LEAST_SCREENED: u64 = 1536;
 /// Chunks that take about as long to screen as a round takes to set up.
 const SHORTEST_ROUND: u64 = 8;
-/// Vector bytes that it takes for the screen to pass one more split in the time that an outlier is struck out.
+/// Vector bytes that it takes for the screen to pass one more split in the time that an outlier is
+/// struck out.
 const BYTES_A_SCREENED_SPLIT: u64 = 3;
 
 /// What is fixed for a block of heaps.
@@ -52,7 +57,8 @@ pub struct Block {
     pub front: u64,
     /// The splits of each total that are worth striking out before any are screened.
     pub struck: u64,
-    /// Whether the front is screened, after the splits with unusual parts. If not, it is all struck out.
+    /// Whether the front is screened, after the splits with unusual parts. If not, it is all struck
+    /// out.
     pub is_screened: bool,
     /// The fewest chunks in a round that screens the front.
     pub shortest_round: u64,
@@ -88,10 +94,20 @@ pub struct Planner {
 
 impl Planner {
     /// The next block, which ends by `until`.
-    pub fn plan<T: Lane>(&mut self, space: &Space, history: &History, setup: &Setup, until: u64) -> Result<Block> {
+    pub fn plan<T: Lane>(
+        &mut self,
+        space: &Space,
+        history: &History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<Block> {
         let platform = setup.tuning.platform;
         let start = history.len();
-        let deepest = if history.is_whole() { u64::MAX } else { Held::<T>::new(history).deepest(space, start) };
+        let deepest = if history.is_whole() {
+            u64::MAX
+        } else {
+            Held::<T>::new(history).deepest(space, start)
+        };
         self.cut.review(&space.rare, platform);
 
         let (len, group_len) = choose_lengths(space, setup, self.cut.cost.min(start / 2));
@@ -99,11 +115,14 @@ impl Planner {
         let (len, group_len) = fit_in_memory(space, setup, len, group_len)?;
 
         // Closing tries the parts up to the block's length, so they count towards the depth anyway.
-        let front = if self.cut.cost < start / 2 { self.cut.front.max(len as u64) } else { u64::MAX }.min(deepest);
+        let front =
+            if self.cut.cost < start / 2 { self.cut.front.max(len as u64) } else { u64::MAX }
+                .min(deepest);
         let front_splits = front.min(start / 2);
         let struck = splits_to_strike(space, setup, front_splits);
         let is_screened = platform.has_shuffles()
-            && front_splits > LEAST_SCREENED_SHARE * struck + setup.tuning.threshold(LEAST_SCREENED, 0);
+            && front_splits
+                > LEAST_SCREENED_SHARE * struck + setup.tuning.threshold(LEAST_SCREENED, 0);
         let shortest_round = setup.tuning.threshold(SHORTEST_ROUND, 1);
         let proved = values_to_prove(space, setup, len);
         Ok(Block {
@@ -130,8 +149,8 @@ fn choose_lengths(space: &Space, setup: &Setup, splits: u64) -> (usize, usize) {
     if threads == 1 || splits < setup.tuning.threshold(LEAST_SHARED_SPLITS, 16) {
         return (alone, alone);
     }
-    let wanted =
-        (rare_heaps / RARE_HEAPS_A_HEAP).clamp(threads * LONGEST_GROUP, GROUPS_A_THREAD * threads * LONGEST_GROUP);
+    let wanted = (rare_heaps / RARE_HEAPS_A_HEAP)
+        .clamp(threads * LONGEST_GROUP, GROUPS_A_THREAD * threads * LONGEST_GROUP);
     let len = wanted.min(rare_heaps / RARE_HEAPS_A_SHARED_HEAP).max(alone);
     let groups = len.div_ceil(threads * LONGEST_GROUP) * threads;
     let group_len = whole_runs(len / groups);
@@ -139,8 +158,17 @@ fn choose_lengths(space: &Space, setup: &Setup, splits: u64) -> (usize, usize) {
 }
 
 /// Fewer groups, and then a shorter one, until they fit in the budget.
-fn fit_in_memory(space: &Space, setup: &Setup, mut len: usize, mut group_len: usize) -> Result<(usize, usize)> {
-    while len > 1 && !setup.budget.has_scratch(len.div_ceil(group_len) as u64 * Group::bytes(space, group_len)) {
+fn fit_in_memory(
+    space: &Space,
+    setup: &Setup,
+    mut len: usize,
+    mut group_len: usize,
+) -> Result<(usize, usize)> {
+    while len > 1
+        && !setup
+            .budget
+            .has_scratch(len.div_ceil(group_len) as u64 * Group::bytes(space, group_len))
+    {
         len /= 2;
         group_len = group_len.min(len);
     }
@@ -156,15 +184,17 @@ fn splits_to_strike(space: &Space, setup: &Setup, front_splits: u64) -> u64 {
     setup.tuning.threshold(usual.max(LEAST_STRUCK), 8)
 }
 
-/// The longer a block, the likelier that closing takes away a heap's least missing value, and proving the next
-/// one then holds up every other thread. Each value in reserve makes that about eight times rarer.
+/// The longer a block, the likelier that closing takes away a heap's least missing value, and
+/// proving the next one then holds up every other thread. Each value in reserve makes that about
+/// eight times rarer.
 fn values_to_prove(space: &Space, setup: &Setup, len: usize) -> usize {
     let hold_up = (setup.budget.threads - 1) * len * RARE_HEAPS_A_RESERVE / space.rare.len().max(1);
     let reserve = hold_up.checked_ilog(8).map_or(0, |log| log + 1);
     1 + reserve as usize
 }
 
-/// The cheapest way to visit every split with a rare part: all smaller parts up to a front, and the outliers singly.
+/// The cheapest way to visit every split with a rare part: all smaller parts up to a front, and the
+/// outliers singly.
 #[derive(Default)]
 struct Cut {
     front: u64,
@@ -180,10 +210,14 @@ impl Cut {
         if self.rare_heaps.abs_diff(rare.len()) <= rare.len() / 64 {
             return;
         }
-        let outlier_cost =
-            if platform.has_shuffles() { platform.vector_bytes() as u64 / BYTES_A_SCREENED_SPLIT } else { 1 };
-        let cuts =
-            (0..).zip(rare.iter().rev()).map(|(outliers, last)| (last.heap + outliers * outlier_cost, last.heap));
+        let outlier_cost = if platform.has_shuffles() {
+            platform.vector_bytes() as u64 / BYTES_A_SCREENED_SPLIT
+        } else {
+            1
+        };
+        let cuts = (0..)
+            .zip(rare.iter().rev())
+            .map(|(outliers, last)| (last.heap + outliers * outlier_cost, last.heap));
         let (cost, front) = cuts.min().unwrap_or_default();
         *self = Self { front, cost, rare_heaps: rare.len() };
     }

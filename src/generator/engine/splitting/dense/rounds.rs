@@ -5,8 +5,9 @@
 //! | rounds of scattered chunks, each longer | deep round | deep round  | deep round    | ...
 //! ```
 //!
-//! Neighbouring splits tend to be worth similar values, so chunks from all over the front strike out far more
-//! than as many in a row. Beyond the front the order is plain, so that witnesses are found at the least depth.
+//! Neighbouring splits tend to be worth similar values, so chunks from all over the front strike
+//! out far more than as many in a row. Beyond the front the order is plain, so that witnesses are
+//! found at the least depth.
 
 use std::ops::Range;
 
@@ -16,11 +17,13 @@ use crate::generator::engine::splitting::kernel::CHUNK;
 const CHUNK_LEN: u64 = CHUNK as u64;
 /// Stepping round a circle by this share of it spreads the visits most evenly.
 const GOLDEN_SHARE: f64 = 0.618_033_988_749_895;
-/// Once a share f of the front has been visited, about 4 (1/f - 1) values below a heap's own are still missing.
-/// That varies widely between heaps, so a round looks for this many times (1/f - 1), and the next few more.
+/// Once a share f of the front has been visited, about 4 (1/f - 1) values below a heap's own are
+/// still missing. That varies widely between heaps, so a round looks for this many times (1/f - 1),
+/// and the next few more.
 const TARGETS_A_RATIO: u64 = 8;
 const SPARE_TARGETS: u64 = 7;
-/// A deep round adds one part in this many to the depth, which is the most by which a depth is overstated.
+/// A deep round adds one part in this many to the depth, which is the most by which a depth is
+/// overstated.
 const DEEPENING: u64 = 8;
 /// Before that, deep rounds double the depth, by at least and at most this much.
 const FIRST_DEEP_ROUNDS: (u64, u64) = (64, 2 * CHUNK_LEN);
@@ -29,7 +32,8 @@ const FIRST_DEEP_ROUNDS: (u64, u64) = (64, 2 * CHUNK_LEN);
 #[derive(Clone)]
 pub struct Round {
     pub parts: Range<u64>,
-    /// Whether most of its splits are likely to be worth a missing value, so that screening is of no use.
+    /// Whether most of its splits are likely to be worth a missing value, so that screening is of
+    /// no use.
     pub is_struck: bool,
     /// In the front, how many of a heap's lowest missing values to look for at the first visit.
     pub targets: usize,
@@ -47,7 +51,15 @@ impl Round {
         let end = parts.end.min(shared.end).max(parts.start);
         let chunks = end.saturating_sub(parts.start.max(shared.start)) / CHUNK_LEN;
         let chunked = end - chunks * CHUNK_LEN..end;
-        Self { parts, is_struck, targets: 0, chunked, has_fringe: true, stride: 1, visits: 0..chunks }
+        Self {
+            parts,
+            is_struck,
+            targets: 0,
+            chunked,
+            has_fringe: true,
+            stride: 1,
+            visits: 0..chunks,
+        }
     }
 
     fn circle(&self) -> u64 {
@@ -70,7 +82,8 @@ impl Round {
 
     fn pieces(&self, chunks_each: usize) -> impl Iterator<Item = Range<u64>> {
         let circle = self.circle().max(1);
-        let mut chunk = (u128::from(self.visits.start) * u128::from(self.stride) % u128::from(circle)) as u64;
+        let mut chunk =
+            (u128::from(self.visits.start) * u128::from(self.stride) % u128::from(circle)) as u64;
         (0..self.chunk_count() / chunks_each).map(move |_| {
             let first = self.chunked.start + chunk * CHUNK_LEN;
             chunk += self.stride;
@@ -86,7 +99,8 @@ impl Round {
     }
 }
 
-/// The rounds of a group: those of the front, of which the first is struck out, and then the deep ones.
+/// The rounds of a group: those of the front, of which the first is struck out, and then the deep
+/// ones.
 #[derive(Default)]
 pub struct Rounds {
     pub list: Vec<Round>,
@@ -100,7 +114,8 @@ pub struct Extent {
     pub deepest: u64,
     /// The smaller parts that every total has, with a known larger part.
     pub shared: Range<u64>,
-    /// What is struck out before any round leaves as few values missing as this many splits of the front.
+    /// What is struck out before any round leaves as few values missing as this many splits of the
+    /// front.
     pub head_start: u64,
 }
 
@@ -109,7 +124,11 @@ impl Rounds {
         self.list.clear();
         let front = Round::whole(1..extent.front + 1, &extent.shared, true);
         if block.is_screened {
-            self.plan_screened_front(front, extent.head_start.div_ceil(CHUNK_LEN).max(1), block.shortest_round);
+            self.plan_screened_front(
+                front,
+                extent.head_start.div_ceil(CHUNK_LEN).max(1),
+                block.shortest_round,
+            );
         } else {
             self.list.push(front);
         }
@@ -117,16 +136,22 @@ impl Rounds {
         self.plan_deep(block, extent);
     }
 
-    /// The fringe comes first. Then each round about doubles what has been visited, counting a head start of chunks.
+    /// The fringe comes first. Then each round about doubles what has been visited, counting a head
+    /// start of chunks.
     fn plan_screened_front(&mut self, front: Round, head_start: u64, shortest: u64) {
         let circle = front.circle();
-        let scattered =
-            Round { is_struck: false, has_fringe: false, stride: scattering_stride(circle), ..front.clone() };
+        let scattered = Round {
+            is_struck: false,
+            has_fringe: false,
+            stride: scattering_stride(circle),
+            ..front.clone()
+        };
         self.list.push(Round { visits: 0..0, ..front });
         let mut visited = 0;
         while visited < circle {
             let behind = head_start + visited;
-            // The first targets include frequent values, which are hit again and again until the round ends.
+            // The first targets include frequent values, which are hit again and again until the
+            // round ends.
             let len = if visited == 0 { behind / 2 } else { behind }.max(shortest);
             let left = circle - visited;
             let is_last = left <= len + len / 2;

@@ -23,7 +23,12 @@ impl Run {
     fn new(notation: &str, values: &[u64], setup: Setup) -> Self {
         let game = game(notation);
         let Rules::Code(code) = game.rules() else { panic!("{notation} is no code") };
-        let mut run = Self { dense: Dense::default(), space: Space::new(code), history: History::new(&setup), setup };
+        let mut run = Self {
+            dense: Dense::default(),
+            space: Space::new(code),
+            history: History::new(&setup),
+            setup,
+        };
         for (heap, &value) in (0..).zip(values) {
             run.history.push(value).unwrap();
             run.space.register(heap, value);
@@ -53,8 +58,10 @@ impl Run {
 
 /// Every platform, with tiny thresholds and with the usual ones.
 fn setups(rng: &mut Rng) -> Vec<Setup> {
-    let both =
-        |platform| [1 << 10, 1 << 20].map(|least_held| setup(platform, [1, 1, 2, 3, 16][rng.usize(..5)], least_held));
+    let both = |platform| {
+        [1 << 10, 1 << 20]
+            .map(|least_held| setup(platform, [1, 1, 2, 3, 16][rng.usize(..5)], least_held))
+    };
     Platform::all().into_iter().flat_map(both).collect()
 }
 
@@ -95,7 +102,18 @@ fn check_continuation(notation: &str, values: &[u64], count: usize, rng: &mut Rn
 #[test]
 fn dense_and_sparse_games_match_the_reference() {
     let mut rng = Rng::with_seed(1);
-    for notation in ["0.004", "0.007", "0.06", "0.6", "4.007", "0.106", "grundy", "0.006!", "0.04!4", "0.0404!004"] {
+    for notation in [
+        "0.004",
+        "0.007",
+        "0.06",
+        "0.6",
+        "4.007",
+        "0.106",
+        "grundy",
+        "0.006!",
+        "0.04!4",
+        "0.0404!004",
+    ] {
         check_game(notation, 7000, &mut rng);
     }
 }
@@ -104,19 +122,23 @@ fn dense_and_sparse_games_match_the_reference() {
 fn random_codes_match_the_reference() {
     let mut rng = Rng::with_seed(2);
     for round in 0..30 {
-        let digits = ["0 0 0 1 2 3 4 5 6 7", "0 0 0 1 2 4 4! 6 6! 7!", "0 0 0 0 0 0 0 0 0 0 0 0 2 4"][round % 3];
+        let digits =
+            ["0 0 0 1 2 3 4 5 6 7", "0 0 0 1 2 4 4! 6 6! 7!", "0 0 0 0 0 0 0 0 0 0 0 0 2 4"]
+                [round % 3];
         let code = random_code(&mut rng, digits, [4, 6, 90][round % 3]);
         check_game(&format!("{code}4{}", ["", "[1]"][round % 2]), 2000, &mut rng);
     }
 }
 
-/// Each value has so few splits that a round which is left out, or a hit which is lost, changes some heap.
+/// Each value has so few splits that a round which is left out, or a hit which is lost, changes
+/// some heap.
 #[test]
 fn values_of_every_width_are_found() {
     let mut rng = Rng::with_seed(3);
     for (ceiling, top_bits) in [(128, 0), (256, 0), (512, 0), (4096, 0), (512, 1), (512, 15)] {
-        let random =
-            |heap: u64| rng.u64(..ceiling) | if heap.is_multiple_of(8) { rng.u64(..=top_bits) << 12 } else { 0 };
+        let random = |heap: u64| {
+            rng.u64(..ceiling) | if heap.is_multiple_of(8) { rng.u64(..=top_bits) << 12 } else { 0 }
+        };
         let values: Vec<u64> = (0..12 * ceiling).map(random).collect();
         check_continuation("0.06", &values, 150, &mut rng);
         check_continuation("0.4!04", &values[..values.len() / 2], 150, &mut rng);
@@ -134,7 +156,8 @@ fn outliers_give_the_common_values() {
     }
 }
 
-/// A run of `0.4` whose next heap is worth 5 if it finds 2, for which only the smaller part `depth` serves.
+/// A run of `0.4` whose next heap is worth 5 if it finds 2, for which only the smaller part `depth`
+/// serves.
 fn run_with_witness_at(depth: usize, setup: Setup) -> Run {
     let mut values = vec![1; 40_000];
     // Parts 1 to 3 give 1, 3 and 4 with the 1s, and only the first two are rare. The 1s give 0.
@@ -153,7 +176,10 @@ fn the_depth_covers_the_deepest_witness_and_little_more() {
             let mut run = run_with_witness_at(depth, setup.clone());
             let reported = run.block(40_001).unwrap().depth as usize;
             assert_eq!(run.history.latest(1).get(0), 5);
-            assert!((depth..=depth + depth / 8 + 512).contains(&reported), "{reported} for {depth} with {setup:?}");
+            assert!(
+                (depth..=depth + depth / 8 + 512).contains(&reported),
+                "{reported} for {depth} with {setup:?}"
+            );
         }
     }
 }

@@ -1,20 +1,24 @@
-//! The totals that a group of heaps may split, and which values their splits have been seen to be worth.
+//! The totals that a group of heaps may split, and which values their splits have been seen to be
+//! worth.
 //!
-//! A heap has one total for each splitting digit, and its neighbours have the same ones under other digits.
-//! Each is visited once for them all, with the targets of them all.
+//! A heap has one total for each splitting digit, and its neighbours have the same ones under other
+//! digits. Each is visited once for them all, with the targets of them all.
 
 use std::ops::Range;
 
 use super::rounds::Round;
 use super::{Context, Part};
-use crate::generator::engine::splitting::kernel::{self, ACROSS, Lane, Layer, MISSING, Marks, Screened, Targets, Tile};
+use crate::generator::engine::splitting::kernel::{
+    self, ACROSS, Lane, Layer, MISSING, Marks, Screened, Targets, Tile,
+};
 use crate::generator::engine::splitting::space::Space;
 
 /// With more layers than this, striking out every split is faster than screening.
 const MOST_LAYERS: usize = 40;
 /// Filling a tile takes about as long as screening this many totals without one.
 const FEWEST_TILED: usize = 4;
-/// Parts that all totals take before the next ones, so that their other parts stay in the second-level cache.
+/// Parts that all totals take before the next ones, so that their other parts stay in the
+/// second-level cache.
 const PARTS_A_PASS: usize = 1024;
 
 /// A number of tokens to split in two.
@@ -50,11 +54,15 @@ impl Total {
     #[inline]
     fn pairs<'a, T: Lane>(self, context: &Context<'a, T>, parts: Range<u64>) -> (&'a [T], &'a [T]) {
         let parts = parts.start..parts.end.min(self.last_part + 1);
-        if parts.is_empty() { (&[], &[]) } else { pairs_of_all(context, self.tokens..self.tokens + 1, parts) }
+        if parts.is_empty() {
+            (&[], &[])
+        } else {
+            pairs_of_all(context, self.tokens..self.tokens + 1, parts)
+        }
     }
 
-    /// Strikes out the splits whose smaller part is in any of `ranges`, and whose larger part is known.
-    /// Returns whether there was any range.
+    /// Strikes out the splits whose smaller part is in any of `ranges`, and whose larger part is
+    /// known. Returns whether there was any range.
     fn strike<T: Lane>(
         self,
         context: &Context<T>,
@@ -62,7 +70,8 @@ impl Total {
         marks: &mut Marks,
     ) -> bool {
         ranges.fold(false, |_, parts| {
-            let (small, large) = self.pairs(context, parts.start.max(self.first_known_part(context))..parts.end);
+            let (small, large) =
+                self.pairs(context, parts.start.max(self.first_known_part(context))..parts.end);
             kernel::strike_each(context.platform, small, large, marks);
             true
         })
@@ -79,9 +88,14 @@ impl Total {
     }
 }
 
-/// The values of `parts`, and of the other parts that they have in any total of these numbers of tokens.
+/// The values of `parts`, and of the other parts that they have in any total of these numbers of
+/// tokens.
 #[inline]
-fn pairs_of_all<'a, T: Lane>(context: &Context<'a, T>, tokens: Range<u64>, parts: Range<u64>) -> (&'a [T], &'a [T]) {
+fn pairs_of_all<'a, T: Lane>(
+    context: &Context<'a, T>,
+    tokens: Range<u64>,
+    parts: Range<u64>,
+) -> (&'a [T], &'a [T]) {
     let others = tokens.start + 1 - parts.end..tokens.end - parts.start;
     (context.held.first(parts), context.held.latest(others))
 }
@@ -148,7 +162,8 @@ impl Totals {
         }
     }
 
-    /// Strikes out every split that has one of the ascending `parts`, whose other parts must be known.
+    /// Strikes out every split that has one of the ascending `parts`, whose other parts must be
+    /// known.
     pub fn strike_parts<T: Lane>(&mut self, context: &Context<T>, parts: &[Part]) {
         for parts in parts.chunks(PARTS_A_PASS) {
             let mut index = 0;
@@ -166,10 +181,13 @@ impl Totals {
 
     /// Whether the kernel's number of totals from this one on are consecutive.
     fn starts_run(&self, index: usize) -> bool {
-        self.list.get(index..index + ACROSS).is_some_and(|run| run.is_sorted_by(|a, b| a.tokens + 1 == b.tokens))
+        self.list
+            .get(index..index + ACROSS)
+            .is_some_and(|run| run.is_sorted_by(|a, b| a.tokens + 1 == b.tokens))
     }
 
-    /// Parts near the half or the whole of a total may not suit every total of the run, and go singly.
+    /// Parts near the half or the whole of a total may not suit every total of the run, and go
+    /// singly.
     fn strike_parts_of_run<T: Lane>(&mut self, context: &Context<T>, parts: &[Part], index: usize) {
         let least = self.list[index].tokens;
         let (below_half, rest) = split_at_heap(parts, least / 2);
@@ -177,13 +195,22 @@ impl Totals {
         let (above_half, near_whole) = split_at_heap(rest, least);
         for parts in [below_half, above_half].into_iter().filter(|parts| !parts.is_empty()) {
             let held = context.held;
-            let others = move |part: &Part| held.latest(least - part.heap..least - part.heap + ACROSS as u64);
-            let parts = parts.iter().map(move |part| (part.value as u16, others(part).try_into().expect("a run")));
-            kernel::strike_across(parts, &mut self.marks.bytes[index * self.marks.stride..], self.marks.stride);
+            let others = move |part: &Part| {
+                held.latest(least - part.heap..least - part.heap + ACROSS as u64)
+            };
+            let parts = parts
+                .iter()
+                .map(move |part| (part.value as u16, others(part).try_into().expect("a run")));
+            kernel::strike_across(
+                parts,
+                &mut self.marks.bytes[index * self.marks.stride..],
+                self.marks.stride,
+            );
         }
         for parts in [near_half, near_whole].into_iter().filter(|parts| !parts.is_empty()) {
-            (index..index + ACROSS)
-                .for_each(|index| self.list[index].strike_parts(context, parts, self.marks.get_mut(index)));
+            (index..index + ACROSS).for_each(|index| {
+                self.list[index].strike_parts(context, parts, self.marks.get_mut(index))
+            });
         }
     }
 
@@ -242,7 +269,8 @@ impl Totals {
     fn screen_tiles<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
         let least = self.list[self.screened[0]].tokens;
         let largest = self.list[self.screened[self.screened.len() - 1]].tokens;
-        let mut chunks = round.chunks().map(|parts| pairs_of_all(context, least..largest + 1, parts));
+        let mut chunks =
+            round.chunks().map(|parts| pairs_of_all(context, least..largest + 1, parts));
         let describe = |&index: &usize| Screened {
             lag: (largest - self.list[index].tokens) as usize,
             layers: &self.targets[index],
@@ -262,7 +290,9 @@ impl Totals {
 /// The ascending `parts` below `heap`, and the others.
 fn split_at_heap(parts: &[Part], heap: u64) -> (&[Part], &[Part]) {
     match parts.last() {
-        Some(last) if last.heap >= heap => parts.split_at(parts.partition_point(|part| part.heap < heap)),
+        Some(last) if last.heap >= heap => {
+            parts.split_at(parts.partition_point(|part| part.heap < heap))
+        }
         _ => (parts, &[]),
     }
 }

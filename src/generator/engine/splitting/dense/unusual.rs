@@ -1,17 +1,20 @@
 //! The heaps whose values are infrequent among their neighbours.
 //!
-//! In any stretch of a dense game a few values are frequent, and two such parts give a value that many other
-//! splits give too. The splits with an unusual part leave less than half as many values missing.
+//! In any stretch of a dense game a few values are frequent, and two such parts give a value that
+//! many other splits give too. The splits with an unusual part leave less than half as many values
+//! missing.
 
 use super::{Context, Part};
 use crate::base::budget::Budget;
 use crate::generator::engine::splitting::kernel::Lane;
 
-/// Values count as alike if they differ only in this many low bits. From 1 to 3 all do about as well.
+/// Values count as alike if they differ only in this many low bits. From 1 to 3 all do about as
+/// well.
 const ALIKE_BITS: u32 = 2;
 /// A stretch has as many heaps as there are values below the ceiling, and at least this many.
 const SHORTEST_STRETCH: usize = 256;
-/// The choice is a pass over the heaps, and is made again when they have grown by one part in this many.
+/// The choice is a pass over the heaps, and is made again when they have grown by one part in this
+/// many.
 const GROWTH: u64 = 8;
 
 #[derive(Default)]
@@ -32,7 +35,8 @@ impl Unusual {
         // A front of half the heap has every split, so either part may be the unusual one.
         let end = block.start.min(block.front.saturating_add(1));
         if end.abs_diff(self.end) > self.end / GROWTH {
-            self.parts = choose(context.held.first(0..end), block.struck as usize, block.ceiling, budget);
+            self.parts =
+                choose(context.held.first(0..end), block.struck as usize, block.ceiling, budget);
             self.end = end;
         }
         // The smallest would have other parts within the block.
@@ -51,15 +55,21 @@ fn choose<T: Lane>(values: &[T], count: usize, ceiling: usize, budget: &Budget) 
     budget.each_piece(&mut chosen, 1, |index, piece| {
         let first = index * stretch_len;
         let end = values.len().min(first + stretch_len);
-        let places = least_frequent(&values[first..end], quota_before(end) - quota_before(first), ceiling);
-        piece[0] =
-            places.map(|place| Part { heap: (first + place) as u64, value: values[first + place].into() }).collect();
+        let places =
+            least_frequent(&values[first..end], quota_before(end) - quota_before(first), ceiling);
+        piece[0] = places
+            .map(|place| Part { heap: (first + place) as u64, value: values[first + place].into() })
+            .collect();
     });
     chosen.concat()
 }
 
 /// The places of the `count` values that have the fewest alike, ascending.
-fn least_frequent<T: Lane>(values: &[T], count: usize, ceiling: usize) -> impl Iterator<Item = usize> {
+fn least_frequent<T: Lane>(
+    values: &[T],
+    count: usize,
+    ceiling: usize,
+) -> impl Iterator<Item = usize> {
     let kind = |value: T| (value.into() >> ALIKE_BITS) as usize;
     let mut alike = vec![0_u32; (ceiling >> ALIKE_BITS) + 1];
     values.iter().for_each(|&value| alike[kind(value)] += 1);

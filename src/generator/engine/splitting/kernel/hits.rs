@@ -1,6 +1,8 @@
-//! The hits of the screen, as bits, and a way through them with few branches that depend on where they lie.
+//! The hits of the screen, as bits, and a way through them with few branches that depend on where
+//! they lie.
 //!
-//! A mispredicted branch costs as much as screening 500 splits, and a tile has only a few hits for each total.
+//! A mispredicted branch costs as much as screening 500 splits, and a tile has only a few hits for
+//! each total.
 
 use fearless_simd::{prelude::*, u16x8, u64x8};
 
@@ -49,9 +51,15 @@ impl Hits {
         &mut self.words.as_chunks_mut().0[member]
     }
 
-    /// Calls `take` with the member and the place of each hit of the first `members`. Returns whether there were any.
+    /// Calls `take` with the member and the place of each hit of the first `members`. Returns
+    /// whether there were any.
     #[inline(always)]
-    pub fn take_each<S: Simd>(&mut self, simd: S, members: usize, mut take: impl FnMut(usize, usize)) -> bool {
+    pub fn take_each<S: Simd>(
+        &mut self,
+        simd: S,
+        members: usize,
+        mut take: impl FnMut(usize, usize),
+    ) -> bool {
         let mut waiting = self.list_words_with_hits(simd, members);
         let has_hits = waiting > 0;
         while waiting > 0 {
@@ -65,7 +73,8 @@ impl Hits {
         has_hits
     }
 
-    /// Moves the first hit of each waiting word to the places. Returns the number of words that have more.
+    /// Moves the first hit of each waiting word to the places. Returns the number of words that
+    /// have more.
     #[inline(always)]
     fn list_first_hits(&mut self, waiting: usize) -> usize {
         let mut kept = 0;

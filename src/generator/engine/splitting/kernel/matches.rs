@@ -18,15 +18,22 @@ pub trait Packed: Value {
 impl Packed for u8 {
     #[inline(always)]
     fn matches<S: Simd>(simd: S, a: &[u8], b: &[u8], at: usize, value: u8) -> u64 {
-        (load::<S, u8x64<S>>(simd, a, at) ^ value).simd_eq(load::<S, u8x64<S>>(simd, b, at)).to_bitmask()
+        (load::<S, u8x64<S>>(simd, a, at) ^ value)
+            .simd_eq(load::<S, u8x64<S>>(simd, b, at))
+            .to_bitmask()
     }
 }
 
 impl Packed for u16 {
     #[inline(always)]
     fn matches<S: Simd>(simd: S, a: &[u16], b: &[u16], at: usize, value: u16) -> u64 {
-        let lower = (load::<S, u16x32<S>>(simd, a, at) ^ value).simd_eq(load::<S, u16x32<S>>(simd, b, at));
-        let upper = (load::<S, u16x32<S>>(simd, a, at + 32) ^ value).simd_eq(load::<S, u16x32<S>>(simd, b, at + 32));
+        let lower =
+            (load::<S, u16x32<S>>(simd, a, at) ^ value).simd_eq(load::<S, u16x32<S>>(simd, b, at));
+        let upper = (load::<S, u16x32<S>>(simd, a, at + 32) ^ value).simd_eq(load::<S, u16x32<S>>(
+            simd,
+            b,
+            at + 32,
+        ));
         lower.to_bitmask() | upper.to_bitmask() << 32
     }
 }
@@ -52,7 +59,11 @@ fn find_last<S: Simd, P: Packed>(simd: S, a: &[P], b: &[P], value: P) -> Option<
         if hits.iter().fold(0, |any, hits| any | hits) != 0 {
             let mut last = 0;
             for (word, hits) in hits.into_iter().enumerate() {
-                last = std::hint::select_unpredictable(hits == 0, last, 64 * word + (hits | 1).ilog2() as usize);
+                last = std::hint::select_unpredictable(
+                    hits == 0,
+                    last,
+                    64 * word + (hits | 1).ilog2() as usize,
+                );
             }
             return Some(start + last);
         }

@@ -37,9 +37,15 @@ impl LaneMask {
         kernel!(platform, simd => pack_values(simd, self, values, packed));
     }
 
-    /// Writes the common values that `packed` stands for, and for each the number of rare values below it.
-    /// All three slices are a whole number of 64s long.
-    pub fn unpack_all<P: Value, T: Value>(&self, platform: Platform, packed: &[P], values: &mut [T], ranks: &mut [P]) {
+    /// Writes the common values that `packed` stands for, and for each the number of rare values
+    /// below it. All three slices are a whole number of 64s long.
+    pub fn unpack_all<P: Value, T: Value>(
+        &self,
+        platform: Platform,
+        packed: &[P],
+        values: &mut [T],
+        ranks: &mut [P],
+    ) {
         kernel!(platform, simd => unpack_values(simd, self, packed, values, ranks));
     }
 }
@@ -72,7 +78,13 @@ fn pack_values<S: Simd, T: Value, P: Value>(_: S, mask: &LaneMask, values: &[T],
 }
 
 #[simd]
-fn unpack_values<S: Simd, P: Value, T: Value>(_: S, mask: &LaneMask, packed: &[P], values: &mut [T], ranks: &mut [P]) {
+fn unpack_values<S: Simd, P: Value, T: Value>(
+    _: S,
+    mask: &LaneMask,
+    packed: &[P],
+    values: &mut [T],
+    ranks: &mut [P],
+) {
     // Numbers of the candidates' own width let the compiler use the narrowest lanes.
     let narrow = |number: u16| P::truncated(number.into());
     let wide = |number: P| Into::<u64>::into(number);
@@ -84,7 +96,8 @@ fn unpack_values<S: Simd, P: Value, T: Value>(_: S, mask: &LaneMask, packed: &[P
     for (&packed, (values, ranks)) in packed.as_chunks::<64>().0.iter().zip(outputs) {
         let mut rank = packed;
         for lane in 0..64 {
-            let odd = P::truncated(u64::from((wide(packed[lane]) & wide(other_bits)).count_ones() & 1));
+            let odd =
+                P::truncated(u64::from((wide(packed[lane]) & wide(other_bits)).count_ones() & 1));
             let for_class = if odd != swaps[lane] { 0 } else { wide(dropped) };
             rank[lane] = P::truncated((wide(packed[lane]) & wide(from_dropped)) + for_class);
         }

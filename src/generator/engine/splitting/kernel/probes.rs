@@ -1,8 +1,8 @@
 //! Clearing the heaps that some probe hits. A probe is a plane of bits, shifted by an offset.
 //!
-//! Shifting by whole bytes is an unaligned load, and shifting by bits costs four times as much. So probes
-//! that need the same bit shifts are first joined as they lie in memory, and then shifted together.
-//! Bound by those loads: one for each vector and probe.
+//! Shifting by whole bytes is an unaligned load, and shifting by bits costs four times as much. So
+//! probes that need the same bit shifts are first joined as they lie in memory, and then shifted
+//! together. Bound by those loads: one for each vector and probe.
 
 use fearless_simd::{prelude::*, u8x64, u64x8};
 use fearless_simd_macros::simd;
@@ -22,8 +22,15 @@ pub struct ProbeGroup {
     pub starts: Vec<u32>,
 }
 
-/// Clears the bits of `open`, a multiple of [`LANES`] long, that the group hits. `hits` is working space.
-pub fn clear_hits(platform: Platform, open: &mut [u64], planes: &[u8], group: &ProbeGroup, hits: &mut Vec<u64>) {
+/// Clears the bits of `open`, a multiple of [`LANES`] long, that the group hits. `hits` is working
+/// space.
+pub fn clear_hits(
+    platform: Platform,
+    open: &mut [u64],
+    planes: &[u8],
+    group: &ProbeGroup,
+    hits: &mut Vec<u64>,
+) {
     debug_assert!((64 * open.len()).is_multiple_of(LANES));
     hits.resize(open.len() + 1, 0);
     kernel!(platform, simd => join_probes(simd, planes, &group.starts, hits));
@@ -33,7 +40,9 @@ pub fn clear_hits(platform: Platform, open: &mut [u64], planes: &[u8], group: &P
 /// Writes the or of the probes, from a word before their start.
 #[simd]
 fn join_probes<S: Simd>(simd: S, planes: &[u8], starts: &[u32], hits: &mut [u64]) {
-    let word_before = |&start: &u32| bytemuck::pod_read_unaligned::<u64>(&planes[start as usize - 8..start as usize]);
+    let word_before = |&start: &u32| {
+        bytemuck::pod_read_unaligned::<u64>(&planes[start as usize - 8..start as usize])
+    };
     hits[0] = starts.iter().map(word_before).fold(0, |joined, word| joined | word);
     for (block, words) in hits[1..].chunks_exact_mut(LANES / 64).enumerate() {
         let planes = &planes[block * LANES / 8..];
@@ -60,7 +69,8 @@ fn clear_shifted<S: Simd>(simd: S, open: &mut [u64], hits: &[u64], shifts: u64) 
             let shift = u64::from(rest.trailing_zeros());
             let [up, down] = [u64x8::splat(simd, shift), u64x8::splat(simd, 63 - shift)];
             for (vector, hit) in hit.iter_mut().enumerate() {
-                let [before, words] = [load::<S, u64x8<S>>(simd, hits, 8 * vector), load(simd, hits, 8 * vector + 1)];
+                let [before, words] =
+                    [load::<S, u64x8<S>>(simd, hits, 8 * vector), load(simd, hits, 8 * vector + 1)];
                 *hit |= words << up | before >> 1 >> down;
             }
             rest &= rest - 1;

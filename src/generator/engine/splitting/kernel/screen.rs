@@ -4,18 +4,21 @@
 //! for each split:  if its value is a target, strike it out
 //! ```
 //!
-//! **Columns and rows.** A value's lowest bits are its *column*, and the next 8 its *row*. A [`Layer`] holds the
-//! row of one target for each column. So one shuffle and one comparison test a vector of splits against a target in
-//! each column: 64 with AVX-512, and otherwise 16. Targets that share a column take further layers.
+//! **Columns and rows.** A value's lowest bits are its *column*, and the next 8 its *row*. A
+//! [`Layer`] holds the row of one target for each column. So one shuffle and one comparison test a
+//! vector of splits against a target in each column: 64 with AVX-512, and otherwise 16. Targets
+//! that share a column take further layers.
 //!
-//! **False hits are harmless.** A hit strikes out what the split is really worth, which is always right. So the
-//! test ignores a value's top bits, and costs the same however large values grow.
+//! **False hits are harmless.** A hit strikes out what the split is really worth, which is always
+//! right. So the test ignores a value's top bits, and costs the same however large values grow.
 //!
-//! **Tiles.** Neighbouring totals pair the same smaller parts with nearly the same larger parts. A [`Tile`]
-//! holds both as planes of bytes, the larger parts in reverse, and serves all those totals from the first-level
-//! cache. With one or two layers the loop is bound by its four loads, and beyond that by three operations a layer.
+//! **Tiles.** Neighbouring totals pair the same smaller parts with nearly the same larger parts. A
+//! [`Tile`] holds both as planes of bytes, the larger parts in reverse, and serves all those totals
+//! from the first-level cache. With one or two layers the loop is bound by its four loads, and
+//! beyond that by three operations a layer.
 //!
-//! **Hits wait.** When they come is unpredictable, so they are noted as [`Hits`], and struck out for several totals at once.
+//! **Hits wait.** When they come is unpredictable, so they are noted as [`Hits`], and struck out
+//! for several totals at once.
 
 use std::ops::{BitAnd, BitXor};
 
@@ -71,7 +74,8 @@ impl Columns {
         usize::from(value as u8 & self.bits) % MOST_COLUMNS
     }
 
-    /// Turns a value's low and high byte into its row, and its column under its top bits. It also turns them back.
+    /// Turns a value's low and high byte into its row, and its column under its top bits. It also
+    /// turns them back.
     #[inline(always)]
     fn swap<B: Copy + BitXor<Output = B> + BitAnd<u8, Output = B>>(self, a: B, b: B) -> (B, B) {
         let difference = (a ^ b) & self.bits;
@@ -104,14 +108,16 @@ impl Layer {
         let wanted_rows = if Columns::of::<S>().count() == MOST_COLUMNS {
             u8x64::from_slice(simd, &self.0).swizzle_dyn(columns)
         } else {
-            u8x64::block_splat(load::<S, u8x16<S>>(simd, &self.0, 0)).swizzle_dyn_within_blocks(columns)
+            u8x64::block_splat(load::<S, u8x16<S>>(simd, &self.0, 0))
+                .swizzle_dyn_within_blocks(columns)
         };
         wanted_rows.simd_eq(rows)
     }
 }
 
-/// Strikes out every target that a pair is worth, straight from the values, and returns whether it struck anything.
-/// This is for a total that has no neighbours to share a tile with. The pairs are whole chunks.
+/// Strikes out every target that a pair is worth, straight from the values, and returns whether it
+/// struck anything. This is for a total that has no neighbours to share a tile with. The pairs are
+/// whole chunks.
 pub fn screen_pairs<T: Lane>(
     platform: Platform,
     small: &[T],
@@ -123,11 +129,19 @@ pub fn screen_pairs<T: Lane>(
 }
 
 #[simd]
-fn screen_alone<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], layers: &[Layer], marks: &mut Marks) -> bool {
+fn screen_alone<S: Simd, T: Lane>(
+    simd: S,
+    small: &[T],
+    large: &[T],
+    layers: &[Layer],
+    marks: &mut Marks,
+) -> bool {
     debug_assert!(small.len() == large.len() && small.len().is_multiple_of(CHUNK));
     let lanes = S::u8s::LEN;
     let mut struck = false;
-    for (small, large) in small.as_chunks::<WORD>().0.iter().zip(large.as_chunks::<WORD>().0.iter().rev()) {
+    for (small, large) in
+        small.as_chunks::<WORD>().0.iter().zip(large.as_chunks::<WORD>().0.iter().rev())
+    {
         let mut rows = [0; WORD];
         let mut columns = [0; WORD];
         for at in (0..WORD / lanes).map(|vector| vector * lanes) {
@@ -204,9 +218,9 @@ impl Tile {
         4 * TILE_SPLITS + size_of::<Hits>() + 2 * TILE_CHUNKS * most_lag
     }
 
-    /// Takes as many chunks as fit, and returns whether there were any. A chunk is its smaller parts and the
-    /// larger parts that they have in any total, so the largest total pairs `small[i]` with `large[len - 1 - i]`.
-    /// All values are below `ceiling`.
+    /// Takes as many chunks as fit, and returns whether there were any. A chunk is its smaller
+    /// parts and the larger parts that they have in any total, so the largest total pairs
+    /// `small[i]` with `large[len - 1 - i]`. All values are below `ceiling`.
     pub fn fill<'a, T: Lane>(
         &mut self,
         platform: Platform,
@@ -233,7 +247,8 @@ impl Tile {
         }
     }
 
-    /// Strikes out every target that a split of these totals is worth, and returns whether it struck anything.
+    /// Strikes out every target that a split of these totals is worth, and returns whether it
+    /// struck anything.
     pub fn screen(&mut self, platform: Platform, totals: &[Screened], marks: &mut [u8]) -> bool {
         let mut struck = false;
         for batch in totals.chunks(BATCH) {
@@ -275,7 +290,8 @@ fn add_chunk<S: Simd, T: Lane>(simd: S, tile: &mut Tile, small: &[T], large: &[T
         rows.store_slice(&mut parts.rows[at..at + lanes]);
         columns.store_slice(&mut parts.columns[at..at + lanes]);
     }
-    let (large_rows, large_columns) = tile.large[2 * len * tile.chunks..][..2 * len].split_at_mut(len);
+    let (large_rows, large_columns) =
+        tile.large[2 * len * tile.chunks..][..2 * len].split_at_mut(len);
     for vector in 0..len.div_ceil(lanes) {
         // The last vector overlaps the one before it.
         let at = (vector * lanes).min(len - lanes);
@@ -286,8 +302,8 @@ fn add_chunk<S: Simd, T: Lane>(simd: S, tile: &mut Tile, small: &[T], large: &[T
     }
 }
 
-/// Notes the hits of one `member` of a batch. Given an array of layers, the compiler unrolls the loop over them
-/// and keeps them in registers.
+/// Notes the hits of one `member` of a batch. Given an array of layers, the compiler unrolls the
+/// loop over them and keeps them in registers.
 #[simd]
 fn screen<'a, S: Simd, L: IntoIterator<Item = &'a Layer> + Copy, const TOP_BITS: bool>(
     simd: S,
@@ -298,14 +314,18 @@ fn screen<'a, S: Simd, L: IntoIterator<Item = &'a Layer> + Copy, const TOP_BITS:
 ) {
     let len = tile.large_len;
     assert!(len >= CHUNK && lag <= len - CHUNK);
-    let (hits, unused) = tile.hits.of_member(member).as_chunks_mut::<CHUNK_WORDS>().0.split_at_mut(tile.chunks);
+    let (hits, unused) =
+        tile.hits.of_member(member).as_chunks_mut::<CHUNK_WORDS>().0.split_at_mut(tile.chunks);
     unused.fill([0; CHUNK_WORDS]);
-    for ((small, large), hits) in tile.small.iter().zip(tile.large.chunks_exact(2 * len)).zip(hits) {
+    for ((small, large), hits) in tile.small.iter().zip(tile.large.chunks_exact(2 * len)).zip(hits)
+    {
         let large = (&large[lag..][..CHUNK], &large[len + lag..][..CHUNK]);
         // Two words at once share the loading of the layers.
         for (first, hits) in [0, 2].into_iter().zip(hits.as_chunks_mut().0) {
-            let words =
-                [word::<S, TOP_BITS>(simd, small, large, first), word::<S, TOP_BITS>(simd, small, large, first + 1)];
+            let words = [
+                word::<S, TOP_BITS>(simd, small, large, first),
+                word::<S, TOP_BITS>(simd, small, large, first + 1),
+            ];
             *hits = find_hits(simd, words, layers);
         }
     }
@@ -318,8 +338,9 @@ fn strike_hits<S: Simd>(simd: S, tile: &mut Tile, batch: &[Screened], marks: &mu
     let small = tile.small.first_chunk::<TILE_CHUNKS>().expect("room for every chunk");
     let large_columns = &tile.large[len..];
     let large_rows = &tile.large[..large_columns.len()];
-    let starts: [_; BATCH] =
-        std::array::from_fn(|member| batch.get(member).map_or((0, 0), |total| (total.lag, total.first_mark)));
+    let starts: [_; BATCH] = std::array::from_fn(|member| {
+        batch.get(member).map_or((0, 0), |total| (total.lag, total.first_mark))
+    });
     tile.hits.take_each(
         simd,
         batch.len(),
@@ -346,6 +367,7 @@ fn word<S: Simd, const TOP_BITS: bool>(
 ) -> (u8x64<S>, u8x64<S>) {
     let at = word * WORD;
     let rows = load::<S, u8x64<S>>(simd, &small.rows, at) ^ load::<S, u8x64<S>>(simd, large.0, at);
-    let columns = load::<S, u8x64<S>>(simd, &small.columns, at) ^ load::<S, u8x64<S>>(simd, large.1, at);
+    let columns =
+        load::<S, u8x64<S>>(simd, &small.columns, at) ^ load::<S, u8x64<S>>(simd, large.1, at);
     (rows, if TOP_BITS { columns & Columns::of::<S>().bits } else { columns })
 }

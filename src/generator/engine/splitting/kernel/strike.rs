@@ -1,6 +1,8 @@
-//! Strikes out the values of splits, with a store for each. That suits splits whose values are mostly new.
+//! Strikes out the values of splits, with a store for each. That suits splits whose values are
+//! mostly new.
 //!
-//! The stores are the bound. They go fastest if their addresses are shifted out of a word, four for one load.
+//! The stores are the bound. They go fastest if their addresses are shifted out of a word, four for
+//! one load.
 //!
 //! Wherever there are `small` and `large` values, `small[i]` is paired with `large[len - 1 - i]`.
 
@@ -72,8 +74,10 @@ impl Lane for u16 {
     #[inline(always)]
     fn xors<S: Simd>(simd: S, small: &[u16], large: &[u16]) -> (S::u8s, S::u8s) {
         let half = S::u16s::LEN;
-        let first = (Self::words(simd, small) ^ Self::words(simd, &large[half..]).reverse()).to_bytes();
-        let second = (Self::words(simd, &small[half..]) ^ Self::words(simd, large).reverse()).to_bytes();
+        let first =
+            (Self::words(simd, small) ^ Self::words(simd, &large[half..]).reverse()).to_bytes();
+        let second =
+            (Self::words(simd, &small[half..]) ^ Self::words(simd, large).reverse()).to_bytes();
         (first.unzip_low(second), first.unzip_high(second))
     }
 }
@@ -99,14 +103,16 @@ fn strike_pairs<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], marks: &mut
                 (0..4).for_each(|index| marks[quarter(four, index)] = 0);
             }
         }
-        for (&small, &large) in small[whole..].iter().zip(large[..large.len() - whole].iter().rev()) {
+        for (&small, &large) in small[whole..].iter().zip(large[..large.len() - whole].iter().rev())
+        {
             marks[quarter((small ^ large).into(), 0)] = 0;
         }
     }
 }
 
-/// Strikes out one split in each of [`ACROSS`] totals, for each of `parts`: the value of a part that they all
-/// have, and the values of their other parts. The totals' [`Marks`] start `stride` apart, and may overlap.
+/// Strikes out one split in each of [`ACROSS`] totals, for each of `parts`: the value of a part
+/// that they all have, and the values of their other parts. The totals' [`Marks`] start `stride`
+/// apart, and may overlap.
 #[inline(never)]
 pub fn strike_across<'a, T: Lane>(
     parts: impl Iterator<Item = (u16, &'a [T; ACROSS])>,
@@ -114,8 +120,9 @@ pub fn strike_across<'a, T: Lane>(
     stride: usize,
 ) {
     let marks = Cell::from_mut(marks).as_slice_of_cells();
-    let marks: [&[Cell<u8>; size_of::<Marks>()]; ACROSS] =
-        std::array::from_fn(|total| marks[total * stride..].first_chunk().expect("marks for every total"));
+    let marks: [&[Cell<u8>; size_of::<Marks>()]; ACROSS] = std::array::from_fn(|total| {
+        marks[total * stride..].first_chunk().expect("marks for every total")
+    });
     for (value, others) in parts {
         let repeated = u64::from(value) * 0x0001_0001_0001_0001;
         let words: [u64; ACROSS / 4] = bytemuck::cast(others.map(|other| other.into() as u16));
@@ -132,18 +139,26 @@ fn quarter(word: u64, index: usize) -> usize {
 }
 
 /// The first `i` whose pair is worth `value`.
-pub fn find_split<T: Lane>(platform: Platform, small: &[T], large: &[T], value: u16) -> Option<usize> {
+pub fn find_split<T: Lane>(
+    platform: Platform,
+    small: &[T],
+    large: &[T],
+    value: u16,
+) -> Option<usize> {
     #[simd]
     fn find<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], value: u16) -> Option<usize> {
         let (lanes, len, [low_byte, high_byte]) = (S::u8s::LEN, small.len(), value.to_le_bytes());
-        for (index, (small, large)) in small.chunks_exact(lanes).zip(large.rchunks_exact(lanes)).enumerate() {
+        for (index, (small, large)) in
+            small.chunks_exact(lanes).zip(large.rchunks_exact(lanes)).enumerate()
+        {
             let (low, high) = T::xors(simd, small, large);
             let hits = (low.simd_eq(low_byte) & high.simd_eq(high_byte)).to_bitmask();
             if hits != 0 {
                 return Some(index * lanes + hits.trailing_zeros() as usize);
             }
         }
-        (len - len % lanes..len).find(|&i| (small[i] ^ large[len - 1 - i]).into() == u64::from(value))
+        (len - len % lanes..len)
+            .find(|&i| (small[i] ^ large[len - 1 - i]).into() == u64::from(value))
     }
     kernel!(platform, simd => find(simd, small, large, value))
 }

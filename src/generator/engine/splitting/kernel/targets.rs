@@ -1,7 +1,7 @@
 //! Stacks the lowest missing values up in the screen's layers, without a branch for each.
 //!
-//! Each value has a *key*: itself if it is missing, and [`NONE`] if not. The first layer takes the least key of each
-//! column, and every later one the least above that.
+//! Each value has a *key*: itself if it is missing, and [`NONE`] if not. The first layer takes the
+//! least key of each column, and every later one the least above that.
 
 use std::ops::Range;
 
@@ -12,13 +12,14 @@ use super::screen::{Columns, Layer, MOST_COLUMNS};
 use super::strike::MISSING;
 use crate::generator::vector::{Platform, kernel, load};
 
-/// The key of a value that is not missing. It is also the largest value's own, and an empty place in a layer looks
-/// for that value.
+/// The key of a value that is not missing. It is also the largest value's own, and an empty place
+/// in a layer looks for that value.
 const NONE: u16 = u16::MAX;
 /// Marks are read this many at a time.
 pub const MARKS_A_WORD: usize = 64;
 
-/// The values that a visit looks for: of those that are missing, all that it [covers](Self::covers).
+/// The values that a visit looks for: of those that are missing, all that it
+/// [covers](Self::covers).
 #[derive(Clone, Copy)]
 pub struct Coverage {
     /// None from this one up.
@@ -49,9 +50,15 @@ pub struct Targets {
 }
 
 impl Targets {
-    /// Takes the lowest missing `values` that fit the quota. None below them may be missing, and `marks` must
-    /// be whole words.
-    pub fn choose(&mut self, platform: Platform, marks: &[u8], values: Range<usize>, quota: Quota) -> Coverage {
+    /// Takes the lowest missing `values` that fit the quota. None below them may be missing, and
+    /// `marks` must be whole words.
+    pub fn choose(
+        &mut self,
+        platform: Platform,
+        marks: &[u8],
+        values: Range<usize>,
+        quota: Quota,
+    ) -> Coverage {
         kernel!(platform, simd => stack_targets(simd, self, marks, values, quota))
     }
 
@@ -103,7 +110,8 @@ fn stack_targets<S: Simd>(
     targets.keys[end - first..].fill(NONE);
 
     let last_keys = targets.stack(simd, quota.layers);
-    // The largest value has no key, so only an empty place looks for it. Full layers with none do not cover it.
+    // The largest value has no key, so only an empty place looks for it. Full layers with none do
+    // not cover it.
     let is_largest_missing = end > NONE.into() && marks.last() == Some(&MISSING);
     if is_largest_missing && targets.layers.len() < quota.layers {
         targets.layers.push(Layer::EMPTY);

@@ -21,14 +21,19 @@ fn marks_without(values: &[u64]) -> Marks {
 }
 
 fn check_splits<T: Lane>(rng: &mut Rng, ceiling: usize) {
-    for (platform, len) in Platform::all().into_iter().flat_map(|platform| SIZES.map(|len| (platform, len))) {
+    for (platform, len) in
+        Platform::all().into_iter().flat_map(|platform| SIZES.map(|len| (platform, len)))
+    {
         let [small, large] = [(); 2].map(|()| random_values::<T>(rng, len, ceiling));
         let xors = split_values(&small, &large);
         let mut marks = marks_without(&[]);
         strike_each(platform, &small, &large, &mut marks);
         assert!(marks == marks_without(&xors), "{platform:?}, {len} splits below {ceiling}");
         let value = xors.last().map_or(0, |&last| last ^ rng.u64(..2));
-        assert_eq!(find_split(platform, &small, &large, value as u16), xors.iter().position(|&xor| xor == value));
+        assert_eq!(
+            find_split(platform, &small, &large, value as u16),
+            xors.iter().position(|&xor| xor == value)
+        );
     }
 }
 
@@ -44,7 +49,12 @@ fn check_screen<T: Lane>(rng: &mut Rng, platform: Platform, ceiling: usize, laye
     (0..10 * layer_count).for_each(|_| missing[xors[rng.usize(..xors.len())] as usize] = MISSING);
     missing[ceiling - 1] = MISSING;
     let mut chosen = Targets::default();
-    let coverage = chosen.choose(platform, &missing, 0..ceiling, Quota { targets: usize::MAX, layers: layer_count });
+    let coverage = chosen.choose(
+        platform,
+        &missing,
+        0..ceiling,
+        Quota { targets: usize::MAX, layers: layer_count },
+    );
     let layers = chosen.layers;
     let is_target = |&value: &usize| missing[value] == MISSING && coverage.covers(value);
     let targets: Vec<_> = xors.iter().map(|&value| value as usize).filter(is_target).collect();
@@ -55,20 +65,30 @@ fn check_screen<T: Lane>(rng: &mut Rng, platform: Platform, ceiling: usize, laye
     let mut tile = Tile::default();
     let mut chunks = small.chunks(CHUNK).zip(large.windows(CHUNK + MOST_LAG).rev().step_by(CHUNK));
     assert!(tile.fill(platform, &mut chunks, ceiling));
-    assert!(tile.screen(platform, &[Screened { lag, layers: &layers, first_mark: 0 }], &mut tiled[..]));
+    assert!(tile.screen(
+        platform,
+        &[Screened { lag, layers: &layers, first_mark: 0 }],
+        &mut tiled[..]
+    ));
 
     assert!(tiled == alone, "{platform:?}, {layer_count} layers below {ceiling}");
     assert!(targets.iter().all(|&value| tiled[value] == 0), "a target is left");
-    assert!(tiled.iter().zip(marks_without(&xors)).all(|(&got, least)| got >= least), "no split has that value");
+    assert!(
+        tiled.iter().zip(marks_without(&xors)).all(|(&got, least)| got >= least),
+        "no split has that value"
+    );
 }
 
 #[test]
 fn the_screen_strikes_its_targets() {
     let mut rng = Rng::with_seed(8);
-    for (platform, layers) in
-        Platform::all().into_iter().flat_map(|platform| (1..7).map(move |layers| (platform, layers)))
+    for (platform, layers) in Platform::all()
+        .into_iter()
+        .flat_map(|platform| (1..7).map(move |layers| (platform, layers)))
     {
-        [2, 256].into_iter().for_each(|ceiling| check_screen::<u8>(&mut rng, platform, ceiling, layers));
+        [2, 256]
+            .into_iter()
+            .for_each(|ceiling| check_screen::<u8>(&mut rng, platform, ceiling, layers));
         (9..=16).for_each(|bits| check_screen::<u16>(&mut rng, platform, 1 << bits, layers));
     }
 }
@@ -77,7 +97,8 @@ fn the_screen_strikes_its_targets() {
 fn the_lowest_missing_values_of_each_column_are_the_targets() {
     let mut rng = Rng::with_seed(9);
     let mut targets = Targets::default();
-    for (platform, bits) in Platform::all().into_iter().flat_map(|platform| (6..=16).map(move |bits| (platform, bits)))
+    for (platform, bits) in
+        Platform::all().into_iter().flat_map(|platform| (6..=16).map(move |bits| (platform, bits)))
     {
         for _ in 0..20 {
             let end = if rng.bool() { 1 << bits } else { rng.usize(1..=1 << bits) };
@@ -90,12 +111,18 @@ fn the_lowest_missing_values_of_each_column_are_the_targets() {
 
             let columns = Columns::on(platform);
             let mut heights = vec![0; columns.count()];
-            for (rank, value) in (0..marks.len()).filter(|&value| marks[value] == MISSING).enumerate() {
+            for (rank, value) in
+                (0..marks.len()).filter(|&value| marks[value] == MISSING).enumerate()
+            {
                 let column = columns.column_of(value as u16);
-                let has_room = value < end && rank < quota.targets && heights[column] < quota.layers;
+                let has_room =
+                    value < end && rank < quota.targets && heights[column] < quota.layers;
                 assert_eq!(coverage.covers(value), has_room, "{platform:?}, value {value}");
                 if has_room {
-                    assert_eq!(targets.layers[heights[column]].0[column], Layer::of(columns, &[value as u16]).0[0]);
+                    assert_eq!(
+                        targets.layers[heights[column]].0[column],
+                        Layer::of(columns, &[value as u16]).0[0]
+                    );
                     heights[column] += 1;
                 }
             }
@@ -111,10 +138,17 @@ fn the_largest_value_alone_is_a_target() {
     marks[usize::from(u16::MAX)] = MISSING;
     for platform in Platform::all() {
         let mut targets = Targets::default();
-        let coverage = targets.choose(platform, &marks, 0..marks.len(), Quota { targets: 5, layers: 1 });
+        let coverage =
+            targets.choose(platform, &marks, 0..marks.len(), Quota { targets: 5, layers: 1 });
         assert!(coverage.covers(u16::MAX.into()));
         let mut struck = marks_without(&[]);
-        screen_pairs(platform, &[0x0ff0_u16; CHUNK], &[0xf00f; CHUNK], &targets.layers, &mut struck);
+        screen_pairs(
+            platform,
+            &[0x0ff0_u16; CHUNK],
+            &[0xf00f; CHUNK],
+            &targets.layers,
+            &mut struck,
+        );
         assert_ne!(struck[usize::from(u16::MAX)], MISSING, "{platform:?}");
     }
 }
@@ -129,14 +163,19 @@ fn splits_strike_their_values() {
 #[test]
 fn probes_clear_the_lanes_that_they_hit() {
     let mut rng = Rng::with_seed(5);
-    for (platform, count) in Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count))) {
-        let planes: Vec<u8> = (0..4000).map(|_| u8::from(rng.usize(..=count / 2) == 0) << rng.u8(..8)).collect();
+    for (platform, count) in
+        Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count)))
+    {
+        let planes: Vec<u8> =
+            (0..4000).map(|_| u8::from(rng.usize(..=count / 2) == 0) << rng.u8(..8)).collect();
         let shifts = 1 << rng.u8(..64) | 1 << rng.u8(..8) | u64::from(rng.bool());
         let group = ProbeGroup { shifts, starts: (0..count).map(|_| rng.u32(8..3000)).collect() };
         let is_set = |bit: usize| planes[bit / 8] >> (bit % 8) & 1 == 1;
         let is_hit = |heap: usize| {
             let mut shifts = (0..64).filter(|shift| shifts >> shift & 1 == 1);
-            shifts.any(|shift| group.starts.iter().any(|&start| is_set(8 * start as usize + heap - shift)))
+            shifts.any(|shift| {
+                group.starts.iter().any(|&start| is_set(8 * start as usize + heap - shift))
+            })
         };
         let mut open = vec![u64::MAX; 2 * LANES / 64];
         clear_hits(platform, &mut open, &planes, &group, &mut Vec::new());
@@ -146,8 +185,11 @@ fn probes_clear_the_lanes_that_they_hit() {
 }
 
 fn check_matches<P: Packed>(rng: &mut Rng, ceiling: u64) {
-    for (platform, len) in Platform::all().into_iter().flat_map(|platform| SIZES.map(|len| (platform, 3 * len))) {
-        let [a, b] = [(); 2].map(|()| (0..len).map(|_| P::truncated(rng.u64(..ceiling))).collect::<Vec<_>>());
+    for (platform, len) in
+        Platform::all().into_iter().flat_map(|platform| SIZES.map(|len| (platform, 3 * len)))
+    {
+        let [a, b] = [(); 2]
+            .map(|()| (0..len).map(|_| P::truncated(rng.u64(..ceiling))).collect::<Vec<_>>());
         for value in (0..ceiling).map(P::truncated) {
             let expected = a.iter().zip(&b).rposition(|(&a, &b)| a ^ b == value);
             assert_eq!(last_match(platform, &a, &b, value), expected, "{platform:?}, {len} places");

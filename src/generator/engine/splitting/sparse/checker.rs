@@ -15,7 +15,8 @@ use crate::generator::vector::{self, Platform};
 pub struct Checked {
     /// The farthest that a witness reached back.
     pub depth: u64,
-    /// The next heap is not its candidate, or that takes a closer look. The later candidates are void.
+    /// The next heap is not its candidate, or that takes a closer look. The later candidates are
+    /// void.
     pub stopped: bool,
 }
 
@@ -49,19 +50,26 @@ impl Checker {
             return Ok(Checked { depth: 0, stopped: true });
         }
         self.append_on_trial(platform, usable, space, history)?;
-        let unsettled = witnesses.unsettled(setup, space, self.packed.as_slice(), self.unpacker.ranks.as_slice());
+        let unsettled = witnesses.unsettled(
+            setup,
+            space,
+            self.packed.as_slice(),
+            self.unpacker.ranks.as_slice(),
+        );
         self.slide_past(usable.len());
         let deep = match history.width() {
             1 => find_deep_witnesses(Held::<u8>::new(history), space, setup, start, &unsettled),
             _ => find_deep_witnesses(Held::<u16>::new(history), space, setup, start, &unsettled),
         };
         history.truncate(deep.first_failure.unwrap_or(history.len()));
-        space.max_value = space.max_value.max(vector::largest(platform, history.latest(history.len() - start)));
+        space.max_value =
+            space.max_value.max(vector::largest(platform, history.latest(history.len() - start)));
         let stopped = history.len() < start + candidates.len() as u64;
         Ok(Checked { depth: deep.depth.max(witnesses.depth()), stopped })
     }
 
-    /// Puts the candidates where later ones can find them as witnesses: the history, and `self.packed`.
+    /// Puts the candidates where later ones can find them as witnesses: the history, and
+    /// `self.packed`.
     fn append_on_trial(
         &mut self,
         platform: Platform,
@@ -74,7 +82,8 @@ impl Checker {
         self.packed.extend(candidates);
         self.packed.resize(REACH + count.next_multiple_of(LANES), u64::MAX);
         let padded = self.packed.as_slice().skip(REACH);
-        let values = self.unpacker.unpack(platform, space.mask, history.len(), padded, history.width());
+        let values =
+            self.unpacker.unpack(platform, space.mask, history.len(), padded, history.width());
         history.extend(values.take(count as u64))?;
         // The padding needs no witness.
         self.unpacker.ranks.truncate(count);
@@ -88,7 +97,8 @@ impl Checker {
     }
 }
 
-/// The candidates before the first that may change the mask or the width, which is left to the dense method.
+/// The candidates before the first that may change the mask or the width, which is left to the
+/// dense method.
 pub(super) fn below_bound<'a>(platform: Platform, bound: u64, candidates: Slice<'a>) -> Slice<'a> {
     if vector::largest(platform, candidates) < bound {
         return candidates;
@@ -114,9 +124,13 @@ fn find_deep_witnesses<T: Lane>(
     for &Unsettled { index, rare } in unsettled {
         let heap = start + index as u64;
         let value = space.mask.unpack(heap, rare, false);
-        // One look can take every split, so a cancelled run gives up on this heap and the later ones.
+        // One look can take every split, so a cancelled run gives up on this heap and the later
+        // ones.
         let may_look = setup.budget.check_cancelled().is_ok();
-        match may_look.then(|| held.find_witness(setup.tuning.platform, space, heap, value)).flatten() {
+        match may_look
+            .then(|| held.find_witness(setup.tuning.platform, space, heap, value))
+            .flatten()
+        {
             Some(depth) => deepest = deepest.max(depth),
             None => return DeepWitnesses { depth: deepest, first_failure: Some(heap) },
         }

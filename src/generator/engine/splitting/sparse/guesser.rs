@@ -52,13 +52,23 @@ impl Guesser {
         debug_assert!(history.len() > space.reach() && Self::handles(space, &setup.budget, 1));
         let reach = SAMPLE.max(space.reach()) as usize;
         let fits_bytes = space.packed_width() == Some(1);
-        if fits_bytes && !(has_many_far_taps(space, setup) && has_room_for_pages(space, &setup.budget, 2)) {
+        if fits_bytes
+            && !(has_many_far_taps(space, setup) && has_room_for_pages(space, &setup.budget, 2))
+        {
             let packed = space.pack_latest(setup.tuning.platform, history, reach);
             let candidates = Candidates::new(space.taps(), &packed, setup);
-            return Self::Bytes(Box::new(ByteGuesser { candidates, packed, end: history.len(), reach }));
+            return Self::Bytes(Box::new(ByteGuesser {
+                candidates,
+                packed,
+                end: history.len(),
+                reach,
+            }));
         }
         let packed = space.pack_latest(setup.tuning.platform, history, reach);
-        Self::Pages { paged: Box::new(Paged::new(space, &packed, setup)), narrowed: fits_bytes.then(Vec::new) }
+        Self::Pages {
+            paged: Box::new(Paged::new(space, &packed, setup)),
+            narrowed: fits_bytes.then(Vec::new),
+        }
     }
 
     /// Whether no part of the work can go to another thread.
@@ -81,7 +91,9 @@ impl Guesser {
             Self::Bytes(bytes) => guesses.extend(Slice::U8(bytes.guess(setup, count))),
             Self::Pages { paged, narrowed: Some(narrowed) } => {
                 narrowed.clear();
-                narrowed.extend(paged.guess(setup, count).iter().map(|&candidate| candidate.min(255) as u8));
+                narrowed.extend(
+                    paged.guess(setup, count).iter().map(|&candidate| candidate.min(255) as u8),
+                );
                 guesses.extend(Slice::U8(narrowed));
             }
             Self::Pages { paged, narrowed: None } => {

@@ -2,10 +2,10 @@
 //!
 //! A guesser that divides its work among threads guesses the next chunk while this one is checked.
 //!
-//! A guesser that is one sequential chain bounds the whole run, so it is left to guess a batch in the
-//! background, also while the driver uses the values. Whoever takes the lock first does that work, so a
-//! busy pool only means that the caller does it. It never enters rayon, so a thread that waits for the
-//! lock waits for one that is running, and cannot deadlock.
+//! A guesser that is one sequential chain bounds the whole run, so it is left to guess a batch in
+//! the background, also while the driver uses the values. Whoever takes the lock first does that
+//! work, so a busy pool only means that the caller does it. It never enters rayon, so a thread that
+//! waits for the lock waits for one that is running, and cannot deadlock.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -45,11 +45,16 @@ impl Lookahead {
     pub fn new(guesser: Guesser) -> Self {
         let is_sequential = guesser.is_sequential();
         let order = Order { guesser, wanted: 0, guesses: Values::default() };
-        Self { order: Arc::new(Mutex::new(order)), is_sequential, guesses: Values::default(), next: 0 }
+        Self {
+            order: Arc::new(Mutex::new(order)),
+            is_sequential,
+            guesses: Values::default(),
+            next: 0,
+        }
     }
 
-    /// Gives `check` the next candidates, at least one and at most `count`. Meanwhile it may guess a
-    /// `chunk` or a `batch` of later ones.
+    /// Gives `check` the next candidates, at least one and at most `count`. Meanwhile it may guess
+    /// a `chunk` or a `batch` of later ones.
     pub fn check_next<R: Send>(
         &mut self,
         setup: &Setup,
@@ -95,6 +100,8 @@ impl Lookahead {
         // If the pipeline has stopped before a thread is free, there is nothing left to do.
         let order = Arc::downgrade(&self.order);
         let setup = setup.clone();
-        rayon::spawn(move || order.upgrade().into_iter().for_each(|order| lock(&order).fill(&setup)));
+        rayon::spawn(move || {
+            order.upgrade().into_iter().for_each(|order| lock(&order).fill(&setup))
+        });
     }
 }

@@ -48,9 +48,17 @@ impl Sparse {
     }
 
     /// Appends a batch of common heaps, or as many as come before one that may be rare.
-    pub fn run(&mut self, space: &mut Space, history: &mut History, setup: &Setup, until: u64) -> Result<Checked> {
-        let running = self.pipeline.take().filter(|pipeline| history.len() / PLAN_LIFE <= pipeline.start);
-        let mut pipeline = running.unwrap_or_else(|| Pipeline::new(space, history, setup, &mut self.witnesses));
+    pub fn run(
+        &mut self,
+        space: &mut Space,
+        history: &mut History,
+        setup: &Setup,
+        until: u64,
+    ) -> Result<Checked> {
+        let running =
+            self.pipeline.take().filter(|pipeline| history.len() / PLAN_LIFE <= pipeline.start);
+        let mut pipeline =
+            running.unwrap_or_else(|| Pipeline::new(space, history, setup, &mut self.witnesses));
         let checked = pipeline.run(space, &mut self.witnesses, history, setup, until)?;
         self.pipeline = (!checked.stopped).then_some(pipeline);
         Ok(checked)
@@ -69,7 +77,13 @@ impl Pipeline {
     fn new(space: &Space, history: &History, setup: &Setup, witnesses: &mut Witnesses) -> Self {
         let guesser = Guesser::new(space, history, setup);
         let recent = space.pack_latest_values(setup.tuning.platform, history, REACH);
-        witnesses.refresh(setup.tuning.platform, space, history.head(), history.len(), recent.as_slice());
+        witnesses.refresh(
+            setup.tuning.platform,
+            space,
+            history.head(),
+            history.len(),
+            recent.as_slice(),
+        );
         Self {
             checker: Checker::new(recent, space),
             chunk_len: guesser.chunk_len().min(witnesses.chunk_len()),
@@ -78,7 +92,8 @@ impl Pipeline {
         }
     }
 
-    /// Rare heaps come in bursts, and each wastes what was guessed beyond it. So batches start short after one.
+    /// Rare heaps come in bursts, and each wastes what was guessed beyond it. So batches start
+    /// short after one.
     fn batch_len(&self, space: &Space, len: u64) -> u64 {
         let longest = (CHUNKS_A_BATCH * self.chunk_len) as u64;
         1 << ((len - space.last_rare()) / 4).clamp(LANES as u64, longest).ilog2()

@@ -8,10 +8,11 @@
 //!         for each heap: try the values that are still free against the near taps
 //! ```
 //!
-//! The splits of one total have the same values under every digit. So a rare heap is a tap for the first
-//! splitting digit only, and the other digits *echo* its marks a few heaps later.
+//! The splits of one total have the same values under every digit. So a rare heap is a tap for the
+//! first splitting digit only, and the other digits *echo* its marks a few heaps later.
 //!
-//! Only the pages that often hold a candidate are marked. A heap whose candidate lies above them walks every tap.
+//! Only the pages that often hold a candidate are marked. A heap whose candidate lies above them
+//! walks every tap.
 
 use crate::generator::engine::Setup;
 use crate::generator::engine::splitting::Space;
@@ -20,11 +21,13 @@ use crate::generator::vector::Platform;
 
 /// Stands for a heap that gives no common option, and for a candidate beyond the pages.
 const ABSENT: u16 = u16::MAX;
-/// Heaps in a block. Longer blocks read the far taps' sources from L1 more often, and leave more taps to one thread.
+/// Heaps in a block. Longer blocks read the far taps' sources from L1 more often, and leave more
+/// taps to one thread.
 const BLOCK: usize = 4 * RUN;
 /// Latest values from which the frequency of each page is judged.
 const SAMPLE: usize = 1 << 13;
-/// Cycles for one tap at one heap: marking one page, and walking it alone. Both are rounded from profiles.
+/// Cycles for one tap at one heap: marking one page, and walking it alone. Both are rounded from
+/// profiles.
 const MARK_CYCLES: f64 = 0.04;
 const WALK_CYCLES: f64 = 3.0;
 
@@ -77,7 +80,8 @@ impl Paged {
 
     /// A rough cost, for sizing chunks.
     pub fn cycles_a_heap(&self) -> f64 {
-        let page_taps: usize = self.far.taps.iter().chain(&self.chain.middle.taps).map(PageTaps::count).sum();
+        let page_taps: usize =
+            self.far.taps.iter().chain(&self.chain.middle.taps).map(PageTaps::count).sum();
         60.0 + MARK_CYCLES * page_taps as f64
     }
 
@@ -101,7 +105,10 @@ impl Paged {
         let Self { packed, far, far_marks, chain, .. } = self;
         std::mem::swap(far_marks, &mut chain.far_marks);
         if self.looks_ahead {
-            setup.budget.join(|| chain.guess_block(platform, packed), || far.mark_block(setup, BLOCK, far_marks));
+            setup.budget.join(
+                || chain.guess_block(platform, packed),
+                || far.mark_block(setup, BLOCK, far_marks),
+            );
             far.push(platform, &packed[packed.len() - BLOCK..]);
         } else {
             chain.guess_block(platform, packed);
@@ -137,7 +144,11 @@ impl EchoedTaps {
         splits.dedup();
         Self {
             splits,
-            echoes: if can_echo { taken.iter().map(|taken| taken - first).collect() } else { vec![0] },
+            echoes: if can_echo {
+                taken.iter().map(|taken| taken - first).collect()
+            } else {
+                vec![0]
+            },
             takes: space.common_takes().map(|taken| tap(taken as usize, 0)).collect(),
         }
     }
@@ -171,23 +182,31 @@ impl Pages {
         space.largest_packed() as usize / PAGE + 1
     }
 
-    /// Marks the pages that cost less to mark than their candidates in `sample` would cost to walk for.
+    /// Marks the pages that cost less to mark than their candidates in `sample` would cost to walk
+    /// for.
     fn choose(space: &Space, taps: &EchoedTaps, sample: &[u16]) -> Self {
         let held = Self::held(space);
         let walk_cycles = WALK_CYCLES * taps.echoes.len() as f64;
         let mut counts = vec![0usize; held];
-        sample.iter().filter(|&&value| value != ABSENT).for_each(|&value| counts[usize::from(value) / PAGE] += 1);
+        sample
+            .iter()
+            .filter(|&&value| value != ABSENT)
+            .for_each(|&value| counts[usize::from(value) / PAGE] += 1);
         let cost = |marked: usize| {
             let share_above = counts[marked..].iter().sum::<usize>() as f64 / sample.len() as f64;
             MARK_CYCLES * marked as f64 + walk_cycles * share_above
         };
-        Self { held, marked: (1..=held).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(held) }
+        Self {
+            held,
+            marked: (1..=held).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(held),
+        }
     }
 }
 
 /// Some taps, with the arrays of the pages as far back as they reach.
 struct Level {
-    /// For each page that is marked, what the taps give it, with the arrays starting `reach` before the first heap.
+    /// For each page that is marked, what the taps give it, with the arrays starting `reach` before
+    /// the first heap.
     taps: Vec<PageTaps>,
     arrays: Vec<u8>,
     /// The room in each array.
@@ -209,7 +228,9 @@ impl Level {
             let sources = taps.iter().map(|tap| (page ^ (usize::from(tap.xor) / PAGE), tap));
             let place = |source: usize, tap: &Tap| (source * stride + reach - tap.offset) as u32;
             let held = sources.filter(|&(source, _)| source < pages.held);
-            PageTaps::new(held.map(|(source, tap)| (place(source, tap), (tap.xor % PAGE as u16) as u8)))
+            PageTaps::new(
+                held.map(|(source, tap)| (place(source, tap), (tap.xor % PAGE as u16) as u8)),
+            )
         };
         let taps = (0..pages.marked).map(for_page).collect();
         let mut level = Self { taps, arrays: vec![0; pages.held * stride], stride, len: 0, reach };
@@ -220,7 +241,9 @@ impl Level {
     fn push(&mut self, platform: Platform, values: &[u16]) {
         if self.len + values.len() > self.stride {
             let kept = self.len - self.reach..self.len;
-            self.arrays.chunks_exact_mut(self.stride).for_each(|array| array.copy_within(kept.clone(), 0));
+            self.arrays
+                .chunks_exact_mut(self.stride)
+                .for_each(|array| array.copy_within(kept.clone(), 0));
             self.len = self.reach;
         }
         taps::spread_pages(platform, values, &mut self.arrays[self.len..], self.stride);
@@ -251,7 +274,8 @@ struct Chain {
     /// The far taps' marks for the block in hand.
     far_marks: Vec<u8>,
     middle: Level,
-    /// For each plane, the far and middle marks of the run before, which echo into this one, and of this run.
+    /// For each plane, the far and middle marks of the run before, which echo into this one, and of
+    /// this run.
     marks: Vec<[[u8; RUN]; 2]>,
     echoes: Vec<usize>,
     free: FreeValues,
@@ -292,19 +316,29 @@ impl Chain {
     fn guess_block(&mut self, platform: Platform, packed: &mut Vec<u16>) {
         for run in 0..BLOCK / RUN {
             self.mark_run(platform, run);
-            self.free.fill(platform, self.marks.as_flattened().as_flattened(), 2 * RUN, &self.echoes);
+            self.free.fill(
+                platform,
+                self.marks.as_flattened().as_flattened(),
+                2 * RUN,
+                &self.echoes,
+            );
             packed.resize(packed.len() + RUN, ABSENT);
-            taps::try_free_values(platform, &self.near, &self.free, packed, &|before| self.walk_every_tap(before));
+            taps::try_free_values(platform, &self.near, &self.free, packed, &|before| {
+                self.walk_every_tap(before)
+            });
             self.middle.push(platform, &packed[packed.len() - RUN..]);
         }
     }
 
     fn mark_run(&mut self, platform: Platform, run: usize) {
-        for ([earlier, latest], far) in self.marks.iter_mut().zip(self.far_marks.chunks_exact(BLOCK)) {
+        for ([earlier, latest], far) in
+            self.marks.iter_mut().zip(self.far_marks.chunks_exact(BLOCK))
+        {
             *earlier = *latest;
             latest.copy_from_slice(&far[run * RUN..(run + 1) * RUN]);
         }
-        for (page, [[_, lower], [_, upper]]) in self.marks.as_chunks_mut().0.iter_mut().enumerate() {
+        for (page, [[_, lower], [_, upper]]) in self.marks.as_chunks_mut().0.iter_mut().enumerate()
+        {
             self.middle.mark(platform, page, 0, [lower, upper]);
         }
     }
@@ -317,6 +351,9 @@ impl Chain {
         for tap in &self.every_tap {
             is_option[usize::from(before[before.len() - tap.offset] ^ tap.xor).min(beyond)] = true;
         }
-        is_option[..beyond].iter().position(|&is_option| !is_option).map_or(ABSENT, |candidate| candidate as u16)
+        is_option[..beyond]
+            .iter()
+            .position(|&is_option| !is_option)
+            .map_or(ABSENT, |candidate| candidate as u16)
     }
 }

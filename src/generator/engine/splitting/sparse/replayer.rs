@@ -30,7 +30,8 @@ impl Replayer {
         for (offset, xor) in self.space.common_moves() {
             is_option[(tail.get(tail.len() - offset as usize) ^ xor) as usize] = true;
         }
-        let mut free = (0..).zip(is_option).filter(|&(_, is_option)| !is_option).map(|(value, _)| value);
+        let mut free =
+            (0..).zip(is_option).filter(|&(_, is_option)| !is_option).map(|(value, _)| value);
         // There is always one, unless a checkpoint was forged.
         free.find(|&value| self.space.mask.is_common(history.len(), value)).unwrap_or(0)
     }
@@ -43,7 +44,13 @@ impl Replayer {
         guesser.guess(setup, count, &mut packed);
         packed.resize(count.next_multiple_of(GROUP), 0);
         let width = width_of(self.space.max_value);
-        let values = self.unpacker.unpack(setup.tuning.platform, self.space.mask, start, packed.as_slice(), width);
+        let values = self.unpacker.unpack(
+            setup.tuning.platform,
+            self.space.mask,
+            start,
+            packed.as_slice(),
+            width,
+        );
         history.extend(values.take(count as u64))
     }
 }
@@ -60,8 +67,13 @@ impl Engine for Replayer {
             }
         }
         // The engines size their tables by the largest value.
-        if vector::largest(setup.tuning.platform, history.latest(history.len() - start)) > self.space.max_value {
-            invalid!("the saved values contradict each other, so the checkpoint was altered; start again without it");
+        if vector::largest(setup.tuning.platform, history.latest(history.len() - start))
+            > self.space.max_value
+        {
+            invalid!(
+                "the saved values contradict each other, so the checkpoint was altered; start \
+                 again without it"
+            );
         }
         Ok(Step::Appended)
     }

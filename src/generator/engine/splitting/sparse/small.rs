@@ -12,10 +12,12 @@ use crate::generator::vector::Platform;
 const LONGEST_ECHO: usize = 56;
 /// No move reaches back farther, since a probe reads a word before its start.
 const FARTHEST: usize = REACH - 64 - LONGEST_ECHO;
-/// Each digit tries this many parts before any tries the rest, since one may have witnesses where another has none.
+/// Each digit tries this many parts before any tries the rest, since one may have witnesses where
+/// another has none.
 const FIRST_PARTS: usize = 1024;
 
-/// A move that is worth the rare value in hand from each heap that has `partner` at `offset` before it.
+/// A move that is worth the rare value in hand from each heap that has `partner` at `offset` before
+/// it.
 #[derive(Clone, Copy)]
 pub struct Move {
     pub offset: usize,
@@ -35,7 +37,9 @@ impl Move {
     }
 
     fn offsets(&self) -> impl Iterator<Item = usize> {
-        let rests = std::iter::successors(Some(self.echoes), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0));
+        let rests = std::iter::successors(Some(self.echoes), |rest| {
+            Some(rest & (rest - 1)).filter(|&rest| rest != 0)
+        });
         rests.map(|rest| self.offset + rest.trailing_zeros() as usize)
     }
 }
@@ -63,7 +67,8 @@ impl SmallHeaps {
     /// For the heaps from `start` on. `recent` are the packed values just before it.
     pub fn new(platform: Platform, space: &Space, head: Slice, start: u64, recent: Slice) -> Self {
         // Below half the total, a part never equals its partner.
-        let parts = head.take((start.saturating_sub(space.code.prefix_len()) / 2).min(REACH as u64));
+        let parts =
+            head.take((start.saturating_sub(space.code.prefix_len()) / 2).min(REACH as u64));
         let reversed = match recent.width() {
             1 => Values::U8(pack_reversed(platform, space, parts)),
             _ => Values::U16(pack_reversed(platform, space, parts)),
@@ -72,7 +77,11 @@ impl SmallHeaps {
         for value in recent.iter() {
             frequencies.get_mut(value as usize).into_iter().for_each(|count| *count += 1);
         }
-        let takes = space.takes.iter().filter(|&&taken| !space.take_keeps_class(taken)).map(|&taken| taken as usize);
+        let takes = space
+            .takes
+            .iter()
+            .filter(|&&taken| !space.take_keeps_class(taken))
+            .map(|&taken| taken as usize);
         Self {
             reversed,
             digits: digits_of(space),
@@ -101,7 +110,8 @@ fn digits_of(space: &Space) -> Vec<Digit> {
     let mut digits = Vec::new();
     let mut rest = &amounts[..];
     while let Some(&first_taken) = rest.first() {
-        let (near, later) = rest.split_at(rest.partition_point(|taken| taken - first_taken <= LONGEST_ECHO));
+        let (near, later) =
+            rest.split_at(rest.partition_point(|taken| taken - first_taken <= LONGEST_ECHO));
         let echoes = near.iter().map(|taken| 1 << (taken - first_taken)).sum();
         digits.extend(near.iter().map(|&taken| Digit { taken, first_taken, echoes }));
         rest = later;
@@ -121,14 +131,20 @@ impl<'a, P: Packed> Chunk<'a, P> {
     /// `P` must be as wide as the small heaps' packed values.
     pub fn new(platform: Platform, small: &'a SmallHeaps, packed: &'a [P]) -> Self {
         debug_assert_eq!(small.reversed.width(), size_of::<P>());
-        Self { platform, small, reversed: bytemuck::cast_slice(small.reversed.as_slice().bytes()), packed }
+        Self {
+            platform,
+            small,
+            reversed: bytemuck::cast_slice(small.reversed.as_slice().bytes()),
+            packed,
+        }
     }
 
     pub fn len(&self) -> usize {
         self.packed.len() - REACH
     }
 
-    /// Visits the moves that leave only common heaps and are worth `value` from the heap at `index`, nearer ones first.
+    /// Visits the moves that leave only common heaps and are worth `value` from the heap at
+    /// `index`, nearer ones first.
     #[inline]
     pub fn each_witness<B>(
         &self,
@@ -143,19 +159,31 @@ impl<'a, P: Packed> Chunk<'a, P> {
         }
         for parts in [1..FIRST_PARTS + 1, FIRST_PARTS + 1..self.reversed.len() + 1] {
             for digit in &self.small.digits {
-                let mut parts = parts.start..parts.end.min(FARTHEST - digit.taken).min(self.reversed.len() + 1);
-                while let Some((part, partner)) = self.least_part(value, REACH + index - digit.taken, &mut parts) {
-                    visit(Move { offset: part + digit.first_taken, echoes: digit.echoes, partner })?;
+                let mut parts =
+                    parts.start..parts.end.min(FARTHEST - digit.taken).min(self.reversed.len() + 1);
+                while let Some((part, partner)) =
+                    self.least_part(value, REACH + index - digit.taken, &mut parts)
+                {
+                    visit(Move {
+                        offset: part + digit.first_taken,
+                        echoes: digit.echoes,
+                        partner,
+                    })?;
                 }
             }
         }
         ControlFlow::Continue(())
     }
 
-    /// Takes `parts` up to the least that is worth `value` with its partner, at `packed[total - part]`.
-    /// Returns that part and the partner's value.
+    /// Takes `parts` up to the least that is worth `value` with its partner, at
+    /// `packed[total - part]`. Returns that part and the partner's value.
     #[inline]
-    fn least_part(&self, value: u16, total: usize, parts: &mut Range<usize>) -> Option<(usize, u16)> {
+    fn least_part(
+        &self,
+        value: u16,
+        total: usize,
+        parts: &mut Range<usize>,
+    ) -> Option<(usize, u16)> {
         let absent = P::truncated(u64::MAX);
         let end = self.reversed.len() + 1;
         while parts.start < parts.end {

@@ -1,4 +1,5 @@
-//! Stage 2 against brute force on made-up values, and the whole sparse method against the reference engine.
+//! Stage 2 against brute force on made-up values, and the whole sparse method against the reference
+//! engine.
 
 use fastrand::Rng;
 
@@ -30,14 +31,21 @@ impl Scene {
         space.mask = Mask { bits: 3, parity: space.allowed_parity().filter(|_| rng.bool()) };
         let width = rng.usize(1..=2);
         let common_values = [5, 8, 24][rng.usize(..3)];
-        // Half of the values are raised: to planes that are made apart, or to where they are nearly an absent one.
-        let raises = if width == 1 { [0, 64, 255 - common_values] } else { [256, 256, 1024 - common_values] };
+        // Half of the values are raised: to planes that are made apart, or to where they are nearly
+        // an absent one.
+        let raises = if width == 1 {
+            [0, 64, 255 - common_values]
+        } else {
+            [256, 256, 1024 - common_values]
+        };
         let raise = raises[rng.usize(..3)];
         let common_value = |rng: &mut Rng| rng.u64(..common_values) + raise * rng.u64(..2);
         space.max_value = 2 * (raise + common_values) - 1;
         let small_heaps = [12, 70, 1500, REACH as u64][rng.usize(..4)];
-        // About as many small heaps are common whatever their number, so that some witnesses lie deep.
-        let small_value = |heap| space.mask.unpack(heap, common_value(rng), rng.u64(..small_heaps) < 40);
+        // About as many small heaps are common whatever their number, so that some witnesses lie
+        // deep.
+        let small_value =
+            |heap| space.mask.unpack(heap, common_value(rng), rng.u64(..small_heaps) < 40);
         let head: Values = (0..small_heaps).map(small_value).collect();
         let absent = (1 << (8 * width)) - 1;
         let packed_value = |_| if rng.u8(..10) == 0 { absent } else { common_value(rng) };
@@ -54,10 +62,17 @@ impl Scene {
 
     fn refresh(&self, witnesses: &mut Witnesses) {
         let recent = self.packed.as_slice().take(REACH as u64);
-        witnesses.refresh(Platform::fastest(), &self.space, self.head.as_slice(), self.start, recent);
+        witnesses.refresh(
+            Platform::fastest(),
+            &self.space,
+            self.head.as_slice(),
+            self.start,
+            recent,
+        );
     }
 
-    /// Holds one chunk against brute force. Counts the witnesses that were not found, and those that were.
+    /// Holds one chunk against brute force. Counts the witnesses that were not found, and those
+    /// that were.
     fn check(&self, witnesses: &mut Witnesses, setup: &Setup, counts: &mut [usize; 2]) {
         let ranks = self.ranks.as_slice();
         let unsettled = witnesses.unsettled(setup, &self.space, self.packed.as_slice(), ranks);
@@ -69,7 +84,10 @@ impl Scene {
                 let nearest = self.nearest_witness(&small, index, rare);
                 let is_settled = unsettled.binary_search(&Unsettled { index, rare }).is_err();
                 if is_settled {
-                    assert!(nearest.is_some_and(|depth| depth as u64 <= witnesses.depth()), "{code}, {index}");
+                    assert!(
+                        nearest.is_some_and(|depth| depth as u64 <= witnesses.depth()),
+                        "{code}, {index}"
+                    );
                 } else {
                     assert!(nearest.is_none_or(|depth| depth > REACH - 256), "{code}, {index}");
                 }
@@ -78,15 +96,20 @@ impl Scene {
         }
     }
 
-    /// How far back the nearest witness of the packed `rare` value reaches from the candidate at `index`.
+    /// How far back the nearest witness of the packed `rare` value reaches from the candidate at
+    /// `index`.
     fn nearest_witness(&self, small: &[(usize, u64)], index: usize, rare: u64) -> Option<usize> {
-        let present = |at| Some(self.packed.as_slice().get(at)).filter(|&value| value != self.absent());
+        let present =
+            |at| Some(self.packed.as_slice().get(at)).filter(|&value| value != self.absent());
         let before = |offset: usize| (REACH + index).checked_sub(offset).and_then(present);
         let takes = self.space.takes.iter().filter(|&&taken| !self.space.take_keeps_class(taken));
-        let by_taking = takes.map(|&taken| taken as usize).filter(|&taken| before(taken) == Some(rare));
+        let by_taking =
+            takes.map(|&taken| taken as usize).filter(|&taken| before(taken) == Some(rare));
         let by_splitting = self.space.splits.iter().filter_map(|&(taken, _)| {
             let mut moves = small.iter().map(|&(part, value)| (part + taken as usize, value));
-            moves.find(|&(offset, value)| before(offset) == Some(value ^ rare)).map(|(offset, _)| offset)
+            moves
+                .find(|&(offset, value)| before(offset) == Some(value ^ rare))
+                .map(|(offset, _)| offset)
         });
         by_taking.chain(by_splitting).min()
     }
@@ -95,7 +118,8 @@ impl Scene {
     fn small_parts(&self) -> Vec<(usize, u64)> {
         let mask = self.space.mask;
         let parts = (0..).zip(self.head.as_slice().iter()).skip(1);
-        let smaller = parts.filter(|&(part, _)| 2 * part + self.space.code.prefix_len() < self.start);
+        let smaller =
+            parts.filter(|&(part, _)| 2 * part + self.space.code.prefix_len() < self.start);
         let common = smaller.filter(|&(part, value)| mask.is_common(part, value));
         common.map(|(part, value)| (part as usize, mask.pack(value))).collect()
     }
@@ -144,7 +168,12 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
 
         // Some values stay away for a chunk, and probes still point at their planes.
         let absent = scene.absent();
-        scene.packed = scene.packed.as_slice().iter().map(|value| if value < 8 { value } else { absent }).collect();
+        scene.packed = scene
+            .packed
+            .as_slice()
+            .iter()
+            .map(|value| if value < 8 { value } else { absent })
+            .collect();
         scene.check(&mut witnesses, &setup, &mut counts);
 
         // With more values, chunks are shorter and the planes lie elsewhere. This chunk fills them.
@@ -161,8 +190,14 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
 
 #[test]
 fn candidates_are_checked_up_to_the_first_that_reaches_the_bound() {
-    for (candidates, usable) in [([3, 7, 0, 7], 4), ([3, 7, 8, 0], 2), ([3, 9, 8, 0], 1), ([8, 0, 0, 0], 0)] {
-        assert_eq!(below_bound(Platform::fastest(), 8, Slice::U8(&candidates)).len(), usable, "{candidates:?}");
+    for (candidates, usable) in
+        [([3, 7, 0, 7], 4), ([3, 7, 8, 0], 2), ([3, 9, 8, 0], 1), ([8, 0, 0, 0], 0)]
+    {
+        assert_eq!(
+            below_bound(Platform::fastest(), 8, Slice::U8(&candidates)).len(),
+            usable,
+            "{candidates:?}"
+        );
     }
 }
 
@@ -170,7 +205,8 @@ fn candidates_are_checked_up_to_the_first_that_reaches_the_bound() {
 fn without_room_for_the_taps_a_replay_goes_heap_by_heap() {
     for notation in ["0.104", "0.106", "0.454"] {
         let game = game(notation);
-        let mut computation = Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 9));
+        let mut computation =
+            Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 9));
         let expected = compute(&mut computation, 8000, &mut Rng::with_seed(5));
         let space = computation.sparse_space().unwrap();
         let start = space.reach() as usize + 1;
@@ -192,7 +228,8 @@ fn without_room_for_the_taps_a_replay_goes_heap_by_heap() {
 #[test]
 fn a_replay_from_altered_values_stops_at_one_above_the_largest() {
     let game = game("0.454");
-    let mut computation = Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 9));
+    let mut computation =
+        Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 9));
     let mut values = compute(&mut computation, 2000, &mut Rng::with_seed(6));
     let space = computation.sparse_space().unwrap();
     Rng::with_seed(7).shuffle(&mut values[1000..]);
@@ -203,25 +240,38 @@ fn a_replay_from_altered_values_stops_at_one_above_the_largest() {
         history.extend(values.iter().copied().collect::<Values>().as_slice()).unwrap();
         setup.budget.memory = memory;
         let mut replayer = Replayer::new(space.clone());
-        let error = (0..1000).find_map(|_| replayer.step(&mut history, &setup, u64::MAX).err()).unwrap();
+        let error =
+            (0..1000).find_map(|_| replayer.step(&mut history, &setup, u64::MAX).err()).unwrap();
         assert!(error.to_string().contains("altered"), "{error}");
     }
 }
 
-/// With tiny thresholds these run on bytes, on pages of one byte and on pages of two, and meet rare heaps late.
+/// With tiny thresholds these run on bytes, on pages of one byte and on pages of two, and meet rare
+/// heaps late.
 #[test]
 fn short_sparse_games_match_the_reference_and_replay() {
     let mut rng = Rng::with_seed(2);
-    for (notation, len) in
-        [("0.104", 3000), ("0.106", 4000), ("0.454", 3000), ("0.167", 4500), ("0.45", 2500), ("0.356", 4000)]
-    {
+    for (notation, len) in [
+        ("0.104", 3000),
+        ("0.106", 4000),
+        ("0.454", 3000),
+        ("0.167", 4500),
+        ("0.45", 2500),
+        ("0.356", 4000),
+    ] {
         let game = game(notation);
         let expected = by_definition(&game, len);
         for threads in [1, 2] {
-            let mut computation =
-                Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), threads, 1 << 9));
+            let mut computation = Computation::new(
+                &game,
+                Quantity::Values,
+                &setup(Platform::fastest(), threads, 1 << 9),
+            );
             assert_same(&compute(&mut computation, len, &mut rng), &expected, notation);
-            assert_eq!(computation.sparse_space().map(|space| space.max_value), expected.iter().copied().max());
+            assert_eq!(
+                computation.sparse_space().map(|space| space.max_value),
+                expected.iter().copied().max()
+            );
             let replayed = Cursor::default().collect(&computation, 0..len).unwrap();
             assert_same(&replayed.as_slice().iter().collect::<Vec<_>>(), &expected, notation);
         }

@@ -52,8 +52,9 @@ pub struct Witnesses {
     rank_bits: BitSlices,
 }
 
-/// How much is spent on choosing probes. With more values there are more lists to learn, each is longer,
-/// and each probe settles fewer heaps. The constants are from profiles of games with 16 to 280 packed values.
+/// How much is spent on choosing probes. With more values there are more lists to learn, each is
+/// longer, and each probe settles fewer heaps. The constants are from profiles of games with 16 to
+/// 280 packed values.
 #[derive(Clone, Copy, Default)]
 struct Care {
     is_long_run: bool,
@@ -83,7 +84,14 @@ impl Care {
 
 impl Witnesses {
     /// Prepares for the heaps from `start` on. `recent` are packed values from just before it.
-    pub fn refresh(&mut self, platform: Platform, space: &Space, head: Slice, start: u64, recent: Slice) {
+    pub fn refresh(
+        &mut self,
+        platform: Platform,
+        space: &Space,
+        head: Slice,
+        start: u64,
+        recent: Slice,
+    ) {
         let values = space.largest_packed() as usize + 1;
         let care = Care::new(values, space.splits.len(), start);
         let cached_heaps = (8 * CACHED_BYTES / values).saturating_sub(REACH);
@@ -111,9 +119,15 @@ impl Witnesses {
 
     /// Returns what still lacks a witness, in order.
     ///
-    /// `packed` holds [`REACH`] values and then the chunk's. `ranks` counts the rare values below each
-    /// of the chunk's. Both are padded to whole [`LANES`], with absent values and 0.
-    pub fn unsettled(&mut self, setup: &Setup, space: &Space, packed: Slice, ranks: Slice) -> Vec<Unsettled> {
+    /// `packed` holds [`REACH`] values and then the chunk's. `ranks` counts the rare values below
+    /// each of the chunk's. Both are padded to whole [`LANES`], with absent values and 0.
+    pub fn unsettled(
+        &mut self,
+        setup: &Setup,
+        space: &Space,
+        packed: Slice,
+        ranks: Slice,
+    ) -> Vec<Unsettled> {
         debug_assert!(packed.len() == REACH + ranks.len() && ranks.len() <= self.chunk_len());
         let platform = setup.tuning.platform;
         let rare_values = vector::largest(platform, ranks) as usize;
@@ -160,7 +174,8 @@ impl Witnesses {
         // Planes never go away, since old probes point into them.
         let count = values.next_multiple_of(8).max(self.planes.len() / self.stride);
         self.planes.resize(count * self.stride, 0);
-        // With a bit to spare, an absent value matches no plane. Without one it matches the last, which no probe reads.
+        // With a bit to spare, an absent value matches no plane. Without one it matches the last,
+        // which no probe reads.
         let bits = (usize::BITS - count.leading_zeros()).min(8 * packed.width() as u32);
         self.value_bits.fill(platform, packed, bits);
         setup.budget.each_piece(&mut self.planes, 32 * self.stride, |first, planes| {
@@ -241,7 +256,8 @@ impl<P: Packed> Probing<'_, P> {
         vector::list_ones(platform, &work.open_bits, &mut work.open);
     }
 
-    /// Adds probes, each of which settles an open heap and perhaps more, until `tolerated` heaps are left.
+    /// Adds probes, each of which settles an open heap and perhaps more, until `tolerated` heaps
+    /// are left.
     fn learn_probes(&self, value: u16, list: &mut List, work: &mut WorkSpace, tolerated: usize) {
         let mut room = LONGEST_LIST.saturating_sub(list.len());
         while work.open.len() > tolerated && room > 0 {
@@ -273,14 +289,18 @@ impl<P: Packed> Probing<'_, P> {
         best.map(|(_, witness)| witness)
     }
 
-    /// The share of the open heaps that a probe would settle, for what it would cost, on some scale.
+    /// The share of the open heaps that a probe would settle, for what it would cost, on some
+    /// scale.
     fn merit(&self, rival: &Move, list: &List, open: &[u32]) -> usize {
         /// How many open heaps the partner's frequency counts for, since a few of them say little.
         const PRIOR_HEAPS: usize = 64;
         let sample = &open[..open.len().min(self.care.sample)];
         let seen = self.chunk.count_served(rival, sample) * REACH;
-        let expected = PRIOR_HEAPS * self.chunk.small.frequency(rival.partner) * rival.echoes.count_ones() as usize;
-        let needs_new_group = !list.groups.is_empty() && list.group_of(rival.bit_shifts()).is_none();
+        let expected = PRIOR_HEAPS
+            * self.chunk.small.frequency(rival.partner)
+            * rival.echoes.count_ones() as usize;
+        let needs_new_group =
+            !list.groups.is_empty() && list.group_of(rival.bit_shifts()).is_none();
         (seen + expected) * if needs_new_group { 100 } else { self.care.group_bonus }
     }
 }

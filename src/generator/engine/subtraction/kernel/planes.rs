@@ -22,9 +22,21 @@ fn shifted<S: Simd, const N: usize>(simd: S, plane: &[u8], at: usize) -> [u64x8<
 }
 
 /// Ors into `target` the bits of `plane` from `at - offset` on, for each offset.
-pub fn or_shifted(platform: Platform, target: &mut [u64; 64], plane: &[u8], at: usize, offsets: &[usize]) {
+pub fn or_shifted(
+    platform: Platform,
+    target: &mut [u64; 64],
+    plane: &[u8],
+    at: usize,
+    offsets: &[usize],
+) {
     #[simd]
-    fn or_all<S: Simd>(simd: S, target: &mut [u64; 64], plane: &[u8], at: usize, offsets: &[usize]) {
+    fn or_all<S: Simd>(
+        simd: S,
+        target: &mut [u64; 64],
+        plane: &[u8],
+        at: usize,
+        offsets: &[usize],
+    ) {
         let mut sums = [u64x8::splat(simd, 0); 8];
         for offset in offsets {
             for (sum, bits) in sums.iter_mut().zip(shifted::<S, 8>(simd, plane, at - offset)) {

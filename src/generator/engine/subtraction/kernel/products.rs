@@ -1,6 +1,7 @@
 //! What many moves give a run of heaps, as a product of Boolean matrices.
 //!
-//! A value is a *row*, its higher bits, and a *column*, its lowest four. With one bit for each heap,
+//! A value is a *row*, its higher bits, and a *column*, its lowest four. With one bit for each
+//! heap,
 //!
 //! ```text
 //! for each move:
@@ -8,9 +9,10 @@
 //!     for each value: options[value] |= rows[value / 16] & columns[value % 16]
 //! ```
 //!
-//! So a move costs one instruction for each value and each vector of heaps, where AVX-512 has an and-or.
-//! As in any matrix product, a few moves are unpacked first, and then a tile of the result stays in registers
-//! while they are all applied. Bound by vector operations, and on Intel also by the stores of the unpacking.
+//! So a move costs one instruction for each value and each vector of heaps, where AVX-512 has an
+//! and-or. As in any matrix product, a few moves are unpacked first, and then a tile of the result
+//! stays in registers while they are all applied. Bound by vector operations, and on Intel also by
+//! the stores of the unpacking.
 
 use std::ops::Range;
 
@@ -48,12 +50,25 @@ pub struct Sliced<'a> {
 
 /// Adds what `moves` give to the lines of heaps from place `first` of the slices on.
 /// For each line of heaps, `options` has a [`Line`] for each value of the lowest `rows`.
-pub fn add_options(platform: Platform, source: Sliced, first: usize, moves: &[u32], rows: usize, options: &mut [Line]) {
+pub fn add_options(
+    platform: Platform,
+    source: Sliced,
+    first: usize,
+    moves: &[u32],
+    rows: usize,
+    options: &mut [Line],
+) {
     let rows_a_pass = rows.div_ceil(rows.div_ceil(MOST_ROWS));
     for first_row in (0..rows).step_by(rows_a_pass) {
-        let pass = Pass { words: source.words, first, moves, rows: first_row..rows.min(first_row + rows_a_pass) };
+        let pass = Pass {
+            words: source.words,
+            first,
+            moves,
+            rows: first_row..rows.min(first_row + rows_a_pass),
+        };
         let lines = options.chunks_exact_mut(rows * COLUMNS);
-        let mut lines: Vec<_> = lines.map(|line| &mut line.as_chunks_mut().0[pass.rows.clone()]).collect();
+        let mut lines: Vec<_> =
+            lines.map(|line| &mut line.as_chunks_mut().0[pass.rows.clone()]).collect();
         match source.slices {
             8 => kernel!(platform, simd => multiply::<_, 8>(simd, &pass, &mut lines)),
             9 => kernel!(platform, simd => multiply::<_, 9>(simd, &pass, &mut lines)),
@@ -87,7 +102,8 @@ fn multiply<S: Simd, const BITS: usize>(simd: S, pass: &Pass, lines: &mut [&mut 
     let stride = bytes.len() / BITS;
     let slices: [&[u8]; BITS] = std::array::from_fn(|bit| &bytes[bit * stride..][..stride]);
     let none = S::u64s::splat(simd, 0);
-    let mut unpacked = [Unpacked::<S> { columns: [none; COLUMNS], rows: [none; MOST_ROWS + 4] }; MOVES_AT_ONCE];
+    let mut unpacked =
+        [Unpacked::<S> { columns: [none; COLUMNS], rows: [none; MOST_ROWS + 4] }; MOVES_AT_ONCE];
     for moves in pass.moves.chunks(MOVES_AT_ONCE) {
         for (line, rows) in lines.iter_mut().enumerate() {
             for word in (0..LINE_WORDS).step_by(S::u64s::LEN) {
@@ -123,7 +139,9 @@ fn unpack<S: Simd, const BITS: usize>(
         *plane = lowest[column % 4] & next[column / 4];
     }
     let in_four = four_cases::<S>(bits[4], bits[5]);
-    for (four, planes) in (rows.start / 4..rows.end.div_ceil(4)).zip(unpacked.rows.as_chunks_mut::<4>().0) {
+    for (four, planes) in
+        (rows.start / 4..rows.end.div_ceil(4)).zip(unpacked.rows.as_chunks_mut::<4>().0)
+    {
         let mut in_this_four = !S::u64s::splat(simd, 0);
         for (index, &bit) in bits[6..].iter().enumerate() {
             in_this_four &= bit ^ FLIPS[four % FLIPS.len()][index];
@@ -150,9 +168,16 @@ fn four_cases<S: Simd>(low: S::u64s, high: S::u64s) -> [S::u64s; 4] {
     [!low & !high, low & !high, !low & high, low & high]
 }
 
-/// Goes through the rows in threes. `first_row` is the place of the first of them in [`Unpacked::rows`].
+/// Goes through the rows in threes. `first_row` is the place of the first of them in
+/// [`Unpacked::rows`].
 #[inline(always)]
-fn add_rows<S: Simd>(simd: S, moves: &[Unpacked<S>], first_row: usize, rows: &mut [Row], word: usize) {
+fn add_rows<S: Simd>(
+    simd: S,
+    moves: &[Unpacked<S>],
+    first_row: usize,
+    rows: &mut [Row],
+    word: usize,
+) {
     let (threes, rest) = rows.as_chunks_mut::<3>();
     let last_rows = first_row + 3 * threes.len();
     for (row, three) in (first_row..).step_by(3).zip(threes) {
@@ -181,12 +206,15 @@ fn add_tiles<S: Simd, const ROWS: usize>(
         let mut sums = [[S::u64s::splat(simd, 0); MOST_WIDTH]; ROWS];
         for row in 0..ROWS {
             for column in 0..width {
-                sums[row][column] = S::u64s::from_slice(simd, &rows[row][first_column + column].0[words.clone()]);
+                sums[row][column] =
+                    S::u64s::from_slice(simd, &rows[row][first_column + column].0[words.clone()]);
             }
         }
         for unpacked in moves {
             let in_row = &unpacked.rows[first_row..first_row + ROWS];
-            for (column, &in_column) in unpacked.columns[first_column..first_column + width].iter().enumerate() {
+            for (column, &in_column) in
+                unpacked.columns[first_column..first_column + width].iter().enumerate()
+            {
                 for row in 0..ROWS {
                     sums[row][column] |= in_row[row] & in_column;
                 }
@@ -194,14 +222,21 @@ fn add_tiles<S: Simd, const ROWS: usize>(
         }
         for row in 0..ROWS {
             for column in 0..width {
-                sums[row][column].store_slice(&mut rows[row][first_column + column].0[words.clone()]);
+                sums[row][column]
+                    .store_slice(&mut rows[row][first_column + column].0[words.clone()]);
             }
         }
     }
 }
 
-/// Turns one [`RUN`] of a line's options into planes of bytes: bit `k` of a heap's byte in plane `j` is value `8 * j + k`.
-pub fn options_as_bytes(platform: Platform, options: &[Line], run: usize, planes: &mut [[u8; RUN]]) {
+/// Turns one [`RUN`] of a line's options into planes of bytes: bit `k` of a heap's byte in plane
+/// `j` is value `8 * j + k`.
+pub fn options_as_bytes(
+    platform: Platform,
+    options: &[Line],
+    run: usize,
+    planes: &mut [[u8; RUN]],
+) {
     kernel!(platform, simd => spread_bits(simd, options, run * RUN / 64, planes));
 }
 

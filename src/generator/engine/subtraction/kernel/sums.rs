@@ -64,12 +64,24 @@ fn any_bit<S: Simd>(_: S, sheet: &Sheet) -> bool {
 
 /// Clears bit i of `open` if `first + i` is the sum of a number in `list` and one in `plane`.
 /// Each listed number must bring some of the sheet over the plane. Returns whether any bit is left.
-pub fn clear_shifted(platform: Platform, open: &mut Sheet, first: isize, list: &[u32], plane: &BitPlane) -> bool {
+pub fn clear_shifted(
+    platform: Platform,
+    open: &mut Sheet,
+    first: isize,
+    list: &[u32],
+    plane: &BitPlane,
+) -> bool {
     kernel!(platform, simd => or_shifted_bits(simd, open, BitPlane::bit_of(first), list, &plane.0))
 }
 
 #[simd]
-fn or_shifted_bits<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], plane: &[u8]) -> bool {
+fn or_shifted_bits<S: Simd>(
+    simd: S,
+    open: &mut Sheet,
+    at: usize,
+    list: &[u32],
+    plane: &[u8],
+) -> bool {
     /// As many sums as leave registers for the shifts, on any instruction set.
     const SUMS: usize = 8;
     let width = S::u8s::LEN;
@@ -98,13 +110,25 @@ fn or_shifted_bits<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], 
 
 /// Like [`clear_shifted`] and twice as fast, for a list whose numbers are all alike modulo 8.
 /// They share one shift, so whole bytes are gathered first and shifted once.
-pub fn clear_aligned(platform: Platform, open: &mut Sheet, first: isize, list: &[u32], plane: &BitPlane) -> bool {
+pub fn clear_aligned(
+    platform: Platform,
+    open: &mut Sheet,
+    first: isize,
+    list: &[u32],
+    plane: &BitPlane,
+) -> bool {
     debug_assert!(list.iter().all(|number| number % 8 == list[0] % 8));
     kernel!(platform, simd => or_whole_bytes(simd, open, BitPlane::bit_of(first), list, &plane.0))
 }
 
 #[simd]
-fn or_whole_bytes<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], plane: &[u8]) -> bool {
+fn or_whole_bytes<S: Simd>(
+    simd: S,
+    open: &mut Sheet,
+    at: usize,
+    list: &[u32],
+    plane: &[u8],
+) -> bool {
     /// AVX2 has 16 registers, and can or into them straight from memory.
     const MOST_SUMS: usize = 16;
     let width = S::u8s::LEN;
@@ -122,8 +146,11 @@ fn or_whole_bytes<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], p
             next_byte |= bytes[count * width];
         }
         sums[count] = S::u64s::splat(simd, next_byte.into());
-        for (vector, words) in open[pass / 8..][..count * width / 8].chunks_exact_mut(width / 8).enumerate() {
-            // Each word takes from the next one the bits that the shift leaves empty. A shift by 64 is not defined.
+        for (vector, words) in
+            open[pass / 8..][..count * width / 8].chunks_exact_mut(width / 8).enumerate()
+        {
+            // Each word takes from the next one the bits that the shift leaves empty. A shift by 64
+            // is not defined.
             let next_words = sums[vector].slide::<1>(sums[vector + 1]);
             let reached = sums[vector] >> shift | next_words << 1 << (63 - shift);
             let kept = S::u64s::from_slice(simd, words) & !reached;
@@ -136,7 +163,8 @@ fn or_whole_bytes<S: Simd>(simd: S, open: &mut Sheet, at: usize, list: &[u32], p
 
 /// Clears bit i of `open` if `first + i` is the sum of a number in each list. Both must ascend.
 pub fn clear_pairs(platform: Platform, open: &mut [Sheet], first: isize, lists: [&[u32]; 2]) {
-    let [shorter, longer] = if lists[0].len() <= lists[1].len() { lists } else { [lists[1], lists[0]] };
+    let [shorter, longer] =
+        if lists[0].len() <= lists[1].len() { lists } else { [lists[1], lists[0]] };
     kernel!(platform, simd => clear_each_pair(simd, open.as_flattened_mut(), first, shorter, longer));
 }
 
@@ -170,7 +198,8 @@ fn clear_each_pair<S: Simd>(_: S, open: &mut [u64], first: isize, outer: &[u32],
     }
 }
 
-/// The moves of one residue that span less than a sheet, as bits at each of the eight shifts within a byte.
+/// The moves of one residue that span less than a sheet, as bits at each of the eight shifts within
+/// a byte.
 pub struct ShortMoves {
     residue: usize,
     /// Each starts with a line of zeros.
@@ -214,8 +243,8 @@ pub const MOST_CLASSES: usize = u128::BITS as usize;
 
 /// Takes the heaps of `open` in ascending order, and clears what each reaches by a short move.
 ///
-/// There is a sheet for each residue class, of which only the `live` ones count. The bits taken from
-/// class c are appended to `taken[c]`, and are the ones left in its sheet.
+/// There is a sheet for each residue class, of which only the `live` ones count. The bits taken
+/// from class c are appended to `taken[c]`, and are the ones left in its sheet.
 pub fn take_in_order(
     platform: Platform,
     open: &mut [Sheet],
@@ -228,11 +257,18 @@ pub fn take_in_order(
 }
 
 #[simd]
-fn take_each<S: Simd>(simd: S, open: &mut [Sheet], live: &[usize], moves: &[ShortMoves], taken: &mut [Vec<u32>]) {
+fn take_each<S: Simd>(
+    simd: S,
+    open: &mut [Sheet],
+    live: &[usize],
+    moves: &[ShortMoves],
+    taken: &mut [Vec<u32>],
+) {
     let modulus = open.len();
     let live_mask = live.iter().fold(0u128, |mask, class| mask | 1 << class);
     let occupied = |word: usize| live.iter().fold(0, |bits, &class| bits | open[class][word]) != 0;
-    let mut words = (0..SHEET / 64).fold(0, |words, word| words | u64::from(occupied(word)) << word);
+    let mut words =
+        (0..SHEET / 64).fold(0, |words, word| words | u64::from(occupied(word)) << word);
     while words != 0 {
         let word = words.trailing_zeros() as usize;
         words &= words - 1;

@@ -5,14 +5,16 @@ use crate::game::Run;
 use crate::generator::engine::subtraction::kernel::{COLUMNS, LINE, SLICES};
 use crate::generator::engine::{History, Setup};
 
-/// No value exceeds the number of moves, and [`crate::generator::engine::taps::TapStretches`] keeps the highest bit for itself.
+/// No value exceeds the number of moves, and [`crate::generator::engine::taps::TapStretches`] keeps
+/// the highest bit for itself.
 pub const MOST_MOVES: u64 = (1 << 15) - 2;
 /// The slices need a number beyond the tracked values.
 const MOST_ROWS: usize = (1 << (SLICES.end - 1)) / COLUMNS - 1;
 /// Latest values from which the frequency of each row is judged.
 const SAMPLE: u64 = 1 << 14;
 
-// Cycles for a heap, as timed beside the other methods. Those of a move are for vectors of 64 bytes.
+// Cycles for a heap, as timed beside the other methods. Those of a move are for vectors of 64
+// bytes.
 const CHAIN_CYCLES: f64 = 50.0;
 const NEAR_MOVE_CYCLES: f64 = 2.0;
 const UNPACKING_CYCLES: f64 = 0.09;
@@ -45,9 +47,14 @@ pub fn choose(runs: &[Run], history: &History, setup: &Setup) -> Option<Choice> 
     };
     let priced = |rows: usize| {
         let walking_share = in_row[rows..].iter().sum::<usize>() as f64 / sample.len() as f64;
-        let a_move = slowness * (UNPACKING_CYCLES + ROW_CYCLES * rows as f64) + WALK_CYCLES * walking_share;
-        Choice { rows, cycles_a_heap: CHAIN_CYCLES + NEAR_MOVE_CYCLES * near_moves + a_move * moves as f64 }
+        let a_move =
+            slowness * (UNPACKING_CYCLES + ROW_CYCLES * rows as f64) + WALK_CYCLES * walking_share;
+        Choice {
+            rows,
+            cycles_a_heap: CHAIN_CYCLES + NEAR_MOVE_CYCLES * near_moves + a_move * moves as f64,
+        }
     };
-    let cheapest = (1..=MOST_ROWS).map(priced).min_by(|a, b| a.cycles_a_heap.total_cmp(&b.cycles_a_heap))?;
+    let cheapest =
+        (1..=MOST_ROWS).map(priced).min_by(|a, b| a.cycles_a_heap.total_cmp(&b.cycles_a_heap))?;
     setup.budget.has_scratch(Products::bytes(reach, cheapest.rows, setup)).then_some(cheapest)
 }

@@ -1,4 +1,5 @@
-//! Subtraction games with some thousands of scattered moves and some hundreds of values, such as the squares.
+//! Subtraction games with some thousands of scattered moves and some hundreds of values, such as
+//! the squares.
 //!
 //! ```text
 //! for each block of heaps:
@@ -8,7 +9,8 @@
 //!         for each heap: try the values that are still free against the near moves
 //! ```
 //!
-//! Only the rows of values that are often needed are tracked. A heap whose value lies above them walks every move.
+//! Only the rows of values that are often needed are tracked. A heap whose value lies above them
+//! walks every move.
 
 pub mod cost;
 mod sliced;
@@ -25,7 +27,8 @@ use crate::generator::vector::Platform;
 
 /// Stands for a heap below 0.
 const ABSENT: u16 = u16::MAX;
-/// Lines in a block. Longer blocks read the slices from cache more often, and leave more moves to one thread.
+/// Lines in a block. Longer blocks read the slices from cache more often, and leave more moves to
+/// one thread.
 const BLOCK_LINES: usize = 16;
 /// Cycles after which the driver gets control back.
 const WORK_A_CALL: f64 = 5e7;
@@ -37,7 +40,8 @@ fn each_move(runs: &[Run]) -> impl Iterator<Item = u32> {
 pub struct Products {
     /// Those that the moves read, and then some that have not been handed out.
     values: Vec<u16>,
-    /// How many of the last values have not been handed out. A block may run past the heaps whose moves are listed.
+    /// How many of the last values have not been handed out. A block may run past the heaps whose
+    /// moves are listed.
     ready: usize,
     /// The values to keep, and the heaps in a block. Both are whole lines.
     reach: usize,
@@ -48,7 +52,8 @@ pub struct Products {
     far: SlicedMoves,
     /// What the far moves give the next block.
     far_options: Vec<Line>,
-    /// With threads, the far moves leave out the latest block, so that they can be applied beside it.
+    /// With threads, the far moves leave out the latest block, so that they can be applied beside
+    /// it.
     looks_ahead: bool,
     chain: Chain,
 }
@@ -61,7 +66,11 @@ impl Products {
         let looks_ahead = setup.budget.threads > 1;
         let block = Self::block(setup);
         let far_from = if looks_ahead { 2 * block } else { block };
-        let reach = moves.last().map_or(0, |&longest| longest as usize).max(far_from).next_multiple_of(LINE);
+        let reach = moves
+            .last()
+            .map_or(0, |&longest| longest as usize)
+            .max(far_from)
+            .next_multiple_of(LINE);
 
         let past = history.latest(reach as u64);
         let mut values = Vec::with_capacity(SlicedMoves::room(reach, block));
@@ -70,7 +79,13 @@ impl Products {
 
         let count_below = |end: usize| moves.partition_point(|&taken| (taken as usize) < end);
         let (near, middle) = moves[..count_below(far_from)].split_at(count_below(LINE));
-        let far = SlicedMoves::new(platform, &moves[count_below(far_from)..], choice.rows, block, &values);
+        let far = SlicedMoves::new(
+            platform,
+            &moves[count_below(far_from)..],
+            choice.rows,
+            block,
+            &values,
+        );
         let chain = Chain {
             options: Vec::new(),
             middle: SlicedMoves::new(platform, middle, choice.rows, block, &values),
@@ -82,7 +97,18 @@ impl Products {
         let mut far_options = Vec::new();
         far.fill_block(setup, history.len(), 0, block, &mut far_options);
         let cycles_a_heap = choice.cycles_a_heap;
-        Self { values, ready: 0, reach, block, end: history.len(), cycles_a_heap, far, far_options, looks_ahead, chain }
+        Self {
+            values,
+            ready: 0,
+            reach,
+            block,
+            end: history.len(),
+            cycles_a_heap,
+            far,
+            far_options,
+            looks_ahead,
+            chain,
+        }
     }
 
     fn block(setup: &Setup) -> usize {

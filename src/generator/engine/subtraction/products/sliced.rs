@@ -5,7 +5,8 @@ use crate::generator::engine::Setup;
 use crate::generator::engine::subtraction::kernel::{self, COLUMNS, LINE, Line, SLICES, Sliced};
 use crate::generator::vector::{self, Platform};
 
-/// One thread is busy with the chain for a while, so the others must be able to take more than their share.
+/// One thread is busy with the chain for a while, so the others must be able to take more than
+/// their share.
 const PIECES_A_THREAD: usize = 4;
 
 /// Some moves, with the bit slices of the values as far back as they reach.
@@ -26,13 +27,25 @@ impl SlicedMoves {
         reach + (reach / 4).max(4 * block).next_multiple_of(LINE)
     }
 
-    pub fn new(platform: Platform, moves: &[u32], rows: usize, block: usize, values: &[u16]) -> Self {
+    pub fn new(
+        platform: Platform,
+        moves: &[u32],
+        rows: usize,
+        block: usize,
+        values: &[u16],
+    ) -> Self {
         let reach = moves.last().map_or(0, |&longest| longest as usize).next_multiple_of(LINE);
         let slices = ((rows * COLUMNS).ilog2() as usize + 1).max(SLICES.start);
         // An odd number of cache lines keeps the slices out of each other's sets.
         let lines = (Self::room(reach, block) / LINE + 1) | 1;
-        let mut sliced =
-            Self { moves: moves.to_vec(), rows, words: vec![0; slices * lines * LINE / 64], slices, len: 0, reach };
+        let mut sliced = Self {
+            moves: moves.to_vec(),
+            rows,
+            words: vec![0; slices * lines * LINE / 64],
+            slices,
+            len: 0,
+            reach,
+        };
         sliced.push(platform, &values[values.len() - reach..]);
         sliced
     }
@@ -42,14 +55,21 @@ impl SlicedMoves {
         let stride = self.words.len() / self.slices;
         if (self.len + values.len()) / 64 >= stride {
             let kept = (self.len - self.reach) / 64..self.len / 64;
-            self.words.chunks_exact_mut(stride).for_each(|slice| slice.copy_within(kept.clone(), 0));
+            self.words
+                .chunks_exact_mut(stride)
+                .for_each(|slice| slice.copy_within(kept.clone(), 0));
             self.len = self.reach;
         }
         // An absent or untracked value must not pass for the one that has its lower bits.
         let beyond = (1 << self.slices) - 1;
         for line in values.as_chunks::<LINE>().0 {
             let clipped = line.map(|value| value.min(beyond));
-            vector::write_slices(platform, Slice::U16(&clipped), &mut self.words[self.len / 64..], stride);
+            vector::write_slices(
+                platform,
+                Slice::U16(&clipped),
+                &mut self.words[self.len / 64..],
+                stride,
+            );
             self.len += LINE;
         }
     }
@@ -65,11 +85,21 @@ impl SlicedMoves {
         self.add(platform, &self.moves, 0, options);
     }
 
-    /// Writes the options of the `block` heaps from `first_heap`, which lies `ahead` past the latest value. On any threads.
-    pub fn fill_block(&self, setup: &Setup, first_heap: u64, ahead: usize, block: usize, options: &mut Vec<Line>) {
+    /// Writes the options of the `block` heaps from `first_heap`, which lies `ahead` past the
+    /// latest value. On any threads.
+    pub fn fill_block(
+        &self,
+        setup: &Setup,
+        first_heap: u64,
+        ahead: usize,
+        block: usize,
+        options: &mut Vec<Line>,
+    ) {
         let tracked = self.rows * COLUMNS;
-        let legal = &self.moves[..self.moves.partition_point(|&taken| u64::from(taken) < first_heap + block as u64)];
-        let pieces = if setup.budget.threads > 1 { PIECES_A_THREAD * setup.budget.threads } else { 1 };
+        let legal = &self.moves
+            [..self.moves.partition_point(|&taken| u64::from(taken) < first_heap + block as u64)];
+        let pieces =
+            if setup.budget.threads > 1 { PIECES_A_THREAD * setup.budget.threads } else { 1 };
         let piece_lines = (block / LINE).div_ceil(pieces);
         options.resize(block / LINE * tracked, Line::default());
         setup.budget.each_piece(options, piece_lines * tracked, |first, piece| {

@@ -1,4 +1,5 @@
-//! The two sets that the sieve adds, split into residue classes: the moves, and the heaps of one value.
+//! The two sets that the sieve adds, split into residue classes: the moves, and the heaps of one
+//! value.
 
 use std::ops::Range;
 
@@ -63,7 +64,8 @@ pub struct MoveClass {
     pub all: Class,
     /// Those that span a stack or more, shortest first.
     pub far: Vec<Burst>,
-    /// The others, longest first. The shortest bring earlier sheets over only a part of the one in hand.
+    /// The others, longest first. The shortest bring earlier sheets over only a part of the one in
+    /// hand.
     pub near: Vec<Burst>,
 }
 
@@ -78,7 +80,9 @@ impl Burst {
         let mut lanes = lanes.peekable();
         let mut bursts = Vec::new();
         while let Some(&first) = lanes.peek() {
-            let in_span = std::iter::from_fn(|| lanes.next_if(|lane| lane.abs_diff(first) < layout.burst_span));
+            let in_span = std::iter::from_fn(|| {
+                lanes.next_if(|lane| lane.abs_diff(first) < layout.burst_span)
+            });
             let mut groups = vec![Vec::new(); 8];
             let most = layout.burst(bursts.len()).end.saturating_mul(groups.len());
             in_span.take(most).for_each(|lane| groups[lane as usize % 8].push(lane));
@@ -110,13 +114,20 @@ pub struct MoveClasses {
 }
 
 impl MoveClasses {
-    pub fn new(moves: impl Iterator<Item = u32>, modulus: usize, prices: &Prices, layout: Layout) -> Self {
+    pub fn new(
+        moves: impl Iterator<Item = u32>,
+        modulus: usize,
+        prices: &Prices,
+        layout: Layout,
+    ) -> Self {
         let mut lanes = vec![Vec::new(); modulus];
         for taken in moves {
             lanes[(taken % modulus as u32) as usize].push(taken / modulus as u32);
         }
-        let classes: Vec<_> = lanes.into_iter().map(|lanes| MoveClass::new(lanes, prices, layout)).collect();
-        let short_moves = |residue: usize| ShortMoves::new(residue, below(&classes[residue].all.lanes, SHEET));
+        let classes: Vec<_> =
+            lanes.into_iter().map(|lanes| MoveClass::new(lanes, prices, layout)).collect();
+        let short_moves =
+            |residue: usize| ShortMoves::new(residue, below(&classes[residue].all.lanes, SHEET));
         let short = (0..modulus).filter_map(short_moves).collect();
         Self { classes, short, layout }
     }
@@ -125,8 +136,8 @@ impl MoveClasses {
         self.classes.len()
     }
 
-    /// The moves that join a heap of class `source` to a later one of class `target`, and the carry:
-    /// the later heap's lane is the earlier one's, plus the move's, plus this.
+    /// The moves that join a heap of class `source` to a later one of class `target`, and the
+    /// carry: the later heap's lane is the earlier one's, plus the move's, plus this.
     pub fn between(&self, source: usize, target: usize) -> (&MoveClass, usize) {
         let carry = usize::from(target < source);
         (&self.classes[target + carry * self.modulus() - source], carry)

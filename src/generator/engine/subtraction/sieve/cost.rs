@@ -1,4 +1,5 @@
-//! What the sieve will cost, and the modulus that makes it cheapest. No value depends on any of this.
+//! What the sieve will cost, and the modulus that makes it cheapest. No value depends on any of
+//! this.
 //!
 //! ```text
 //! sample the latest heaps of a few values, and the longest moves
@@ -32,12 +33,13 @@ const TAKING_A_CLASS: f64 = 4.0;
 /// Listing an earlier heap, or handing out a new one.
 const COPYING: f64 = 15.0;
 
-/// A sieve covers at most this many heaps, or four times the heaps in reach if that is more. Starting
-/// the next one drops the heaps that are out of reach.
+/// A sieve covers at most this many heaps, or four times the heaps in reach if that is more.
+/// Starting the next one drops the heaps that are out of reach.
 const LONGEST_SIEVE: usize = 1 << 24;
 /// A modulus grows by factors up to this one, which allows for a square or a cube of a small prime.
 const LARGEST_FACTOR: usize = 16;
-/// A larger modulus must cost less than this share, since chance alone makes some classes look empty.
+/// A larger modulus must cost less than this share, since chance alone makes some classes look
+/// empty.
 const CLEAR_GAIN: f64 = 0.93;
 /// Values that are priced. The rest are taken to be like them.
 const SAMPLED_VALUES: usize = 24;
@@ -47,7 +49,8 @@ const SAMPLE_LIMITS: (usize, usize) = (1 << 12, 1 << 16);
 
 /// The prices that depend on the width of a vector.
 pub struct Prices {
-    /// One number of a list, walked over a plane for one sheet, without a shift of its own and with one.
+    /// One number of a list, walked over a plane for one sheet, without a shift of its own and with
+    /// one.
     pub aligned: f64,
     pub shifted: f64,
 }
@@ -80,19 +83,29 @@ pub struct Choice {
     pub cycles_a_heap: f64,
 }
 
-/// The cheapest sieve for at most `new` more heaps, whose moves are `runs`. `None` if none fits the memory.
-pub fn choose(runs: &[Run], quantity: Quantity, new: usize, history: &History, setup: &Setup) -> Option<Choice> {
+/// The cheapest sieve for at most `new` more heaps, whose moves are `runs`. `None` if none fits the
+/// memory.
+pub fn choose(
+    runs: &[Run],
+    quantity: Quantity,
+    new: usize,
+    history: &History,
+    setup: &Setup,
+) -> Option<Choice> {
     let past = history.latest(runs.last()?.last);
     let needs = Needs::new(runs, past, setup);
-    let spare_bytes = |extent, modulus| setup.budget.scratch().checked_sub(needs.bytes(extent, modulus));
+    let spare_bytes =
+        |extent, modulus| setup.budget.scratch().checked_sub(needs.bytes(extent, modulus));
     let longest = longest_extent(past, new);
-    let halvings = std::iter::successors(Some(longest.new), |&new| (new >= 2 * SHEET).then_some(new / 2));
+    let halvings =
+        std::iter::successors(Some(longest.new), |&new| (new >= 2 * SHEET).then_some(new / 2));
     let extent = (halvings.map(|new| Extent { past: past.len(), new }))
         .find(|&extent| extent.is_addressable() && spare_bytes(extent, 1).is_some())?;
 
     let sample = Sample::new(runs, quantity, extent, history, setup.tuning.platform);
     // A short run would spend much of its time on the heaps that round it up to sheets.
-    let largest_modulus = (extent.new / setup.tuning.threshold(2 * SHEET, SHEET / 2)).min(MOST_CLASSES);
+    let largest_modulus =
+        (extent.new / setup.tuning.threshold(2 * SHEET, SHEET / 2)).min(MOST_CLASSES);
     let priced = |modulus: usize| {
         let spare_bytes = spare_bytes(extent, modulus)?;
         Some(Choice { modulus, extent, spare_bytes, cycles_a_heap: sample.cycles_a_heap(modulus) })
@@ -100,9 +113,12 @@ pub fn choose(runs: &[Run], quantity: Quantity, new: usize, history: &History, s
     let mut best = priced(1)?;
     loop {
         let multiples = (2..=LARGEST_FACTOR).map(|factor| factor * best.modulus);
-        let may_gain = |&modulus: &usize| modulus <= largest_modulus && sample.overhead(modulus) < best.cycles_a_heap;
+        let may_gain = |&modulus: &usize| {
+            modulus <= largest_modulus && sample.overhead(modulus) < best.cycles_a_heap
+        };
         let choices = multiples.take_while(may_gain).filter_map(priced);
-        match choices.reduce(|kept, next| if next.is_clearly_cheaper(&kept) { next } else { kept }) {
+        match choices.reduce(|kept, next| if next.is_clearly_cheaper(&kept) { next } else { kept })
+        {
             Some(next) if next.is_clearly_cheaper(&best) => best = next,
             _ => return Some(best),
         }
@@ -167,7 +183,13 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(runs: &[Run], quantity: Quantity, extent: Extent, history: &History, platform: Platform) -> Self {
+    fn new(
+        runs: &[Run],
+        quantity: Quantity,
+        extent: Extent,
+        history: &History,
+        platform: Platform,
+    ) -> Self {
         let size = (extent.new / HEAPS_FOR_A_SAMPLED_ONE).clamp(SAMPLE_LIMITS.0, SAMPLE_LIMITS.1);
         // The other methods are priced with the moves that this many heaps have.
         let priced_heaps = (extent.past + extent.new / 4) as u64;
@@ -176,7 +198,9 @@ impl Sample {
         let move_count: u64 = runs.iter().map(|run| run.len()).sum();
 
         let values = match quantity {
-            Quantity::Values => vector::largest(platform, history.latest(extent.past.max(size) as u64)) as usize + 1,
+            Quantity::Values => {
+                vector::largest(platform, history.latest(extent.past.max(size) as u64)) as usize + 1
+            }
             Quantity::Outcomes => 1,
         };
         let stride = values.div_ceil(SAMPLED_VALUES);
@@ -207,23 +231,29 @@ impl Sample {
         let moves = count_by_class(&self.moves, modulus, self.move_weight);
         let cycles_a_lane = |heaps: &Vec<u32>| {
             let densities = count_by_class(heaps, modulus, modulus as f64 / self.span as f64);
-            (0..modulus).map(|target| self.cycles_a_sheet(target, &densities, &moves)).sum::<f64>() / SHEET as f64
+            (0..modulus).map(|target| self.cycles_a_sheet(target, &densities, &moves)).sum::<f64>()
+                / SHEET as f64
         };
         let sampled: f64 = self.heaps.iter().map(cycles_a_lane).sum();
         self.overhead(modulus) + sampled * self.stride as f64 / modulus as f64
     }
 
-    /// What one value costs in a sheet of class `target`, from its density and the moves in each class.
+    /// What one value costs in a sheet of class `target`, from its density and the moves in each
+    /// class.
     fn cycles_a_sheet(&self, target: usize, densities: &[f64], moves: &[f64]) -> f64 {
         let modulus = densities.len();
         let lanes = self.reach / modulus as f64;
-        let segment_sheets = segment_sheets(modulus).min(self.extent.new.div_ceil(SHEET * modulus)) as f64;
-        // Source 0 takes the moves of class `target`, and each later source those of the class before.
+        let segment_sheets =
+            segment_sheets(modulus).min(self.extent.new.div_ceil(SHEET * modulus)) as f64;
+        // Source 0 takes the moves of class `target`, and each later source those of the class
+        // before.
         let moves_by_source = moves[..=target].iter().rev().chain(moves[target + 1..].iter().rev());
         let mut in_pairs = 0.0;
         let mut in_walks = 0.0;
         let mut hits_a_heap = 0.0;
-        for (&density, &moves) in densities.iter().zip(moves_by_source).filter(|&(_, &moves)| moves > 0.0) {
+        for (&density, &moves) in
+            densities.iter().zip(moves_by_source).filter(|&(_, &moves)| moves > 0.0)
+        {
             let heaps = density * lanes;
             // A segment's sheets share what is fetched of a plane, unless the moves lie far apart.
             let fetched_sheets = moves.min(lanes / SHEET as f64 / segment_sheets);
@@ -237,7 +267,8 @@ impl Sample {
                 hits_a_heap += density * moves;
             }
         }
-        // A sheet with no heap of the value stops when its last heap is hit, as in collecting coupons.
+        // A sheet with no heap of the value stops when its last heap is hit, as in collecting
+        // coupons.
         let stops_after = ((SHEET as f64).ln() / hits_a_heap).min(1.0);
         let may_stop = (-densities[target] * SHEET as f64).exp();
         in_pairs + in_walks * (1.0 - may_stop * (1.0 - stops_after))

@@ -22,12 +22,14 @@
 //! 3. **Residue classes.** So heaps and moves are split by their residue modulo a small number. A
 //!    value tends to keep to classes between which few moves lead. Its own classes then need only
 //!    those few moves, and the others stop early. [`cost`] chooses the modulus, which may be 1.
-//! 4. **Stacks.** What lies far enough back is applied to several sheets at once, while it is in cache. See [`walk`].
+//! 4. **Stacks.** What lies far enough back is applied to several sheets at once, while it is in
+//!    cache. See [`walk`].
 //! 5. **A wavefront.** A value needs its own heaps in the segments before, and the value before in
 //!    its own segment. So each thread takes a segment, and hands the heaps of each value on to the
 //!    thread with the next one.
 //!
-//! Heap number `lane * modulus + class`, counted from the first heap held, is bit `lane` of its class.
+//! Heap number `lane * modulus + class`, counted from the first heap held, is bit `lane` of its
+//! class.
 
 mod classes;
 pub mod cost;
@@ -78,11 +80,13 @@ impl Extent {
         let in_hand = (self.new + rounding).min(SEGMENTS_A_THREAD * threads * SEGMENT_HEAPS) as u64;
         // Lists grow by doubling, so a number may take 8 bytes. A move is in two lists.
         let lists = 8 * heaps + 16 * moves;
-        let classes = modulus as u64 * (2 * ShortMoves::BYTES as u64 + 2 * Level::BYTES_A_CLASS * values);
+        let classes =
+            modulus as u64 * (2 * ShortMoves::BYTES as u64 + 2 * Level::BYTES_A_CLASS * values);
         lists + heaps / 8 + 5 * in_hand + classes
     }
 
-    /// The moves of `runs` that join two of the heaps, ascending. Longer ones might not fit 32 bits.
+    /// The moves of `runs` that join two of the heaps, ascending. Longer ones might not fit 32
+    /// bits.
     fn moves(self, runs: &[Run]) -> impl DoubleEndedIterator<Item = u32> {
         debug_assert!(self.is_addressable());
         let clipped = move |taken: u64| taken.min((self.past + self.new) as u64) as u32;
@@ -101,7 +105,8 @@ pub struct Sieve {
     levels: Vec<Level>,
     /// Heaps that no level up to this many takes get this as their value.
     most_levels: usize,
-    /// The first lane that is not computed, and the lane at which the moves run out. Both start a sheet.
+    /// The first lane that is not computed, and the lane at which the moves run out. Both start a
+    /// sheet.
     next_lane: usize,
     end_lane: usize,
     /// How many more planes of values there is memory for.
@@ -147,7 +152,8 @@ impl Sieve {
         self.moves.modulus()
     }
 
-    /// Puts the heaps before `next_lane` into the lists of their values. Each thread has a band of values.
+    /// Puts the heaps before `next_lane` into the lists of their values. Each thread has a band of
+    /// values.
     fn list_past_heaps(&mut self, past: Slice, setup: &Setup) -> Result<()> {
         let modulus = self.modulus();
         let values = vector::largest(setup.tuning.platform, past) as usize + 1;
@@ -177,13 +183,15 @@ impl Sieve {
         let unread = &self.segments[segment].values[place..];
         let count = unread.len().min(wanted.min(setup.tuning.least_held) as usize);
         history.extend(Slice::U32(&unread[..count]))?;
-        self.unread = if count == unread.len() { (segment + 1, 0) } else { (segment, place + count) };
+        self.unread =
+            if count == unread.len() { (segment + 1, 0) } else { (segment, place + count) };
         Ok(())
     }
 
     /// Gives planes to the classes that have become dense enough, while memory lasts.
     fn add_planes(&mut self, setup: &Setup) {
-        let least_heaps = Prices::on(setup.tuning.platform).least_heap_density() * self.next_lane as f64;
+        let least_heaps =
+            Prices::on(setup.tuning.platform).least_heap_density() * self.next_lane as f64;
         let mut dense: Vec<_> = (self.levels.iter_mut().flat_map(|level| &mut level.classes))
             .filter(|class| class.plane.is_none() && class.lanes.len() as f64 > least_heaps)
             .take(self.spare_planes as usize)
@@ -201,7 +209,8 @@ impl Sieve {
         let most_segments = if threads == 1 { 1 } else { SEGMENTS_A_THREAD * threads };
         let longest = setup.tuning.threshold(segment_sheets(modulus), 3);
         let lanes = wanted.div_ceil(modulus).max(self.next_lane / LEAST_SEGMENT_SHARE);
-        let sheets = lanes.min(self.end_lane - self.next_lane).div_ceil(SHEET).min(most_segments * longest);
+        let sheets =
+            lanes.min(self.end_lane - self.next_lane).div_ceil(SHEET).min(most_segments * longest);
         debug_assert!(sheets > 0, "the sieve was asked for heaps beyond its moves");
 
         let count = sheets.div_ceil(longest).next_multiple_of(threads).min(sheets);
@@ -221,15 +230,20 @@ impl Sieve {
         let mut stages = Vec::new();
         for segment in &mut self.segments {
             let (to_next, receiver) = channel();
-            stages.push(Stage { segment, from_previous: std::mem::replace(&mut last_receiver, receiver), to_next });
+            stages.push(Stage {
+                segment,
+                from_previous: std::mem::replace(&mut last_receiver, receiver),
+                to_next,
+            });
         }
         // Stages start in order, so a thread only ever waits for one that is already running.
-        let mut results: Vec<_> = stages.iter().take(setup.budget.threads).map(|_| Ok(())).collect();
+        let mut results: Vec<_> =
+            stages.iter().take(setup.budget.threads).map(|_| Ok(())).collect();
         let waiting = Mutex::new(stages.into_iter());
         let next_stage = || waiting.lock().expect("nothing panics under this lock").next();
         setup.budget.each_piece(&mut results, 1, |_, result| {
-            result[0] =
-                std::iter::from_fn(next_stage).try_for_each(|stage| stage.run(&self.moves, self.most_levels, setup));
+            result[0] = std::iter::from_fn(next_stage)
+                .try_for_each(|stage| stage.run(&self.moves, self.most_levels, setup));
         });
         // After an error the last stage may never have started, and its channel would not close.
         results.into_iter().collect::<Result<()>>()?;

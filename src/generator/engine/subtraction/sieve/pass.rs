@@ -71,7 +71,8 @@ pub struct Pass<'a> {
     value: u32,
     heaps: &'a mut [Class],
     segment: &'a mut Segment,
-    /// For each class of the segment, the links that walk a list over a plane, densest source first.
+    /// For each class of the segment, the links that walk a list over a plane, densest source
+    /// first.
     walks: Vec<Vec<Link<'a>>>,
     pairs: Vec<Link<'a>>,
     /// For each class, the sheet in hand and the heaps in it that took the value.
@@ -115,7 +116,11 @@ impl<'a> Pass<'a> {
             for sheet in stack {
                 live.clear();
                 let classes = 0..self.moves.modulus();
-                live.extend(classes.filter(|&target| self.walk(target, Sources::Near, first, sheet..sheet + 1)));
+                live.extend(
+                    classes.filter(|&target| {
+                        self.walk(target, Sources::Near, first, sheet..sheet + 1)
+                    }),
+                );
                 if !live.is_empty() {
                     self.take_open_heaps(&live, sheet);
                 }
@@ -135,7 +140,8 @@ impl<'a> Pass<'a> {
                 let (moves, carry) = self.moves.between(source, target);
                 if !moves.all.lanes.is_empty() {
                     let way = self.cheapest_way(&self.heaps[source], &moves.all);
-                    let links = if way == Way::Pairs { &mut self.pairs } else { &mut self.walks[target] };
+                    let links =
+                        if way == Way::Pairs { &mut self.pairs } else { &mut self.walks[target] };
                     links.push(Link { source, target, moves, carry, way });
                 }
             }
@@ -151,7 +157,8 @@ impl<'a> Pass<'a> {
                 let prices = Prices::on(self.platform);
                 let first = self.segment.first_lane;
                 let by_moves = prices.aligned * below(&moves.lanes, first + SHEET).len() as f64;
-                let by_heaps = prices.shifted * heaps.reaching(first..first + SHEET, moves).len() as f64;
+                let by_heaps =
+                    prices.shifted * heaps.reaching(first..first + SHEET, moves).len() as f64;
                 if by_moves <= by_heaps { Way::WalkMoves } else { Way::WalkHeaps }
             }
         }
@@ -167,9 +174,15 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Clears what some of the earlier heaps reach in `sheets`, of the stack that starts at the sheet `stack`.
-    /// Returns whether any heap is left open.
-    fn walk(&mut self, target: usize, sources: Sources, stack: usize, sheets: Range<usize>) -> bool {
+    /// Clears what some of the earlier heaps reach in `sheets`, of the stack that starts at the
+    /// sheet `stack`. Returns whether any heap is left open.
+    fn walk(
+        &mut self,
+        target: usize,
+        sources: Sources,
+        stack: usize,
+        sheets: Range<usize>,
+    ) -> bool {
         let walk = Walk {
             platform: self.platform,
             layout: self.moves.layout,
@@ -183,12 +196,19 @@ impl<'a> Pass<'a> {
         walk.clear(&mut self.segment.open[first_sheet..][..sheets.len()], first_lane)
     }
 
-    /// Finishes a sheet whose open heaps, in the `live` classes, have no move to the value in an earlier sheet.
+    /// Finishes a sheet whose open heaps, in the `live` classes, have no move to the value in an
+    /// earlier sheet.
     fn take_open_heaps(&mut self, live: &[usize], sheet: usize) {
         for &class in live {
             self.in_hand[class] = self.segment.open[self.segment.sheets_from(class, sheet).start];
         }
-        kernel::take_in_order(self.platform, &mut self.in_hand, live, &self.moves.short, &mut self.taken);
+        kernel::take_in_order(
+            self.platform,
+            &mut self.in_hand,
+            live,
+            &self.moves.short,
+            &mut self.taken,
+        );
         live.iter().for_each(|&class| self.record_taken(class, sheet));
         for link in self.pairs.iter().filter(|link| !self.taken[link.source].is_empty()) {
             let lists = [&self.taken[link.source][..], &link.moves.all.lanes];
@@ -204,7 +224,10 @@ impl<'a> Pass<'a> {
         let first_lane = segment.lanes_from(sheet).start as u32;
         let unvalued = &mut segment.unvalued[class * segment.sheets + sheet];
         let values = &mut segment.values[sheet * SHEET * modulus + class..];
-        unvalued.iter_mut().zip(&self.in_hand[class]).for_each(|(unvalued, taken)| *unvalued &= !taken);
+        unvalued
+            .iter_mut()
+            .zip(&self.in_hand[class])
+            .for_each(|(unvalued, taken)| *unvalued &= !taken);
         for bit in &mut self.taken[class] {
             values[*bit as usize * modulus] = self.value;
             *bit += first_lane;

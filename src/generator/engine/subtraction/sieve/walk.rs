@@ -7,8 +7,9 @@
 //!             clear what the link's burst of that round reaches
 //! ```
 //!
-//! The sheets are innermost because a burst reads nearly the same stretch of a plane for each of them, and that
-//! stretch fits the first-level cache. The links take turns, since any one may be the only one to reach some heap.
+//! The sheets are innermost because a burst reads nearly the same stretch of a plane for each of
+//! them, and that stretch fits the first-level cache. The links take turns, since any one may be
+//! the only one to reach some heap.
 
 use std::ops::Range;
 
@@ -46,7 +47,9 @@ impl Layout {
 
     /// The places in a list of the numbers of one round.
     pub fn burst(self, round: usize) -> Range<usize> {
-        let end_of = |round: usize| self.first_burst.saturating_mul(BURST_GROWTH.saturating_pow(round as u32));
+        let end_of = |round: usize| {
+            self.first_burst.saturating_mul(BURST_GROWTH.saturating_pow(round as u32))
+        };
         round.checked_sub(1).map_or(0, end_of)..end_of(round)
     }
 }
@@ -82,7 +85,8 @@ impl Link<'_> {
 /// The two parts of a link's work. Together they cover every sum with a heap of an earlier sheet.
 #[derive(Clone, Copy)]
 pub enum Sources {
-    /// Moves that span a stack or more, or else heaps before the stack. These need no value from within it.
+    /// Moves that span a stack or more, or else heaps before the stack. These need no value from
+    /// within it.
     Far,
     Near,
 }
@@ -106,7 +110,8 @@ enum Step<'a> {
 }
 
 impl Walk<'_> {
-    /// Clears what the links reach in some sheets of the stack. Returns whether any heap is left open.
+    /// Clears what the links reach in some sheets of the stack. Returns whether any heap is left
+    /// open.
     pub fn clear(&self, sheets: &mut [Sheet], first_lane: usize) -> bool {
         debug_assert!(sheets.len() <= u64::BITS as usize);
         let lanes = first_lane..first_lane + sheets.len() * SHEET;
@@ -120,10 +125,14 @@ impl Walk<'_> {
         while live != 0 && has_more {
             has_more = false;
             for link in self.links {
-                let Some(step) = self.step(link, round, &lanes).filter(|_| live != 0) else { continue };
+                let Some(step) = self.step(link, round, &lanes).filter(|_| live != 0) else {
+                    continue;
+                };
                 has_more = true;
                 for (index, sheet) in sheets.iter_mut().enumerate() {
-                    if live >> index & 1 == 1 && !self.clear_sheet(link, step, sheet, first_lane + index * SHEET) {
+                    if live >> index & 1 == 1
+                        && !self.clear_sheet(link, step, sheet, first_lane + index * SHEET)
+                    {
                         live ^= 1 << index;
                     }
                 }
@@ -153,7 +162,8 @@ impl Walk<'_> {
                 };
                 // The latest heaps come first.
                 let burst = self.layout.burst(round);
-                let heaps = &heaps[heaps.len().saturating_sub(burst.end)..heaps.len().saturating_sub(burst.start)];
+                let heaps = &heaps[heaps.len().saturating_sub(burst.end)
+                    ..heaps.len().saturating_sub(burst.start)];
                 (!heaps.is_empty()).then_some(Step::Heaps { heaps, plane })
             }
             _ => unreachable!("a list is walked only over a plane"),
@@ -166,15 +176,18 @@ impl Walk<'_> {
         match step {
             Step::Moves { groups, plane } => {
                 // A longer move would lead from before the first heap of the value.
-                let first_heap = self.heaps[link.source].lanes.first().map_or(0, |&lane| lane as usize);
+                let first_heap =
+                    self.heaps[link.source].lanes.first().map_or(0, |&lane| lane as usize);
                 groups.iter().all(|group| {
                     let moves = below(group, first_lane + SHEET - first_heap);
-                    moves.is_empty() || kernel::clear_aligned(self.platform, sheet, first_sum, moves, plane)
+                    moves.is_empty()
+                        || kernel::clear_aligned(self.platform, sheet, first_sum, moves, plane)
                 })
             }
             Step::Heaps { heaps, plane } => {
                 let heaps = link.moves.all.joining(heaps, first_lane..first_lane + SHEET);
-                heaps.is_empty() || kernel::clear_shifted(self.platform, sheet, first_sum, heaps, plane)
+                heaps.is_empty()
+                    || kernel::clear_shifted(self.platform, sheet, first_sum, heaps, plane)
             }
         }
     }

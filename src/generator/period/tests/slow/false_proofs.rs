@@ -1,8 +1,8 @@
 //! Searches for a false proof by `saltus`, `residues` and `pumping`.
 //!
-//! Each theorem is offered every pattern with which a game's values end, at every number of heaps up to some
-//! limit. What it accepts must hold on many more heaps. `cargo test --lib many_games -- --ignored --nocapture`
-//! runs the long search.
+//! Each theorem is offered every pattern with which a game's values end, at every number of heaps
+//! up to some limit. What it accepts must hold on many more heaps. `cargo test --lib many_games --
+//! --ignored --nocapture` runs the long search.
 
 use fastrand::Rng;
 
@@ -35,7 +35,13 @@ struct Bag {
 
 impl Hunt {
     /// `accepts` gives `None` if the theorem is not about such a pattern.
-    fn offer(&self, game: &Game, values: &[u64], bag: &mut Bag, accepts: impl Fn(Slice, Period) -> Option<bool>) {
+    fn offer(
+        &self,
+        game: &Game,
+        values: &[u64],
+        bag: &mut Bag,
+        accepts: impl Fn(Slice, Period) -> Option<bool>,
+    ) {
         for len in 2..=self.offered {
             let seen_twice = |found: &Period| found.end() + found.period <= len as u64;
             for found in final_patterns(&values[..len])
@@ -43,8 +49,11 @@ impl Hunt {
                 .filter(seen_twice)
                 .take(4)
             {
-                let Some(is_accepted) = accepts(Slice::U64(&values[..len]), found) else { continue };
-                let lasts = preperiod_of(values, found.period as usize, found.saltus) == found.preperiod;
+                let Some(is_accepted) = accepts(Slice::U64(&values[..len]), found) else {
+                    continue;
+                };
+                let lasts =
+                    preperiod_of(values, found.period as usize, found.saltus) == found.preperiod;
                 assert!(lasts || !is_accepted, "{game}: {found} is accepted on {len} heaps");
                 bag.accepted += u64::from(is_accepted);
                 bag.traps += u64::from(!lasts);
@@ -64,11 +73,16 @@ impl Hunt {
         let digits = ["0 1 2 3 4 5 6 7 8 9 A B C D E F", "0 1 2 3 4 5 6 7", "0 2 3 3 7 B F"];
         for game in self.codes(&digits, |game| saltus::applies(game.code().unwrap())) {
             let code = game.code().unwrap();
-            self.offer(&game, &(self.values_of)(&game, self.followed), &mut bag, |values, found| {
-                let pattern = Period { preperiod: found.preperiod.max(1), ..found };
-                let claim = saltus::Claim { values, code, pattern };
-                (found.saltus > 0).then(|| at_leisure(|effort| claim.holds(effort)))
-            });
+            self.offer(
+                &game,
+                &(self.values_of)(&game, self.followed),
+                &mut bag,
+                |values, found| {
+                    let pattern = Period { preperiod: found.preperiod.max(1), ..found };
+                    let claim = saltus::Claim { values, code, pattern };
+                    (found.saltus > 0).then(|| at_leisure(|effort| claim.holds(effort)))
+                },
+            );
         }
         bag
     }
@@ -78,9 +92,15 @@ impl Hunt {
         let digits = ["0 1 2 3 4! 5! 6! 7! 4 5", "0 0 1 1 2 4 5", "0 0 1 1 2 3 4! 8! 9! A! D! 8"];
         for game in self.codes(&digits, |game| pumping::applies(game.code().unwrap())) {
             let code = game.code().unwrap();
-            self.offer(&game, &(self.values_of)(&game, self.followed), &mut bag, |values, found| {
-                (found.saltus == 0).then(|| pumping::heaps_needed(code, found).unwrap() <= values.len() as u64)
-            });
+            self.offer(
+                &game,
+                &(self.values_of)(&game, self.followed),
+                &mut bag,
+                |values, found| {
+                    (found.saltus == 0)
+                        .then(|| pumping::heaps_needed(code, found).unwrap() <= values.len() as u64)
+                },
+            );
         }
         bag
     }
@@ -94,10 +114,15 @@ impl Hunt {
             let values = (self.values_of)(&game, 10 * self.followed);
             let outcomes = values.iter().map(|&value| value.min(1)).collect();
             for (quantity, values) in [(Quantity::Values, values), (Quantity::Outcomes, outcomes)] {
-                self.offer(&game, &values, &mut bag, |values, Period { preperiod, period, saltus, .. }| {
-                    let claim = residues::Claim { values, set, quantity, preperiod, period };
-                    (saltus == 0).then(|| at_leisure(|effort| claim.holds(effort)))
-                });
+                self.offer(
+                    &game,
+                    &values,
+                    &mut bag,
+                    |values, Period { preperiod, period, saltus, .. }| {
+                        let claim = residues::Claim { values, set, quantity, preperiod, period };
+                        (saltus == 0).then(|| at_leisure(|effort| claim.holds(effort)))
+                    },
+                );
             }
         }
         bag
@@ -131,7 +156,8 @@ fn residues_proves_nothing_false() {
 #[ignore = "takes minutes"]
 fn nothing_false_is_proved_in_many_games() {
     let values_of = |game: &Game, len| {
-        let mut computation = Computation::new(game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 20));
+        let mut computation =
+            Computation::new(game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 20));
         compute(&mut computation, len, &mut Rng::with_seed(0))
     };
     let long = Hunt { games: 4000, offered: 100, followed: 600, values_of };

@@ -1,5 +1,5 @@
-//! The theorems against brute force, against each other, and on the games that break careless versions.
-//! These take seconds each, so mutation testing leaves them out.
+//! The theorems against brute force, against each other, and on the games that break careless
+//! versions. These take seconds each, so mutation testing leaves them out.
 
 mod false_proofs;
 mod stored;
@@ -19,6 +19,7 @@ fn unproved(period: Period) -> Period {
 }
 
 fn search(game: &Game, least_held: u64, last_heap: u64) -> (Option<Period>, u64) {
-    let mut sequence = Sequence::with_setup(game, Quantity::Values, &setup(Platform::fastest(), 1, least_held));
+    let mut sequence =
+        Sequence::with_setup(game, Quantity::Values, &setup(Platform::fastest(), 1, least_held));
     (sequence.period(last_heap).unwrap(), sequence.searched())
 }

@@ -37,19 +37,24 @@ fn observing_matches_brute_force() {
 fn proved_periods_last_and_are_least() {
     let (mut rng, mut proofs) = (Rng::with_seed(2), std::collections::BTreeMap::new());
     for round in 0..900 {
-        let numbers = (0..rng.usize(1..5)).map(|_| rng.u64(1..14).to_string()).collect::<Vec<_>>().join(",");
+        let numbers =
+            (0..rng.usize(1..5)).map(|_| rng.u64(1..14).to_string()).collect::<Vec<_>>().join(",");
         let (notation, len) = match round % 6 {
             0 => (format!("sub:{numbers}"), 1500),
             1 => (format!("allbut:{numbers}"), 700),
             2 => (format!("0.{}", &random_code(&mut rng, "0 1 2 3", 5)[2..]), 600),
-            3 => (format!("{}[3]", random_code(&mut rng, "0 1 2 3 3 3 5 6 7 7", round / 6 % 4)), 700),
+            3 => {
+                (format!("{}[3]", random_code(&mut rng, "0 1 2 3 3 3 5 6 7 7", round / 6 % 4)), 700)
+            }
             4 if round % 4 == 0 => (random_code(&mut rng, "0 1 2 3 5 7 8 9 A B D F", 2), 200),
             _ => (random_code(&mut rng, OCTAL, 2 + round / 6 % 4), 900),
         };
         let (game, mut first_proof) = (game(&notation), None);
-        let mut sequence = Sequence::with_setup(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 20));
+        let mut sequence =
+            Sequence::with_setup(&game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 20));
         for last_heap in 0..len / 4 {
-            first_proof = first_proof.or(sequence.period(last_heap).unwrap().filter(|found| found.proof.is_some()));
+            first_proof = first_proof
+                .or(sequence.period(last_heap).unwrap().filter(|found| found.proof.is_some()));
         }
         if let Some(proved) = first_proof {
             assert_eq!(
@@ -70,20 +75,31 @@ fn outcome_periods_match_brute_force() {
     let mut rng = Rng::with_seed(4);
     for round in 0..300 {
         let numbers = (0..4).map(|_| rng.u64(1..13).to_string()).collect::<Vec<_>>().join(",");
-        let game =
-            game(&[format!("sub:{numbers}"), format!("allbut:{numbers}"), random_code(&mut rng, OCTAL, 3)][round % 3]);
-        let mut sequence =
-            Sequence::with_setup(&game, Quantity::for_outcomes(&game), &setup(Platform::fastest(), 1, 1 << 20));
+        let game = game(
+            &[
+                format!("sub:{numbers}"),
+                format!("allbut:{numbers}"),
+                random_code(&mut rng, OCTAL, 3),
+            ][round % 3],
+        );
+        let mut sequence = Sequence::with_setup(
+            &game,
+            Quantity::for_outcomes(&game),
+            &setup(Platform::fastest(), 1, 1 << 20),
+        );
         let found = sequence.find_period(&Job::up_to(300), true).unwrap();
         let len = if found.is_some_and(|found| found.proof.is_some()) { 1200 } else { 301 };
-        let outcomes: Vec<u64> = by_definition(&game, len).iter().map(|&value| value.min(1)).collect();
+        let outcomes: Vec<u64> =
+            by_definition(&game, len).iter().map(|&value| value.min(1)).collect();
         assert_eq!(found.map(unproved), observe_by_brute_force(&outcomes), "{game}");
     }
 }
 
 #[test]
 fn patterns_that_break_are_never_proved() {
-    for (notation, last_heap) in [("0.F6", 1900), ("0.2048", 2000), ("0.01B", 2200), ("sub:factorials", 5000)] {
+    for (notation, last_heap) in
+        [("0.F6", 1900), ("0.2048", 2000), ("0.01B", 2200), ("sub:factorials", 5000)]
+    {
         let found = search(&game(notation), 1 << 20, last_heap).0;
         assert_eq!(found.and_then(|found| found.proof), None, "{notation}");
     }

@@ -19,7 +19,11 @@ fn streams_find_the_least_period_with_little_overshoot() {
         for least_held in [1 << 12, 1 << 20] {
             let (found, searched) = search(&game(notation), least_held, 1 << 25);
             let found = found.unwrap();
-            assert_eq!((found.preperiod, found.period, found.proof.is_some()), (preperiod, period, true), "{notation}");
+            assert_eq!(
+                (found.preperiod, found.period, found.proof.is_some()),
+                (preperiod, period, true),
+                "{notation}"
+            );
             assert!(searched <= found.end() + found.end() / 4, "{notation} took {searched} heaps");
         }
     }

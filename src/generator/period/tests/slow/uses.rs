@@ -68,7 +68,9 @@ fn tables_and_checkpoints_keep_the_proof() {
         let checkpoint = Some(folder.path().join(format!("{index}.state")));
         for last_heap in [5, LEN, LEN] {
             let job = Job { checkpoint: checkpoint.clone(), ..Job::up_to(last_heap) };
-            let report = PeriodSearch { job, ..PeriodSearch::default() }.run(&mut Sequence::new(&game)).unwrap();
+            let report = PeriodSearch { job, ..PeriodSearch::default() }
+                .run(&mut Sequence::new(&game))
+                .unwrap();
             assert!(last_heap < LEN || report.found == found, "{notation}: {report:?}");
         }
     }

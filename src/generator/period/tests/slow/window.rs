@@ -12,11 +12,14 @@ use crate::generator::vector::Platform;
 
 /// Runs the window certificate alone, on a history that is trimmed hard.
 fn by_window_certificate(game: &Game, shift: u64, last_heap: u64) -> Option<Period> {
-    let mut computation = Computation::new(game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 11));
+    let mut computation =
+        Computation::new(game, Quantity::Values, &setup(Platform::fastest(), 1, 1 << 11));
     while computation.len() < last_heap {
         computation.advance(computation.len() + computation.len() / 16 + 1).unwrap();
         if computation.len() > shift && window::certifies(&computation, shift).unwrap() {
-            return Some(window::least_pattern(&computation, shift, computation.retention()?.reach).unwrap());
+            return Some(
+                window::least_pattern(&computation, shift, computation.retention()?.reach).unwrap(),
+            );
         }
     }
     None
@@ -28,10 +31,15 @@ fn the_window_certificate_agrees_with_guy_and_smith() {
     let mut both = 0;
     for notation in short.chain(["0.16", "0.56", "0.127", "4.064"].map(String::from)) {
         let game = game(&notation);
-        let len = if notation.len() == 4 || ["0.127", "4.064"].contains(&notation.as_str()) { 700_000 } else { 1500 };
+        let len = if notation.len() == 4 || ["0.127", "4.064"].contains(&notation.as_str()) {
+            700_000
+        } else {
+            1500
+        };
         let values: Values = Sequence::new(&game).values(0..=len).unwrap().into_iter().collect();
-        let Some(proved) = guy_smith::prove(values.as_slice(), 2, game.shape().longest_move.unwrap())
-            .filter(|_| game.shape().most_parts == 2)
+        let Some(proved) =
+            guy_smith::prove(values.as_slice(), 2, game.shape().longest_move.unwrap())
+                .filter(|_| game.shape().most_parts == 2)
         else {
             continue;
         };
@@ -52,15 +60,22 @@ fn the_window_certificate_agrees_with_pumping() {
     for round in 0..300 {
         let prefix = random_code(&mut rng, ["0 1 2 3 4! 5! 6! 7! 5", OCTAL][round % 2], 3);
         let game = game(&(prefix + ["", "[1]"][round % 2]));
-        let Some(code) = game.code().filter(|code| pumping::applies(code) && code.most_parts() == 2) else { continue };
+        let Some(code) =
+            game.code().filter(|code| pumping::applies(code) && code.most_parts() == 2)
+        else {
+            continue;
+        };
         let values = by_definition(&game, 700);
         let Some(proved) = pumping::prove(Slice::U64(&values), code) else {
-            // A short pattern that the certificate accepts here would have met the other theorem too.
+            // A short pattern that the certificate accepts here would have met the other theorem
+            // too.
             let certified = by_window_certificate(&game, 24, 150);
             assert_eq!(certified, None, "{game}");
             continue;
         };
-        if let Some(certified) = by_window_certificate(&game, 6 * proved.period, 4 * proved.end() + 4000) {
+        if let Some(certified) =
+            by_window_certificate(&game, 6 * proved.period, 4 * proved.end() + 4000)
+        {
             assert_eq!(certified, unproved(proved), "{game}");
             both[round % 2] += 1;
         }
@@ -87,29 +102,37 @@ impl Claim {
         let (game, Self { mask, depth, preperiod, period, .. }) = (game(self.notation), *self);
         let values = by_definition(&game, self.len());
         let value = |heap: u64| values[heap as usize];
-        let last_rare = (1..self.len()).rfind(|&heap| !mask.is_common(heap, value(heap))).unwrap_or(0);
+        let last_rare =
+            (1..self.len()).rfind(|&heap| !mask.is_common(heap, value(heap))).unwrap_or(0);
         let has_near_witness = |heap: u64, wanted: u64| {
             let is_witness = |parts: &[u64]| {
-                parts.iter().fold(0, |sum, &part| sum ^ value(part)) == wanted && parts.last() >= Some(&(heap - depth))
+                parts.iter().fold(0, |sum, &part| sum ^ value(part)) == wanted
+                    && parts.last() >= Some(&(heap - depth))
             };
             game.options(heap).iter().any(|parts| is_witness(parts))
         };
         [
             last_rare + game.shape().longest_move.unwrap() <= depth,
             (preperiod..preperiod + depth).all(|heap| value(heap) == value(heap + period)),
-            (preperiod + depth..self.len())
-                .all(|heap| (0..value(heap)).all(|lower| mask.is_common(heap, lower) || has_near_witness(heap, lower))),
+            (preperiod + depth..self.len()).all(|heap| {
+                (0..value(heap))
+                    .all(|lower| mask.is_common(heap, lower) || has_near_witness(heap, lower))
+            }),
         ]
     }
 
     fn is_true(&self) -> bool {
-        preperiod_of(&by_definition(&game(self.notation), 3000), self.period as usize, 0) <= self.preperiod
+        preperiod_of(&by_definition(&game(self.notation), 3000), self.period as usize, 0)
+            <= self.preperiod
     }
 
     /// Whether the product certifies it: with its own engine, or on a word that D is deep enough.
     fn is_certified(&self, vouched: bool) -> bool {
-        let mut computation =
-            Computation::new(&game(self.notation), Quantity::Values, &setup(Platform::fastest(), 1, 1 << 20));
+        let mut computation = Computation::new(
+            &game(self.notation),
+            Quantity::Values,
+            &setup(Platform::fastest(), 1, 1 << 20),
+        );
         while computation.len() < self.len() {
             computation.advance(self.len()).unwrap();
         }
@@ -147,27 +170,38 @@ fn each_condition_of_the_window_certificate_is_needed() {
 /// The certificate is as sound as the depth that the engine reports.
 #[test]
 fn reported_depths_cover_every_witness() {
-    for (notation, len) in
-        [("0.454", 40_000), ("0.104", 30_000), ("0.161", 60_000), ("0.337332", 4000), ("4.5750275", 4000)]
-    {
+    for (notation, len) in [
+        ("0.454", 40_000),
+        ("0.104", 30_000),
+        ("0.161", 60_000),
+        ("0.337332", 4000),
+        ("4.5750275", 4000),
+    ] {
         let game = game(notation);
-        let mut computation = Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 2, 1 << 20));
+        let mut computation =
+            Computation::new(&game, Quantity::Values, &setup(Platform::fastest(), 2, 1 << 20));
         while computation.len() < len {
             computation.advance(len).unwrap();
         }
-        let (depth, values) = (computation.deciding_depth(len - 2000).unwrap(), computation.history.tail());
+        let (depth, values) =
+            (computation.deciding_depth(len - 2000).unwrap(), computation.history.tail());
         let code = game.code().unwrap();
         for heap in len - 2000..len {
             let mut options = crate::generator::engine::Mex::default();
             for (taken, digit) in code.prefix() {
                 let (rest, value) = (heap - taken, |part: u64| values.get(part as usize));
-                let near_parts = (1..=digit.largest_smaller_part(rest).min(depth - taken)).filter(|_| digit.leaves(2));
+                let near_parts = (1..=digit.largest_smaller_part(rest).min(depth - taken))
+                    .filter(|_| digit.leaves(2));
                 near_parts.for_each(|part| options.insert(value(part) ^ value(rest - part)));
                 if digit.leaves(1) {
                     options.insert(value(rest));
                 }
             }
-            assert_eq!(options.take(), values.get(heap as usize), "{notation}, heap {heap}, depth {depth}");
+            assert_eq!(
+                options.take(),
+                values.get(heap as usize),
+                "{notation}, heap {heap}, depth {depth}"
+            );
         }
     }
 }

@@ -70,7 +70,9 @@ fn each_slot_is_written_only_after_all_before_it_is_synced() {
     let commit = Commit { slot: slot(5 * header.block_heaps + 9), sums: vec![0xa, 0xb] };
     let sums = Step::Write(header.sums_offset + 3 * 4, vec![0xa, 0, 0, 0, 0xb, 0, 0, 0]);
     let [first, second] = slot_writes(&header, commit.slot);
-    assert_steps(&[sums, Step::Sync, first, Step::Sync, second], |disk| commit.apply(disk, &header));
+    assert_steps(&[sums, Step::Sync, first, Step::Sync, second], |disk| {
+        commit.apply(disk, &header)
+    });
 }
 
 #[test]
@@ -82,7 +84,9 @@ fn only_a_torn_or_stale_slot_is_mended_and_between_two_syncs() {
         for torn_or_stale in [None, Some(slot(99))] {
             let mut slots = [Some(latest); 2];
             slots[index] = torn_or_stale;
-            assert_steps(&[Step::Sync, write.clone(), Step::Sync], |disk| mend_slots(disk, &header, slots, latest));
+            assert_steps(&[Step::Sync, write.clone(), Step::Sync], |disk| {
+                mend_slots(disk, &header, slots, latest)
+            });
         }
     }
 }

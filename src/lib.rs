@@ -49,7 +49,7 @@ mod generator;
 pub mod internals;
 mod tools;
 
-pub use base::error::Error;
+pub use base::error::{Error, Setting};
 pub use base::forecast::{Forecast, ProgressReport};
 pub use base::number::{parse_count, parse_heap};
 pub use base::progress::Progress;

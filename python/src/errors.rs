@@ -1,5 +1,6 @@
 //! The library's errors as Python exceptions. Each names the argument that may help.
 
+use grundy::Setting;
 use std::any::Any;
 use std::io;
 use std::path::Path;
@@ -25,7 +26,7 @@ pub fn exception(error: grundy::Error) -> PyErr {
     match error {
         grundy::Error::Io { path, source, .. } => os_error(&path, &source),
         grundy::Error::Damaged { .. } | grundy::Error::Refused(_) => PyOSError::new_err(message),
-        grundy::Error::Needs { setting: "force", .. } => PyOSError::new_err(message),
+        grundy::Error::Needs { setting: Setting::Force, .. } => PyOSError::new_err(message),
         grundy::Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => Error::new_err(message),
     }
@@ -62,23 +63,26 @@ fn hint(error: &grundy::Error) -> Option<&'static str> {
         }
         grundy::Error::Memory { .. } => Some("raise memory=, or ask for less"),
         grundy::Error::Needs { setting, .. } => match *setting {
-            "last_heap" => Some("give max_heap"),
-            "first_heap" => Some("lower min_heap, or raise max_heap"),
-            "force" => Some("force=True replaces it"),
-            "time" => Some("raise time="),
-            "loops" => Some("add one, as in loops=['a in 1..9']"),
-            "modulus" => Some("modulus=M gives the counts modulo M"),
-            "header" => Some(
+            Setting::LastHeap => Some("give max_heap"),
+            Setting::FirstHeap => Some("lower min_heap, or raise max_heap"),
+            Setting::Force => Some("force=True replaces it"),
+            Setting::Time => Some("raise time="),
+            Setting::Guess => {
+                Some("guess=True lets grundy.solve answer from it, without proof; or raise time=")
+            }
+            Setting::Loops => Some("add one, as in loops=['a in 1..9']"),
+            Setting::Modulus => Some("modulus=M gives the counts modulo M"),
+            Setting::Header => Some(
                 "header=True says that the first line is a header, and header=False that it is a \
                  move",
             ),
-            "adjacency" => {
+            Setting::Adjacency => {
                 Some("adjacency=True reads each line as a position and then all its options")
             }
-            "column" => {
+            Setting::Column => {
                 Some("name the columns in a header, such as heap,value; column= picks the values")
             }
-            "offset" => Some("offset=K says that the first value is that of heap K"),
+            Setting::Offset => Some("offset=K says that the first value is that of heap K"),
             _ => None,
         },
         _ => None,

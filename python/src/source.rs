@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use grundy::{
     Array, Comparison, Counting, Export, Format, Game, Job, LatticeStats, Listing, Options,
-    PeriodSearch, Reading, Select, Sequence, Stats, Subject,
+    PeriodSearch, Reading, Select, Sequence, Setting, Stats, Subject,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -96,14 +96,18 @@ impl Source {
         let mut reading = Reading::default();
         reading.offset = offset;
         reading.column = column;
-        let given = [("offset", reading.offset.is_some()), ("column", reading.column.is_some())];
+        let given = [
+            ("offset", Setting::Offset, reading.offset.is_some()),
+            ("column", Setting::Column, reading.column.is_some()),
+        ];
         let subject = limits.run(py, move |options| match path.to_str() {
             Some(text) => Subject::open(text, &reading, options),
             None => Sequence::open(&path, options).map(Subject::from),
         })?;
-        match given.into_iter().find(|&(setting, is_given)| is_given && !subject.heeds(setting)) {
-            Some((setting, _)) => {
-                Err(Error::new_err(format!("{setting}= has no effect on this file; leave it out")))
+        match given.into_iter().find(|&(_, setting, is_given)| is_given && !subject.heeds(setting))
+        {
+            Some((keyword, ..)) => {
+                Err(Error::new_err(format!("{keyword}= has no effect on this file; leave it out")))
             }
             None => Ok(Self::new(subject)),
         }

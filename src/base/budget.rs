@@ -54,11 +54,13 @@ impl Budget {
         }
     }
 
-    /// Stops work that was cancelled, or has reached its deadline's cut-off. Whoever set the
-    /// deadline tells the two apart with [`Self::ran_out_of_time`].
-    pub fn check_cancelled(&self) -> Result<()> {
+    /// Stops work that was cancelled, or has reached its deadline's cut-off.
+    pub fn check_stop(&self) -> Result<()> {
         self.cancel.check()?;
-        if self.is_cut_off() { Err(Error::Interrupted) } else { Ok(()) }
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline.cut_off => Err(Error::OutOfTime),
+            _ => Ok(()),
+        }
     }
 
     /// The same, but work is cut off as soon as it is due. Work that is overdue already keeps its
@@ -69,22 +71,6 @@ impl Budget {
             false => deadline,
         };
         Self { deadline: self.deadline.map(strict), ..self.clone() }
-    }
-
-    fn is_cut_off(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline.cut_off)
-    }
-
-    /// Whether it was the deadline that caused `error`.
-    pub fn ran_out_of_time(&self, error: &Error) -> bool {
-        matches!(error, Error::Interrupted) && self.cancel.check().is_ok() && self.is_cut_off()
-    }
-
-    /// Whether the deadline caused `error`, in work that may have run [`Self::without_grace`].
-    pub fn was_due(&self, error: &Error) -> bool {
-        matches!(error, Error::Interrupted)
-            && self.cancel.check().is_ok()
-            && self.time_left().is_zero()
     }
 
     /// The time until the work is due.
@@ -109,7 +95,7 @@ impl Budget {
     /// Says how far the work has come, and stops it if it was cancelled.
     pub fn report(&self, done: u64) -> Result<()> {
         self.progress.iter().for_each(|progress| progress.set_done(done));
-        self.check_cancelled()
+        self.check_stop()
     }
 
     /// The bytes of working space that there is room for.

@@ -60,19 +60,51 @@ pub enum Error {
     #[error("interrupted")]
     Interrupted,
 
+    /// The time that the work was given ended before it had an answer.
+    #[error("the time ran out before the answer was known")]
+    OutOfTime,
+
     /// A request that makes sense once one setting is given or changed.
     #[error("{problem}")]
     #[non_exhaustive]
     Needs {
-        /// The setting, such as `last_heap`, `modulus`, `header`, `force` or `time`.
-        setting: &'static str,
+        /// The setting.
+        setting: Setting,
         /// Why it is needed.
         problem: String,
     },
 }
 
+/// What the caller can give or change to mend an [`Error::Needs`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Setting {
+    /// The first heap of a range.
+    FirstHeap,
+    /// The last heap of a range or of a search.
+    LastHeap,
+    /// The time limit.
+    Time,
+    /// Leave to answer from a pattern that is only observed.
+    Guess,
+    /// Leave to replace a file that holds something else.
+    Force,
+    /// The loops of a template.
+    Loops,
+    /// The modulus of a count.
+    Modulus,
+    /// Whether the first line of a graph is a header.
+    Header,
+    /// Whether each line of a graph is a position and then all its options.
+    Adjacency,
+    /// The column of a file that holds the values.
+    Column,
+    /// The first heap of a file of values.
+    Offset,
+}
+
 impl Error {
-    pub(crate) fn needs(setting: &'static str, problem: impl Into<String>) -> Self {
+    pub(crate) fn needs(setting: Setting, problem: impl Into<String>) -> Self {
         Self::Needs { setting, problem: problem.into() }
     }
 

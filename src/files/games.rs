@@ -4,13 +4,13 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::moves::read_set;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, invalid};
 use crate::files::text::{Header, Input, Line, Splitter, is_standard_input};
 use crate::game::{Game, MoveSet, notation};
 use crate::generator::period::Status;
 
-/// `sub:@FILE` and `rule:@FILE` read that file. Parsing never waits for standard input: see
-/// [`Game::from_argument`].
+/// `sub:@FILE` and `rule:@FILE` read that file. Parsing never waits for standard input.
 impl FromStr for Game {
     type Err = Error;
 
@@ -22,7 +22,7 @@ impl FromStr for Game {
 impl Game {
     /// Parses a game as a command line gives it, where `sub:@-` and `rule:@-` read the moves from
     /// standard input.
-    pub fn from_argument(text: &str) -> Result<Self> {
+    pub(crate) fn from_argument(text: &str, _budget: &Budget) -> Result<Self> {
         notation::parse(text, &NamedFiles { may_wait: true })
     }
 }
@@ -53,10 +53,20 @@ impl notation::Files for NamedFiles {
     }
 }
 
+/// Which games of a file a sweep takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    All,
+    /// Those whose values have no proved period there.
+    UnprovedValues,
+    /// Those whose wins and losses have none.
+    UnprovedOutcomes,
+}
+
 /// A game on each line, or in a table's column named `game`. With `unproved`, the table must have a
 /// column `status`, and the games that are proved there are left out.
-pub fn read_games(path: &Path, unproved: bool) -> Result<Vec<Game>> {
-    parse_games(Input::open(path)?, unproved)
+pub fn read_games(path: &Path, keep: Keep, budget: &Budget) -> Result<Vec<Game>> {
+    parse_games(Input::open(path)?.within(budget), keep != Keep::All)
 }
 
 pub fn parse_games(mut input: Input, unproved: bool) -> Result<Vec<Game>> {

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Setting};
 use crate::generator::store::table::is_table;
 use crate::generator::store::{Replacement, checkpoint, is_same_file, lock};
 
@@ -85,7 +85,7 @@ fn reason_to_spare(path: &Path) -> Option<&'static str> {
 
 fn needs_force(path: &Path, what: &str) -> Error {
     Error::needs(
-        "force",
+        Setting::Force,
         format!("{} is {what}; choose another file, or force its replacement", path.display()),
     )
 }

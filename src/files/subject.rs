@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::budget::Budget;
-use crate::base::error::{At, Result, invalid};
+use crate::base::error::{At, Result, Setting, invalid};
 use crate::base::values::Slice;
 use crate::files::text::Reading;
 use crate::files::values::SequenceFile;
@@ -48,7 +48,7 @@ impl Subject {
         let looks_like_path = ["grundy", "txt", "csv", "tsv", "json", "npy"]
             .contains(&extension.as_str())
             || text.contains('/');
-        let sequence = match Game::from_argument(text) {
+        let sequence = match Game::from_argument(text, &options.budget()) {
             Ok(game) => Sequence::with_options(&game, options),
             Err(_) if path.exists() && (extension == "grundy" || is_table(path)) => {
                 Sequence::open(path, options)?
@@ -133,10 +133,10 @@ impl Subject {
 
     /// Whether the field of [`Reading`] with this name had a say. An `offset` has none if the file
     /// names its heaps.
-    pub fn heeds(&self, setting: &str) -> bool {
+    pub fn heeds(&self, setting: Setting) -> bool {
         match (&self.0, setting) {
-            (Content::File { file, .. }, "offset") => file.takes_offset,
-            (Content::File { file, .. }, "column") => file.takes_column,
+            (Content::File { file, .. }, Setting::Offset) => file.takes_offset,
+            (Content::File { file, .. }, Setting::Column) => file.takes_column,
             _ => false,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeBounds};
 
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::generator::period::Period;
 use crate::generator::sequence::{Source, Wanted, heap_after};
 
@@ -55,7 +55,7 @@ impl Comparison {
         let earlier = |heap: u64| if heap == u64::MAX { heap } else { heap.saturating_sub(shift) };
         let shared = earlier(in_a.start).max(in_b.start)..earlier(in_a.end).min(in_b.end);
         if shared.end == u64::MAX {
-            return Err(Error::needs("last_heap", "two games go on for ever"));
+            return Err(Error::needs(Setting::LastHeap, "two games go on for ever"));
         }
         if shared.is_empty() {
             invalid!(

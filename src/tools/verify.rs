@@ -102,7 +102,7 @@ impl Verification {
             }
             recomputed += 1;
         }
-        budget.check_cancelled()?;
+        budget.check_stop()?;
         damaged.sort_unstable();
         Ok(Self {
             ok: damaged.is_empty(),
@@ -125,7 +125,7 @@ fn test_period(table: &mut Table, claim: Period, setup: &Setup) -> Result<Reproo
     };
     let mut heap = held_count;
     while heap < table.len() {
-        setup.budget.check_cancelled()?;
+        setup.budget.check_stop()?;
         let values = table.read(heap..table.len())?;
         if let Some(exception) = first_exception(held.as_slice(), claim, heap, values) {
             return Ok(Reproof::broken_at(exception));
@@ -169,7 +169,7 @@ impl<'a> Definition<'a> {
     /// `None` if there is no time left, an option is too large to follow, or a rule has too many to
     /// list.
     fn value(&mut self, heap: u64) -> Result<Option<u64>> {
-        let is_late = || self.budget.check_cancelled().is_err();
+        let is_late = || self.budget.check_stop().is_err();
         let mut failure = None;
         let value = value_by_definition(&mut self.moves, heap, &self.budget, |part| {
             self.lookups += 1;
@@ -182,7 +182,7 @@ impl<'a> Definition<'a> {
         });
         match value {
             Ok(value) => failure.map_or(Ok(value.continue_value()), Err),
-            Err(Error::Interrupted | Error::Limit(_)) => Ok(None),
+            Err(Error::Interrupted | Error::OutOfTime | Error::Limit(_)) => Ok(None),
             Err(error) => Err(error),
         }
     }

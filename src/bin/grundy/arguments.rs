@@ -3,7 +3,7 @@
 use std::ops::Bound;
 use std::time::Duration;
 
-use grundy::{Game, Reading, Subject, parse_count, parse_heap};
+use grundy::{Game, Reading, Setting, Subject, parse_count, parse_heap};
 
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
@@ -62,10 +62,10 @@ impl ValuesFile {
 
     pub fn warn_if_unheeded(&self, subjects: &[&Subject]) {
         let is_heeded = |setting| subjects.iter().any(|subject| subject.heeds(setting));
-        if self.offset.is_some() && !is_heeded("offset") {
+        if self.offset.is_some() && !is_heeded(Setting::Offset) {
             warn("--offset has no effect: it is for a file that lists values without their heaps");
         }
-        if self.column.is_some() && !is_heeded("column") {
+        if self.column.is_some() && !is_heeded(Setting::Column) {
             warn("--column has no effect: it is for a file of values with a header");
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, ErrorKind};
 
-use grundy::Error;
+use grundy::{Error, Setting};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -52,30 +52,34 @@ impl From<Error> for Failure {
                 "the system gave less memory than is allowed; raise its limit, or lower --memory",
             ),
             Error::Memory { .. } => Some("raise --memory, or ask for less"),
-            Error::Needs { setting, .. } => hint_for(setting),
+            Error::Needs { setting, .. } => hint_for(*setting),
+            Error::OutOfTime => hint_for(Setting::Time),
             _ => None,
         };
         Self::Library { error, hint }
     }
 }
 
-fn hint_for(setting: &str) -> Option<&'static str> {
+fn hint_for(setting: Setting) -> Option<&'static str> {
     match setting {
-        "last_heap" => Some("give the last heap with -n, as in -n 1000"),
-        "first_heap" => Some("lower --from, or raise -n"),
-        "force" => Some("--force replaces it"),
-        "time" => Some("raise --time"),
-        "loops" => Some("add one with --for, as in --for 'a in 1..9'"),
-        "modulus" => Some("--mod M gives the counts modulo M"),
-        "header" => Some(
+        Setting::LastHeap => Some("give the last heap with -n, as in -n 1000"),
+        Setting::FirstHeap => Some("lower --from, or raise -n"),
+        Setting::Force => Some("--force replaces it"),
+        Setting::Time => Some("raise --time"),
+        Setting::Guess => Some("--guess answers from it, without proof; or raise --time"),
+        Setting::Loops => Some("add one with --for, as in --for 'a in 1..9'"),
+        Setting::Modulus => Some("--mod M gives the counts modulo M"),
+        Setting::Header => Some(
             "--header says that the first line is a header, and --no-header that every line is a \
              move",
         ),
-        "adjacency" => Some("--adjacency reads each line as a position and then all its options"),
-        "column" => {
+        Setting::Adjacency => {
+            Some("--adjacency reads each line as a position and then all its options")
+        }
+        Setting::Column => {
             Some("name the columns in a header, such as heap,value; --column NAME picks the values")
         }
-        "offset" => Some("--offset K says that the first value is that of heap K"),
+        Setting::Offset => Some("--offset K says that the first value is that of heap K"),
         _ => None,
     }
 }

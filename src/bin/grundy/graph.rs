@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use grundy::{Graph, Move, Reading, parse_count};
+use grundy::{Graph, Move, Reading, Setting, parse_count};
 
 use super::Answer;
 use super::context::Context;
@@ -62,12 +62,12 @@ impl SolveGraph {
 
     fn warn_of_idle_flags(&self, graph: &Graph) {
         let flags = [
-            (self.header, "--header", "header"),
-            (self.no_header, "--no-header", "header"),
-            (self.adjacency, "--adjacency", "adjacency"),
+            (self.header, "--header", Setting::Header),
+            (self.no_header, "--no-header", Setting::Header),
+            (self.adjacency, "--adjacency", Setting::Adjacency),
         ];
         for (_, flag, _) in
-            flags.iter().filter(|(is_given, _, setting)| *is_given && !graph.heeds(setting))
+            flags.iter().filter(|(is_given, _, setting)| *is_given && !graph.heeds(*setting))
         {
             warn(format_args!("{flag} has no effect on a Graphviz file"));
         }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use grundy::{Listing, Reading, Select, Subject, parse_count, parse_heap};
+use grundy::{Listing, Reading, Select, Setting, Subject, parse_count, parse_heap};
 
 use super::Answer;
 use super::arguments::HeapRange;
@@ -88,7 +88,7 @@ impl List {
     }
 
     fn warn_of_surprises(&self, listing: &Listing, subject: &Subject) {
-        if self.column.is_some() && !subject.heeds("column") {
+        if self.column.is_some() && !subject.heeds(Setting::Column) {
             warn("--column has no effect: it is for a file of values with a header");
         }
         if self.offset.is_some() && listing.json {

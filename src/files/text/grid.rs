@@ -3,7 +3,7 @@
 
 use super::line::Line;
 use super::lists::{OPENING, after_label, counts_up, is_right_above, numbers, r_label};
-use crate::base::error::Result;
+use crate::base::error::{Result, Setting};
 
 /// A contest's input has at most this many lines of counts, with this many on each.
 const MOST_TOP_LINES: usize = 3;
@@ -49,7 +49,7 @@ impl<'a> Grid<'a> {
         // The top row may be a header of numbers.
         match (0..self.rows.len().min(2)).find(|&skipped| has_index_column(&self.rows[skipped..])) {
             Some(skipped) => Err(self.lines[skipped].needs(
-                "column",
+                Setting::Column,
                 format_args!(
                     "these {} columns have no known names, and one of them counts the rows",
                     self.rows[skipped].len()

@@ -106,7 +106,7 @@ impl Input {
             self.text.drain(..std::mem::take(&mut self.at));
         }
         if let Some(budget) = &self.budget {
-            budget.check_cancelled()?;
+            budget.check_stop()?;
             budget.check_scratch(self.text.len() as u64, "a line of the file")?;
         }
         let piece = self.pieces.next().at(&self.name)?;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::base::error::Error;
+use crate::base::error::{Error, Setting};
 
 /// A line, or several that a quoted line break joins.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl<'a> Line<'a> {
     }
 
     /// Like [`Self::error`], for a doubt that `setting` would settle.
-    pub fn needs(self, setting: &'static str, problem: impl Display) -> Error {
+    pub fn needs(self, setting: Setting, problem: impl Display) -> Error {
         Error::needs(setting, self.error(problem).to_string())
     }
 
@@ -54,7 +54,7 @@ impl<'a> Line<'a> {
     pub fn locate(self, error: Error) -> Error {
         match error {
             Error::Needs { setting, problem } => self.needs(setting, problem),
-            Error::Interrupted | Error::Memory { .. } => error,
+            Error::Interrupted | Error::OutOfTime | Error::Memory { .. } => error,
             problem => self.error(problem),
         }
     }

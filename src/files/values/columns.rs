@@ -1,7 +1,7 @@
 //! Tables with a row for each heap: which column holds what.
 
 use super::Found;
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::parse_heap;
 use crate::base::show::excerpt;
 use crate::files::text::{Header, Input, Line, Reading, Splitter};
@@ -160,7 +160,10 @@ fn value_column(header: &Header, heap: Option<usize>, reading: &Reading) -> Resu
             Ok(if named == [first] && header.first_count(first).is_none() { first } else { second })
         }
         (_, &[named]) => Ok(named),
-        _ => Err(Error::needs("column", format!("any of these may be the values: {}", listed()))),
+        _ => Err(Error::needs(
+            Setting::Column,
+            format!("any of these may be the values: {}", listed()),
+        )),
     }
 }
 
@@ -201,6 +204,8 @@ fn row_numbers(header: &Header, value: usize, first_row: Line, reading: &Reading
         Some(1) if is_quoted => Ok(Index::RowNumbers),
         // Heap 0 has the value 0.
         Some(index) if !is_quoted && (index > 1 || first(value) != Some(0)) => Ok(Index::Heaps(0)),
-        _ => Err(Error::needs("offset", "the first column may be the heaps, or row numbers")),
+        _ => {
+            Err(Error::needs(Setting::Offset, "the first column may be the heaps, or row numbers"))
+        }
     }
 }

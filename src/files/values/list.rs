@@ -1,7 +1,7 @@
 //! Lists of values, and lists of pairs of a heap and its value.
 
 use super::Found;
-use crate::base::error::{Result, invalid};
+use crate::base::error::{Result, Setting, invalid};
 use crate::base::number::{parse_heap, to_ascii};
 use crate::files::text::lists::{
     self, ListChecks, Token, after_label, is_ellipsis, is_heading, tokens,
@@ -51,9 +51,10 @@ pub(super) fn read(
         && found.len() > 3
         && found.values.as_slice().get(0) == found.len() - 1
     {
-        return Err(
-            first.needs("offset", "the first number may be a value, or count the values after it")
-        );
+        return Err(first.needs(
+            Setting::Offset,
+            "the first number may be a value, or count the values after it",
+        ));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::columns::{self, Columns};
 use super::rows;
-use crate::base::error::Result;
+use crate::base::error::{Result, Setting};
 use crate::base::number::to_ascii;
 use crate::files::text::lists::{
     self, ListChecks, OPENING, Token, after_label, counts_up, goes_on, is_heading,
@@ -175,7 +175,7 @@ fn refuse_odd_start(first: Line, grid: &Grid) -> Result<()> {
     }
     if grid.numbers_apart() > 0 {
         return Err(first.needs(
-            "offset",
+            Setting::Offset,
             "this line may hold values, or be a title or a count; start a title with #",
         ));
     }
@@ -183,9 +183,10 @@ fn refuse_odd_start(first: Line, grid: &Grid) -> Result<()> {
         word.len() > 3 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit())
     };
     if lists::words(first.text).next().is_some_and(is_run) {
-        return Err(
-            first.needs("offset", "each of these digits may be a value; put spaces between values")
-        );
+        return Err(first.needs(
+            Setting::Offset,
+            "each of these digits may be a value; put spaces between values",
+        ));
     }
     Ok(())
 }

@@ -237,7 +237,7 @@ impl Walker {
         self.unchecked_turns += turns;
         if self.unchecked_turns * self.work >= WORK_A_CHECK {
             self.unchecked_turns = 0;
-            budget.check_cancelled()?;
+            budget.check_stop()?;
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ impl Cursor {
             "heaps {heaps:?} of {}",
             source.len()
         );
-        source.setup.budget.check_cancelled()?;
+        source.setup.budget.check_stop()?;
         if let Some(held) = source.history.from(heaps.start) {
             return Ok(held.take(heaps.end - heaps.start));
         }
@@ -77,7 +77,7 @@ impl Replay {
 
     fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {
         while self.history.len() <= heaps.start {
-            setup.budget.check_cancelled()?;
+            setup.budget.check_stop()?;
             // This history comes on top of the computation's own, so it keeps little slack.
             if self.history.tail().len() as u64 > self.reach + self.reach / 4 {
                 self.history.keep_latest(self.reach);

@@ -35,7 +35,7 @@ impl<'a> Effort<'a> {
 
     /// Fails with [`Error::Limit`] if fewer steps are left, and stops the work if it was cancelled.
     pub fn spend(&mut self, steps: u64) -> Result<()> {
-        self.budget.check_cancelled()?;
+        self.budget.check_stop()?;
         let too_long =
             || Error::Limit("testing the theorem's conditions would take too long".into());
         self.steps = self.steps.checked_sub(steps).ok_or_else(too_long)?;

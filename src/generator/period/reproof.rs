@@ -101,7 +101,7 @@ fn theorem_covers(game: &Game, claim: Period) -> bool {
 /// The first stored heap whose value does not follow from the one a period before it.
 fn first_stored_exception(stored: Slice, claim: Period, budget: &Budget) -> Result<Option<u64>> {
     for start in (claim.end() as usize..stored.len()).step_by(HEAPS_A_CHECK) {
-        budget.check_cancelled()?;
+        budget.check_stop()?;
         let earlier = stored.skip(start - claim.period as usize);
         let later = stored.skip(start).take(HEAPS_A_CHECK as u64);
         if let Some(index) = first_mismatch(earlier, claim.saltus, later) {

@@ -28,7 +28,7 @@ impl Sequence {
         if self.period.is_some() {
             return Ok(self.period);
         }
-        self.budget().check_cancelled()?;
+        self.budget().check_stop()?;
         if self.computation.is_cramped() {
             self.computation.free_working_space();
         }

@@ -85,7 +85,7 @@ impl Source for Cube {}
 
 impl Read for Cube {
     fn read(&mut self, ranks: Range<u64>) -> Result<Slice<'_>> {
-        self.budget.check_cancelled()?;
+        self.budget.check_stop()?;
         Ok(self.rest_of_row(ranks.start).take(ranks.end - ranks.start))
     }
 

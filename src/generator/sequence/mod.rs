@@ -171,7 +171,7 @@ impl Sequence {
         let outer = self.budget().deadline;
         self.set_deadline(Deadline::earlier(outer, deadline));
         let outcome = match work(self) {
-            Err(error) if self.budget().ran_out_of_time(&error) => Ok(None),
+            Err(Error::OutOfTime) => Ok(None),
             outcome => outcome.map(Some),
         };
         self.set_deadline(outer);

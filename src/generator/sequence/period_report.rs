@@ -7,7 +7,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::exceptions::exceptions;
 use super::{Job, Read, Sequence, Source, Wanted};
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::MAX_HEAP;
 use crate::base::values::Values;
 use crate::game::Game;
@@ -90,7 +90,7 @@ impl PeriodSearch {
                 .within(deadline, |sequence| self.report(sequence, found, last_heap))?
                 .ok_or_else(|| {
                     Error::needs(
-                        "time",
+                        Setting::Time,
                         "the time ran out while the period's exceptions were listed",
                     )
                 }),

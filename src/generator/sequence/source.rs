@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Sequence, heap_after};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Setting};
 use crate::base::values::{Slice, Values, width_of};
 use crate::game::Game;
 use crate::generator::period::Period;
@@ -137,7 +137,7 @@ impl Wanted {
     pub fn of(self, source: &dyn Source) -> Result<Range<u64>> {
         let offered = self.offered_by(source);
         if offered.end == u64::MAX {
-            return Err(Error::needs("last_heap", "a game has no last heap"));
+            return Err(Error::needs(Setting::LastHeap, "a game has no last heap"));
         }
         let heaps = self.first.unwrap_or(offered.start)..self.end.unwrap_or(offered.end);
         if let Some(stored) = source.stored_heaps().filter(|_| heaps != offered) {
@@ -151,7 +151,7 @@ impl Wanted {
                 heaps.start,
                 heaps.end.saturating_sub(1)
             );
-            return Err(Error::needs("first_heap", problem));
+            return Err(Error::needs(Setting::FirstHeap, problem));
         }
         source.budget().announce(heaps.end);
         Ok(heaps)

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use super::*;
 use crate::base::budget::Budget;
 use crate::base::deadline::Deadline;
+use crate::base::error::Setting;
 use crate::base::values::Slice;
 use crate::generator::engine::tests::{by_definition, game, setup};
 use crate::generator::store::checkpoint::{Checkpoint, Purpose};
@@ -271,6 +272,6 @@ fn a_deadline_ends_statistics_and_tables() {
     sequence.set_deadline(Some(Deadline::passed()));
     assert!(matches!(
         Stats::of(&mut sequence, &Job::up_to(1_000_000)),
-        Err(Error::Needs { setting: "time", .. })
+        Err(Error::Needs { setting: Setting::Time, .. })
     ));
 }

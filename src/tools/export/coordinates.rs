@@ -11,10 +11,8 @@ use crate::files::export::MappedNpy;
 use crate::files::export::heaps::{Layout, decimal_len};
 use crate::files::export::tuples::RowExporter;
 use crate::files::guard::Guarded;
-use crate::generator::engine::Lattice;
-use crate::generator::engine::Wavefront;
-use crate::generator::sequence::Cube;
-use crate::generator::sequence::{Read, Sequence};
+use crate::generator::engine::{Lattice, Wavefront};
+use crate::generator::sequence::{Cube, Read, Sequence};
 
 impl Export {
     /// Writes the positions whose coordinates all lie in `range`, once they are all computed.
@@ -47,7 +45,7 @@ impl Export {
         let mut exporter =
             RowExporter::new(BufWriter::new(out), layout, cube.game(), range).at(name)?;
         for (first, values) in cube.rows() {
-            cube.budget().check_cancelled()?;
+            cube.budget().check_stop()?;
             exporter.write(first, values).at(name)?;
         }
         exporter.finish().at(name)

@@ -18,7 +18,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::solution::{Move, Solution, nim_sum};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Setting};
 use crate::base::show::excerpt;
 use crate::files::text::{Input, Reading};
 use crate::generator::options::Options;
@@ -110,11 +110,11 @@ impl Graph {
         let budget = options.budget();
         let mut builder = builder::Builder::new(&budget);
         for position in positions {
-            budget.check_cancelled()?;
+            budget.check_stop()?;
             builder.add_position(position)?;
         }
         for (from, parts) in moves {
-            budget.check_cancelled()?;
+            budget.check_stop()?;
             builder.add_move(from, parts.as_ref())?;
         }
         let board = builder.finish()?;
@@ -127,8 +127,8 @@ impl Graph {
     }
 
     /// Whether the field of [`Reading`] with this name had a say. None has in a Graphviz file.
-    pub fn heeds(&self, setting: &str) -> bool {
-        self.is_by_lines && matches!(setting, "header" | "adjacency")
+    pub fn heeds(&self, setting: Setting) -> bool {
+        self.is_by_lines && matches!(setting, Setting::Header | Setting::Adjacency)
     }
 
     /// Every position with its value, in order of first appearance.

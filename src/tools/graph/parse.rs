@@ -6,7 +6,7 @@ use super::entry::{self, ARROW, Entry, is_total, plain_move, unquoted};
 use super::shape::{Layout, Shape, is_remark};
 use super::{Board, dot};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::show::excerpt;
 use crate::files::text::{Input, Line, Reading, Splitter, unquoted_matches};
 
@@ -77,15 +77,15 @@ fn check_first_line(shape: &Shape, first: Line, graph: &Builder) -> Result<()> {
             "`{positions} {moves}` may be a move, or a header that counts positions and moves"
         );
         return Err(match shape.counts_line == first.number {
-            true => first.needs("header", problem),
+            true => first.needs(Setting::Header, problem),
             false => Line { number: shape.counts_line, ..first }
-                .needs("header", problem + "; delete the line above it"),
+                .needs(Setting::Header, problem + "; delete the line above it"),
         });
     }
     match shape.possible_title {
         Some([names, unused]) if graph.moves() >= names && !graph.uses_again(unused, names - 1) => {
             Err(first.needs(
-                "header",
+                Setting::Header,
                 "no other move touches this line, so it may be a title; start a title with #",
             ))
         }
@@ -239,7 +239,7 @@ impl Reader<'_, '_> {
             _ => {
                 let problem =
                     "a move is `a b`, and a move to a sum is `a -> b + c`; this line is neither";
-                return Err(Error::needs("adjacency", problem));
+                return Err(Error::needs(Setting::Adjacency, problem));
             }
         };
         if to.is_none() && !from.chars().all(|c| c.is_alphanumeric() || c == '_') {

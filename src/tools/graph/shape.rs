@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::doubts::marks_in;
 use super::entry::{Entry, unquoted};
-use crate::base::error::Result;
+use crate::base::error::{Result, Setting};
 use crate::files::text::lists::{is_code, is_right_above, words};
 use crate::files::text::{Header, Line, Reading, Splitter, separator_of, unquoted_matches};
 
@@ -178,8 +178,10 @@ fn find_header(rows: &[Row], reading: &Reading) -> Result<Option<(usize, Layout)
                 && row.names.iter().all(|name| !is_word(name) || below.contains(&**name))
         };
         if reading.header.is_none() && rows[..place].iter().any(is_move) {
-            return Err(lines[place]
-                .needs("header", "this looks like a header below moves; start a title with #"));
+            return Err(lines[place].needs(
+                Setting::Header,
+                "this looks like a header below moves; start a title with #",
+            ));
         }
         return Ok(Some((place, layout)));
     }

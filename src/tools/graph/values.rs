@@ -51,7 +51,7 @@ impl Search<'_> {
             }
             self.steps += 1;
             if self.steps.is_multiple_of(STEPS_A_CHECK) {
-                budget.check_cancelled()?;
+                budget.check_stop()?;
             }
         }
         Ok(())

@@ -32,7 +32,7 @@ impl FarMove<'_> {
                 self.pattern.period.saturating_mul(laps).saturating_add(self.pattern.preperiod);
             for free in self.free_heaps(laps, width)? {
                 for total in self.totals_beside(free, width) {
-                    self.budget.check_cancelled()?;
+                    self.budget.check_stop()?;
                     if Instant::now() > self.deadline {
                         return Ok(None);
                     }

@@ -118,7 +118,7 @@ impl MisereTree {
         let first_player_wins = self.is_win(sorted(&pieces).into())?;
         let mut found = Found::new(most_moves);
         if first_player_wins && let Err(error) = self.list_moves(terms, &pieces, &mut found) {
-            found.break_off(error, &self.budget)?;
+            found.break_off(error)?;
         }
         Ok(found.finish(first_player_wins))
     }
@@ -172,7 +172,7 @@ impl MisereTree {
             return Err(too_large());
         }
         if self.moves_tried / MOVES_A_CHECK > checks_before {
-            self.budget.check_cancelled()?;
+            self.budget.check_stop()?;
         }
         self.budget.check_scratch(self.bytes / 3, "the game tree of misère play")
     }

@@ -73,9 +73,9 @@ impl Found {
     }
 
     /// Ends a search that failed. If only the time ran out, the moves found so far still stand.
-    pub fn break_off(&mut self, error: Error, budget: &Budget) -> Result<()> {
+    pub fn break_off(&mut self, error: Error) -> Result<()> {
         self.is_cut_short = true;
-        if budget.ran_out_of_time(&error) { Ok(()) } else { Err(error) }
+        if matches!(error, Error::OutOfTime) { Ok(()) } else { Err(error) }
     }
 
     /// The solution with these moves, without values.
@@ -106,12 +106,12 @@ impl Found {
         if self.is_full() {
             return Ok(());
         }
-        if let Err(error) = budget.check_cancelled() {
-            return self.break_off(error, budget);
+        if let Err(error) = budget.check_stop() {
+            return self.break_off(error);
         }
         if let Some(evaluator) = valuer.oracle().game().rule().map(Evaluator::new) {
             let looked = self.look_by_rule(evaluator, valuer, budget, index, from, wanted);
-            return looked.or_else(|error| self.break_off(error, budget));
+            return looked.or_else(|error| self.break_off(error));
         }
         let oracle = valuer.oracle_mut();
         let heap = from.coordinates()[0];
@@ -130,7 +130,7 @@ impl Found {
         })
         .run()
         {
-            Err(Stop::Failed(error)) => self.break_off(error, budget)?,
+            Err(Stop::Failed(error)) => self.break_off(error)?,
             Err(Stop::OutOfTime) => self.is_cut_short = true,
             Ok(()) | Err(Stop::Enough) => {}
         }
@@ -183,7 +183,7 @@ impl Found {
         match (FarMove { budget, oracle, code, pattern, heap, wanted, deadline }).find() {
             Ok(Some(parts)) => self.push(index, heap, &parts),
             Ok(None) => {}
-            Err(error) => self.break_off(error, budget)?,
+            Err(error) => self.break_off(error)?,
         }
         Ok(())
     }
@@ -253,7 +253,7 @@ impl Finder<'_> {
     fn value(&mut self, heap: u64, time: Duration) -> Result<u64, Stop> {
         self.lookups += 1;
         if self.lookups.is_multiple_of(256) {
-            self.budget.check_cancelled()?;
+            self.budget.check_stop()?;
             if self.start.elapsed() > time {
                 return Err(Stop::OutOfTime);
             }

@@ -9,7 +9,7 @@ use super::valuer::Valuer;
 use super::{Solution, Term};
 use crate::base::budget::Budget;
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Result, invalid, with_visitor};
+use crate::base::error::{Error, Result, Setting, invalid, with_visitor};
 use crate::base::number::{parse_heap, to_ascii};
 use crate::files::text::lists::has_thousands;
 use crate::files::text::{Input, Line};
@@ -174,9 +174,11 @@ impl Referee {
             Some(tree) => tree.solve(terms, most_moves, deadline),
             None => self.solve_by_values(terms, most_moves),
         };
-        solution.map_err(|error| match self.budget.was_due(&error) {
-            true => Error::needs("time", "the time ran out before the winner was known"),
-            false => error,
+        solution.map_err(|error| match error {
+            Error::OutOfTime => {
+                Error::needs(Setting::Time, "the time ran out before the winner was known")
+            }
+            other => other,
         })
     }
 
@@ -323,7 +325,7 @@ mod tests {
                 &[Term { game: 0, position: 25.into() }],
                 1,
             );
-            assert!(matches!(late, Err(Error::Needs { setting: "time", .. })), "{late:?}");
+            assert!(matches!(late, Err(Error::Needs { setting: Setting::Time, .. })), "{late:?}");
             assert_eq!(referee.solve(&[(0, 5), (0, 5)], 1).unwrap().first_player_wins, misere);
         }
     }

@@ -8,8 +8,7 @@ use super::canvas::{Colour, Mark, Point};
 use super::chart::{Chart, Layout, Symbol, colour_of};
 use crate::base::error::Result;
 use crate::base::show::{excerpt, excerpt_of};
-use crate::generator::sequence::Cube;
-use crate::generator::sequence::Read;
+use crate::generator::sequence::{Cube, Read};
 
 /// Cells along each axis. With more positions than that, a cell stands for a square of them.
 const MOST_CELLS: u64 = 180;
@@ -45,7 +44,7 @@ impl<'a> HeatMap<'a> {
         let mut cells = vec![Cell::default(); (side * side) as usize];
         let mut largest = 0;
         for (&column, (_, values)) in cell_of.iter().zip(cube.rows()) {
-            cube.budget().check_cancelled()?;
+            cube.budget().check_stop()?;
             largest = largest.max(values.max());
             for (&row, value) in cell_of.iter().zip(values.iter()) {
                 let cell = &mut cells[column * side as usize + row];

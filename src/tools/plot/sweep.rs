@@ -76,7 +76,7 @@ impl Scatter {
         results.each(names.map(String::as_str), |status, [x, y, colour]| {
             games += 1;
             entries.extend(x.zip(y).map(|(x, y)| Entry { x, y, colour, status }));
-            budget.check_cancelled()?;
+            budget.check_stop()?;
             budget.check_scratch(BYTES_A_GAME * entries.len() as u64, "the games to draw")
         })?;
         let axis = |name: &str, margin, number: fn(&Entry) -> Option<i128>| {

@@ -11,11 +11,10 @@ use std::ops::RangeBounds;
 use num_bigint::BigInt;
 
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Setting};
 use crate::game::Game;
 use crate::generator::engine::walsh_hadamard;
-use crate::generator::sequence::Cube;
-use crate::generator::sequence::{Sequence, Source, Wanted};
+use crate::generator::sequence::{Cube, Sequence, Source, Wanted};
 
 /// Word operations allowed, which take some tens of seconds.
 const MOST_WORK: f64 = 1e10;
@@ -109,7 +108,7 @@ impl Counting {
             Some(modulus) => self.multisets_modulo(&balances, modulus)?,
             None => {
                 return Err(Error::needs(
-                    "modulus",
+                    Setting::Modulus,
                     self.too_long("use a modulus, or fewer heaps"),
                 ));
             }
@@ -216,7 +215,7 @@ fn multisets(balance: i128, sizes: i128, heaps: u64, budget: &Budget) -> Result<
     let mut before = BigInt::ZERO;
     let mut current = BigInt::from(1);
     for k in 0..heaps {
-        budget.check_cancelled()?;
+        budget.check_stop()?;
         let next = (&current * balance + before * (sizes + i128::from(k) - 1)) / (k + 1);
         before = std::mem::replace(&mut current, next);
     }

@@ -2,12 +2,11 @@
 
 use super::{LARGEST_COUNTED, tally_cube};
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::game::{Game, Position};
 use crate::generator::engine::Lattice;
 use crate::generator::options::Options;
-use crate::generator::sequence::Cube;
-use crate::generator::sequence::Job;
+use crate::generator::sequence::{Cube, Job};
 
 /// A summary of the positions of a rule with coordinates, in lexicographic order. Its keys are
 /// those of [`Stats`](crate::Stats).
@@ -54,7 +53,7 @@ impl LatticeStats {
         }
         let last = job
             .last_heap
-            .ok_or_else(|| Error::needs("last_heap", "the coordinates have no bound"))?;
+            .ok_or_else(|| Error::needs(Setting::LastHeap, "the coordinates have no bound"))?;
         let mut setup = options.setup();
         setup.budget.deadline = job.time.and_then(Deadline::after);
         let (lattice, reached) = Lattice::in_time(game, last, &setup)?;

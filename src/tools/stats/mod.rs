@@ -11,13 +11,12 @@ pub use count::{Count, Counting};
 pub use lattice::LatticeStats;
 pub use tally::{LARGEST_COUNTED, Tally};
 
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::MAX_HEAP;
 use crate::game::Game;
 use crate::generator::engine::Mask;
 use crate::generator::period::Period;
-use crate::generator::sequence::Cube;
-use crate::generator::sequence::{Job, Sequence, Source, Task, Wanted};
+use crate::generator::sequence::{Cube, Job, Sequence, Source, Task, Wanted};
 use crate::generator::store::checkpoint::Purpose;
 
 /// What a tally takes for each value up to the largest.
@@ -139,7 +138,7 @@ impl Task for Tally {
         if self.end > self.first {
             Ok(())
         } else {
-            Err(Error::needs("time", "the time ran out before the first heap"))
+            Err(Error::needs(Setting::Time, "the time ran out before the first heap"))
         }
     }
 }

@@ -63,7 +63,7 @@ impl Plan {
                 *slot = game(row).ok().and_then(|game| route(&game, last_heap));
             }
         });
-        budget.check_cancelled()?;
+        budget.check_stop()?;
         let mut plan = Self::default();
         let mut group_of_form = HashMap::new();
         for (row, Standard { form, shift }) in

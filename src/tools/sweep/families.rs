@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::template::{Template, Turns};
-use crate::base::error::{Error, Result, invalid};
-use crate::files::games::read_games;
+use crate::base::error::{Error, Result, Setting, invalid};
+use crate::files::games::{Keep, read_games};
 use crate::game::{Family, Game};
 use crate::generator::store::table::{Table, is_table};
 
@@ -146,7 +146,7 @@ fn blame_missing_loops(text: &str, error: Error) -> Error {
         .any(|(at, _)| !matches!(text[..at].trim_end().chars().last(), None | Some(':')));
     match error {
         Error::Invalid(_) if is_template => {
-            Error::needs("loops", "braces in a family stand for a value of a loop")
+            Error::needs(Setting::Loops, "braces in a family stand for a value of a loop")
         }
         other => other,
     }
@@ -157,8 +157,10 @@ fn listing_file(text: &str) -> Option<&Path> {
 }
 
 fn read_family(text: &str, options: &FamilyOptions) -> Result<Family> {
+    let budget = crate::generator::options::Options::default().budget();
     if let Some(path) = listing_file(text) {
-        let games = read_games(path, options.unproved)?;
+        let keep = if options.unproved { Keep::UnprovedValues } else { Keep::All };
+        let games = read_games(path, keep, &budget)?;
         // It is no mistake that an earlier sweep has left no game open.
         return if options.unproved && games.is_empty() {
             Ok(Family::empty())
@@ -167,7 +169,7 @@ fn read_family(text: &str, options: &FamilyOptions) -> Result<Family> {
         };
     }
     let path = Path::new(text);
-    match Family::parse(text, options.size, &Game::from_argument) {
+    match Family::parse(text, options.size, &|text| Game::from_argument(text, &budget)) {
         Err(_) if is_table(path) => Family::list(text, vec![Table::open(path)?.game().clone()]),
         Err(_) if path.is_file() => {
             invalid!("{text} is a file; for the games that it lists, write @{text}")

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::file::RowFile;
+use super::reader::RowFile;
 use super::{Shard, SweepSummary};
 use crate::base::error::{Error, Result};
 use crate::game::Game;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::file::RowFile;
+use super::reader::RowFile;
 use super::settings::Settings;
 use super::{Shard, Sweep, SweepRow, SweepSummary};
 use crate::base::error::{At, Error, Result, Visit, invalid, with_visitor};
@@ -110,7 +110,7 @@ impl Shards {
 
     fn merge_into(&self, path: &Path, visit: Visit<SweepRow>) -> Result<()> {
         // An earlier file stays locked until it is replaced, and must be of the same sweep.
-        let claim = || RowFile::claim(path, &self.merged, &mut SweepSummary::default());
+        let claim = || super::file::claim(path, &self.merged, &mut SweepSummary::default());
         let earlier = path.is_file().then(claim).transpose()?;
         if earlier.as_ref().is_some_and(|(_, rows)| !rows.has_header())
             && path.metadata().at(path)?.len() > 0

@@ -6,6 +6,7 @@ mod file;
 mod finding;
 mod info;
 mod merge;
+mod reader;
 #[cfg(feature = "plot")]
 mod results;
 mod row;
@@ -22,8 +23,9 @@ use std::time::Duration;
 
 pub(crate) use families::Families;
 pub use families::FamilyOptions;
-pub(crate) use file::RowFile;
 pub use info::SweepInfo;
+#[cfg(feature = "internals")]
+pub(crate) use reader::RowFile;
 #[cfg(feature = "plot")]
 pub use results::Results;
 pub use row::SweepRow;

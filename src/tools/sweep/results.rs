@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::SweepRow;
-use super::file::restored_number;
+use super::reader::restored_number;
 use crate::base::error::{Result, invalid};
 use crate::base::show::excerpt;
 use crate::files::text::{Header, Input, Splitter};

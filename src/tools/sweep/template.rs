@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::SweepRow;
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::show::excerpt;
 use crate::game::{Family, Formula, Game, Loops};
 use crate::generator::options::Options;
@@ -30,7 +30,7 @@ impl Turns {
     pub fn new(loops: &[String], conditions: &[String]) -> Result<Option<Self>> {
         if loops.is_empty() && !conditions.is_empty() {
             return Err(Error::needs(
-                "loops",
+                Setting::Loops,
                 "a condition needs a loop that gives its names their values",
             ));
         }

@@ -146,7 +146,7 @@ impl<'a> Workers<'a> {
 
     /// Searches `game`, for the sake of the game that a message should name.
     fn search(&self, game: &Game, named: &Game) -> Result<(Sequence, Option<Period>)> {
-        self.setup.budget.check_cancelled()?;
+        self.setup.budget.check_stop()?;
         let mut sequence = self.sequence(game, self.sweep.outcomes);
         let job = Job { time: self.sweep.time, ..Job::up_to(self.sweep.last_heap) };
         let found = sequence

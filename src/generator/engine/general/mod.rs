@@ -93,7 +93,7 @@ impl Engine for General {
             if let Some(&value) = self.values.get(history.len() as usize - self.block.start) {
                 history.push(value)?;
             } else if work < WORK_A_CALL {
-                setup.budget.check_cancelled()?;
+                setup.budget.check_stop()?;
                 self.next_block(history.tail(), setup)?;
                 work += self.work_a_block();
             } else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::show::excerpt;
 use crate::base::values::Slice;
 use crate::game::{Game, Position, Rule};
@@ -70,7 +70,7 @@ impl Lattice {
         let mut wavefront = Wavefront::new(Self::rule_of(game)?, corner, &mut held, setup)?;
         while !wavefront.is_done() {
             match wavefront.next_wave() {
-                Err(error) if setup.budget.ran_out_of_time(&error) => {}
+                Err(Error::OutOfTime) => {}
                 outcome => outcome?,
             }
             if setup.budget.time_left().is_zero() {
@@ -78,8 +78,9 @@ impl Lattice {
             }
         }
         let last_wave = wavefront.waves_done().checked_sub(1);
-        let last_wave = last_wave
-            .ok_or_else(|| Error::needs("time", "the time ran out before the first position"))?;
+        let last_wave = last_wave.ok_or_else(|| {
+            Error::needs(Setting::Time, "the time ran out before the first position")
+        })?;
         let width = wavefront.width();
         Ok((Self::of(game, corner, held, width), last_wave / game.dimensions() as u64))
     }

@@ -180,9 +180,7 @@ impl Engine for Race {
         // off.
         let punctual = Setup { budget: setup.budget.without_grace(), tuning: setup.tuning };
         match self.advance(&mut Course { history, setup: &punctual, until }) {
-            Err(error)
-                if punctual.budget.ran_out_of_time(&error)
-                    && !setup.budget.ran_out_of_time(&error) => {}
+            Err(crate::base::error::Error::OutOfTime) if setup.budget.check_stop().is_ok() => {}
             outcome => outcome?,
         }
         Ok(Step::Appended)

@@ -239,7 +239,7 @@ impl<'a> Wavefront<'a> {
         let budget = &self.setup.budget;
         let values = Slice::from_bytes(self.room.bytes(), self.width);
         (0..self.waves_done).try_for_each(|wave| {
-            budget.check_cancelled()?;
+            budget.check_stop()?;
             each_in_wave(self.corner, wave, 1, &mut |position| {
                 self.lines.add(
                     &position,

@@ -77,7 +77,7 @@ impl Repeating {
     /// Fills the sets as they stood after the heaps in `known`.
     fn catch_up(&mut self, known: Slice, setup: &Setup) -> Result<()> {
         for heap in 0..known.len() {
-            setup.budget.check_cancelled()?;
+            setup.budget.check_stop()?;
             each_width!(Slice, known, known => self.add_first_turn(&known[..heap]));
         }
         Ok(())

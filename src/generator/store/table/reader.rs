@@ -143,7 +143,7 @@ impl Table {
             return Err(budget.refused_by_system("holding the table's values"));
         }
         while (all.len() as u64) < count {
-            budget.check_cancelled()?;
+            budget.check_stop()?;
             all.extend(self.read(all.len() as u64..count)?);
         }
         Ok(all)

@@ -126,7 +126,7 @@ fn find_deep_witnesses<T: Lane>(
         let value = space.mask.unpack(heap, rare, false);
         // One look can take every split, so a cancelled run gives up on this heap and the later
         // ones.
-        let may_look = setup.budget.check_cancelled().is_ok();
+        let may_look = setup.budget.check_stop().is_ok();
         match may_look
             .then(|| held.find_witness(setup.tuning.platform, space, heap, value))
             .flatten()

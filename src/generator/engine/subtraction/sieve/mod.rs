@@ -162,7 +162,7 @@ impl Sieve {
         let band_len = self.levels.len().div_ceil(setup.budget.threads);
         let batch = setup.tuning.threshold(LISTED_AT_ONCE, 5000);
         for done in (0..past.len()).step_by(batch) {
-            setup.budget.check_cancelled()?;
+            setup.budget.check_stop()?;
             let values = past.skip(done).take(batch as u64);
             setup.budget.each_piece(&mut self.levels, band_len, |first_value, band| {
                 each_width!(Slice, values, values => list_heaps(band, first_value, values, first_heap + done));
@@ -264,7 +264,7 @@ impl Stage<'_> {
     fn run(self, moves: &MoveClasses, most_levels: usize, setup: &Setup) -> Result<()> {
         self.segment.clear(moves.modulus(), most_levels as u32);
         for value in 0..most_levels as u32 {
-            setup.budget.check_cancelled()?;
+            setup.budget.check_stop()?;
             let wants_more = !self.segment.is_full();
             // The channel closes after the largest value so far. Any further one has no heaps yet.
             let mut level = match self.from_previous.recv() {

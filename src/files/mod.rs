@@ -4,6 +4,7 @@ pub mod export;
 pub mod games;
 pub mod guard;
 pub mod moves;
+pub mod positions;
 pub mod subject;
 pub mod text;
 pub mod values;

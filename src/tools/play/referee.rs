@@ -10,9 +10,7 @@ use super::{Solution, Term};
 use crate::base::budget::Budget;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result, Setting, invalid, with_visitor};
-use crate::base::number::{parse_heap, to_ascii};
-use crate::files::text::lists::has_thousands;
-use crate::files::text::{Input, Line};
+use crate::files::positions::PositionLines;
 use crate::game::{Game, Position};
 use crate::generator::options::Options;
 use crate::generator::sequence::{Oracle, Read, Sequence};
@@ -132,7 +130,8 @@ impl Referee {
     ) -> Result<(), E> {
         const LINES_A_VISIT: usize = 1 << 10;
         with_visitor(visit, |visit| {
-            let mut input = Input::open(path)?.within(&self.budget);
+            let has_tuples = self.games().next().is_some_and(|game| game.dimensions() > 1);
+            let mut input = PositionLines::open(path, has_tuples, &self.budget)?;
             let mut solved = Vec::new();
             loop {
                 let has_more = self.solve_next_line(&mut input, most_moves, |line, solution| {
@@ -186,16 +185,15 @@ impl Referee {
     /// file.
     fn solve_next_line(
         &mut self,
-        input: &mut Input,
+        input: &mut PositionLines,
         most_moves: usize,
         keep: impl FnOnce(usize, Solution<Position>),
     ) -> Result<bool> {
-        let Some(line) = input.next_line()? else { return Ok(false) };
-        if !line.is_blank() {
-            let has_tuples = self.games().next().is_some_and(|game| game.dimensions() > 1);
-            let sum = if has_tuples { tuples_on(line) } else { heaps_on(line) };
-            let solution = sum.and_then(|sum| self.solve_positions(&sum, most_moves));
-            keep(line.number, solution.map_err(|error| line.locate(error))?);
+        let Some(positions) = input.next_line()? else { return Ok(false) };
+        if !positions.is_empty() {
+            let sum: Vec<_> = positions.into_iter().map(|position| (0, position)).collect();
+            let solution = self.solve_positions(&sum, most_moves);
+            keep(input.number(), solution.map_err(|error| input.locate(error))?);
         }
         Ok(true)
     }
@@ -263,42 +261,6 @@ impl Referee {
 
 fn as_heaps(solution: Solution<Position>) -> Solution {
     solution.map(|heap| heap.coordinates()[0])
-}
-
-/// The tuples of the first game that a line lists. A space beside a comma or inside brackets
-/// separates nothing.
-fn tuples_on(line: Line) -> Result<Vec<(usize, Position)>> {
-    let mut tuples: Vec<String> = Vec::new();
-    for word in to_ascii(line.text).split_whitespace() {
-        match tuples.last_mut() {
-            Some(tuple)
-                if tuple.ends_with([',', '(', '[']) || word.starts_with([',', ')', ']']) =>
-            {
-                tuple.push_str(word)
-            }
-            _ => tuples.push(word.into()),
-        }
-    }
-    tuples.iter().map(|tuple| Ok((0, tuple.trim_matches('"').parse()?))).collect()
-}
-
-/// The heaps of the first game that a line lists.
-fn heaps_on(line: Line) -> Result<Vec<(usize, Position)>> {
-    let heap = |word: &str| {
-        if to_ascii(word).contains(',') {
-            invalid!(
-                "'{word}' could be one heap or several; separate heaps with spaces, and write \
-                 large ones like 1_000"
-            );
-        }
-        Ok((0, parse_heap(word)?.into()))
-    };
-    if let Some(word) =
-        line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word))
-    {
-        invalid!("'{word}' could be one heap or several; write a large one like 1_000");
-    }
-    line.text.split_whitespace().map(|word| heap(word.trim_matches('"'))).collect()
 }
 
 impl std::fmt::Debug for Referee {

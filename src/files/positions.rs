@@ -1,0 +1,85 @@
+//! The lines of `solve -`: a sum of heaps, or of tuples, on each.
+
+use std::path::Path;
+
+use super::text::lists::has_thousands;
+use super::text::{Input, Line};
+use crate::base::budget::Budget;
+use crate::base::error::{Error, Result, invalid};
+use crate::base::number::{parse_heap, to_ascii};
+use crate::game::Position;
+
+pub struct PositionLines {
+    input: Input,
+    has_tuples: bool,
+    number: usize,
+}
+
+impl PositionLines {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: &Path, has_tuples: bool, budget: &Budget) -> Result<Self> {
+        Ok(Self { input: Input::open(path)?.within(budget), has_tuples, number: 0 })
+    }
+
+    /// The positions on the next line, which are none if it is blank. `None` at the end.
+    pub fn next_line(&mut self) -> Result<Option<Vec<Position>>> {
+        let Some(line) = self.input.next_line()? else { return Ok(None) };
+        self.number = line.number;
+        if line.is_blank() {
+            return Ok(Some(Vec::new()));
+        }
+        let positions = if self.has_tuples { tuples_on(line) } else { heaps_on(line) };
+        positions.map(Some).map_err(|error| line.locate(error))
+    }
+
+    /// The number of the line that was read last.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// Makes `error` name that line.
+    pub fn locate(&self, error: Error) -> Error {
+        Line { number: self.number, ..self.input.place() }.locate(error)
+    }
+
+    /// Whether the next line can be had without waiting.
+    pub fn has_line_ready(&self) -> bool {
+        self.input.has_line_ready()
+    }
+}
+
+/// The tuples that a line lists. A space beside a comma or inside brackets
+/// separates nothing.
+fn tuples_on(line: Line) -> Result<Vec<Position>> {
+    let mut tuples: Vec<String> = Vec::new();
+    for word in to_ascii(line.text).split_whitespace() {
+        match tuples.last_mut() {
+            Some(tuple)
+                if tuple.ends_with([',', '(', '[']) || word.starts_with([',', ')', ']']) =>
+            {
+                tuple.push_str(word)
+            }
+            _ => tuples.push(word.into()),
+        }
+    }
+    tuples.iter().map(|tuple| tuple.trim_matches('"').parse()).collect()
+}
+
+/// The heaps that a line lists.
+fn heaps_on(line: Line) -> Result<Vec<Position>> {
+    let heap = |word: &str| {
+        if to_ascii(word).contains(',') {
+            invalid!(
+                "'{word}' could be one heap or several; separate heaps with spaces, and write \
+                 large ones like 1_000"
+            );
+        }
+        Ok(parse_heap(word)?.into())
+    };
+    if let Some(word) =
+        line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word))
+    {
+        invalid!("'{word}' could be one heap or several; write a large one like 1_000");
+    }
+    line.text.split_whitespace().map(|word| heap(word.trim_matches('"'))).collect()
+}

@@ -72,7 +72,7 @@ fn few_some_dense<const REGIME: usize>(bencher: Bencher, platform: &str) {
     let game = game.parse().unwrap();
     bencher
         .counter(ItemsCount::new(heaps))
-        .bench_local(|| internals::sequence(&game, platform).value(heaps).unwrap());
+        .bench_local(|| internals::Trial::default().platform(platform).run(&game, heaps));
 }
 
 /// The values are copies of a period, so this is the writer alone, syncs included.

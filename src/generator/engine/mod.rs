@@ -9,6 +9,7 @@
 mod computation;
 mod general;
 mod history;
+mod method;
 mod reference;
 mod replay;
 mod rule;
@@ -19,6 +20,7 @@ pub mod taps;
 
 pub use computation::{Computation, REACH_MARGIN, Saved};
 pub use history::{History, Retention, Stretch};
+pub use method::Method;
 pub use reference::{Mex, value_by_definition};
 pub use replay::Cursor;
 pub use rule::{Exploring, Known, Lattice, Reachable, Room, Strides, Wavefront};

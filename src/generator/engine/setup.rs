@@ -1,5 +1,6 @@
 //! What an engine runs with: a budget, which limits it, and tuning, on which no value depends.
 
+use super::method::Methods;
 use crate::base::budget::Budget;
 use crate::generator::vector::Platform;
 
@@ -16,6 +17,7 @@ pub struct Tuning {
     pub least_held: u64,
     /// Change methods at tiny sizes, so that short tests cross each change.
     pub tiny_thresholds: bool,
+    pub methods: Methods,
 }
 
 impl Tuning {
@@ -36,7 +38,13 @@ impl Setup {
         let least_held = held_within(budget.memory);
         Self {
             budget,
-            tuning: Tuning { platform, by_definition: false, least_held, tiny_thresholds: false },
+            tuning: Tuning {
+                platform,
+                by_definition: false,
+                least_held,
+                tiny_thresholds: false,
+                methods: Methods::default(),
+            },
         }
     }
 

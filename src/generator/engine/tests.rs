@@ -17,6 +17,7 @@ pub fn setup(platform: Platform, threads: usize, least_held: u64) -> Setup {
         by_definition: false,
         least_held,
         tiny_thresholds: least_held < 1 << 20,
+        methods: Default::default(),
     };
     Setup { budget: Budget::new(threads, 1 << 30), tuning }
 }

@@ -29,7 +29,7 @@ use sliding::Sliding;
 use tapped::Tapped;
 
 use super::reference::Reference;
-use super::{Engine, History, Quantity, Setup, Step};
+use super::{Engine, History, Method, Quantity, Setup, Step};
 use crate::base::error::Result;
 use crate::game::{Game, Run, Shape};
 
@@ -45,7 +45,7 @@ const HOPELESS_TRIES: u64 = 1 << 45;
 /// What a run of moves takes while the list is made and sorted.
 const BYTES_A_RUN: u64 = 40;
 
-enum Method {
+enum Running {
     Tapped(Box<Tapped>),
     Products(Box<Products>),
     Sieve(Box<Sieve>),
@@ -56,7 +56,7 @@ enum Method {
 
 /// A method, and the heaps that it is ready for.
 struct Plan {
-    method: Method,
+    method: Running,
     next_heap: u64,
     horizon: u64,
 }
@@ -83,7 +83,7 @@ impl Subtraction {
     fn plan(&mut self, history: &History, setup: &Setup, until: u64) -> Result<Plan> {
         let next_heap = history.len();
         let (method, horizon) = match Repeating::new(&self.game, self.quantity, history, setup)? {
-            Some((repeating, horizon)) => (Method::Repeating(repeating), horizon),
+            Some((repeating, horizon)) => (Running::Repeating(repeating), horizon),
             None if next_heap < FIRST_HORIZON => {
                 let runs = self.moves_below(FIRST_HORIZON, setup)?;
                 (self.plain_method(runs, history, setup)?, FIRST_HORIZON)
@@ -99,7 +99,7 @@ impl Subtraction {
         history: &History,
         setup: &Setup,
         until: u64,
-    ) -> Result<(Method, u64)> {
+    ) -> Result<(Running, u64)> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
         let mut runs = self.moves_below(far, setup)?;
@@ -109,29 +109,36 @@ impl Subtraction {
             Quantity::Values => Sliding::cycles_a_heap(near_runs),
             Quantity::Outcomes => Outcomes::cycles_a_heap(near_runs, setup),
         };
-        let products =
-            wants_values.then(|| products::cost::choose(near_runs, history, setup)).flatten();
-        let products_cycles = products.map_or(f64::MAX, |choice| choice.cycles_a_heap);
+        let methods = setup.tuning.methods;
+        let price = |method, cycles| if methods.forces(method) { 0.0 } else { cycles };
+        let products = (wants_values && methods.allows(Method::Products))
+            .then(|| products::cost::choose(near_runs, history, setup))
+            .flatten();
+        let products_cycles =
+            products.map_or(f64::MAX, |choice| price(Method::Products, choice.cycles_a_heap));
         let rival_cycles = plain_cycles.min(products_cycles);
         let sieve = self.priced_sieve(&runs, rival_cycles, history, setup, until)?;
-        let sieve_cycles = sieve.map_or(f64::MAX, |choice| choice.cycles_a_heap);
+        let sieve_cycles =
+            sieve.map_or(f64::MAX, |choice| price(Method::Sieve, choice.cycles_a_heap));
         let least_cycles = rival_cycles.min(sieve_cycles);
 
+        let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
         if wants_values
             && !self.outgrew_bytes
-            && let Some(tapped) = Tapped::if_cheaper(least_cycles, near_runs, history, setup)
+            && methods.allows(Method::Taps)
+            && let Some(tapped) = Tapped::if_cheaper(to_beat, near_runs, history, setup)
         {
-            return Ok((Method::Tapped(Box::new(tapped)), near));
+            return Ok((Running::Tapped(Box::new(tapped)), near));
         }
         if let Some(choice) = products.filter(|_| products_cycles == least_cycles) {
             return Ok((
-                Method::Products(Box::new(Products::new(near_runs, choice, history, setup))),
+                Running::Products(Box::new(Products::new(near_runs, choice, history, setup))),
                 near,
             ));
         }
         if let Some(choice) = sieve.filter(|_| sieve_cycles == least_cycles) {
             let sieve = Sieve::new(&runs, self.quantity, &choice, history, setup)?;
-            return Ok((Method::Sieve(Box::new(sieve)), len + choice.extent.new as u64));
+            return Ok((Running::Sieve(Box::new(sieve)), len + choice.extent.new as u64));
         }
         runs.truncate(near_runs.len());
         Ok((self.plain_method(runs, history, setup)?, near))
@@ -148,9 +155,9 @@ impl Subtraction {
     ) -> Result<Option<sieve::cost::Choice>> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
-        if runs.iter().map(|run| run.len()).sum::<u64>() < LEAST_SIEVED_MOVES
-            || len < self.sieve_lost_until
-        {
+        let moves: u64 = runs.iter().map(|run| run.len()).sum();
+        let has_chance = moves >= LEAST_SIEVED_MOVES && len >= self.sieve_lost_until;
+        if !setup.tuning.methods.takes(Method::Sieve, has_chance) {
             return Ok(None);
         }
         let sieve = sieve::cost::choose(runs, self.quantity, (far - len) as usize, history, setup);
@@ -167,10 +174,12 @@ impl Subtraction {
     }
 
     /// The method that needs no sample of the values, and the least memory.
-    fn plain_method(&self, runs: Vec<Run>, history: &History, setup: &Setup) -> Result<Method> {
+    fn plain_method(&self, runs: Vec<Run>, history: &History, setup: &Setup) -> Result<Running> {
         Ok(match self.quantity {
-            Quantity::Values => Method::Sliding(Sliding::new(runs, history, setup)?),
-            Quantity::Outcomes => Method::Outcomes(Box::new(Outcomes::new(&runs, history, setup)?)),
+            Quantity::Values => Running::Sliding(Sliding::new(runs, history, setup)?),
+            Quantity::Outcomes => {
+                Running::Outcomes(Box::new(Outcomes::new(&runs, history, setup)?))
+            }
         })
     }
 
@@ -215,12 +224,12 @@ impl Engine for Subtraction {
         let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
         let until = until.min(plan.horizon);
         match &mut plan.method {
-            Method::Products(products) => products.extend(history, setup, until)?,
-            Method::Sieve(sieve) => sieve.extend(history, setup, until)?,
-            Method::Sliding(sliding) => sliding.extend(history, setup, until)?,
-            Method::Repeating(repeating) => repeating.extend(history, until)?,
-            Method::Outcomes(outcomes) => outcomes.extend(history, setup, until)?,
-            Method::Tapped(tapped) => {
+            Running::Products(products) => products.extend(history, setup, until)?,
+            Running::Sieve(sieve) => sieve.extend(history, setup, until)?,
+            Running::Sliding(sliding) => sliding.extend(history, setup, until)?,
+            Running::Repeating(repeating) => repeating.extend(history, until)?,
+            Running::Outcomes(outcomes) => outcomes.extend(history, setup, until)?,
+            Running::Tapped(tapped) => {
                 self.outgrew_bytes = !tapped.extend(history, setup, until)?;
                 if self.outgrew_bytes {
                     return Ok(Step::Appended);

@@ -1,6 +1,5 @@
-//! For this crate's benchmarks and fuzzers. Nothing here is promised to stay.
+//! What the fuzzers and the tests of the readers call.
 
-use std::hint::black_box;
 use std::path::Path;
 
 use crate::base::budget::Budget;
@@ -10,115 +9,13 @@ use crate::files::text::Input;
 use crate::files::values::SequenceFile;
 use crate::game::Game;
 use crate::game::notation::parse_stored;
-use crate::generator::engine::splitting::kernel::{self, LANES, ProbeGroup};
-use crate::generator::engine::taps::{self, GROUP, NearTaps, Plane, Tap, Taps};
-use crate::generator::engine::{Mex, Quantity, Setup};
+use crate::generator::engine::{Quantity, Setup};
 use crate::generator::options::Options;
 use crate::generator::sequence::{Job, Read, Sequence};
 use crate::generator::store::table::Table;
 use crate::generator::vector::Platform;
 use crate::tools::sweep::{Families, FamilyOptions, RowFile};
 use crate::{Error, Graph, Reading, Stats, Verification};
-
-/// The heaps or splits that one call of a kernel's workload covers.
-pub const WORKLOAD: usize = 4 * LANES;
-
-/// The instruction sets that this CPU runs.
-pub fn platforms() -> Vec<&'static str> {
-    Platform::all().into_iter().map(Platform::name).collect()
-}
-
-fn platform(name: &str) -> Platform {
-    Platform::named(name).unwrap_or_else(Platform::portable)
-}
-
-/// A game's values on one thread, with the given instruction set.
-pub fn sequence(game: &Game, platform_name: &str) -> Sequence {
-    Sequence::with_setup(
-        game,
-        Quantity::Values,
-        &Setup::new(platform(platform_name), Budget::new(1, 1 << 30)),
-    )
-}
-
-/// `taps` taps on `16 * pairs` values. With `near`, they are the ones that the sequential step
-/// handles.
-pub fn tap_workload(
-    platform_name: &str,
-    taps: usize,
-    pairs: usize,
-    near: bool,
-    mut values: Vec<u8>,
-) -> impl FnMut() + use<> {
-    let platform = platform(platform_name);
-    let tap = |index: usize| Tap {
-        offset: if near { 2 * index + 1 } else { WORKLOAD + 7 * index },
-        xor: (index % 16) as u8,
-    };
-    let list: Vec<Tap> = (0..taps).map(tap).collect();
-    let far = Taps::new(list.clone(), pairs);
-    let none = Taps::new(Vec::new(), pairs);
-    let chained = near.then(|| NearTaps::new(list, pairs, 0.0));
-    let mut planes = vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs];
-    move || match &chained {
-        Some(near) => taps::chain(
-            platform,
-            near,
-            &none,
-            &[],
-            &mut values[..GROUP + WORKLOAD],
-            GROUP,
-            &|_, _| 0,
-        ),
-        None => taps::gather(platform, &far, &values, values.len(), black_box(&mut planes)),
-    }
-}
-
-/// 64 probes that need no shift.
-pub fn probe_workload(platform_name: &str) -> impl FnMut() + use<> {
-    let platform = platform(platform_name);
-    let planes = vec![0; WORKLOAD];
-    let group = ProbeGroup { shifts: 1, starts: (0..64).map(|index| 8 + 67 * index).collect() };
-    let mut open = vec![u64::MAX; WORKLOAD / 64];
-    let mut hits = Vec::new();
-    move || kernel::clear_hits(platform, black_box(&mut open), &planes, &group, &mut hits)
-}
-
-/// 256 taps on one page of values.
-pub fn page_workload(platform_name: &str) -> impl FnMut() + use<> {
-    let platform = platform(platform_name);
-    let arrays = vec![0; 2 * WORKLOAD];
-    let taps = taps::PageTaps::new((0..256).map(|index| (7 * index, index as u8 % 16)));
-    let mut planes = [[0; WORKLOAD]; 2];
-    move || {
-        taps::mark_page(
-            platform,
-            &taps,
-            &arrays,
-            black_box(planes.each_mut().map(|plane| &mut plane[..])),
-        )
-    }
-}
-
-/// Splits of 10-bit values in a tile, with one layer of targets that none is worth.
-pub fn split_workload(platform_name: &str, values: Vec<u16>) -> impl FnMut() + use<> {
-    const TILED: usize = 16 * kernel::CHUNK;
-    let platform = platform(platform_name);
-    let mut marks = vec![kernel::MISSING; 1024];
-    let mut tile = kernel::Tile::default();
-    let lags = WORKLOAD / TILED;
-    let large = values[TILED..].chunks(kernel::CHUNK + lags);
-    tile.fill(platform, &mut values[..TILED].chunks(kernel::CHUNK).zip(large), 1024);
-    let total = |lag| kernel::Screened { lag, layers: &[kernel::Layer::EMPTY], first_mark: 0 };
-    let totals: Vec<_> = (0..lags).map(total).collect();
-    move || _ = black_box(tile.screen(platform, &totals, &mut marks))
-}
-
-pub fn mex(values: &[u64]) -> u64 {
-    let mut set = Mex::default();
-    values.iter().for_each(|&value| set.insert(value));
-    set.take()
-}
 
 /// The game that `text` means, if any. Checks that its canonical notation, typed or stored, means
 /// the same.

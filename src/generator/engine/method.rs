@@ -1,0 +1,51 @@
+//! The methods among which an engine chooses, and a switch that overrides its choice.
+//!
+//! No user reaches the switch. Benchmarks show with it that a method earns its place, and tests
+//! hold each method against the definition. No value depends on it.
+
+/// A way to compute values that an engine can do without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Subtraction games: every move is a tap.
+    Taps,
+    /// Subtraction games: products of Boolean matrices.
+    Products,
+    /// Subtraction games: a value at a time.
+    Sieve,
+}
+
+/// Which methods are turned off, and which are forced. By default none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Methods {
+    /// A bit for each [`Method`].
+    off: u32,
+    forced: u32,
+}
+
+impl Methods {
+    /// Whether the engine may choose `method`.
+    pub fn allows(self, method: Method) -> bool {
+        self.off >> method as u32 & 1 == 0
+    }
+
+    /// Whether the engine is to take `method` wherever it applies, whatever it costs.
+    pub fn forces(self, method: Method) -> bool {
+        self.forced >> method as u32 & 1 == 1
+    }
+
+    /// Whether to take `method`, which applies, given whether the engine thinks that it `pays`.
+    pub fn takes(self, method: Method, pays: bool) -> bool {
+        self.allows(method) && (pays || self.forces(method))
+    }
+}
+
+#[cfg(any(test, feature = "internals"))]
+impl Methods {
+    pub fn turn_off(&mut self, method: Method) {
+        self.off |= 1 << method as u32;
+    }
+
+    pub fn force(&mut self, method: Method) {
+        self.forced |= 1 << method as u32;
+    }
+}

@@ -1,13 +1,13 @@
 //! An engine with its history, which is kept as short as the game allows.
 
+use super::choice::{Chosen, choose};
+use super::replay::{Cursor, Replayable};
 use super::splitting::Space;
-use super::{
-    Chosen, Cursor, Engine, History, Quantity, Retention, Setup, Snapshot, Step, Stretch, choose,
-};
+use super::taps::GROUP;
+use super::{Engine, History, Quantity, Retention, Setup, Snapshot, Step, Stretch};
 use crate::base::error::Result;
 use crate::base::values::{Slice, Values};
 use crate::game::Game;
-use crate::generator::engine::taps::GROUP;
 
 /// Values held beyond the longest move: kernels read a whole group back, and a sliding range one
 /// heap more.
@@ -111,15 +111,6 @@ impl Computation {
         Some(depth.max(1))
     }
 
-    /// An engine that gives the dropped values again, from any [`Retention::reach`] of them in a
-    /// row.
-    pub(super) fn replayer(&self) -> Box<dyn Engine> {
-        match &self.engine {
-            Chosen::Splitting(splitting) => Box::new(splitting.replayer()),
-            Chosen::Plain(_) => choose(&self.game, self.quantity, &self.setup.tuning).into_engine(),
-        }
-    }
-
     /// Gives up the working space of an engine that can start afresh, to make room for a replay's.
     pub fn free_working_space(&mut self) {
         if matches!(self.engine, Chosen::Plain(_)) && !self.history.is_whole() {
@@ -214,5 +205,26 @@ impl Computation {
         }
         let reach = restored.retention().map_or(u64::MAX, |retention| retention.reach);
         restored.history.holds(reach).then_some(restored)
+    }
+}
+
+impl Replayable for Computation {
+    fn history(&self) -> &History {
+        &self.history
+    }
+
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn reach(&self) -> Option<u64> {
+        self.retention().map(|retention| retention.reach)
+    }
+
+    fn replayer(&self) -> Box<dyn Engine> {
+        match &self.engine {
+            Chosen::Splitting(splitting) => Box::new(splitting.replayer()),
+            Chosen::Plain(_) => choose(&self.game, self.quantity, &self.setup.tuning).into_engine(),
+        }
     }
 }

@@ -2,9 +2,22 @@
 
 use std::ops::Range;
 
-use super::{Computation, Engine, History, Setup, Step, Stretch};
+use super::{Engine, History, Setup, Step, Stretch};
 use crate::base::error::Result;
 use crate::base::values::{Slice, Values};
+
+/// What a cursor needs of a [`Computation`](super::Computation).
+pub trait Replayable {
+    fn history(&self) -> &History;
+
+    fn setup(&self) -> &Setup;
+
+    /// How many values in a row decide the next. `None` if it takes all before it.
+    fn reach(&self) -> Option<u64>;
+
+    /// An engine that gives the dropped values again, from any [`Self::reach`] of them in a row.
+    fn replayer(&self) -> Box<dyn Engine>;
+}
 
 /// Reads are cheap in ascending order. A jump replays from the nearest landmark.
 /// A cursor serves one computation, and only until that advances.
@@ -20,14 +33,18 @@ struct Replay {
 
 impl Cursor {
     /// The first values of `heaps`, at least one. The first heap must have been computed.
-    pub fn read<'a>(&'a mut self, source: &'a Computation, heaps: Range<u64>) -> Result<Slice<'a>> {
+    pub fn read<'a>(
+        &'a mut self,
+        source: &'a impl Replayable,
+        heaps: Range<u64>,
+    ) -> Result<Slice<'a>> {
         debug_assert!(
-            heaps.start < heaps.end.min(source.len()),
+            heaps.start < heaps.end.min(source.history().len()),
             "heaps {heaps:?} of {}",
-            source.len()
+            source.history().len()
         );
-        source.setup.budget.check_stop()?;
-        if let Some(held) = source.history.from(heaps.start) {
+        source.setup().budget.check_stop()?;
+        if let Some(held) = source.history().from(heaps.start) {
             return Ok(held.take(heaps.end - heaps.start));
         }
         let replay = match self.0.take() {
@@ -35,15 +52,15 @@ impl Cursor {
             _ => self.0.insert(Replay::new(source, heaps.start)?),
         };
         // Replay is exact only for heaps that the engine has certified.
-        replay.read(&source.setup, heaps.start..heaps.end.min(source.len()))
+        replay.read(source.setup(), heaps.start..heaps.end.min(source.history().len()))
     }
 
-    pub fn collect(&mut self, source: &Computation, heaps: Range<u64>) -> Result<Values> {
+    pub fn collect(&mut self, source: &impl Replayable, heaps: Range<u64>) -> Result<Values> {
         let count = heaps.end - heaps.start;
-        let width = source.history.width();
+        let width = source.history().width();
         let mut values = Values::zeroed(0, width);
         if !values.try_grow(count as usize) {
-            return Err(source.history.too_large(count));
+            return Err(source.history().too_large(count));
         }
         while (values.len() as u64) < count {
             values.extend(self.read(source, heaps.start + values.len() as u64..heaps.end)?);
@@ -54,14 +71,15 @@ impl Cursor {
 
 impl Replay {
     /// Starts at the last stretch that is held before `heap`.
-    fn new(source: &Computation, heap: u64) -> Result<Self> {
-        let reach = source.retention().ok_or_else(|| source.history.too_large(source.len()))?.reach;
-        let stretch = source.history.replay_start(heap, reach);
+    fn new(source: &impl Replayable, heap: u64) -> Result<Self> {
+        let held = source.history();
+        let reach = source.reach().ok_or_else(|| held.too_large(held.len()))?;
+        let stretch = held.replay_start(heap, reach);
         debug_assert!(
             stretch.end() <= heap && stretch.values.len() as u64 >= reach,
             "nothing to replay from"
         );
-        let mut history = History::new(&source.setup);
+        let mut history = History::new(source.setup());
         history.replace_ends(
             Values::default(),
             Stretch::ending_at(stretch.end(), stretch.latest(reach)),
@@ -70,9 +88,9 @@ impl Replay {
     }
 
     /// Whether going on from here reaches `heap`, and no later than starting afresh would.
-    fn is_nearest(&self, source: &Computation, heap: u64) -> bool {
+    fn is_nearest(&self, source: &impl Replayable, heap: u64) -> bool {
         self.history.tail_start() <= heap
-            && source.history.replay_start(heap, self.reach).end() <= self.history.len()
+            && source.history().replay_start(heap, self.reach).end() <= self.history.len()
     }
 
     fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use super::*;
 use crate::base::budget::Budget;
 use crate::base::values::Values;
+use crate::game::Game;
 use crate::generator::vector::Platform;
 
 /// Methods change at tiny sizes, unless the history is as long as in real runs.

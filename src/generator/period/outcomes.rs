@@ -2,7 +2,8 @@
 
 use std::convert::Infallible;
 
-use super::{Period, least_divisor, observed};
+use super::divisors::least_divisor;
+use super::{Period, observed};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::values::Slice;

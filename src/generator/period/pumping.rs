@@ -3,8 +3,10 @@
 //! Let n0 >= 1, and let the length of the block divide p. If G(n + p) = G(n) from n0 on among the
 //! first k n0 + h p + t heaps, then for all n >= n0.
 
+use num_integer::gcd;
+
 use super::recurrence::repeating_end;
-use super::{Period, Proof, gcd};
+use super::{Period, Proof};
 use crate::base::values::Slice;
 use crate::game::{Code, Digit};
 

@@ -6,9 +6,11 @@
 
 use std::iter::successors;
 
+use num_integer::gcd;
+
 use super::effort::Effort;
 use super::recurrence::repeating_end;
-use super::{Period, Proof, gcd};
+use super::{Period, Proof};
 use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{MoveSet, Named, Run};

@@ -15,8 +15,10 @@
 
 use std::ops::Range;
 
+use num_integer::gcd;
+
 use super::effort::Effort;
-use super::{Period, Proof, gcd};
+use super::{Period, Proof};
 use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{Code, Digit};

@@ -13,7 +13,8 @@
 
 use std::ops::Range;
 
-use super::{Period, least_divisor};
+use super::Period;
+use super::divisors::least_divisor;
 use crate::base::error::Result;
 use crate::game::{Code, Game};
 use crate::generator::engine::{Computation, Cursor};

@@ -4,7 +4,7 @@
 use fearless_simd::{prelude::*, u8x64, u64x8};
 use fearless_simd_macros::simd;
 
-use super::{Platform, load};
+use super::platform::{Platform, kernel, load};
 use crate::base::values::Slice;
 
 /// Words in the widest vector.

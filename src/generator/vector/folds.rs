@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::Platform;
+use super::platform::{Platform, kernel};
 use crate::base::values::{Slice, each_width};
 
 pub fn largest(platform: Platform, values: Slice) -> u64 {

@@ -5,7 +5,8 @@ use std::convert::Infallible;
 use serde::ser::{SerializeMap, Serializer};
 
 use super::pattern;
-use crate::generator::period::{Period, Proof, Status, least_divisor, theorem_named};
+use crate::generator::period::divisors::least_divisor;
+use crate::generator::period::{Period, Proof, Status, theorem_named};
 
 #[test]
 fn a_far_heap_reduces_to_the_first_period() {

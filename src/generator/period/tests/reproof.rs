@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::{continued, pattern};
 use crate::base::values::Slice;
 use crate::generator::engine::tests::{by_definition, game, setup};
-use crate::generator::period::{PROOFS, Period, Proof, Reproof, prove_again};
+use crate::generator::period::pattern::PROOFS;
+use crate::generator::period::{Period, Proof, Reproof, prove_again};
 use crate::generator::vector::Platform;
 
 const AMPLE_TIME: Duration = Duration::from_secs(600);

@@ -1,0 +1,63 @@
+//! Which engine a game gets.
+
+use std::sync::Arc;
+
+use super::general::General;
+use super::reference::Reference;
+use super::rule::Race;
+use super::splitting::Splitting;
+use super::subtraction::Subtraction;
+use super::{Engine, Quantity, Tuning};
+use crate::game::{Game, Rule, Rules};
+
+/// An engine, as a computation holds it.
+pub enum Chosen {
+    Plain(Box<dyn Engine>),
+    /// This one also keeps a sparse space, on which replay, checkpoints and the window certificate
+    /// rest.
+    Splitting(Box<Splitting>),
+}
+
+impl Chosen {
+    fn plain(engine: impl Engine + 'static) -> Self {
+        Self::Plain(Box::new(engine))
+    }
+
+    pub fn into_engine(self) -> Box<dyn Engine> {
+        match self {
+            Self::Plain(engine) => engine,
+            Self::Splitting(engine) => engine,
+        }
+    }
+}
+
+/// The engine for a game. The first line that fits decides. A game whose shape has a `closed_form`
+/// gets one too, but its sequence answers from the formula instead.
+pub fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
+    if tuning.by_definition {
+        return Chosen::plain(Reference::new(game, quantity));
+    }
+    if quantity == Quantity::Outcomes {
+        return Chosen::plain(Subtraction::new(game, quantity));
+    }
+    match game.rules() {
+        Rules::Subtraction(_) | Rules::AllBut(_) => Chosen::plain(Subtraction::new(game, quantity)),
+        Rules::Code(_) if Subtraction::handles(game.shape()) => {
+            Chosen::plain(Subtraction::new(game, quantity))
+        }
+        Rules::Code(code) if Splitting::handles(code) => {
+            Chosen::Splitting(Box::new(Splitting::new(code, tuning)))
+        }
+        Rules::Code(code) => Chosen::plain(General::new(code)),
+        // It refuses them, since their values are no sequence.
+        Rules::Own(_) if game.dimensions() > 1 => Chosen::plain(Reference::new(game, quantity)),
+        Rules::Own(rule) => choose_for_rule(rule, tuning),
+    }
+}
+
+fn choose_for_rule(rule: &Arc<Rule>, tuning: &Tuning) -> Chosen {
+    if let Some(twin) = rule.twin() {
+        return choose(&twin, Quantity::Values, tuning);
+    }
+    Chosen::plain(Race::new(rule, tuning.platform))
+}

@@ -52,7 +52,7 @@ mod tools;
 pub use base::error::{Error, Setting};
 pub use base::forecast::{Forecast, ProgressReport};
 pub use base::number::{parse_count, parse_heap};
-pub use base::progress::Progress;
+pub use base::progress::{Progress, SavedWork};
 pub use files::subject::{Subject, TableFile};
 pub use files::text::Reading;
 pub use game::{Game, Position};

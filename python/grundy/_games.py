@@ -140,14 +140,15 @@ def solve(
     positions: Iterable[tuple[Game | Table | str, Position]],
     *,
     misere: bool = False,
+    guess: bool = False,
     moves: SupportsIndex = 10,
     time: float | None = None,
     **limits: Unpack[Limits],
 ) -> Solution[int | tuple[int, ...]]:
     """Who wins a sum of (game, position) pairs, with up to this many winning `moves`.
 
-    In `misere` play the last move loses. A heap that would take over `time` seconds, by default 60, is answered from
-    an observed pattern if there is one, and then the result is not `proved`.
+    In `misere` play the last move loses. A heap that would take over `time` seconds, by default 60, is an error
+    unless a period is proved. With `guess` an observed pattern may answer it, and then the result is not `proved`.
     """
     games: list[_native.Source] = []
     places: dict[Game | Table | str, int] = {}
@@ -161,5 +162,6 @@ def solve(
             games.append(native_of(game))
         terms.append((places[game], coordinates(position)))
     most_moves = integer(moves, "moves")
-    solved = _native.solve(games, terms, flag(misere, "misere"), most_moves, duration(time), checked(limits))
+    play = (flag(misere, "misere"), flag(guess, "guess"))
+    solved = _native.solve(games, terms, play, most_moves, duration(time), checked(limits))
     return solution_from(json.loads(solved), heap_or_tuple)

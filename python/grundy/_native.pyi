@@ -64,7 +64,7 @@ class Solver:
 def solve(
     games: list[Source],
     sum: list[tuple[int, list[int]]],
-    misere: bool,
+    misere_and_guess: tuple[bool, bool],
     most_moves: int,
     time: timedelta | None,
     limits: CheckedLimits,

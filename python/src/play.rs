@@ -7,7 +7,7 @@ use std::time::Duration;
 use grundy::{Options, Position, Referee};
 use pyo3::prelude::*;
 
-use crate::errors::{Error, exception};
+use crate::errors::exception;
 use crate::source::Source;
 use crate::work::{Limits, lock, run, to_json};
 
@@ -17,11 +17,12 @@ pub fn solve(
     py: Python,
     games: Vec<PyRef<Source>>,
     sum: Vec<(usize, Vec<u64>)>,
-    misere: bool,
+    misere_and_guess: (bool, bool),
     most_moves: usize,
     time: Option<Duration>,
     limits: Limits,
 ) -> PyResult<String> {
+    let (misere, guess) = misere_and_guess;
     let options = limits.options();
     let sequences =
         games.iter().map(|game| game.subject(&options)?.into_sequence().map_err(exception));
@@ -31,7 +32,11 @@ pub fn solve(
         .map(|(game, coordinates)| Ok((*game, Position::new(coordinates).map_err(exception)?)));
     let terms = terms.collect::<PyResult<Vec<_>>>()?;
     run(py, options, limits.progress, move |_| {
-        Ok(to_json(&Referee::new(sequences, misere, time).solve_positions(&terms, most_moves)?))
+        Ok(to_json(
+            &Referee::new(sequences, misere, time)
+                .guess(guess)
+                .solve_positions(&terms, most_moves)?,
+        ))
     })
 }
 
@@ -80,13 +85,7 @@ impl Memo {
             let solution = kept.referee.solve_positions(&[(0, position); 2], 0)?;
             Ok((solution, kept))
         })?;
-        let Some(values) = solution.values.filter(|_| solution.proved) else {
-            return Err(Error::new_err(format!(
-                "heap {position} is out of reach, and the game's pattern is only observed; raise \
-                 time=, or let grundy.solve answer from the pattern"
-            )));
-        };
         *lock(&self.0) = Some(kept);
-        Ok(values[0])
+        Ok(solution.values.expect("normal play has values")[0])
     }
 }

@@ -8,7 +8,7 @@ use super::cancel::Cancel;
 use super::crew::Seat;
 use super::deadline::Deadline;
 use super::error::{Error, Result};
-use super::progress::{Details, Progress};
+use super::progress::{Details, Progress, SavedWork};
 
 /// Working space may take one part in this many of the memory. The rest is for the values.
 const SCRATCH_SHARE: u64 = 4;
@@ -92,6 +92,13 @@ impl Budget {
         }
     }
 
+    /// Says what is on disk, and whether the same request goes on from it.
+    pub fn note_saved(&self, description: String, can_be_resumed: bool) {
+        if let Some(progress) = &self.progress {
+            progress.set_saved(SavedWork { description, can_be_resumed });
+        }
+    }
+
     /// Says how far the work has come, and stops it if it was cancelled.
     pub fn report(&self, done: u64) -> Result<()> {
         self.progress.iter().for_each(|progress| progress.set_done(done));
@@ -115,6 +122,15 @@ impl Budget {
         }
         let needed = bytes.saturating_mul(SCRATCH_SHARE);
         Err(Error::Memory { purpose: purpose.into(), needed, allowed: self.memory })
+    }
+
+    /// Makes room for `more` items in a list that doubles as it grows, as working space.
+    pub fn make_room<T>(&self, list: &mut Vec<T>, more: usize, purpose: &str) -> Result<()> {
+        let bytes = (list.len() as u64)
+            .saturating_add(more as u64)
+            .saturating_mul(2 * size_of::<T>() as u64);
+        self.check_scratch(bytes, purpose)?;
+        list.try_reserve(more).map_err(|_| self.refused_by_system(purpose))
     }
 
     /// The error for working space that is within the budget, and that the system did not give.

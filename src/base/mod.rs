@@ -6,6 +6,7 @@ pub mod crew;
 pub mod deadline;
 pub mod error;
 pub mod forecast;
+pub mod machine;
 pub mod number;
 pub mod progress;
 pub mod show;

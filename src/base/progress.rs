@@ -15,6 +15,17 @@ struct Counters {
     /// 0 if it is not known.
     total: AtomicU64,
     details: Mutex<Details>,
+    saved: Mutex<Option<SavedWork>>,
+}
+
+/// What work has put on disk so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SavedWork {
+    /// Such as `t.grundy holds heaps 0 to 999`.
+    pub description: String,
+    /// Whether the same request goes on from there.
+    pub can_be_resumed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,6 +47,15 @@ impl Progress {
     /// What [`Self::done`] comes to at most, if that is known.
     pub fn total(&self) -> Option<u64> {
         Some(self.0.total.load(Ordering::Relaxed)).filter(|&total| total > 0)
+    }
+
+    /// What the work has saved. It tells what is left after an error, or after cancelling.
+    pub fn saved(&self) -> Option<SavedWork> {
+        self.0.saved.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn set_saved(&self, saved: SavedWork) {
+        *self.0.saved.lock().unwrap_or_else(PoisonError::into_inner) = Some(saved);
     }
 
     pub(crate) fn set_done(&self, done: u64) {

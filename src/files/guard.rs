@@ -4,7 +4,7 @@
 //! refuses any other.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result, Setting};
@@ -41,8 +41,35 @@ impl Guarded {
     pub fn publish(self) -> Result<()> {
         // Another run may have taken the name in the meantime.
         check_content(&self.path, self.force)?;
-        self.replacement.publish()
+        self.replacement.publish().map(drop)
     }
+
+    /// Keeps what unfinished work has written, and returns where. A file at the path is replaced
+    /// only if it is the start of this one, so nothing is lost either way.
+    pub fn keep_unfinished(self) -> Result<PathBuf> {
+        let is_free =
+            |path: &Path| !path.exists() || is_start_of(path, self.file()).unwrap_or(false);
+        if is_free(&self.path) {
+            let path = self.path.clone();
+            return self.publish().map(|()| path);
+        }
+        let mut other = self.replacement.target().to_path_buf();
+        while !is_free(&other) {
+            other.as_mut_os_string().push(".part");
+        }
+        self.replacement.publish_as(&other).map(|_| other)
+    }
+}
+
+fn is_start_of(path: &Path, mut whole: &File) -> io::Result<bool> {
+    whole.rewind()?;
+    let mut whole = BufReader::new(whole).bytes();
+    for byte in BufReader::new(File::open(path)?).bytes() {
+        if whole.next().transpose()? != Some(byte?) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn check_content(path: &Path, force: bool) -> Result<()> {
@@ -56,7 +83,7 @@ fn check_content(path: &Path, force: bool) -> Result<()> {
         )));
     }
     // A run that is writing the file would go on into one that has lost its name.
-    if let Err(in_use @ Error::Refused(_)) = lock(path, false, path) {
+    if let Err(in_use @ Error::Refused(_)) = lock(path, path) {
         return Err(in_use);
     }
     match reason_to_spare(path) {

@@ -149,6 +149,17 @@ impl Game {
         }
     }
 
+    /// The largest number in the notation of a set, or the last place of a code. A rule has none.
+    pub(crate) fn largest_named_number(&self) -> Option<u64> {
+        match self.rules() {
+            Rules::Code(code) => Some(code.prefix_len() + code.block().len() as u64),
+            Rules::Subtraction(Subtraction(set)) | Rules::AllBut(AllBut(set)) => {
+                Some(set.largest_written())
+            }
+            Rules::Own(_) => None,
+        }
+    }
+
     /// The names that a rule gives to its heap or its coordinates. A game that is no rule has none.
     ///
     /// ```

@@ -136,6 +136,13 @@ impl MoveSet {
         self.numbers.last().filter(|_| self.names.is_empty()).map(|run| run.last)
     }
 
+    /// The largest number that the set lists, or has as the base of its powers.
+    pub fn largest_written(&self) -> u64 {
+        let bases =
+            self.names.iter().map(|&name| if let Named::Powers(base) = name { base } else { 0 });
+        bases.chain(self.numbers.last().map(|run| run.last)).max().unwrap_or(0)
+    }
+
     pub fn single_run(&self) -> Option<Run> {
         (self.numbers.len() == 1 && self.names.is_empty()).then(|| self.numbers[0])
     }

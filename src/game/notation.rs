@@ -143,7 +143,12 @@ fn parse_code(before: &str, after: &str) -> Result<Game> {
     let block = if let Some(digits) = after.strip_suffix("...") {
         let digits = parse_digits(digits)?;
         prefix.extend(&digits);
-        digits.last().copied().into_iter().collect()
+        match digits[..] {
+            [.., before, last] if before == last => vec![last],
+            _ => invalid!(
+                "it is unclear what the dots repeat; put that in brackets, as in 0.[12] or 0.6[1]"
+            ),
+        }
     } else if let Some((digits, block)) = after.split_once(['[', '(']) {
         let Some(block) = block.strip_suffix([']', ')']) else {
             invalid!("the repeating block must close the code, as in 0.6[1]")

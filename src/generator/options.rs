@@ -1,10 +1,11 @@
 //! What a computation may use, as callers say it.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, LazyLock};
 
 use crate::base::budget::Budget;
 use crate::base::cancel::Cancel;
+use crate::base::machine::usual_memory;
 use crate::base::progress::Progress;
 use crate::generator::engine::Setup;
 use crate::generator::vector::Platform;
@@ -75,14 +76,14 @@ impl EngineChoice {
 impl Options {
     /// The cap on private memory that holds: [`Self::memory`], or its default.
     pub fn memory_limit(&self) -> u64 {
-        self.memory.unwrap_or_else(|| *USUAL_MEMORY)
+        self.memory.unwrap_or_else(usual_memory)
     }
 
     pub(crate) fn budget(&self) -> Budget {
         Budget {
             threads: self.threads.unwrap_or_else(rayon::current_num_threads).clamp(1, MOST_THREADS),
             memory: self.memory_limit(),
-            cancel: Cancel(self.cancel.clone().unwrap_or_default()),
+            cancel: Cancel::following(self.cancel.clone()),
             deadline: None,
             progress: self.progress.clone(),
             seat: None,
@@ -94,28 +95,4 @@ impl Options {
         setup.tuning.by_definition = self.engine == EngineChoice::Reference;
         setup
     }
-}
-
-static USUAL_MEMORY: LazyLock<u64> = LazyLock::new(|| machine_memory().min(process_memory()) / 2);
-
-fn machine_memory() -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    match system.total_memory() {
-        // The system does not say.
-        0 => 2 << 30,
-        total => system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)),
-    }
-}
-
-/// What `ulimit -d` and `ulimit -v` allow.
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-fn process_memory() -> u64 {
-    let soft_limit = |resource| rlimit::getrlimit(resource).map_or(u64::MAX, |(soft, _)| soft);
-    soft_limit(rlimit::Resource::DATA).min(soft_limit(rlimit::Resource::AS))
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn process_memory() -> u64 {
-    u64::MAX
 }

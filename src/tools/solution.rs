@@ -1,5 +1,7 @@
 //! Who wins a sum of positions, and how.
 
+use std::path::PathBuf;
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::game::Game;
@@ -13,8 +15,10 @@ pub struct Solution<P = u64> {
     pub first_player_wins: bool,
     /// Each heap's Grundy value. `None` in misère play.
     pub values: Option<Vec<u64>>,
-    /// False if a heap was out of reach, and was answered from a pattern that is only observed.
+    /// False if a guess was allowed, and a heap was answered from a pattern that is only observed.
     pub proved: bool,
+    /// The tables whose stated periods gave some of the values. These were not proved again.
+    pub period_from: Vec<PathBuf>,
     /// The first winning moves: by heap, then by tokens taken, then by the heaps left. A rule keeps
     /// its own order.
     pub moves: Vec<Move<P>>,
@@ -46,14 +50,14 @@ impl<P> Solution<P> {
 
     /// The same solution, with each position written in another way.
     pub(crate) fn map<Q>(self, convert: impl Fn(P) -> Q) -> Solution<Q> {
-        let Self { first_player_wins, values, proved, moves, more_moves, game } = self;
+        let Self { first_player_wins, values, proved, period_from, moves, more_moves, game } = self;
         let convert_move = |Move { index, from, to }| Move {
             index,
             from: convert(from),
             to: to.into_iter().map(&convert).collect(),
         };
         let moves = moves.into_iter().map(convert_move).collect();
-        Solution { first_player_wins, values, proved, moves, more_moves, game }
+        Solution { first_player_wins, values, proved, period_from, moves, more_moves, game }
     }
 }
 
@@ -71,6 +75,11 @@ impl<P: Serialize> Serialize for Solution<P> {
         map.serialize_entry("moves", &self.moves)?;
         map.serialize_entry("more_moves", &self.more_moves)?;
         map.serialize_entry("game", &self.game)?;
+        if !self.period_from.is_empty() {
+            let files: Vec<_> =
+                self.period_from.iter().map(|path| path.to_string_lossy()).collect();
+            map.serialize_entry("period_from", &files)?;
+        }
         map.end()
     }
 }

@@ -2,12 +2,13 @@
 
 mod checker;
 mod data;
+mod defaults;
 mod files;
 mod graphs;
 mod manual;
 mod overwriting;
 mod rules;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod signals;
 mod sweeps;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -179,7 +180,6 @@ fn only_a_proof_exits_with_zero() {
     );
     assert_eq!(desk.json("period lasker --exceptions")["exceptions"], serde_json::json!([0]));
     assert_eq!(desk.json("solve sub:powers:2 1e18 --moves 0")["proved"], true);
-    assert_eq!(desk.json("solve sub:1e12,powers:3 1e18 --time 0.1s --moves 0")["proved"], false);
 }
 
 #[test]

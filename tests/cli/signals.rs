@@ -1,6 +1,7 @@
 //! Runs that are stopped from outside. They wait for files and never for the clock.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
 use super::Desk;
@@ -22,6 +23,13 @@ impl Running {
         }
     }
 
+    /// A bit for each signal, from this line of the process's status.
+    fn signals(&self, line: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
+        let mask = status.lines().find_map(|text| text.strip_prefix(line)).unwrap();
+        u64::from_str_radix(mask.trim(), 16).unwrap()
+    }
+
     fn send(&self, signal: &str) {
         assert!(
             Command::new("sh")
@@ -32,95 +40,127 @@ impl Running {
         );
     }
 
-    fn stop(mut self, signal: &str) -> Option<i32> {
+    /// Returns the signal that the run died of, and what it said.
+    fn stop(mut self, signal: &str) -> (Option<i32>, String) {
         self.send(signal);
-        self.0.wait().unwrap().code()
+        let mut said = String::new();
+        self.0.stderr.take().unwrap().read_to_string(&mut said).unwrap();
+        (self.0.wait().unwrap().signal(), said)
     }
 }
 
-fn stop_when(
+/// Starts a run through `env`, whose `option` sets how signals are treated.
+fn start_with(desk: &Desk, option: &str, arguments: &str) -> Running {
+    let program = env!("CARGO_BIN_EXE_grundy");
+    let mut command = desk.command_of("env", &format!("{option} '{program}' {arguments}"));
+    Running(
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    )
+}
+
+fn start(desk: &Desk, arguments: &str) -> Running {
+    start_with(desk, "--default-signal", arguments)
+}
+
+pub fn stop_when(
     desk: &Desk,
     arguments: &str,
     signal: &str,
     is_ready: impl Fn() -> bool,
-) -> Option<i32> {
-    let mut run = Running(
-        desk.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
-    );
+) -> (Option<i32>, String) {
+    let mut run = start(desk, arguments);
     run.wait_until(is_ready);
     run.stop(signal)
 }
 
-/// Starts a run that saves to `c.state`, through `env` with this option.
-#[cfg(target_os = "linux")]
-fn start_saving(desk: &Desk, option: &str) -> Running {
-    let arguments = [
-        option,
-        env!("CARGO_BIN_EXE_grundy"),
-        "stats",
-        "0.6",
-        "-n",
-        "1e15",
-        "--checkpoint",
-        "c.state",
-    ];
-    let mut command = Command::new("env");
-    let mut run = Running(
-        command.args(arguments).current_dir(desk.path("")).stderr(Stdio::null()).spawn().unwrap(),
-    );
-    run.wait_until(|| desk.path("c.state").exists());
-    run
-}
-
-#[cfg(target_os = "linux")]
 #[test]
-fn a_hangup_saves_the_checkpoint_unless_it_is_ignored() {
+fn a_signal_that_was_ignored_stays_so() {
     let desk = Desk::new();
-    assert_eq!(start_saving(&desk, "--default-signal=HUP").stop("HUP"), Some(129));
-    assert_eq!(desk.json("stats 0.6 -n 3e6 --checkpoint c.state"), desk.json("stats 0.6 -n 3e6"));
-
-    let desk = Desk::new();
-    let run = start_saving(&desk, "--ignore-signal=HUP");
-    let status = std::fs::read_to_string(format!("/proc/{}/status", run.0.id())).unwrap();
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
-    assert_eq!(
-        u64::from_str_radix(ignored.trim(), 16).unwrap() & 1,
-        1,
-        "SIGHUP is no longer ignored"
-    );
+    let mut run =
+        start_with(&desk, "--ignore-signal=HUP,INT", "stats 0.6 -n 1e15 --checkpoint c.state");
+    run.wait_until(|| desk.path("c.state").exists());
     run.send("HUP");
-    assert_eq!(run.stop("TERM"), Some(143));
+    run.send("INT");
+    assert_eq!(run.signals("SigIgn:") & 0b11, 0b11);
+    assert_eq!(run.stop("TERM").0, Some(15));
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn one_signal_ends_a_run_that_waits_for_a_reader() {
     let desk = Desk::new();
-    let mut run = Running(
-        desk.command("sweep subsets:1..20 -j 1 --json -o s.csv")
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap(),
-    );
-    std::io::Read::read_exact(run.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    let mut run = start(&desk, "sweep subsets:1..20 -j 1 --json -o s.csv");
+    run.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     // With one thread, a sweep sleeps only when the pipe is full.
     let stat = format!("/proc/{}/stat", run.0.id());
     run.wait_until(|| std::fs::read_to_string(&stat).unwrap().contains(") S "));
-    assert_eq!(run.stop("TERM"), Some(143));
-    assert!(desk.read("s.csv").ends_with(b"\n"));
+    let (signal, said) = run.stop("TERM");
+    assert!(signal == Some(15) && desk.read("s.csv").ends_with(b"\n"), "{said}");
 }
 
 #[test]
-fn a_signal_saves_the_checkpoint() {
+fn a_signal_saves_the_checkpoint_and_then_kills() {
     let desk = Desk::new();
-    for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        let stats = format!("stats 0.6 --checkpoint {signal}");
-        assert_eq!(
-            stop_when(&desk, &format!("{stats} -n 1e15"), signal, || desk.path(signal).exists()),
-            Some(status)
+    for (name, number) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
+        let stats = format!("stats 0.6 --checkpoint {name}");
+        let (signal, said) =
+            stop_when(&desk, &format!("{stats} -n 1e15"), name, || desk.path(name).exists());
+        let reached = desk.json(&format!("info {name}"))["last_heap"].as_u64().unwrap();
+        assert!(
+            signal == Some(number)
+                && said.contains(&format!("{name} holds the work up to heap {reached}.")),
+            "{said}"
         );
-        assert_eq!(desk.json(&format!("{stats} -n 3e6")), desk.json("stats 0.6 -n 3e6"));
+        let further = format!("-n {}", reached + 100_000);
+        assert_eq!(
+            desk.json(&format!("{stats} {further}")),
+            desk.json(&format!("stats 0.6 {further}"))
+        );
     }
+}
+
+#[test]
+fn a_run_that_saves_nothing_says_so() {
+    let desk = Desk::new();
+    desk.write("t.txt", "old");
+    for arguments in [
+        "table 0.6 -n 1e8 -o t.txt",
+        "stats 0.6 -n 1e15",
+        "solve nim -",
+        "plot 0.6 -n 1e12 -o p.svg",
+    ] {
+        let mut run = start(&desk, arguments);
+        // The handler of SIGHUP is the last to be set.
+        while run.signals("SigCgt:") & 1 == 0 {
+            assert!(run.0.try_wait().unwrap().is_none(), "{arguments}");
+        }
+        assert_eq!(
+            run.stop("INT"),
+            (Some(2), "Interrupted. Nothing was saved.\n".into()),
+            "{arguments}"
+        );
+    }
+    assert!(desk.read("t.txt") == b"old" && std::fs::read_dir(desk.path("")).unwrap().count() == 1);
+}
+
+#[test]
+fn a_stopped_list_keeps_its_lines_and_loses_no_older_file() {
+    let desk = Desk::new();
+    let all = desk.ok("list 0.6 --value 0 -n 1000");
+    let has_all =
+        || std::fs::read(desk.path(".l.txt.partial")).is_ok_and(|lines| lines == all.as_bytes());
+    for (old, kept) in [(None, "l.txt"), (Some("1 0\n"), "l.txt"), (Some("notes\n"), "l.txt.part")]
+    {
+        old.iter().for_each(|old| desk.write("l.txt", old));
+        let (_, said) = stop_when(&desk, "list 0.6 --value 0 --first 99 -o l.txt", "INT", has_all);
+        assert!(said.contains(&format!("{kept} has the first 14 ")), "{said}");
+        assert_eq!(desk.read(kept), all.as_bytes());
+    }
+    assert_eq!(desk.read("l.txt"), b"notes\n");
 }
 
 #[test]
@@ -138,8 +178,8 @@ fn a_killed_table_goes_on_and_is_readable_meanwhile() {
         )
     };
     assert_eq!(
-        stop_when(&desk, "table 0.6 -n 1e8 -o t.grundy -j 1", "KILL", || stored() > 20_000),
-        None
+        stop_when(&desk, "table 0.6 -n 1e8 -o t.grundy -j 1", "KILL", || stored() > 20_000).0,
+        Some(9)
     );
     let last_heap = stored() + 1000;
     desk.ok(&format!("table 0.6 -n {last_heap} -o t.grundy"));

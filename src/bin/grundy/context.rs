@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::Arc;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use grundy::{EngineChoice, Options, Progress};
 use super::arguments::{parse_interval, parse_memory, parse_threads};
 use super::failure::{Result, usage};
 use super::output::{print, warn, with_stdout, write_json};
-use super::signals::Signals;
+use super::signals;
 use super::watcher::Watcher;
 
 /// A thread's stack, which counts as private memory.
@@ -73,18 +73,15 @@ pub struct Context {
     /// Between the lines of `--progress`.
     log_interval: Option<Duration>,
     was_watched: AtomicBool,
-    signals: Signals,
 }
 
 impl Context {
-    pub fn new(global: GlobalOptions) -> Result<Self> {
-        let progress = Progress::default();
-        let signals = Signals::new();
+    pub fn new(global: GlobalOptions, progress: Progress) -> Result<Self> {
         let mut options = Options::default();
         options.memory = global.memory;
         options.engine = global.engine.choice()?;
         options.progress = Some(progress.clone());
-        options.cancel = Some(Arc::clone(&signals.cancel));
+        options.cancel = Some(signals::catch(&progress));
         options.threads = Some(start_pool(global.threads.last().copied(), options.memory_limit())?);
 
         let GlobalOptions { json, quiet, threads: thread_counts, progress: log_interval, .. } =
@@ -97,27 +94,15 @@ impl Context {
             progress,
             log_interval,
             was_watched: AtomicBool::new(false),
-            signals,
         })
     }
 
-    /// From now on SIGINT, SIGTERM and SIGHUP cancel the work, so that it can be saved.
-    /// The work must not wait for input, or write to a pipe except through [`with_stdout`].
-    pub fn catch_signals(&self) {
-        self.signals.catch();
-    }
-
-    /// Like [`Self::catch_signals`], unless `output` is a device or a pipe. That may wait for a
-    /// reader, and has nothing to save or to clear away.
-    pub fn catch_signals_for(&self, output: &Path) {
-        if output.is_file() || !output.exists() {
-            self.catch_signals();
+    /// From now on a signal leaves the run the time to save `file`, or to clear it away. The work
+    /// must not wait for input. A device or a pipe has nothing to save, and may wait for a reader.
+    pub fn will_write(&self, file: &Path) {
+        if file.is_file() || file.is_dir() || !file.exists() {
+            signals::allow_winding_up();
         }
-    }
-
-    /// The signal that cancelled the work.
-    pub fn signal(&self) -> u8 {
-        self.signals.received()
     }
 
     /// Does `work`, and shows its progress in `unit`: as lines if those were asked for, or else on
@@ -127,11 +112,7 @@ impl Context {
         let _watcher = match self.log_interval {
             Some(interval) => Watcher::log(&self.progress, unit, interval, self.json),
             None if self.quiet || !io::stderr().is_terminal() => Watcher::default(),
-            None => {
-                // The bar is cleared before the run ends.
-                self.signals.catch_briefly();
-                Watcher::bar(&self.progress, unit)
-            }
+            None => Watcher::bar(&self.progress, unit),
         };
         work()
     }

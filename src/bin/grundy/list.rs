@@ -108,7 +108,7 @@ impl List {
         subject: &mut Subject,
         path: &Path,
     ) -> Result<()> {
-        context.catch_signals_for(path);
+        context.will_write(path);
         let unit = unit(subject.game());
         let saved = context.watch(unit, || listing.save(subject, self.heaps.bounds(), path))?;
         if context.json || !context.quiet && path.is_file() {

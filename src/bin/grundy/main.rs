@@ -29,9 +29,10 @@ mod watcher;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use grundy::Progress;
 
 use context::{Context, GlobalOptions};
-use failure::Result;
+use failure::{Failure, Result};
 
 const EXAMPLES: &str = "\
 Games:
@@ -49,7 +50,7 @@ Examples:
   grundy period 0.354
   grundy solve kayles 12 7 + nim 5
 
-Exit status: 0 done, 1 the answer is no, 2 error, 129, 130 or 143 interrupted with the work saved.";
+Exit status: 0 done, 1 the answer is no, 2 error. After a signal the run says what it saved.";
 
 /// Sprague-Grundy tables, proved periods and winning moves of impartial games
 #[derive(Parser)]
@@ -100,7 +101,7 @@ impl From<bool> for Answer {
 impl Command {
     fn run(self, context: &Context) -> Result<Answer> {
         if context.thread_counts.len() > 1 && !matches!(self, Self::Bench(_)) {
-            return Err(failure::Failure::Usage(
+            return Err(Failure::Usage(
                 "only `bench` takes several numbers of threads; give -j one".into(),
             ));
         }
@@ -130,24 +131,31 @@ impl Command {
 fn main() -> ExitCode {
     limits::report_system_limits();
     let CommandLine { command, options } = CommandLine::parse();
-    let mut signal = 0;
-    let outcome = Context::new(options).and_then(|context| {
-        command
-            .run(&context)
-            .inspect(|_| context.warn_if_unwatched())
-            .inspect_err(|_| signal = context.signal())
-    });
-    ExitCode::from(match outcome {
+    let progress = Progress::default();
+    let outcome = Context::new(options, progress.clone())
+        .and_then(|context| command.run(&context).inspect(|_| context.warn_if_unwatched()));
+    let status = match outcome {
         Ok(Answer::Yes) => 0,
         Ok(Answer::No) => 1,
-        Err(failure) if failure.is_interruption() => 128 + signal,
-        // A terminal that has hung up takes no more output.
-        Err(failure::Failure::Output(_)) if signal != 0 => 128 + signal,
+        Err(failure) => report(&failure, &progress),
+    };
+    signals::die_if_signalled();
+    ExitCode::from(status)
+}
+
+/// Says why the command failed and what it saved, and returns the exit status.
+fn report(failure: &Failure, progress: &Progress) -> u8 {
+    // A terminal that has hung up takes no more output.
+    if failure.is_interruption()
+        || matches!(failure, Failure::Output(_)) && signals::was_signalled()
+    {
+        signals::say_interrupted(progress);
+    } else if failure.is_closed_pipe() {
         // As if SIGPIPE had ended the process.
-        Err(failure) if failure.is_closed_pipe() => 141,
-        Err(failure) => {
-            output::note(format_args!("error: {failure}"));
-            2
-        }
-    })
+        return 141;
+    } else {
+        output::note(format_args!("error: {failure}"));
+        progress.saved().iter().for_each(|saved| output::note(signals::saved_in_words(saved)));
+    }
+    2
 }

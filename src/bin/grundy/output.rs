@@ -9,6 +9,10 @@ use grundy::Game;
 use super::failure::{Failure, Result};
 use super::signals::while_printing;
 
+/// What follows a period that was taken from a file.
+pub const NOT_PROVED_AGAIN: &str =
+    "This run did not prove it again; `grundy-check` on the file does.";
+
 /// Runs `write` on a buffered standard output.
 pub fn with_stdout(
     write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>,
@@ -58,15 +62,6 @@ pub fn warn_of_extension(path: &Path, written: &str) {
         "{} is written as {written}, whatever its extension says{advice}",
         path.display()
     ));
-}
-
-/// If the work was interrupted, says where it was saved.
-pub fn note_if_saved<T>(outcome: &Result<T>, saved: Option<&Path>) {
-    if let (Err(failure), Some(saved)) = (outcome, saved)
-        && failure.is_interruption()
-    {
-        note(format_args!("Interrupted. The same command goes on from {}.", saved.display()));
-    }
 }
 
 /// A game's notation or a file's name, cut short if it is a long one.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::output::NOT_PROVED_AGAIN;
 use grundy::{Error, PeriodReport, PeriodSearch, Status, parse_heap};
 
 use super::Answer;
@@ -52,7 +53,7 @@ impl FindPeriod {
         search.job.checkpoint = self.checkpoint.clone();
         search.outcomes = self.outcomes;
         search.exceptions = self.exceptions;
-        context.catch_signals();
+        self.checkpoint.iter().for_each(|file| context.will_write(file));
         let report = context.watch("heaps", || search.run(&mut subject))?;
         context.print(&report, || self.text(&report))?;
         if report.interrupted {
@@ -67,23 +68,20 @@ impl FindPeriod {
         let name = self.game.name(report.game.as_ref());
         let name = if self.outcomes { format!("{name}, outcomes") } else { name };
         let Some(found) = report.found else {
-            let go_on = if self.checkpoint.is_some() {
-                " The same command goes on from there."
-            } else {
-                ""
-            };
             return match report.interrupted {
-                true => format!(
-                    "{name}: interrupted at heap {last_heap}, with no period proved.{go_on}"
-                ),
+                true => format!("{name}: interrupted at heap {last_heap}, with no period proved."),
                 false => format!("{name}: no period found up to heap {last_heap}."),
             };
         };
-        let mut text = match found.proof() {
-            Some(proof) => {
+        let mut text = match (found.proof(), &report.period_from) {
+            (Some(proof), Some(file)) => format!(
+                "{name}: {found}, as {} states ({proof}).\n{NOT_PROVED_AGAIN}",
+                file.display()
+            ),
+            (Some(proof), None) => {
                 format!("{name}: {found}, proved ({proof}, from heaps 0 to {last_heap}).")
             }
-            None => format!(
+            (None, _) => format!(
                 "{name}: NOT PROVED. Only observed up to heap {last_heap}: {found}.\nIt may break \
                  at any later heap."
             ),

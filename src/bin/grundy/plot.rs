@@ -76,7 +76,7 @@ impl Plot {
         if self.x.is_some() || self.y.is_some() || self.color.is_some() {
             warn("--x, --y and --color have no effect: they are for a sweep's file");
         }
-        self.catch_signals(context);
+        self.will_write(context);
         let shown = context.watch(unit(subject.game()), || {
             plot.values(&mut subject, self.heaps.bounds(), &self.output)
         })?;
@@ -92,7 +92,7 @@ impl Plot {
         if self.heaps.bounds() != (Bound::Unbounded, Bound::Unbounded) || self.game.has_reading() {
             warn("-n, --from, --offset and --column have no effect on a sweep's file");
         }
-        self.catch_signals(context);
+        self.will_write(context);
         let shown = plot.sweep(file, &self.output, &context.options)?;
         let [x, y] = [&shown.x, &shown.y].map(short);
         let columns = match &shown.color {
@@ -107,9 +107,9 @@ impl Plot {
     }
 
     /// Only a file has anything to clear away.
-    fn catch_signals(&self, context: &Context) {
+    fn will_write(&self, context: &Context) {
         if !self.is_stdout() {
-            context.catch_signals();
+            context.will_write(&self.output);
         }
     }
 

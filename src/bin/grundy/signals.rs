@@ -1,71 +1,65 @@
 //! Signals that ask the run to stop.
 //!
-//! Until they are caught they end the process at once. Afterwards they cancel the work, which saves
-//! what it has. Work that waits for input or for a reader never sees that, so a watchdog thread
-//! ends it.
+//! A signal cancels the work, which saves what it has. The run then says what was saved, and dies
+//! of the signal, so that a shell's loop ends too. Work that waits for input or for a reader never
+//! sees the signal, so a watchdog thread ends the run in its place.
 
 use std::ffi::c_int;
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, LazyLock, mpsc};
 use std::time::Duration;
 
+use grundy::{Progress, SavedWork};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-/// The watchdog looks this often. It ends a run that has been stuck for this many looks in a row.
+/// The watchdog looks this often.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+/// It ends a run that has been stuck for this many looks in a row, or a few if nothing can be lost.
 const STUCK_LOOKS: u32 = 8;
-const WATCHDOG_STACK: usize = 64 << 10;
+const STUCK_LOOKS_WITHOUT_FILES: u32 = 2;
+const SMALL_STACK: usize = 64 << 10;
 
+/// The signal that cancelled the work, or 0.
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// Whether the run has work to save, or files to clear away.
 static MUST_WIND_UP: AtomicBool = AtomicBool::new(false);
 /// The threads that are writing to standard output or standard error.
 static PRINTING: AtomicUsize = AtomicUsize::new(0);
 
-pub struct Signals {
-    pub cancel: Arc<AtomicBool>,
-    received: Arc<AtomicUsize>,
-    catching: Once,
-}
-
-impl Signals {
-    pub fn new() -> Self {
-        Self { cancel: Arc::default(), received: Arc::default(), catching: Once::new() }
-    }
-
-    /// From now on a signal leaves the run all the time that it needs to wind up, unless it is
-    /// stuck in printing.
-    pub fn catch(&self) {
-        MUST_WIND_UP.store(true, Ordering::SeqCst);
-        self.catch_briefly();
-    }
-
-    /// From now on a signal leaves the run a moment to end by itself. A second SIGINT ends it at
-    /// once.
-    pub fn catch_briefly(&self) {
-        self.catching.call_once(|| {
-            // If a handler cannot be set, the signal ends the process, which the files survive too.
-            let _ =
-                flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&self.cancel));
-            for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
-                let _ = flag::register_usize(signal, Arc::clone(&self.received), signal as usize);
-                let _ = flag::register(signal, Arc::clone(&self.cancel));
+/// From now on a signal sets the flag that is returned. A second SIGINT ends the run at once.
+pub fn catch(progress: &Progress) -> Arc<AtomicBool> {
+    let cancel = Arc::<AtomicBool>::default();
+    let progress = progress.clone();
+    let watchdog = move || {
+        wait_until_stuck();
+        say_interrupted(&progress);
+        die_if_signalled();
+    };
+    // Without a watchdog or a handler the signal ends the process, which the files survive too.
+    if std::thread::Builder::new().stack_size(SMALL_STACK).spawn(watchdog).is_ok() {
+        for signal in stopping_signals() {
+            if signal == SIGINT {
+                let _ = flag::register_conditional_default(signal, Arc::clone(&cancel));
             }
-            let received = Arc::clone(&self.received);
-            // The work can go on without a watchdog.
-            let _ = std::thread::Builder::new()
-                .stack_size(WATCHDOG_STACK)
-                .spawn(move || end_if_stuck(&received));
-        });
+            let _ = flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize);
+            let _ = flag::register(signal, Arc::clone(&cancel));
+        }
     }
-
-    /// The signal that cancelled the work, or 0.
-    pub fn received(&self) -> u8 {
-        self.received.load(Ordering::SeqCst) as u8
-    }
+    cancel
 }
 
-/// Runs `print`, which may wait for a reader for ever. Work is saved before its result is printed.
+/// From now on a signal leaves the run all the time that it needs, unless it is stuck in printing.
+pub fn allow_winding_up() {
+    MUST_WIND_UP.store(true, Ordering::SeqCst);
+}
+
+pub fn was_signalled() -> bool {
+    RECEIVED.load(Ordering::SeqCst) != 0
+}
+
+/// Runs `print`, which may wait for a reader for ever.
 pub fn while_printing<T>(print: impl FnOnce() -> T) -> T {
     PRINTING.fetch_add(1, Ordering::SeqCst);
     let outcome = print();
@@ -73,38 +67,70 @@ pub fn while_printing<T>(print: impl FnOnce() -> T) -> T {
     outcome
 }
 
-fn end_if_stuck(received: &AtomicUsize) {
+fn wait_until_stuck() {
     let mut stuck_looks = 0;
-    while stuck_looks < STUCK_LOOKS {
+    loop {
         std::thread::sleep(LOOK_INTERVAL);
-        let is_winding_up =
-            MUST_WIND_UP.load(Ordering::SeqCst) && PRINTING.load(Ordering::SeqCst) == 0;
-        let is_stuck = received.load(Ordering::SeqCst) != 0 && !is_winding_up;
-        stuck_looks = if is_stuck { stuck_looks + 1 } else { 0 };
+        let has_files = MUST_WIND_UP.load(Ordering::SeqCst);
+        let is_winding_up = has_files && PRINTING.load(Ordering::SeqCst) == 0;
+        stuck_looks = if was_signalled() && !is_winding_up { stuck_looks + 1 } else { 0 };
+        if stuck_looks >= if has_files { STUCK_LOOKS } else { STUCK_LOOKS_WITHOUT_FILES } {
+            return;
+        }
     }
-    // The usual exit would flush standard output, and wait too.
-    low_level::exit(128 + received.load(Ordering::SeqCst) as c_int);
 }
 
-/// SIGHUP, unless the run was started to outlive its terminal, as by `nohup`. A handler would undo
-/// that.
+/// What is on disk, in a sentence.
+pub fn saved_in_words(saved: &SavedWork) -> String {
+    let go_on = if saved.can_be_resumed { " The same command goes on from there." } else { "" };
+    format!("{}.{go_on}", saved.description)
+}
+
+/// Says what was saved, unless standard error has no reader either.
+pub fn say_interrupted(progress: &Progress) {
+    let saved = progress
+        .saved()
+        .map_or_else(|| "Nothing was saved.".into(), |saved| saved_in_words(&saved));
+    let (printed, has_printed) = mpsc::channel();
+    let print = move || printed.send(writeln!(std::io::stderr(), "Interrupted. {saved}"));
+    if std::thread::Builder::new().stack_size(SMALL_STACK).spawn(print).is_ok() {
+        let _ = has_printed.recv_timeout(STUCK_LOOKS * LOOK_INTERVAL);
+    }
+}
+
+/// Ends the process as the signal would have, if one came. Standard output is not flushed, since
+/// that might wait.
+pub fn die_if_signalled() {
+    let signal = RECEIVED.load(Ordering::SeqCst) as c_int;
+    if signal == 0 {
+        return;
+    }
+    // The first process of a container cannot die of its own signal.
+    if cfg!(unix) && std::process::id() != 1 {
+        let _ = low_level::emulate_default_handler(signal);
+    }
+    low_level::exit(128 + signal);
+}
+
+/// A signal that the run was started to ignore, as by `nohup`, stays ignored.
 #[cfg(unix)]
-fn hangup() -> Option<c_int> {
+fn stopping_signals() -> Vec<c_int> {
     use std::io::{IsTerminal, stderr, stdout};
 
     use signal_hook::consts::SIGHUP;
 
-    let is_ignored = match ignored_signals() {
-        Some(mask) => mask >> (SIGHUP - 1) & 1 == 1,
+    let ignored = ignored_signals();
+    let is_ignored = |signal: c_int| match ignored {
+        Some(mask) => mask >> (signal - 1) & 1 == 1,
         // `nohup` takes both streams off the terminal.
-        None => !stdout().is_terminal() && !stderr().is_terminal(),
+        None => signal == SIGHUP && !stdout().is_terminal() && !stderr().is_terminal(),
     };
-    (!is_ignored).then_some(SIGHUP)
+    [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect()
 }
 
 #[cfg(not(unix))]
-fn hangup() -> Option<c_int> {
-    None
+fn stopping_signals() -> Vec<c_int> {
+    vec![SIGINT, SIGTERM]
 }
 
 /// A bit for each signal that this process ignores. Only Linux tells.

@@ -1,8 +1,10 @@
 //! `grundy solve`
 
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
+use super::output::{NOT_PROVED_AGAIN, note, short, with_stdout, write_json};
 use grundy::{
     Error, Game, Move, Options, Position, Reading, Referee, Sequence, Solution, Subject,
     parse_count, parse_heap,
@@ -13,7 +15,6 @@ use super::arguments::parse_time;
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
 use super::limits::read_within;
-use super::output::{note, short, with_stdout, write_json};
 use super::solution::explanation;
 
 const UNPROVED: &str = "NOT PROVED: a heap is out of reach, so this rests on a pattern that was \
@@ -40,6 +41,9 @@ pub struct Solve {
     /// The last move loses
     #[arg(long)]
     misere: bool,
+    /// Answer a heap that is out of reach from a pattern that is only observed, without proof
+    #[arg(long)]
+    guess: bool,
     /// List this many winning moves [default: 10, or 0 for -]
     #[arg(long, value_name = "K", value_parser = parse_count)]
     moves: Option<u64>,
@@ -171,10 +175,10 @@ impl Solve {
         let Terms { sequences, positions, .. } = read?;
         let games: Vec<Game> = sequences.iter().map(|sequence| sequence.game().clone()).collect();
         if positions.is_empty() {
-            let mut referee = Referee::new(sequences, self.misere, self.time);
+            let mut referee = Referee::new(sequences, self.misere, self.time).guess(self.guess);
             return self.answer_lines(context, &mut referee).map(|()| Answer::Yes);
         }
-        let mut referee = Referee::new(sequences, self.misere, time_left);
+        let mut referee = Referee::new(sequences, self.misere, time_left).guess(self.guess);
         let most_moves = self.moves.unwrap_or(10) as usize;
         let solution = context
             .watch("heaps", || referee.solve_positions(&positions, most_moves))
@@ -194,22 +198,20 @@ impl Solve {
     fn answer_lines(&self, context: &Context, referee: &mut Referee) -> Result<()> {
         let as_json = context.json;
         let most_moves = self.moves.unwrap_or(if as_json { 10 } else { 0 });
-        let mut has_warned = false;
+        let mut has_named_file = false;
         referee.solve_position_lines("-".as_ref(), most_moves as usize, |solved| {
-            if let Some((line, _)) =
-                solved.iter().find(|(_, solution)| !solution.proved && !has_warned)
+            let mut files = solved.iter().flat_map(|(_, solution)| &solution.period_from);
+            if !has_named_file
+                && !as_json
+                && let Some(file) = files.next()
             {
-                note(format_args!("standard input, line {line}: {UNPROVED}"));
-                has_warned = true;
+                note(period_from(file));
+                has_named_file = true;
             }
             with_stdout(|out| {
                 solved.iter().try_for_each(|(_, solution)| match as_json {
                     true => write_json(out, solution),
-                    false => writeln!(
-                        out,
-                        "{}",
-                        if solution.first_player_wins { "first" } else { "second" }
-                    ),
+                    false => writeln!(out, "{}", winner(solution)),
                 })
             })
         })
@@ -235,9 +237,24 @@ impl Solve {
         if self.moves == Some(0) {
             solution.more_moves = Some(false);
         }
-        let text = explanation(&solution, label, describe);
-        if solution.proved { text } else { format!("{text}\n{UNPROVED}") }
+        let mut lines = vec![explanation(&solution, label, describe)];
+        lines.extend(solution.period_from.iter().map(|file| period_from(file)));
+        lines.extend((!solution.proved).then(|| UNPROVED.into()));
+        lines.join("\n")
     }
+}
+
+fn winner(solution: &Solution<Position>) -> &'static str {
+    match (solution.first_player_wins, solution.proved) {
+        (true, true) => "first",
+        (false, true) => "second",
+        (true, false) => "first (guessed)",
+        (false, false) => "second (guessed)",
+    }
+}
+
+fn period_from(file: &Path) -> String {
+    format!("The period is the one that {} states. {NOT_PROVED_AGAIN}", file.display())
 }
 
 fn is_rule(game: &Game) -> bool {

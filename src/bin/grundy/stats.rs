@@ -10,7 +10,7 @@ use super::arguments::{GameArgument, parse_time};
 use super::context::Context;
 use super::failure::Result;
 use super::limits::read_within;
-use super::output::{note, note_if_saved, short, warn};
+use super::output::{note, short, warn};
 
 /// Summarise the values without storing them: maximum, zeros, histogram and rare heaps
 #[derive(clap::Args)]
@@ -46,12 +46,8 @@ impl Stats {
         if let Some(game) = subject.game().filter(|game| game.dimensions() > 1) {
             return self.run_on_lattice(context, game, &job);
         }
-        if self.checkpoint.is_some() {
-            context.catch_signals();
-        }
-        let stats = context.watch("heaps", || Ok(grundy::Stats::of(&mut subject, &job)?));
-        note_if_saved(&stats, self.checkpoint.as_deref());
-        let stats = stats?;
+        self.checkpoint.iter().for_each(|file| context.will_write(file));
+        let stats = context.watch("heaps", || grundy::Stats::of(&mut subject, &job))?;
         context.print(&stats, || text(&self.game.name(stats.game.as_ref()), &stats))?;
         if self.time.is_some() && stats.game.is_none() {
             warn("--time has no effect on a file of values");

@@ -9,7 +9,7 @@ use super::Answer;
 use super::arguments::parse_time;
 use super::context::Context;
 use super::failure::Result;
-use super::output::{file_of, note, note_if_saved, warn_of_extension, with_stdout, write_json};
+use super::output::{file_of, note, warn_of_extension, with_stdout, write_json};
 
 /// Find the period of every game of a family, as CSV
 #[derive(clap::Args)]
@@ -117,21 +117,19 @@ impl Sweep {
         sweep.tables = self.tables.clone();
         sweep.shard = self.shard.unwrap_or_default();
         match &self.output {
-            Some(path) => context.catch_signals_for(path),
-            None => context.catch_signals(),
+            Some(path) => context.will_write(path),
+            None => {}
         }
         let is_silent = matches!(printer, Printer::Silent);
         let mut work = || match file_of(&self.output) {
             Some(path) => sweep.save(path, &context.options, |rows| printer.print(rows)),
             None => sweep.run(&context.options, |rows| printer.print(rows)),
         };
-        let summary = if is_silent {
+        if is_silent {
             context.watch("games", &mut work)
         } else {
             context.watch_printing("games", work)
-        };
-        note_if_saved(&summary, file_of(&self.output));
-        summary
+        }
     }
 
     fn merge(&self, printer: &mut Printer) -> Result<SweepSummary> {

@@ -10,7 +10,7 @@ use super::Answer;
 use super::arguments::{GameArgument, HeapRange};
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
-use super::output::{extent, file_of, has_tuples, note_if_saved, unit, warn, warn_of_extension};
+use super::output::{extent, file_of, has_tuples, unit, warn, warn_of_extension};
 
 /// Print or save the values of heaps
 #[derive(clap::Args)]
@@ -94,7 +94,7 @@ impl Table {
         path: &Path,
     ) -> Result<()> {
         let is_native = export.format == grundy::Format::Grundy;
-        context.catch_signals_for(path);
+        context.will_write(path);
         let saved =
             context.watch(unit(subject.game()), || export.save(subject, self.heaps.bounds(), path));
         let saved = saved.map_err(|error| match error {
@@ -105,9 +105,7 @@ impl Table {
                 )
             }
             other => other.into(),
-        });
-        note_if_saved(&saved, is_native.then_some(path));
-        let saved = saved?;
+        })?;
         if context.json || !context.quiet && path.is_file() {
             let name = self.game.name(saved.game.as_ref());
             let path = path.display();

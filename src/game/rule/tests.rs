@@ -263,7 +263,7 @@ fn a_heavy_rule_is_stopped_in_its_first_turn() {
     let rule =
         Rule::parse(&format!("rule: 0 for k in 1..9 if {}1", "is_prime(n)+".repeat(50))).unwrap();
     let budget = budget();
-    budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
+    budget.cancel.stop();
     let walked = Evaluator::new(&Arc::new(rule))
         .each_move(5.into(), &budget, |_| panic!("a turn was taken"));
     assert!(matches!(walked, Err(Error::Interrupted)));

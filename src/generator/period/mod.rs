@@ -4,6 +4,7 @@ mod all_but;
 mod divisors;
 mod effort;
 mod fingerprints;
+pub mod guess;
 mod guy_smith;
 mod nim_like;
 mod observed;
@@ -20,7 +21,7 @@ mod subtraction;
 mod window;
 
 pub use guy_smith::heaps_needed as heaps_for_guy_smith;
-pub use observed::{has_seen_every_move, observe};
+pub use observed::observe;
 pub(crate) use pattern::theorem_named;
 pub use pattern::{Period, Proof, Status};
 pub use recurrence::end_occurs_before;

@@ -116,7 +116,7 @@ fn resume(
         return save(checkpoint, sequence, task);
     };
     task.resume(&resumed.counts).ok_or_else(|| checkpoint.damaged())?;
-    sequence.go_on_from(resumed.computation, resumed.period);
+    sequence.go_on_from(resumed.computation, resumed.period, checkpoint.path());
     Ok(())
 }
 

@@ -13,7 +13,7 @@ mod source;
 mod store;
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use cube::{Cube, position_of};
 pub use exceptions::exceptions;
@@ -50,6 +50,8 @@ pub struct Sequence {
     closed_form: Option<SingleRange>,
     /// Always a proved one.
     period: Option<Period>,
+    /// The table or checkpoint that stated the period, if it was not proved here.
+    period_file: Option<PathBuf>,
     /// A whole number of periods, from the preperiod on.
     cycle: Option<Values>,
     table: Option<Table>,
@@ -85,6 +87,7 @@ impl Sequence {
             search: Search::new(),
             closed_form,
             period: closed_form.map(SingleRange::proved),
+            period_file: None,
             cycle: None,
             table: None,
             vouched: None,
@@ -123,6 +126,8 @@ impl Sequence {
             "listing the values",
         )?;
         let mut all = Vec::new();
+        all.try_reserve_exact(heaps.end.saturating_sub(heaps.start) as usize)
+            .map_err(|_| self.budget().refused_by_system("listing the values"))?;
         self.each(heaps, &mut |_, values| {
             all.extend(values.iter());
             Ok(())
@@ -140,6 +145,10 @@ impl Sequence {
 
     pub(crate) fn proved(&self) -> Option<Period> {
         self.period
+    }
+
+    pub(crate) fn period_file(&self) -> Option<&Path> {
+        self.period_file.as_deref()
     }
 
     /// The closed form, if it gives every heap from `first` on. A table has the last word on its
@@ -185,19 +194,27 @@ impl Sequence {
     fn attach(&mut self, mut table: Table) {
         if table.len() > self.stored() {
             table.cache_within(self.budget());
-            self.period = self.period.or(table.period());
+            self.believe(table.period(), table.path());
             self.table = Some(table);
         }
     }
 
-    /// Takes a saved computation for its own, with the period that was proved from it.
-    fn go_on_from(&mut self, computation: Computation, period: Option<Period>) {
+    /// Takes the `period` that `file` states, unless one is known.
+    fn believe(&mut self, period: Option<Period>, file: &Path) {
+        if self.period.is_none() && period.is_some() {
+            self.period = period;
+            self.period_file = Some(file.into());
+        }
+    }
+
+    /// Takes the computation that `file` held for its own, with the period that it states.
+    fn go_on_from(&mut self, computation: Computation, period: Option<Period>, file: &Path) {
         if computation.len() >= self.computation.len() {
             self.computation = computation;
             self.cursor = Cursor::default();
             self.search = Search::new();
         }
-        self.period = self.period.or(period.filter(|period| period.end() <= self.known()));
+        self.believe(period.filter(|period| period.end() <= self.known()), file);
     }
 
     /// Takes the computation a little further, to `until` heaps at most, and looks for a period.

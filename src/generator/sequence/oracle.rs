@@ -1,14 +1,15 @@
 //! Values of single heaps in any order, for playing.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::{Read, Sequence, heap_after};
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Setting};
 use crate::base::show::excerpt;
 use crate::game::Game;
 use crate::generator::engine::{Quantity, Setup};
-use crate::generator::period::Period;
+use crate::generator::period::{Period, guess};
 
 /// How long a period is sought before a heap may be called out of reach.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -28,6 +29,8 @@ pub struct Oracle {
     pattern: Option<Period>,
     /// The first heap that was found to be out of reach.
     out_of_reach: u64,
+    /// Whether an observed pattern may stand in.
+    pub may_guess: bool,
 }
 
 /// How computing towards a heap ended.
@@ -50,7 +53,7 @@ impl Oracle {
                 None => Sequence::with_setup(sequence.game(), Quantity::Values, &setup),
             };
         }
-        Self { pattern: sequence.period, sequence, out_of_reach: u64::MAX }
+        Self { pattern: sequence.period, sequence, out_of_reach: u64::MAX, may_guess: false }
     }
 
     /// Limits all that follows, until the next call.
@@ -76,8 +79,12 @@ impl Oracle {
         self.pattern.filter(|pattern| pattern.proof.is_some() || heap >= self.sequence.known())
     }
 
-    /// Computes until `heap` can be answered: directly, through a period, or from an observed
-    /// pattern.
+    /// The table that states the period through which `heap` is answered, if one does.
+    pub fn period_file_for(&self, heap: u64) -> Option<&Path> {
+        self.sequence.period_file().filter(|_| heap >= self.known())
+    }
+
+    /// Computes until `heap` can be answered: directly, through a period, or by a guess.
     pub fn reach(&mut self, heap: u64) -> Result<()> {
         let until = heap_after(heap)?;
         let has_pattern = self
@@ -124,18 +131,43 @@ impl Oracle {
         }
     }
 
+    /// Has the last word on the heaps computed. Only a proof, or a guess that is allowed, answers.
     fn fall_back_on_pattern(&mut self, heap: u64, in_reach: u64) -> Result<()> {
-        self.pattern = self.sequence.conclude()?;
-        self.out_of_reach = in_reach.min(heap);
-        if self.pattern.is_some() {
-            return Ok(());
-        }
+        let found = self.sequence.conclude()?;
         let game = excerpt(&self.game().to_string());
-        let known = self.sequence.known().saturating_sub(1);
-        Err(Error::Limit(format!(
-            "heap {heap} of {game} is out of reach: there is no period up to heap {known}, and \
-             the time and memory allowed go to about heap {in_reach} at best"
-        )))
+        let last_known = self.known().saturating_sub(1);
+        let problem = |finding: String| {
+            format!(
+                "heap {heap} of {game} is out of reach: {finding}, and the time and memory \
+                 allowed go to about heap {in_reach} at best"
+            )
+        };
+        let Some(pattern) = found else {
+            return Err(Error::Limit(problem(format!(
+                "there is no period up to heap {last_known}"
+            ))));
+        };
+        if pattern.proof.is_none() {
+            let observed = format!("the {pattern} is only observed, up to heap {last_known}");
+            if let Some(objection) = self.objection_to(pattern)? {
+                return Err(Error::Limit(problem(format!("{observed}, but {objection}"))));
+            }
+            if !self.may_guess {
+                return Err(Error::needs(Setting::Guess, problem(observed)));
+            }
+        }
+        self.pattern = found;
+        self.out_of_reach = in_reach.min(heap);
+        Ok(())
+    }
+
+    fn objection_to(&mut self, pattern: Period) -> Result<Option<&'static str>> {
+        let mut has_losing_heap = false;
+        self.sequence.each(pattern.preperiod..pattern.end(), &mut |_, values| {
+            has_losing_heap = has_losing_heap || values.iter().any(|value| value == 0);
+            Ok(())
+        })?;
+        Ok(guess::objection(self.game(), pattern, self.known(), has_losing_heap))
     }
 
     /// The value of a heap up to one that was reached.

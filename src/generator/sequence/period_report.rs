@@ -1,5 +1,6 @@
 //! The search for a period as a question, with all its settings, and its answer.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -50,6 +51,8 @@ pub struct PeriodReport {
     pub status: Status,
     /// The proved period, or the pattern that was observed.
     pub found: Option<Period>,
+    /// The table or checkpoint that states the period, if this search did not prove it.
+    pub period_from: Option<PathBuf>,
     /// The last heap that the search saw.
     pub last_heap: u64,
     /// The exceptions to `found`, if they were asked for.
@@ -125,10 +128,12 @@ impl PeriodSearch {
         let listed = found
             .filter(|_| self.exceptions)
             .map(|found| exceptions(source, found, 0..found.preperiod, self.outcomes));
+        let period_file = source.sequence().and_then(Sequence::period_file);
         Ok(PeriodReport {
             game: source.known_game(),
             status: Status::of(found),
             found,
+            period_from: period_file.filter(|_| found.is_some()).map(PathBuf::from),
             last_heap,
             exceptions: listed.transpose()?,
             interrupted: false,
@@ -144,6 +149,9 @@ impl Serialize for PeriodReport {
         map.serialize_entry("status", &self.status)?;
         Period::serialize_entries(self.found, &mut map)?;
         map.serialize_entry("last_heap", &self.last_heap)?;
+        if let Some(file) = &self.period_from {
+            map.serialize_entry("period_from", &file.to_string_lossy())?;
+        }
         if self.lists_exceptions {
             map.serialize_entry("exceptions", &self.exceptions)?;
         }

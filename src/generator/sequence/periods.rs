@@ -124,10 +124,10 @@ impl Sequence {
         let budget = self.budget().clone();
         let mut losing = Vec::new();
         self.each(0..until, &mut |start, values| {
-            losing.extend(
-                (start..).zip(values.iter()).filter(|&(_, value)| value == 0).map(|(heap, _)| heap),
-            );
-            budget.check_scratch(16 * losing.len() as u64, "listing the losing heaps")
+            let zeros = || (start..).zip(values.iter()).filter(|&(_, value)| value == 0);
+            budget.make_room(&mut losing, zeros().count(), "listing the losing heaps")?;
+            losing.extend(zeros().map(|(heap, _)| heap));
+            Ok(())
         })?;
         Ok(losing)
     }

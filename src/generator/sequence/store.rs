@@ -6,7 +6,8 @@ use super::{Read, Sequence, heap_after};
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::generator::period::Period;
-use crate::generator::store::table::Writer;
+use crate::generator::store::is_same_file;
+use crate::generator::store::table::{Claim, Writer};
 
 impl Sequence {
     /// Writes the values of heaps 0 to `last_heap` as a native table, which [`Sequence::open`]
@@ -43,19 +44,46 @@ impl Sequence {
     pub(crate) fn store(&mut self, path: &Path, last_heap: u64, force: bool) -> Result<Writer> {
         self.game().check_heaps("a native table")?;
         // The writer may repair that file, and then has the last word on what it holds.
-        if self.table.take_if(|table| table.is_at(path)).is_some() {
-            let is_own = |period: &Period| {
-                period.end() <= self.computation.len() || self.closed_form.is_some()
-            };
-            self.period = self.period.filter(is_own);
+        if self.table.take_if(|table| is_same_file(table.path(), path)).is_some() {
+            // A period is read from its first lap, which may have gone with the table.
+            let is_held = |period: Period| period.end() <= self.computation.len();
+            if self.closed_form.is_none() && !self.period.is_some_and(is_held) {
+                (self.period, self.period_file) = (None, None);
+            }
         }
-        let (mut writer, stored) =
-            Writer::open(path, self.game(), heap_after(last_heap)?, force, self.budget())?;
+        let heaps = heap_after(last_heap)?;
+        let mut claim = Claim::new(path, self.game(), force, self.budget())?;
+        self.mend(&mut claim, path)?;
+        let (mut writer, stored) = Writer::new(claim, heaps, self.budget())?;
         stored.into_iter().for_each(|table| self.attach(table));
         let filled = self.fill(&mut writer);
         // What was computed before an error or a signal still counts.
         let finished = writer.finish(self.period);
+        if finished.is_ok() {
+            let last_heap = writer.missing().start - 1;
+            self.budget()
+                .note_saved(format!("{} holds heaps 0 to {last_heap}", path.display()), true);
+        }
         filled.and(finished).map(|()| writer)
+    }
+
+    /// Computes each damaged block again, from the good heaps before it.
+    fn mend(&mut self, claim: &mut Claim, path: &Path) -> Result<()> {
+        let mut mended_end = 0;
+        while let Some(block) = claim.next_damaged_block() {
+            let state = format!(
+                "{} keeps all its good heaps, and is mended before heap {}",
+                path.display(),
+                block.start
+            );
+            self.budget().note_saved(state, true);
+            if block.start > mended_end {
+                claim.table_before(block.start)?.into_iter().for_each(|table| self.attach(table));
+            }
+            mended_end = block.end;
+            claim.mend_block(self.collect(block, "a block of the table")?.as_slice())?;
+        }
+        Ok(())
     }
 
     fn fill(&mut self, writer: &mut Writer) -> Result<()> {

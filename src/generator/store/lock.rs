@@ -5,7 +5,8 @@
 //! is written unlocked.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Seek};
+use std::io::{self, ErrorKind};
+use std::ops::Deref;
 use std::path::Path;
 
 use same_file::Handle;
@@ -15,21 +16,54 @@ use crate::base::error::{At, Error, Result};
 /// A file that is replaced this often, each time between opening and locking, has a busy writer.
 const MOST_ATTEMPTS: usize = 100;
 
-/// Opens and locks `path`, and makes sure that the name still leads to the locked file.
-/// Messages call it `shown`.
-pub fn lock(path: &Path, create: bool, shown: &Path) -> Result<Option<File>> {
+/// A file that has no other writer, where the file system can see to that.
+pub struct Locked(File);
+
+impl Deref for Locked {
+    type Target = File;
+
+    fn deref(&self) -> &File {
+        &self.0
+    }
+}
+
+impl Drop for Locked {
+    /// Closing would not do: a process that was forked meanwhile has the file open too.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+/// Opens and locks `path`, and makes sure that the name still leads to the locked file. Messages
+/// call it `shown`. `None` if there is no such file.
+pub fn lock(path: &Path, shown: &Path) -> Result<Option<Locked>> {
+    match lock_named(path, false, shown) {
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => Ok(None),
+        locked => locked.map(Some),
+    }
+}
+
+/// Like [`lock`], but makes the file if there is none.
+pub fn lock_or_create(path: &Path, shown: &Path) -> Result<Locked> {
+    lock_named(path, true, shown)
+}
+
+fn lock_named(path: &Path, create: bool, shown: &Path) -> Result<Locked> {
     for _ in 0..MOST_ATTEMPTS {
         let file = match open_alone(path, create) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !create => return Ok(None),
             Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-            opened => opened.at(shown)?,
+            opened => Locked(opened.at(shown)?),
         };
-        let locked = file.try_clone().and_then(Handle::from_file).at(shown)?;
-        if Handle::from_path(path).is_ok_and(|named| named == locked) {
-            return Ok(Some(file));
+        if is_named(&file, path)? {
+            return Ok(file);
         }
     }
     Err(second_writer(shown))
+}
+
+fn is_named(file: &File, path: &Path) -> Result<bool> {
+    let held = file.try_clone().and_then(Handle::from_file).at(path)?;
+    Ok(Handle::from_path(path).is_ok_and(|named| named == held))
 }
 
 /// Whether a file that [`lock`] gave really is locked.
@@ -38,12 +72,14 @@ pub fn is_locked(file: &File) -> bool {
     cfg!(windows) || file.try_lock().is_ok()
 }
 
-/// Makes sure that a file which is only appended to ends where this process stopped writing.
-/// That shows a second writer where no lock does.
-pub fn check_sole_writer(mut file: &File, path: &Path) -> Result<()> {
-    let metadata = file.metadata().at(path)?;
-    if metadata.is_file() && metadata.len() != file.stream_position().at(path)? {
-        return Err(second_writer(path));
+/// Makes sure that no other file has taken the name of `file`. That shows a second writer where no
+/// lock does.
+pub fn check_not_replaced(file: &File, path: &Path) -> Result<()> {
+    if path.exists() && !is_named(file, path)? {
+        return Err(Error::Refused(format!(
+            "another process has replaced {}; give each run a file of its own",
+            path.display()
+        )));
     }
     Ok(())
 }
@@ -91,18 +127,17 @@ fn open_alone(path: &Path, create: bool) -> io::Result<File> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
+    /// A clone of the handle is what a forked child has.
     #[test]
-    fn a_second_writer_shows_without_a_lock() {
+    fn a_lock_ends_although_the_file_stays_open() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("rows");
-        let mut first = File::create(&path).unwrap();
-        first.write_all(b"row").unwrap();
-        check_sole_writer(&first, &path).unwrap();
-        File::options().append(true).open(&path).unwrap().write_all(b"row").unwrap();
-        assert!(matches!(check_sole_writer(&first, &path), Err(Error::Refused(_))));
+        let path = folder.path().join("t");
+        let first = lock_or_create(&path, &path).unwrap();
+        let _inherited = cfg!(unix).then(|| first.try_clone().unwrap());
+        assert!(matches!(lock(&path, &path), Err(Error::Refused(_))));
+        drop(first);
+        assert!(lock(&path, &path).unwrap().is_some());
     }
 }

@@ -11,8 +11,8 @@ use std::io::Read;
 use std::path::Path;
 
 pub use disk::{check_space, is_same_file};
-pub use lock::{check_sole_writer, is_locked, lock};
-pub use replace::Replacement;
+pub use lock::{Locked, check_not_replaced, is_locked, lock, lock_or_create};
+pub use replace::{Replacement, unique_number};
 
 /// Whether `path` is a plain file of the format that has this `magic`.
 fn starts_with(path: &Path, magic: &[u8; 8]) -> bool {

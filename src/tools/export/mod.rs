@@ -15,8 +15,7 @@ use crate::files::export::heaps::{Exporter, Layout, decimal_len};
 use crate::files::export::latex::Tabular;
 use crate::files::guard::Guarded;
 use crate::game::Game;
-use crate::generator::sequence::Cube;
-use crate::generator::sequence::{Job, Sequence, Source, Wanted, exceptions};
+use crate::generator::sequence::{Cube, Job, Sequence, Source, Wanted, exceptions};
 use crate::generator::store::check_space;
 use crate::tools::stats;
 
@@ -236,7 +235,11 @@ impl Export {
         let subject = source
             .known_game()
             .map_or_else(|| "These values".into(), |game| excerpt(&game.to_string()));
+        let is_stated = source.sequence().and_then(Sequence::period_file).is_some();
         let comment = match proved {
+            Some(stated) if is_stated => {
+                format!("{subject}: {stated}, as its table states. The exceptions are in bold.")
+            }
             Some(proved) => format!("{subject}: {proved}, proved. The exceptions are in bold."),
             None => format!("{subject}: no proved period was found, so nothing is in bold."),
         };
@@ -279,23 +282,27 @@ impl Export {
 
 /// Appends to a stream, or replaces a file in one step. `input` and `force` are as for
 /// [`Guarded::new`].
-pub(crate) fn save_to<T>(
+fn save_to<T>(
     path: &Path,
     input: Option<&Path>,
     force: bool,
     write: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
     if is_stream(path) {
-        return write(&mut File::options().append(true).open(path).at(path)?);
+        return write(&mut open_stream(path)?);
     }
     let replacement = Guarded::new(path, input, force)?;
     let written = write(&mut replacement.file())?;
     replacement.publish().map(|()| written)
 }
 
+pub(crate) fn open_stream(path: &Path) -> Result<File> {
+    File::options().append(true).open(path).at(path)
+}
+
 /// Whether `path` is a device or a pipe, or names an open stream. The file behind such a stream may
 /// be a log.
-fn is_stream(path: &Path) -> bool {
+pub(crate) fn is_stream(path: &Path) -> bool {
     let is_open_stream =
         ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
     is_open_stream || path.exists() && !path.is_file() && !path.is_dir()

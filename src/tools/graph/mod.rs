@@ -169,6 +169,7 @@ impl Graph {
             first_player_wins: nim_sum != 0,
             values: Some(values),
             proved: true,
+            period_from: Vec::new(),
             moves,
             more_moves,
             game: None,

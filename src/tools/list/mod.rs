@@ -6,16 +6,16 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::{Range, RangeBounds};
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{At, Error, Result, invalid};
 use crate::base::number::MAX_HEAP;
+use crate::files::guard::Guarded;
 use crate::game::{Game, Position};
-use crate::generator::sequence::{Cube, position_of};
-use crate::generator::sequence::{Sequence, Source, Wanted};
-use crate::tools::export::{save_to, serialize_path};
+use crate::generator::sequence::{Cube, Sequence, Source, Wanted, position_of};
+use crate::tools::export::{is_stream, open_stream, serialize_path};
 use crate::tools::stats;
 use output::{ListWriter, Sink};
 use scan::Test;
@@ -114,9 +114,9 @@ impl Listing {
         let budget = source.budget().clone();
         let mut all = Vec::new();
         self.find(source, heaps, &mut |found| {
+            budget.make_room(&mut all, found.len(), "the list of heaps")?;
             all.extend(found.iter().copied().map(&convert));
-            // A list doubles as it grows.
-            budget.check_scratch(2 * size_of_val(&all[..]) as u64, "the list of heaps")
+            Ok(())
         })?;
         Ok(HeapList { game: source.known_game(), heaps: all })
     }
@@ -133,6 +133,9 @@ impl Listing {
     }
 
     /// Writes the list to a file, which it replaces as [`Export::save`](crate::Export::save) does.
+    ///
+    /// If the work is cancelled or fails, what it found is kept: at `path`, unless that would lose
+    /// what a file there holds, and else under that name and `.part`.
     pub fn save(
         &self,
         source: &mut dyn Source,
@@ -140,11 +143,29 @@ impl Listing {
         path: &Path,
     ) -> Result<Listed> {
         let heaps = self.range(source, heaps)?;
-        let input = source.input_file().map(Path::to_path_buf);
-        let count = save_to(path, input.as_deref(), self.force, |out| {
-            self.encode(source, heaps, out, path)
-        })?;
-        Ok(Listed { game: source.known_game(), count, path: path.into() })
+        let game = source.known_game();
+        let listed = |count| Listed { game, count, path: path.into() };
+        if is_stream(path) {
+            return self.encode(source, heaps, &mut open_stream(path)?, path).map(listed);
+        }
+        let output = Guarded::new(path, source.input_file(), self.force)?;
+        let mut file = output.file();
+        let mut writer = self.writer(source, &mut file).at(path)?;
+        let found = self.find_into(&mut writer, source, heaps, path);
+        // After an error of the disk, the last line may not be whole.
+        if let Err(error @ Error::Io { .. }) = found {
+            return Err(error);
+        }
+        let count = writer.finish().at(path)?;
+        if found.is_ok() {
+            output.publish()?;
+        } else if count > 0 {
+            let kept = output.keep_unfinished()?;
+            source
+                .budget()
+                .note_saved(format!("{} has the first {count} of the list", kept.display()), false);
+        }
+        found.map(|()| listed(count))
     }
 
     fn range(&self, source: &dyn Source, heaps: impl RangeBounds<u64>) -> Result<Range<u64>> {
@@ -166,15 +187,33 @@ impl Listing {
         out: &mut dyn Write,
         name: &Path,
     ) -> Result<u64> {
-        let mut writer = match self.json {
-            true => ListWriter::json(out, source.known_game().as_ref()).at(name)?,
-            false => ListWriter::b_file(out, self.first_index),
-        };
+        let mut writer = self.writer(source, out).at(name)?;
+        self.find_into(&mut writer, source, heaps, name)?;
+        writer.finish().at(name)
+    }
+
+    fn writer<'a>(
+        &self,
+        source: &dyn Source,
+        out: &'a mut dyn Write,
+    ) -> io::Result<ListWriter<'a>> {
+        match self.json {
+            true => ListWriter::json(out, source.known_game().as_ref()),
+            false => Ok(ListWriter::b_file(out, self.first_index)),
+        }
+    }
+
+    fn find_into(
+        &self,
+        writer: &mut ListWriter,
+        source: &mut dyn Source,
+        heaps: Range<u64>,
+        name: &Path,
+    ) -> Result<()> {
         let position = positions_in(source, heaps.clone());
         self.find(source, heaps, &mut |found| {
             writer.write(found.iter().copied().map(&position)).at(name)
-        })?;
-        writer.finish().at(name)
+        })
     }
 
     /// Gives `visit` the heaps, or the ranks of the positions, some at a time.

@@ -8,9 +8,6 @@ use crate::base::error::Result;
 use crate::generator::period::{Period, SingleRange};
 use crate::generator::sequence::Source;
 
-/// Room for a heap in a list that doubles as it grows.
-const BYTES_A_HEAP: u64 = 16;
-
 /// Lists `heaps`, all of which follow the `period`, for as far as that helps. Returns where the
 /// list has come to.
 pub fn list(
@@ -40,14 +37,18 @@ fn list_repeating(
     let stride_end = heaps.start.saturating_add(stride).min(heaps.end);
     let budget = source.budget().clone();
     let mut first = Vec::new();
+    let mut has_room = true;
     let mut next = heaps.start;
     while next < stride_end {
         next = test.scan_some(source, next..stride_end, &mut |found| {
-            first.extend_from_slice(found);
+            has_room = has_room && budget.make_room(&mut first, found.len(), "a period").is_ok();
+            if has_room {
+                first.extend_from_slice(found);
+            }
             sink.take(found)
         })?;
         // With so many heaps in a period, reading on costs little for each.
-        if sink.is_full() || !budget.has_scratch(BYTES_A_HEAP * first.len() as u64) {
+        if sink.is_full() || !has_room {
             return Ok(next);
         }
     }
@@ -81,8 +82,10 @@ fn list_rising(
     source.each(
         heaps.start..heaps.start.saturating_add(period.period).min(heaps.end),
         &mut |start, values| {
-            found.extend((start..).zip(values.iter()).filter_map(reaches_wanted));
-            budget.check_scratch(BYTES_A_HEAP * found.len() as u64, "the list of heaps")
+            let hits = || (start..).zip(values.iter()).filter_map(reaches_wanted);
+            budget.make_room(&mut found, hits().count(), "the list of heaps")?;
+            found.extend(hits());
+            Ok(())
         },
     )?;
     found.sort_unstable();

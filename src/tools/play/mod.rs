@@ -57,8 +57,7 @@ impl Sum {
 
     /// Solves normal play, in which the last move wins, and lists up to `most_moves` winning moves.
     ///
-    /// A heap that would take over a minute to compute is answered from an observed pattern, if
-    /// there is one, and is an error otherwise.
+    /// A heap that would take over a minute to compute is an error, unless a period is proved.
     pub fn solve(&self, most_moves: usize) -> Result<Solution> {
         self.referee(false).solve(&self.heaps, most_moves)
     }

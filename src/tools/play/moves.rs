@@ -88,6 +88,7 @@ impl Found {
             first_player_wins,
             values: None,
             proved: true,
+            period_from: Vec::new(),
             moves: self.moves,
             more_moves,
             game: None,

@@ -1,6 +1,7 @@
 //! Solving any number of positions in a fixed list of games.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::misere::MisereTree;
@@ -45,9 +46,9 @@ impl Referee {
     /// The games share the threads and the memory that each was given. With `misere`, the last move
     /// loses.
     ///
-    /// A heap that would take longer than `time` (by default a minute) to compute is answered from
-    /// an observed pattern, if there is one, and is an error otherwise. The time is for each
-    /// position, and also ends a misère search and the search for winning moves.
+    /// A heap that would take longer than `time` (by default a minute) to compute is an error,
+    /// unless a period is proved. The time is for each position, and also ends a misère search and
+    /// the search for winning moves.
     pub fn new(games: Vec<Sequence>, misere: bool, time: Option<Duration>) -> Self {
         let budget = games
             .first()
@@ -58,6 +59,14 @@ impl Referee {
         let valuers = games.into_iter().map(valuer).collect();
         let tree = needs_tree.then(|| MisereTree::new(rules, &budget));
         Self { valuers, misere, tree, budget, time: time.unwrap_or(USUAL_TIME) }
+    }
+
+    /// Lets an observed pattern answer a heap that is out of reach, which is otherwise an error.
+    /// The solution is then not [`proved`](Solution::proved).
+    #[must_use]
+    pub fn guess(mut self, guess: bool) -> Self {
+        self.valuers.iter_mut().for_each(|valuer| valuer.oracle_mut().may_guess = guess);
+        self
     }
 
     /// Solves a sum of heaps, each given by the place of its game in the list and by its size, and
@@ -198,6 +207,14 @@ impl Referee {
         Ok(true)
     }
 
+    /// The tables whose stated periods answer some of `terms`.
+    fn period_files(&self, terms: &[Term]) -> Vec<PathBuf> {
+        let file =
+            |term: &Term| self.valuers[term.game].oracle().period_file_for(term.position.heap()?);
+        let files: BTreeSet<&Path> = terms.iter().filter_map(file).collect();
+        files.into_iter().map(PathBuf::from).collect()
+    }
+
     fn only_game(&self) -> Option<Game> {
         let first = self.games().next()?;
         self.games().all(|game| game == first).then(|| first.clone())
@@ -254,6 +271,7 @@ impl Referee {
         Ok(Solution {
             values: (!self.misere).then_some(values),
             proved,
+            period_from: self.period_files(terms),
             ..found.finish(first_player_wins)
         })
     }

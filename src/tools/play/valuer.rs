@@ -13,10 +13,10 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, Result};
-use crate::base::show::excerpt;
+
 use crate::game::Position;
 use crate::generator::engine::{Exploring, Known, Lattice, Reachable};
-use crate::generator::period::has_seen_every_move;
+
 use crate::generator::sequence::{Oracle, PATIENCE};
 
 /// A table is about this many times as fast for each position.
@@ -170,7 +170,7 @@ impl Tables {
 
     fn extend_to(&mut self, position: Position) -> Result<()> {
         if let Some(heap) = position.heap() {
-            return self.oracle.reach(heap).and_then(|()| self.check_pattern(heap));
+            return self.oracle.reach(heap);
         }
         // The old table holds options of solved positions, so it stays until the new one is whole.
         let mut setup = self.oracle.setup().clone();
@@ -179,22 +179,6 @@ impl Tables {
         self.lattice =
             Some(Lattice::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
         Ok(())
-    }
-
-    /// A rule may change its ways at any heap, and `n/k` looks periodic for ever longer stretches.
-    /// So a pattern stands in for a rule only where it would for the rule's twin.
-    fn check_pattern(&self, heap: u64) -> Result<()> {
-        let game = self.oracle.game();
-        let Some(rule) = game.rule().filter(|_| self.oracle.pattern_for(heap).is_some()) else {
-            return Ok(());
-        };
-        if rule.twin().is_some_and(|twin| has_seen_every_move(twin.shape(), self.oracle.known())) {
-            return Ok(());
-        }
-        let game = excerpt(&game.to_string());
-        Err(Error::Limit(format!(
-            "heap {heap} of {game} is out of reach of the time and memory allowed"
-        )))
     }
 }
 

@@ -8,7 +8,7 @@ use super::reader::{RowFile, whole_lines_len};
 use super::settings::Settings;
 use super::{SweepRow, SweepSummary};
 use crate::base::error::{At, Error, Result};
-use crate::generator::store::lock;
+use crate::generator::store::{Locked, lock_or_create};
 
 /// Locks the file, and reads the rows that it has, which must be of a sweep with these
 /// `settings`. A last line without its line break is not yet a row.
@@ -16,8 +16,8 @@ pub fn claim(
     path: &Path,
     settings: &Settings,
     summary: &mut SweepSummary,
-) -> Result<(File, RowFile)> {
-    let file = lock(path, true, path)?.ok_or(io::ErrorKind::NotFound.into()).at(path)?;
+) -> Result<(Locked, RowFile)> {
+    let file = lock_or_create(path, path)?;
     let rows = RowFile::of_start(path, whole_lines_len(path).at(path)?).read_all(summary)?;
     if !rows.has_header() && !is_start_of_header(path).at(path)? {
         return Err(rows.not_a_sweep());
@@ -49,19 +49,20 @@ pub fn resume(
     settings: &Settings,
     variables: &[String],
     summary: &mut SweepSummary,
-) -> Result<File> {
-    let (mut file, has_header) = if path.exists() && !path.is_file() {
+) -> Result<(File, Option<Locked>)> {
+    let (mut file, lock, has_header) = if path.exists() && !path.is_file() {
         // A device or a pipe is written as it is.
-        (File::create(path).at(path)?, false)
+        (File::create(path).at(path)?, None, false)
     } else {
-        let (mut file, rows) = claim(path, settings, summary)?;
+        let (lock, rows) = claim(path, settings, summary)?;
+        let mut file = lock.try_clone().at(path)?;
         rows.check_own_layout(variables)?;
         whole_lines_len(path).and_then(|len| file.set_len(len)).at(path)?;
         file.seek(SeekFrom::End(0)).at(path)?;
-        (file, rows.has_header())
+        (file, Some(lock), rows.has_header())
     };
     if !has_header {
         file.write_all((SweepRow::header(variables) + "\n").as_bytes()).at(path)?;
     }
-    Ok(file)
+    Ok((file, lock))
 }

@@ -127,7 +127,7 @@ impl Shards {
                 .at(path)
                 .and_then(|()| visit(rows))
         })?;
-        replacement.publish()
+        replacement.publish().map(drop)
     }
 
     /// The shards take turns, as they did when the family was dealt out to them.

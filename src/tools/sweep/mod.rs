@@ -34,7 +34,7 @@ pub use summary::SweepSummary;
 
 use crate::base::error::{At, Error, Result, Visit, with_visitor};
 use crate::generator::options::Options;
-use crate::generator::store::{check_sole_writer, disk};
+use crate::generator::store::{check_not_replaced, disk};
 use settings::Settings;
 use worker::Workers;
 
@@ -110,10 +110,10 @@ impl Sweep {
     ) -> Result<SweepSummary, E> {
         with_visitor(visit, |visit| {
             let mut summary = SweepSummary::default();
-            let file =
+            let (file, _lock) =
                 file::resume(path, &self.settings(), self.families.variables(), &mut summary)?;
             let swept = self.go_on(summary, options, &mut |rows| {
-                check_sole_writer(&file, path)?;
+                check_not_replaced(&file, path)?;
                 SweepRow::write_csv(rows, false, &file).at(path).and_then(|()| visit(rows))
             });
             let synced = if path.is_file() { disk::sync(&file).at(path) } else { Ok(()) };

@@ -240,7 +240,7 @@ fn a_cancelled_sieve_appends_nothing_and_can_go_on() {
     let mut history = history_of(&expected[..5000], &setup);
     let mut engine = Subtraction::new(&game, Quantity::Values);
     let cancelled = Setup { budget: Budget::new(2, 1 << 30), ..setup };
-    cancelled.budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
+    cancelled.budget.cancel.stop();
     assert!(matches!(engine.step(&mut history, &cancelled, 12_000), Err(Error::Interrupted)));
     assert_eq!(history.len(), 5000);
     while history.len() < 12_000 {
@@ -259,7 +259,7 @@ fn a_cancelled_wavefront_ends() {
     let choice = Choice { modulus: 1, extent, spare_bytes: 0, cycles_a_heap: 0.0 };
     let mut sieve =
         Sieve::new(&game.takes(205_000), Quantity::Values, &choice, &history, &setup).unwrap();
-    setup.budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
+    setup.budget.cancel.stop();
     assert!(matches!(sieve.extend(&mut history, &setup, 205_000), Err(Error::Interrupted)));
     assert_eq!(history.len(), 5000);
 }

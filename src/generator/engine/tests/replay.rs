@@ -1,7 +1,6 @@
 //! Reading dropped heaps again, from histories whose gaps are laid out by hand.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use super::{assert_same, by_definition, game, setup};
 use crate::Error;
@@ -101,6 +100,6 @@ fn a_splitting_game_is_replayed_up_to_its_last_heap_and_no_further() {
 #[test]
 fn a_cancelled_read_stops() {
     let (source, _) = with_gaps();
-    source.setup.budget.cancel.0.store(true, Ordering::Relaxed);
+    source.setup.budget.cancel.stop();
     assert!(matches!(Cursor::default().collect(&source, 0..10), Err(Error::Interrupted)));
 }

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek};
 use std::path::{Path, PathBuf};
 
-use super::{Replacement, lock, starts_with};
+use super::{Locked, Replacement, check_not_replaced, lock, starts_with};
 use crate::base::error::{At, Error, Result};
 use crate::base::show::excerpt;
 use crate::game::Game;
@@ -34,7 +34,7 @@ pub struct Checkpoint {
     path: PathBuf,
     purpose: Purpose,
     /// The file at the path, locked against a second run.
-    held: Option<File>,
+    held: Option<Locked>,
 }
 
 /// The work that a checkpoint held.
@@ -99,7 +99,7 @@ impl Checkpoint {
                 path.display()
             )));
         }
-        Ok(Self { path: path.into(), purpose, held: lock(path, false, path)? })
+        Ok(Self { path: path.into(), purpose, held: lock(path, path)? })
     }
 
     pub fn save(
@@ -111,13 +111,29 @@ impl Checkpoint {
         let replacement = Replacement::new(&self.path)?;
         let out = BufWriter::new(replacement.file());
         format::write(out, self.purpose as u64, computation, period, counts).at(&self.path)?;
-        let file = replacement.file().try_clone().at(&self.path)?;
-        self.check_still_a_checkpoint()?;
-        replacement.publish().map(|()| self.held = Some(file))
+        self.check_still_own()?;
+        self.held = Some(replacement.publish()?);
+        let last_heap =
+            counts.first().map_or(computation.len(), |&counted| counted).saturating_sub(1);
+        let saved = format!("{} holds the work up to heap {last_heap}", self.path.display());
+        computation.setup.budget.note_saved(saved, true);
+        Ok(())
     }
 
-    /// In a long run, another file may have been given the checkpoint's name.
-    fn check_still_a_checkpoint(&self) -> Result<()> {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// In a long run another file may have been given the checkpoint's name, or been copied over
+    /// it.
+    fn check_still_own(&self) -> Result<()> {
+        match &self.held {
+            Some(held) => check_not_replaced(held, &self.path)?,
+            None if self.path.exists() => {
+                return Err(self.refusal("was just made by another process"));
+            }
+            None => {}
+        }
         let Ok(file) = File::open(&self.path) else { return Ok(()) };
         let len = file.metadata().at(&self.path)?.len();
         if len == 0 || Decoder::new(file, len).starts_with_magic() {

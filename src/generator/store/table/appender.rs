@@ -10,7 +10,7 @@ use super::format::{Header, Slot, checksum};
 use super::sink::Sink;
 use crate::base::values::Slice;
 use crate::generator::period::Period;
-use crate::generator::store::disk;
+use crate::generator::store::{disk, is_locked};
 
 /// A commit's thread does next to nothing, and its stack counts as private memory.
 const COMMIT_STACK: usize = 128 << 10;
@@ -157,7 +157,11 @@ impl Appender {
             self.commit_now(&commit)?;
         }
         let end = self.header.offset_of(self.slot.count);
-        if self.file.metadata()?.len() > end { self.file.set_len(end) } else { Ok(()) }
+        // Without a lock, what lies beyond may be another writer's.
+        if self.file.metadata()?.len() > end && is_locked(&self.file) {
+            self.file.set_len(end)?;
+        }
+        Ok(())
     }
 }
 

@@ -215,6 +215,14 @@ impl Slot {
         (is_whole && has_room).then_some(Self { count, period, partial_sum })
     }
 
+    /// What the slot would say if the table ended before this block.
+    pub fn up_to_block(self, block: u64, header: &Header) -> Self {
+        let count = block * header.block_heaps;
+        let period = self.period.filter(|period| period.end() <= count);
+        // The checksum of no values is its seed.
+        Self { count, period, partial_sum: block as u32 }
+    }
+
     /// Both slots, with `None` for one that is torn or damaged.
     pub fn read_both(file: &File, header: &Header) -> io::Result<[Option<Self>; 2]> {
         let read = |offset| {

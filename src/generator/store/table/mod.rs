@@ -2,6 +2,7 @@
 
 mod appender;
 mod blocks;
+mod claim;
 mod commit;
 mod format;
 pub mod map;
@@ -9,6 +10,7 @@ mod reader;
 mod sink;
 mod writer;
 
+pub use claim::Claim;
 pub use format::is_table;
 pub use reader::Table;
 pub use sink::reserve;

@@ -56,6 +56,11 @@ impl Table {
         })
     }
 
+    /// The heaps that a writer counts, through a handle that may outlast the writer's.
+    pub(super) fn reopen(path: &Path, header: Header, slot: Slot) -> Result<Self> {
+        Self::with_slot(&File::open(path).at(path)?, path, header, slot)
+    }
+
     /// Another reader of the same heaps in the same file, which has read nothing yet.
     pub fn try_clone(&self) -> Result<Self> {
         Self::with_slot(&self.blocks.file, &self.blocks.path, self.header().clone(), self.slot())
@@ -73,8 +78,8 @@ impl Table {
         self.most_cached = ((budget.memory / CACHE_SHARE / block_len) as usize).max(LEAST_CACHED);
     }
 
-    pub fn is_at(&self, path: &Path) -> bool {
-        crate::generator::store::is_same_file(&self.blocks.path, path)
+    pub fn path(&self) -> &Path {
+        &self.blocks.path
     }
 
     pub(super) fn header(&self) -> &Header {
@@ -198,13 +203,6 @@ impl Table {
             block = end;
         }
         Ok(ranges)
-    }
-
-    /// Forgets the heaps from `count` on, which starts a block.
-    pub(super) fn shorten(&mut self, count: u64) {
-        let slot = &mut self.blocks.slot;
-        slot.count = count;
-        slot.period = slot.period.filter(|period| period.end() <= count);
     }
 }
 

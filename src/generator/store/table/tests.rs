@@ -22,6 +22,11 @@ fn write(notation: &str, path: &Path, last_heap: u64) -> Result<(), Error> {
     Sequence::new(&game(notation)).write_table(path, last_heap)
 }
 
+fn writer(notation: &str, path: &Path, heaps: u64, force: bool) -> Writer {
+    let claim = Claim::new(path, &game(notation), force, &budget()).unwrap();
+    Writer::new(claim, heaps, &budget()).unwrap().0
+}
+
 fn budget() -> Budget {
     Budget::new(1, 1 << 30)
 }
@@ -163,7 +168,7 @@ fn outgrowing_the_checksum_room_keeps_old_readers_whole() {
 fn a_second_writer_is_refused_even_after_widening() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.grundy");
-    let (mut writer, _) = Writer::open(&path, &game("nim"), 1000, false, &budget()).unwrap();
+    let mut writer = writer("nim", &path, 1000, false);
     assert!(matches!(write("nim", &path, 5), Err(Error::Refused(_))));
     writer.append(Slice::U64(&(1..300).collect::<Vec<_>>()), None, &budget()).unwrap();
     assert!(matches!(write("nim", &path, 5), Err(Error::Refused(_))));
@@ -210,6 +215,52 @@ fn damage_is_reported_and_repaired() {
 }
 
 #[test]
+fn a_repair_that_stops_loses_no_good_heap() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.grundy");
+    write("0.167", &path, 400_000).unwrap();
+    let good = fs::read(&path).unwrap();
+    let header = Table::open(&path).unwrap().header().clone();
+    let mut damaged = good[..header.offset_of(390_000) as usize].to_vec();
+    damaged[header.offset_of(70_000) as usize] ^= 1;
+    damaged[header.sums_offset as usize + 4 * 3] ^= 1;
+    let damage = || Table::open(&path).unwrap().damage(&budget()).unwrap();
+    let all_damage = [65_536..131_072, 196_608..262_144, 327_680..400_001];
+    let expected = values("0.167", 400_000);
+    for mended in 0..3 {
+        fs::write(&path, &damaged).unwrap();
+        let mut claim = Claim::new(&path, &game("0.167"), false, &budget()).unwrap();
+        for _ in 0..mended {
+            let block = claim.next_damaged_block().unwrap();
+            claim
+                .mend_block(Slice::U64(&expected[block.start as usize..block.end as usize]))
+                .unwrap();
+        }
+        drop(claim);
+        assert_eq!(damage(), all_damage[mended..]);
+        write("0.167", &path, 100).unwrap();
+        assert!(fs::read(&path).unwrap() == good);
+    }
+}
+
+#[test]
+fn a_repair_leaves_good_blocks_as_they_are() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.grundy");
+    // Only a block that is computed again would lose this false value.
+    let mut marked = values("0.167", 200_000);
+    marked[150_000] ^= 1;
+    let mut writer = writer("0.167", &path, 200_001, false);
+    writer.append(Slice::U64(&marked[1..]), None, &budget()).unwrap();
+    writer.finish(None).unwrap();
+    let offset = writer.values_offset();
+    drop(writer);
+    File::options().write(true).open(&path).unwrap().write_at(offset + 70_000, b"\xff").unwrap();
+    write("0.167", &path, 100).unwrap();
+    assert!(exercise_table(&path) == Some(marked));
+}
+
+#[test]
 fn a_later_version_is_told_from_a_damaged_one() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.grundy");
@@ -251,7 +302,7 @@ fn a_table_that_changes_under_its_writer_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.grundy");
     for content in [vec![], vec![7; 1 << 20]] {
-        let (mut writer, _) = Writer::open(&path, &game("nim"), 100, true, &budget()).unwrap();
+        let mut writer = writer("nim", &path, 100, true);
         writer.append(Slice::U8(&[1, 2]), None, &budget()).unwrap();
         fs::write(&path, &content).unwrap();
         assert!(
@@ -285,7 +336,7 @@ fn a_table_larger_than_memory_is_read_in_any_order() {
 fn verify_finds_a_wrong_value_under_a_right_checksum() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.grundy");
-    let (mut writer, _) = Writer::open(&path, &game("kayles"), 6, false, &budget()).unwrap();
+    let mut writer = writer("kayles", &path, 6, false);
     writer.append(Slice::U8(&[1, 2, 3, 1, 5]), None, &budget()).unwrap();
     writer.finish(None).unwrap();
     let verdict = Verification::of(&path, 1, &Options::default()).unwrap();

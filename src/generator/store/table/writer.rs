@@ -1,21 +1,22 @@
-//! Writing a native table: taking over what a file already holds, and growing it.
+//! Writing a native table: making it, growing it and widening it.
 
 use std::fs::File;
-use std::io;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::Table;
 use super::appender::Appender;
-use super::commit::mend_slots;
-use super::format::{Header, Slot};
+use super::claim::Claim;
+use super::reader::Table;
+
+use super::format::Header;
 use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result};
-use crate::base::show::excerpt;
+
 use crate::base::values::{Slice, width_of};
-use crate::game::Game;
+
 use crate::generator::period::Period;
-use crate::generator::store::{Replacement, check_space, lock};
+use crate::generator::store::{Locked, Replacement, check_not_replaced, check_space};
 
 /// A commit starts after this long, or this many heaps, so that little is ever lost or left to
 /// sync.
@@ -25,78 +26,37 @@ const COMMIT_HEAPS: u64 = 16 << 20;
 pub struct Writer {
     path: PathBuf,
     appender: Appender,
+    lock: Locked,
     target: u64,
     last_commit: Instant,
 }
 
-/// A table of the right game that was found at the path.
-struct Found {
-    /// Its good heaps. There may be none.
-    table: Table,
-    /// The heaps that it should have had.
-    claimed: u64,
-    is_damaged: bool,
-}
-
-impl Found {
-    fn can_grow_to(&self, heaps: u64) -> bool {
-        !self.is_damaged && heaps <= self.table.header().capacity()
-    }
-}
-
 impl Writer {
-    /// Locks `path` for a table of at least `heaps` heaps. Also returns what the file held of them.
-    pub fn open(
-        path: &Path,
-        game: &Game,
-        heaps: u64,
-        force: bool,
-        budget: &Budget,
-    ) -> Result<(Self, Option<Table>)> {
-        if path.exists() && !path.is_file() {
-            return Err(Error::Refused(format!(
-                "{} is not a regular file, as a native table must be",
-                path.display()
-            )));
-        }
-        let old_file = lock(path, false, path)?;
-        let mut found = match &old_file {
-            Some(file) => examine(file, path, game, force, budget)?,
-            None => None,
-        };
-        let target = heaps.max(found.as_ref().map_or(0, |found| found.claimed));
-        let appender = match (old_file, &mut found) {
-            (Some(file), Some(found)) if found.can_grow_to(target) => {
-                resume(file, path, &found.table, target)?
+    /// Makes room for at least `heaps` heaps in a table that needs no mending. Also returns what
+    /// the file held of them.
+    pub fn new(claim: Claim, heaps: u64, budget: &Budget) -> Result<(Self, Option<Table>)> {
+        debug_assert!(claim.damage.is_empty());
+        let Claim { path, game, lock: old_lock, mut table, .. } = claim;
+        let target = heaps.max(table.as_ref().map_or(0, Table::len));
+        let had_heaps = table.is_some();
+        let (appender, lock) = match (old_lock, &mut table) {
+            (Some(lock), Some(table)) if target <= table.header().capacity() => {
+                (resume(&lock, &path, table, target)?, lock)
             }
             // The old file stays locked until the new one has its name.
-            (old_file, found) => {
-                let kept =
-                    found.as_mut().map(|found| &mut found.table).filter(|table| table.len() > 0);
+            (old_lock, kept) => {
                 let width = kept.as_ref().map_or(1, |table| table.header().width);
-                rewrite(
-                    path,
-                    Header::new(game, width, target),
-                    kept,
-                    target,
-                    old_file.is_some(),
-                    budget,
-                )?
+                let header = Header::new(&game, width, target);
+                rewrite(&path, header, kept.as_mut(), target, old_lock.is_some(), budget)?
             }
         };
-        let writer = Self { path: path.into(), appender, target, last_commit: Instant::now() };
-        let held = found
-            .is_some_and(|found| found.table.len() > 0)
-            .then(|| writer.reopen())
-            .transpose()?;
+        let writer = Self { path, appender, lock, target, last_commit: Instant::now() };
+        let held = had_heaps.then(|| writer.counted()).transpose()?;
         Ok((writer, held))
     }
 
-    /// The counted heaps, through a handle of their own. The writer's handle would keep its lock
-    /// alive.
-    fn reopen(&self) -> Result<Table> {
-        let file = File::open(&self.path).at(&self.path)?;
-        Table::with_slot(&file, &self.path, self.appender.header.clone(), self.appender.slot)
+    fn counted(&self) -> Result<Table> {
+        Table::reopen(&self.path, self.appender.header.clone(), self.appender.slot)
     }
 
     /// The heaps still to be appended.
@@ -119,7 +79,8 @@ impl Writer {
             let Appender { file, header, slot, .. } = &self.appender;
             let mut old = Table::with_slot(file, &self.path, header.clone(), *slot)?;
             let wider = Header::new(&header.game, width_of(value), self.target);
-            self.appender = rewrite(&self.path, wider, Some(&mut old), self.target, true, budget)?;
+            (self.appender, self.lock) =
+                rewrite(&self.path, wider, Some(&mut old), self.target, true, budget)?;
         }
         Ok(())
     }
@@ -148,62 +109,16 @@ impl Writer {
     /// Counts all that was appended, durably.
     pub fn finish(&mut self, period: Option<Period>) -> Result<()> {
         self.appender.set_period(period);
-        self.appender.finish().at(&self.path)
+        self.appender.finish().at(&self.path)?;
+        check_not_replaced(&self.lock, &self.path)
     }
-}
-
-/// What an existing file holds of `game`. Anything else in it is an error without `force`.
-fn examine(
-    file: &File,
-    path: &Path,
-    game: &Game,
-    force: bool,
-    budget: &Budget,
-) -> Result<Option<Found>> {
-    let header = match header_of(game, file, path) {
-        Err(Error::Refused(_) | Error::Damaged { .. }) if force => return Ok(None),
-        Err(Error::Refused(why)) => {
-            return Err(Error::Refused(format!(
-                "{why}; choose another file, or force its replacement"
-            )));
-        }
-        header => header?,
-    };
-    let counted = Slot::latest(Slot::read_both(file, &header).at(path)?);
-    let slot = counted.map_or_else(|| whole_blocks(file, &header), Ok).at(path)?;
-    let mut table = Table::with_slot(file, path, header, slot)?;
-    let damage = table.damage(budget)?;
-    if let Some(first) = damage.first() {
-        table.shorten(first.start);
-    }
-    let claimed = counted.map_or(0, |slot| slot.count);
-    Ok(Some(Found { table, claimed, is_damaged: counted.is_none() || !damage.is_empty() }))
-}
-
-/// The file's header, if it is one of `game`.
-fn header_of(game: &Game, file: &File, path: &Path) -> Result<Header> {
-    let header = Header::read(file, path)?;
-    if header.game != *game {
-        let other = excerpt(&header.game.to_string());
-        return Err(Error::Refused(format!("{} holds another game, {other}", path.display())));
-    }
-    Ok(header)
-}
-
-/// What stands in when both slots are lost. The blocks that match their checksums are still good.
-fn whole_blocks(file: &File, header: &Header) -> io::Result<Slot> {
-    let in_file = file.metadata()?.len().saturating_sub(header.values_offset) / header.width as u64;
-    let count = in_file.min(header.capacity()) / header.block_heaps * header.block_heaps;
-    Ok(Slot { count, period: None, partial_sum: 0 })
 }
 
 /// Goes on in the file of a whole `table`.
-fn resume(file: File, path: &Path, table: &Table, target: u64) -> Result<Appender> {
+fn resume(file: &File, path: &Path, table: &Table, target: u64) -> Result<Appender> {
     let header = table.header().clone();
     check_space(path, header.offset_of(target).saturating_sub(file.metadata().at(path)?.len()))?;
-    let slots = Slot::read_both(&file, &header).at(path)?;
-    mend_slots(&file, &header, slots, table.slot()).at(path)?;
-    Ok(Appender::resume(file, header, table.slot()))
+    Ok(Appender::resume(file.try_clone().at(path)?, header, table.slot()))
 }
 
 /// Puts a new file at `path`, with the heaps of `kept` and room for `target`.
@@ -214,7 +129,7 @@ fn rewrite(
     target: u64,
     replaces: bool,
     budget: &Budget,
-) -> Result<Appender> {
+) -> Result<(Appender, Locked)> {
     check_space(path, header.offset_of(target))?;
     let replacement = Replacement::new(path)?;
     let mut appender =
@@ -231,8 +146,7 @@ fn rewrite(
             path.display()
         )));
     }
-    replacement.publish()?;
-    Ok(appender)
+    Ok((appender, replacement.publish()?))
 }
 
 fn copy(table: &mut Table, appender: &mut Appender, path: &Path, budget: &Budget) -> Result<()> {

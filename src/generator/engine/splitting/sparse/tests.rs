@@ -285,7 +285,7 @@ fn a_cancelled_run_appends_only_certain_values() {
         let game = game(notation);
         let expected = by_definition(&game, 9000);
         let setup = setup(Platform::fastest(), 1, 1 << 19);
-        setup.budget.cancel.0.store(true, std::sync::atomic::Ordering::Relaxed);
+        setup.budget.cancel.stop();
         let mut computation = Computation::new(&game, Quantity::Values, &setup);
         assert_same(&compute(&mut computation, 9000, &mut Rng::with_seed(5)), &expected, notation);
     }

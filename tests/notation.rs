@@ -1,7 +1,7 @@
 //! Every spelling of a game, and text that is none.
 
+use grundy::Game;
 use grundy::internals::{exercise_family, exercise_notation};
-use grundy::{FamilyOptions, Game};
 
 fn canonical(text: &str) -> String {
     text.parse::<Game>().unwrap_or_else(|error| panic!("{text}: {error}")).to_string()
@@ -129,16 +129,14 @@ fn a_mutated_rule_is_refused_or_means_what_it_prints() {
 
 #[test]
 fn a_mutated_family_is_refused_or_holds_only_games() {
-    let mut template = FamilyOptions::default();
-    template.loops = vec!["a in 1..3".into()];
     let pieces = ["?", "x", "0", "9", "!", ".", "..", ",", "[", "]", "{", "}", "a", "-", "^", "？"];
-    for (samples, options) in [
-        (["0.?7?", "4.x!?[?]", "subsets:1..5,9"], FamilyOptions::default()),
-        (["0.{a}?", "sub:{a},{2*a+1}", "subsets:{1,{a+1}}"], template),
+    for (samples, loops) in [
+        (["0.?7?", "4.x!?[?]", "subsets:1..5,9"], vec![]),
+        (["0.{a}?", "sub:{a},{2*a+1}", "subsets:{1,{a+1}}"], vec!["a in 1..3".into()]),
     ] {
         let accepted = mutated(&samples, &pieces)
             .take(3000)
-            .filter_map(|text| exercise_family(&text, &options))
+            .filter_map(|text| exercise_family(&text, &loops))
             .count();
         assert!(accepted > 200, "{accepted}");
     }
@@ -150,7 +148,8 @@ fn a_mutated_number_is_refused_or_agrees_with_floating_point() {
     let pieces = ["0", "1", "9", ".", ",", "_", "e", "-", "+", "^", " ", "１"];
     let mut compared = 0;
     for text in mutated(&samples, &pieces).take(20_000) {
-        if let (Ok(count), Ok(float)) = (grundy::parse_count(&text), text.parse::<f64>()) {
+        if let (Ok(count), Ok(float)) = (grundy::frontend::parse_count(&text), text.parse::<f64>())
+        {
             assert_eq!(count as f64, float, "{text}");
             compared += 1;
         }

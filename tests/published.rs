@@ -1,6 +1,6 @@
 //! Figures that others have published.
 
-use grundy::{Lattice, Listing, Options, Select, Sequence};
+use grundy::{Lattice, Listing, Select, Sequence};
 
 fn sequence(notation: &str) -> Sequence {
     Sequence::new(&notation.parse().unwrap())
@@ -74,10 +74,10 @@ fn largest_values() {
 fn wythoffs_game() {
     let rule = "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in \
                 1..min(a, b)";
-    let losing =
-        Listing::new(Select::Value(0)).positions(&mut sequence(rule), 0..=500).unwrap().heaps;
-    let found =
-        losing.iter().map(|position| position.coordinates()).filter(|pair| pair[0] <= pair[1]);
+    let losing = Listing::new(Select::Value(0))
+        .run(&mut Lattice::new(&rule.parse().unwrap()), 0..=500)
+        .unwrap();
+    let found = losing.positions().filter(|pair| pair[0] <= pair[1]);
     let pairs = (0u64..)
         .map(|k| ((k + (5 * k * k).isqrt()) / 2, k))
         .map(|(smaller, k)| [smaller, smaller + k]);
@@ -99,11 +99,12 @@ fn ruler() {
 fn stone_game() {
     let rule = "rule(x, y, z): (x-i*k, y-j*k, z-l*k) for i in 0..1 for j in 0..1 for l in 0..1 if \
                 i+j+l > 0 for k in 1..max(x, y, z)";
-    let lattice = Lattice::new(&rule.parse().unwrap(), 100, &Options::default()).unwrap();
+    let mut lattice = Lattice::new(&rule.parse().unwrap());
+    lattice.value(&[100; 3]).unwrap();
     let ascending =
         (0..=100).flat_map(|z| (0..=z).flat_map(move |y| (0..=y).map(move |x| [x, y, z])));
     assert_eq!(
-        ascending.filter(|position| lattice.value(position) == Some(0)).flatten().sum::<u64>(),
+        ascending.filter(|position| lattice.value(position).unwrap() == 0).flatten().sum::<u64>(),
         173_895
     );
 }

@@ -1,5 +1,6 @@
 """Games, tables, and sums of their positions."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable
@@ -65,7 +66,8 @@ class Game(Source):
 class Table(Source):
     """A native table or a file of values, as it was when `grundy.open` opened it.
 
-    A native table also computes the heaps after its last. A pickled table opens its path again.
+    A native table also computes the heaps after its last. A pickled table opens its path again, and refuses a
+    file that no longer has its values.
     """
 
     def __init__(
@@ -100,15 +102,15 @@ class Table(Source):
         max_heap: SupportsIndex | None = None,
         *,
         min_heap: SupportsIndex | None = None,
-        copy: bool = False,
+        copy: bool = True,
         **limits: Unpack[Limits],
     ) -> Values:
-        """The stored values, as a read-only view of the mapped file. Each call checks their checksums.
+        """The stored values, checked against their checksums, as an array of their own.
 
-        The view outlasts this object, and whatever grundy does to the file. If another program overwrites the file in
-        place, the view changes. If it cuts the file short, reading the view kills the process with SIGBUS.
-
-        With `copy`, beyond the last heap, and for a file of values, the result is an array of its own.
+        With `copy=False` they are a read-only view of the mapped file, which takes no private memory. The view outlasts
+        this object, and whatever grundy does to the file. But if another program overwrites the file in place, the view
+        changes, and if it cuts the file short, reading the view kills the process with SIGBUS. Beyond the last heap,
+        and for a file of values, there is no view, and the result is a copy.
         """
         first, last = heap_range(min_heap, max_heap)
         mapping = None if flag(copy, "copy") else self._native.map((first, last), checked(limits))
@@ -123,7 +125,16 @@ class Table(Source):
         return f"<Table {self._path!r}: heaps {self.first_heap} to {self.last_heap}{of_game}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self._path, self._offset, self._column)
+        return type(self), (self._path, self._offset, self._column), (self._identity(), self.last_heap)
+
+    def __setstate__(self, state: tuple[str, int]) -> None:
+        identity, last_heap = state
+        if self._identity() != identity or self.last_heap < last_heap:
+            raise OSError(f"{self._path} no longer holds the values that it had when this table was pickled")
+
+    def _identity(self) -> str:
+        """What decides the values: the game, or for a file of values those themselves."""
+        return self.game or f"{self._heaps} {hashlib.sha256(self.values().data).hexdigest()}"
 
 
 def open(

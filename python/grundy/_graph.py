@@ -1,6 +1,8 @@
 """Games given as lists of moves."""
 
+import hashlib
 import json
+import os
 import unicodedata
 from array import array
 from collections.abc import Hashable, ItemsView, Iterable, Mapping, Set
@@ -48,7 +50,9 @@ class Graph(Generic[P]):
     def read(
         path: Path, *, header: bool | None = None, adjacency: bool = False, **limits: Unpack[Limits]
     ) -> "Graph[str]":
-        """Reads any file that `grundy graph` does. Its positions are strings. A pickled graph reads its file again.
+        """Reads any file that `grundy graph` does. Its positions are strings.
+
+        A pickled graph reads its file again, and refuses one that has changed.
 
         `header` says whether the first line is one. With `adjacency`, a line is a position and then all its options.
         """
@@ -100,6 +104,7 @@ class GraphFile(Graph[str]):
 
     def __init__(self, path: str, header: bool | None, adjacency: bool, **limits: Unpack[Limits]) -> None:
         self._reading = (path, header, adjacency)
+        self._digest = digest_of(path)
         self._native = _native.Graph.read(path, header, adjacency, checked(limits))
 
     def _name_of(self, position: str) -> str:
@@ -109,7 +114,21 @@ class GraphFile(Graph[str]):
         return name
 
     def __reduce__(self) -> tuple[object, ...]:
-        return GraphFile, self._reading
+        return read_again, (self._digest, *self._reading)
+
+
+def digest_of(path: str) -> str | None:
+    """None for a pipe, which can be read only once."""
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_again(digest: str | None, path: str, header: bool | None, adjacency: bool) -> GraphFile:
+    if digest is None or digest_of(path) != digest:
+        raise OSError(f"{path} no longer holds the moves that it had when this graph was read")
+    return GraphFile(path, header, adjacency)
 
 
 def check_is_edges(edges: object) -> None:

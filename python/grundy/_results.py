@@ -34,6 +34,8 @@ class Period(Result):
     """The theorem, such as "guy-smith". None if the pattern is only observed."""
     last_heap: int
     """The last heap that the search saw."""
+    period_from: str | None
+    """The table or checkpoint that states the period, if this search did not prove it."""
     exceptions: list[int] | None
     """If they were asked for, the heaps before the preperiod that differ from the period carried backwards."""
 
@@ -117,7 +119,9 @@ class Solution(Result, Generic[P]):
     values: list[int] | None
     """The value of each position. None in misère play."""
     proved: bool
-    """False if a heap was out of reach, and was answered from a pattern that is only observed."""
+    """False if `guess` was allowed, and a heap was answered from a pattern that is only observed."""
+    period_from: list[str] | None
+    """The tables whose stated periods gave some of the values, if any did. These were not proved again."""
     moves: list[Move[P]]
     """The first winning moves."""
     more_moves: bool | None

@@ -82,9 +82,12 @@ class Source:
         With neither limit a game is searched for 10 seconds, or without end if it has a `checkpoint`. The search goes
         on from that file, and saves its work there. With `outcomes` it is for the period of wins and losses.
         """
-        settings = job(max_heap, time, checkpoint)
         found = self._native.period(
-            settings, flag(outcomes, "outcomes"), flag(exceptions, "exceptions"), checked(limits)
+            heap_range(None, max_heap),
+            job(time, checkpoint),
+            flag(outcomes, "outcomes"),
+            flag(exceptions, "exceptions"),
+            checked(limits),
         )
         keys = json.loads(found)
         return None if keys["status"] == "none" else from_keys(Period, keys)
@@ -101,7 +104,7 @@ class Source:
 
         If `time` seconds are up first, the result's `last_heap` is less than `max_heap`.
         """
-        keys = json.loads(self._native.stats(job(max_heap, time, checkpoint), checked(limits)))
+        keys = json.loads(self._native.stats(heap_range(None, max_heap), job(time, checkpoint), checked(limits)))
         return from_keys(
             Stats,
             keys,
@@ -191,11 +194,9 @@ class Source:
         self._native.save(file, heap_range(min_heap, max_heap), chosen, flag(force, "force"), checked(limits))
 
 
-def job(
-    max_heap: SupportsIndex | None, time: float | None, checkpoint: Path | None
-) -> tuple[int | None, timedelta | None, str | None]:
+def job(time: float | None, checkpoint: Path | None) -> tuple[timedelta | None, str | None]:
     file = None if checkpoint is None else absolute_path(checkpoint, "checkpoint")
-    return optional_integer(max_heap, "max_heap"), duration(time), file
+    return duration(time), file
 
 
 def native_of(game: Source | str) -> _native.Source:

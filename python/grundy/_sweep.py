@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, Unpack
 
 from . import _native
-from ._arguments import Limits, checked, duration, flag, integer, items, optional_integer, text, texts
+from ._arguments import Limits, checked, duration, flag, items, optional_integer, text, texts
 from ._games import Game
 from ._results import SweepRow, from_keys
 
 
 def sweep(
     families: str | Game | Iterable[str | Game],
-    max_heap: SupportsIndex = 10_000,
+    max_heap: SupportsIndex | None = None,
     *,
     time: float | None = None,
     outcomes: bool = False,
@@ -25,6 +25,8 @@ def sweep(
 ) -> Iterator[SweepRow]:
     """Searches each game for a period, up to `max_heap` and for `time` seconds. Rows come in the families' order.
 
+    With neither limit, `max_heap` is 10,000.
+
     A family is a game, a code like "0.??" or "0.xx", "subsets:1..15" (with a `size`, only those of so many moves), or
     "@FILE" (with `unproved`, only the games that a sweep's file leaves open). With `loops` like "a in 1..9" and
     `conditions` like "gcd(a, b) == 1", it is a template like "sub:{a},{b},{a+b}". The `shard` "I/K" takes every K-th
@@ -35,7 +37,7 @@ def sweep(
     listed = [families] if isinstance(families, str | Game) else items(families, "families")
     settings: dict[str, object] = {
         "families": texts((str(family) if isinstance(family, Game) else family for family in listed), "families"),
-        "max_heap": integer(max_heap, "max_heap"),
+        "max_heap": optional_integer(max_heap, "max_heap"),
         "time": duration(time),
         "outcomes": flag(outcomes, "outcomes"),
         "size": optional_integer(size, "size"),

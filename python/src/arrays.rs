@@ -3,7 +3,8 @@
 
 use std::io;
 
-use grundy::{Array, TableFile};
+use grundy::Array;
+use grundy::frontend::TableFile;
 use memmap2::{MmapOptions, MmapRaw};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;

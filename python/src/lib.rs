@@ -21,7 +21,8 @@ fn usual_memory() -> u64 {
     grundy::Options::default().memory_limit()
 }
 
-#[pymodule]
+/// Its locks are taken only under the GIL, which is what makes a fork safe.
+#[pymodule(gil_used = true)]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<errors::Error>())?;

@@ -24,19 +24,14 @@ pub fn solve(
 ) -> PyResult<String> {
     let (misere, guess) = misere_and_guess;
     let options = limits.options();
-    let sequences =
-        games.iter().map(|game| game.subject(&options)?.into_sequence().map_err(exception));
-    let sequences = sequences.collect::<PyResult<Vec<_>>>()?;
+    let subjects = games.iter().map(|game| game.subject(&options)).collect::<PyResult<Vec<_>>>()?;
     let terms = sum
         .iter()
         .map(|(game, coordinates)| Ok((*game, Position::new(coordinates).map_err(exception)?)));
     let terms = terms.collect::<PyResult<Vec<_>>>()?;
     run(py, options, limits.progress, move |_| {
-        Ok(to_json(
-            &Referee::new(sequences, misere, time)
-                .guess(guess)
-                .solve_positions(&terms, most_moves)?,
-        ))
+        let mut referee = Referee::new(subjects)?.misere(misere).guess(guess).time(time);
+        Ok(to_json(&referee.solve(&terms, most_moves)?))
     })
 }
 
@@ -71,18 +66,13 @@ impl Memo {
             Some(kept) => kept,
             None => {
                 let options = limits.options();
-                let sequence = source.subject(&options)?.into_sequence().map_err(exception)?;
-                Kept {
-                    settings,
-                    options,
-                    process: process::id(),
-                    referee: Referee::new(vec![sequence], false, time),
-                }
+                let referee = Referee::new([source.subject(&options)?]).map_err(exception)?;
+                Kept { settings, options, process: process::id(), referee: referee.time(time) }
             }
         };
         let (solution, kept) = run(py, kept.options.clone(), limits.progress, move |_| {
             // Two equal positions have no winning move, so none is looked for.
-            let solution = kept.referee.solve_positions(&[(0, position); 2], 0)?;
+            let solution = kept.referee.solve(&[(0, position); 2], 0)?;
             Ok((solution, kept))
         })?;
         *lock(&self.0) = Some(kept);

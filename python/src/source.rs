@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use grundy::{
-    Array, Comparison, Counting, Export, Format, Game, Job, LatticeStats, Listing, Options,
-    PeriodSearch, Reading, Select, Sequence, Setting, Stats, Subject,
+    Array, Comparing, Counting, Export, Format, Game, Job, Listing, Options, PeriodSearch, Reading,
+    Select, Sequence, Setting, Subject, Tallying,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -31,17 +31,13 @@ impl RangeBounds<u64> for Heaps {
     }
 }
 
-/// The last heap, the time and the checkpoint of a [`Job`].
+/// The time and the checkpoint of a [`Job`].
 #[derive(FromPyObject)]
-struct JobSettings(Option<u64>, Option<Duration>, Option<PathBuf>);
+struct JobSettings(Option<Duration>, Option<PathBuf>);
 
 impl From<JobSettings> for Job {
-    fn from(JobSettings(last_heap, time, checkpoint): JobSettings) -> Self {
-        let mut job = Self::default();
-        job.last_heap = last_heap;
-        job.time = time;
-        job.checkpoint = checkpoint;
-        job
+    fn from(JobSettings(time, checkpoint): JobSettings) -> Self {
+        Self::new().time(time).checkpoint(checkpoint)
     }
 }
 
@@ -49,7 +45,7 @@ impl From<JobSettings> for Job {
 /// side by side.
 #[pyclass(frozen, module = "grundy._native")]
 pub struct Source {
-    /// It computes nothing. It is locked only under the GIL.
+    /// It computes nothing. It is locked only under the GIL, so never during a fork.
     original: Mutex<Subject>,
     memo: Memo,
 }
@@ -60,18 +56,18 @@ impl Source {
     }
 
     pub fn subject(&self, options: &Options) -> PyResult<Subject> {
-        lock(&self.original).with_options(options).map_err(exception)
+        lock(&self.original).afresh(options).map_err(exception)
     }
 
     fn ask<T: Send + 'static>(
         &self,
         py: Python,
         limits: Limits,
-        question: impl FnOnce(&mut Subject, &Options) -> Outcome<T> + Send + 'static,
+        question: impl FnOnce(&mut Subject) -> Outcome<T> + Send + 'static,
     ) -> PyResult<T> {
         let options = limits.options();
         let mut subject = self.subject(&options)?;
-        run(py, options, limits.progress, move |options| question(&mut subject, options))
+        run(py, options, limits.progress, move |_| question(&mut subject))
     }
 }
 
@@ -79,9 +75,7 @@ impl Source {
 impl Source {
     #[staticmethod]
     fn parse(py: Python, notation: String, limits: Limits) -> PyResult<Self> {
-        limits.run(py, move |options| {
-            Ok(Self::new(Sequence::with_options(&notation.parse()?, options).into()))
-        })
+        limits.run(py, move |options| Ok(Self::new(options.subject(&notation.parse()?))))
     }
 
     /// `path` must be absolute, so that it is no game's notation.
@@ -131,14 +125,20 @@ impl Source {
         heaps: Heaps,
         limits: Limits,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let array = self.ask(py, limits, move |subject, _| Array::of(subject, heaps))?;
-        Ok(arrays::owning(py, array))
+        let is_table = self.game().is_some() && self.heaps().is_some();
+        match self.ask(py, limits, move |subject| Ok(Array::of(subject, heaps)))? {
+            Ok(array) => Ok(arrays::owning(py, array)),
+            Err(error @ grundy::Error::Memory { .. }) if is_table => Err(Error::new_err(format!(
+                "{error}; raise memory=, or map the stored values with copy=False"
+            ))),
+            Err(error) => Err(exception(error)),
+        }
     }
 
     /// The whole table, once `heaps` have been checked. `None` unless a native table holds them
     /// all.
     fn map(&self, py: Python, heaps: Heaps, limits: Limits) -> PyResult<Option<Mapping>> {
-        let checked = self.ask(py, limits, move |subject, _| subject.checked_file(heaps))?;
+        let checked = self.ask(py, limits, move |subject| subject.checked_file(heaps))?;
         let Some((table, (_, last_heap))) = checked.zip(self.heaps()) else { return Ok(None) };
         Ok(Some(Mapping::new(&table, last_heap + 1)?))
     }
@@ -156,26 +156,25 @@ impl Source {
     fn period(
         &self,
         py: Python,
+        heaps: Heaps,
         job: JobSettings,
         outcomes: bool,
         exceptions: bool,
         limits: Limits,
     ) -> PyResult<String> {
-        let mut search = PeriodSearch::default();
-        search.job = job.into();
-        search.outcomes = outcomes;
-        search.exceptions = exceptions;
-        self.ask(py, limits, move |subject, _| Ok(to_json(&search.run(subject)?)))
+        let search = PeriodSearch::new().job(job.into()).outcomes(outcomes).exceptions(exceptions);
+        self.ask(py, limits, move |subject| Ok(to_json(&search.run(subject, heaps)?)))
     }
 
-    fn stats(&self, py: Python, job: JobSettings, limits: Limits) -> PyResult<String> {
-        let job = Job::from(job);
-        self.ask(py, limits, move |subject, options| {
-            match subject.game().filter(|game| game.dimensions() > 1) {
-                Some(game) => Ok(to_json(&LatticeStats::of(game, &job, options)?)),
-                None => Ok(to_json(&Stats::of(subject, &job)?)),
-            }
-        })
+    fn stats(
+        &self,
+        py: Python,
+        heaps: Heaps,
+        job: JobSettings,
+        limits: Limits,
+    ) -> PyResult<String> {
+        let tallying = Tallying::new().job(job.into());
+        self.ask(py, limits, move |subject| Ok(to_json(&tallying.run(subject, heaps)?)))
     }
 
     /// The coordinates of each position in turn. Without a `value` they are the `rare` ones, or
@@ -189,17 +188,10 @@ impl Source {
         most: Option<u64>,
         limits: Limits,
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        let mut listing = Listing::new(
-            value.map_or(if rare { Select::Rare } else { Select::Records }, Select::Value),
-        );
-        listing.most = most;
-        let numbers = self.ask(py, limits, move |subject, _| {
-            if subject.game().is_none_or(|game| game.dimensions() == 1) {
-                return Ok(listing.run(subject, heaps)?.heaps);
-            }
-            let positions = listing.positions(subject, heaps)?.heaps;
-            Ok(positions.iter().flat_map(|position| position.coordinates()).copied().collect())
-        })?;
+        let select = value.map_or(if rare { Select::Rare } else { Select::Records }, Select::Value);
+        let listing = Listing::new(select).most(most);
+        let numbers =
+            self.ask(py, limits, move |subject| Ok(listing.run(subject, heaps)?.heaps))?;
         Ok(numbers.into_pyarray(py))
     }
 
@@ -212,10 +204,8 @@ impl Source {
         modulus: Option<u64>,
         limits: Limits,
     ) -> PyResult<String> {
-        let mut counting = Counting::new(heaps);
-        counting.ordered = ordered;
-        counting.modulus = modulus;
-        self.ask(py, limits, move |subject, _| Ok(to_json(&counting.run(subject, sizes)?)))
+        let counting = Counting::new(heaps).ordered(ordered).modulus(modulus);
+        self.ask(py, limits, move |subject| Ok(to_json(&counting.run(subject, sizes)?)))
     }
 
     fn compare(
@@ -227,12 +217,11 @@ impl Source {
         limits: Limits,
     ) -> PyResult<String> {
         let options = limits.options();
-        let mut halved = options.clone();
-        halved.memory = Some(options.memory_limit() / 2);
+        let halved = options.clone().memory(options.memory_limit() / 2);
         let mut own = self.subject(&halved)?;
         let mut other = other.subject(&halved)?;
         run(py, options, limits.progress, move |_| {
-            Ok(to_json(&Comparison::shifted(&mut own, &mut other, shift, heaps)?))
+            Ok(to_json(&Comparing::new().shift(shift).run(&mut own, &mut other, heaps)?))
         })
     }
 
@@ -245,9 +234,8 @@ impl Source {
         force: bool,
         limits: Limits,
     ) -> PyResult<()> {
-        let mut export = Export::new(format_named(format)?);
-        export.force = force;
-        self.ask(py, limits, move |subject, _| export.save(subject, heaps, &path).map(drop))
+        let export = Export::new(format_named(format)?).force(force);
+        self.ask(py, limits, move |subject| export.save(subject, heaps, &path).map(drop))
     }
 }
 

@@ -3,11 +3,10 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use grundy::FamilyOptions;
 use pyo3::prelude::*;
 
 use crate::errors::{Error, exception};
-use crate::work::{Limits, Work, to_json};
+use crate::work::{Limits, Work, run, to_json};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -17,7 +16,7 @@ struct Settings {
     unproved: bool,
     loops: Vec<String>,
     conditions: Vec<String>,
-    max_heap: u64,
+    max_heap: Option<u64>,
     time: Option<Duration>,
     outcomes: bool,
     shard: String,
@@ -31,17 +30,16 @@ impl Sweep {
     /// Reads the families, so that a bad one is an error at once, and starts the work.
     #[staticmethod]
     fn start(py: Python, settings: Settings, limits: Limits) -> PyResult<Self> {
-        let mut choice = FamilyOptions::default();
-        choice.size = settings.size;
-        choice.unproved = settings.unproved;
-        choice.loops = settings.loops;
-        choice.conditions = settings.conditions;
-        let read = move |_: &_| grundy::Sweep::with_options(&settings.families, &choice);
-        let mut sweep = crate::work::run(py, limits.options(), None, read)?;
-        sweep.last_heap = settings.max_heap;
-        sweep.time = settings.time;
-        sweep.outcomes = settings.outcomes;
-        sweep.shard = settings.shard.parse().map_err(exception)?;
+        let builder = grundy::Sweep::builder(&settings.families)
+            .size(settings.size)
+            .unproved(settings.unproved)
+            .loops(settings.loops)
+            .conditions(settings.conditions)
+            .last_heap(settings.max_heap)
+            .time(settings.time)
+            .outcomes(settings.outcomes)
+            .shard(settings.shard.parse().map_err(exception)?);
+        let sweep = run(py, limits.options(), None, |options| builder.build(options))?;
         let work = Work::start(py, limits.options(), limits.progress, move |options, results| {
             let swept = sweep.run(options, |rows| {
                 let with_variables: Vec<_> = rows.iter().map(|row| (row, &row.variables)).collect();

@@ -19,7 +19,7 @@ use crate::errors::{Error, Outcome, exception, internal_error};
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// No more threads are started than can each have this much memory, as in the command.
-const MEMORY_A_THREAD: u64 = 4 << 20;
+const MEMORY_PER_THREAD: u64 = 4 << 20;
 /// Work that gives many results pauses when this many wait to be taken.
 const MOST_WAITING: usize = 64;
 
@@ -46,14 +46,13 @@ pub struct Limits {
 impl Limits {
     /// Options that can be cancelled and watched.
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.memory = self.memory;
+        let options = Options::new()
+            .memory(self.memory)
+            .cancel(Arc::new(AtomicBool::new(false)))
+            .progress(Progress::default());
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let affordable = (options.memory_limit() / MEMORY_A_THREAD) as usize;
-        options.threads = Some(self.threads.unwrap_or_else(cores).min(affordable).max(1));
-        options.cancel = Some(Arc::default());
-        options.progress = Some(Progress::default());
-        options
+        let affordable = (options.memory_limit() / MEMORY_PER_THREAD) as usize;
+        options.threads(self.threads.unwrap_or_else(cores).min(affordable).max(1))
     }
 
     /// Does `work` within these limits.

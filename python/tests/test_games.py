@@ -75,7 +75,9 @@ def test_an_observed_pattern_is_never_taken_for_a_proof() -> None:
     game = Game("0.[8!]")
     found = game.period(300)
     assert found and (found.status, found.proof, found.period) == ("observed", None, 4)
-    assert not grundy.solve([(game, 10**18)], moves=0).proved
+    assert not grundy.solve([(game, 10**18)], moves=0, guess=True).proved
+    with pytest.raises(grundy.Error, match="guess=True"):
+        grundy.solve([(game, 10**18)], moves=0, time=0.5)
     with pytest.raises(grundy.Error, match="only observed"):
         game.value(10**18)
 

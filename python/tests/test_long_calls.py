@@ -1,8 +1,11 @@
 """Progress, Ctrl-C, threads and processes."""
 
 import multiprocessing
+import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +32,7 @@ ENDLESS: list[Callable[[], object]] = [
     lambda: Game("rule(a, b): (a-k, b-j) for k in 1..a for j in 1..b if gcd(k, j) == 1").values(2000),
     lambda: grundy.solve([(DENSE, 10**8)], time=1e9),
     lambda: list(grundy.sweep("0.00?", 10**8)),
+    lambda: grundy.sweep("subsets:1..{a}", size=1, loops=["a in 90000..99999", "b in 1..999"]),
 ]
 
 
@@ -116,3 +120,53 @@ def test_tables_graphs_and_solvers_pickle() -> None:
     ]
     for original, position, value in originals:
         assert pickle.loads(pickle.dumps(original)).value(position) == value
+
+
+def test_a_pickle_refuses_a_file_that_holds_something_else_now() -> None:
+    Game("kayles").write_table("k.grundy", 20)
+    Path("values.txt").write_text("0 0\n1 1\n2 2\n")
+    Path("moves.txt").write_text("a -> b\n")
+    originals = [grundy.open("k.grundy"), grundy.open("values.txt"), grundy.Graph.read("moves.txt")]
+    pickles = [pickle.dumps(original) for original in originals]
+    Game("kayles").write_table("k.grundy", 30)
+    assert [pickle.loads(saved).value(2) for saved in pickles[:2]] == [2, 2]
+    Game("nim").write_table("k.grundy", 30, force=True)
+    Path("values.txt").write_text("0 0\n1 1\n2 0\n")
+    Path("moves.txt").write_text("b -> a\n")
+    for saved in pickles:
+        with pytest.raises(OSError, match="no longer"):
+            pickle.loads(saved)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_child_does_not_keep_a_lock() -> None:
+    child = multiprocessing.get_context("fork").Process(target=signal.pause)
+
+    def fork_and_stop(progress: grundy.Progress) -> None:
+        if progress.done > 1000:
+            child.start()
+            raise Enough
+
+    try:
+        with pytest.raises(Enough):
+            DENSE.write_table("t.grundy", 10**8, progress=fork_and_stop)
+        DENSE.write_table("t.grundy", 5)
+        assert child.is_alive()
+    finally:
+        child.kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on private memory")
+def test_a_list_that_the_system_has_no_memory_for_is_an_error() -> None:
+    program = """
+import resource, grundy
+used = next(int(line.split()[1]) << 10 for line in open("/proc/self/status") if line.startswith("VmData"))
+resource.setrlimit(resource.RLIMIT_DATA, (used + (64 << 20),) * 2)
+try:
+    grundy.Game("sub:1").list(10**10, value=0, memory="1000G", threads=1)
+except grundy.Error as error:
+    print(error)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.returncode == 0 and "the system gave less memory" in run.stdout, run.stderr

@@ -23,9 +23,9 @@ def table() -> grundy.Table:
 
 
 def test_a_view_is_read_only_and_no_copy(table: grundy.Table) -> None:
-    view = table.values()
+    view = table.values(copy=False)
     assert np.array_equal(view, Game("kayles").values(LAST))
-    assert np.shares_memory(view, table.values(100, min_heap=50))
+    assert np.shares_memory(view, table.values(100, min_heap=50, copy=False))
     assert table.values(6, min_heap=4).tolist() == [1, 4, 3]
     with pytest.raises(ValueError, match="WRITEABLE"):
         view.flags.writeable = True
@@ -37,14 +37,14 @@ def test_a_view_is_read_only_and_no_copy(table: grundy.Table) -> None:
 
 def test_a_view_is_not_limited_by_the_memory() -> None:
     Game("nim").write_table(FILE, 10**6)
-    assert np.array_equal(grundy.open(FILE).values(memory="4M"), np.arange(10**6 + 1))
-    with pytest.raises(grundy.Error, match="memory"):
-        grundy.open(FILE).values(memory="4M", copy=True)
+    assert np.array_equal(grundy.open(FILE).values(memory="4M", copy=False), np.arange(10**6 + 1))
+    with pytest.raises(grundy.Error, match="copy=False"):
+        grundy.open(FILE).values(memory="4M")
 
 
 def test_a_view_outlasts_its_table_and_all_that_grundy_does() -> None:
     Game("nim").write_table(FILE, 100)
-    view = grundy.open(FILE).values()
+    view = grundy.open(FILE).values(copy=False)
     gc.collect()
     Game("nim").write_table(FILE, 200)
     Game("nim").write_table(FILE, 70_000)
@@ -61,15 +61,14 @@ def test_a_table_keeps_the_file_that_it_opened(table: grundy.Table) -> None:
 
 @pytest.mark.parametrize("change", ["flip", "empty", "cut", "overwrite"])
 def test_a_changed_file_is_an_error_at_the_next_call(table: grundy.Table, change: str) -> None:
-    table.values()
-    copy = table.values(copy=True)
+    copy = table.values()
     whole = FILE.read_bytes()
     if change == "overwrite":
         Game("0.137").write_table("other.grundy", LAST)
         shutil.copyfile("other.grundy", FILE)
     else:
         FILE.write_bytes({"flip": whole[:-1] + b"\xff", "empty": b"", "cut": whole[:-9000]}[change])
-    questions: list[Callable[[], object]] = [table.values, table.stats, lambda: table.values(copy=True)]
+    questions: list[Callable[[], object]] = [table.values, table.stats, lambda: table.values(copy=False)]
     for ask in questions:
         with pytest.raises(OSError):
             ask()

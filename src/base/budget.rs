@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::cancel::Cancel;
-use super::crew::Seat;
 use super::deadline::Deadline;
 use super::error::{Error, Result};
 use super::progress::{Details, Progress, SavedWork};
+use super::shares::Share;
 
 /// Working space may take one part in this many of the memory. The rest is for the values.
 const SCRATCH_SHARE: u64 = 4;
@@ -23,7 +23,7 @@ pub struct Budget {
     pub deadline: Option<Deadline>,
     pub progress: Option<Progress>,
     /// Of one of several jobs, whose share grows as the others end.
-    pub seat: Option<Seat>,
+    pub share: Option<Share>,
 }
 
 impl Budget {
@@ -34,7 +34,7 @@ impl Budget {
             cancel: Cancel::default(),
             deadline: None,
             progress: None,
-            seat: None,
+            share: None,
         }
     }
 
@@ -49,8 +49,8 @@ impl Budget {
 
     /// Takes its part of what other jobs have left idle. No engine may be in the middle of a step.
     pub fn take_up_slack(&mut self) {
-        if let Some(share) = self.seat.as_ref().and_then(|seat| seat.share_above(self.threads)) {
-            (self.threads, self.memory) = share;
+        if let Some(due) = self.share.as_ref().and_then(|share| share.due_above(self.threads)) {
+            (self.threads, self.memory) = due;
         }
     }
 

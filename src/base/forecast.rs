@@ -22,10 +22,8 @@ const SPACING: f64 = 1.05;
 /// ```
 /// let progress = grundy::Progress::default();
 /// let mut forecast = grundy::Forecast::new(&progress);
-/// let mut options = grundy::Options::default();
-/// options.progress = Some(progress);
-/// let mut officers = grundy::Sequence::with_options(&"officers".parse()?, &options);
-/// grundy::Stats::of(&mut officers, &grundy::Job::up_to(11_000))?;
+/// let options = grundy::Options::new().progress(progress);
+/// options.sequence(&"officers".parse()?).value(11_000)?;
 /// assert_eq!(forecast.look().max_value, Some(257));
 /// # Ok::<(), grundy::Error>(())
 /// ```

@@ -2,12 +2,14 @@
 
 pub mod budget;
 pub mod cancel;
-pub mod crew;
+
 pub mod deadline;
 pub mod error;
 pub mod forecast;
 pub mod machine;
 pub mod number;
 pub mod progress;
+pub mod setters;
+pub mod shares;
 pub mod show;
 pub mod values;

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, Result, Setting};
+use crate::base::error::{At, Error, Result, Setting};
 use crate::generator::store::table::is_table;
 use crate::generator::store::{Replacement, checkpoint, is_same_file, lock};
 
@@ -59,6 +59,18 @@ impl Guarded {
         }
         self.replacement.publish_as(&other).map(|_| other)
     }
+}
+
+pub fn open_stream(path: &Path) -> Result<File> {
+    File::options().append(true).open(path).at(path)
+}
+
+/// Whether `path` is a device or a pipe, or names an open stream. The file behind such a stream may
+/// be a log.
+pub fn is_stream(path: &Path) -> bool {
+    let is_open_stream =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
+    is_open_stream || path.exists() && !path.is_file() && !path.is_dir()
 }
 
 fn is_start_of(path: &Path, mut whole: &File) -> io::Result<bool> {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::ops::{Range, RangeBounds, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::base::budget::Budget;
 use crate::base::error::{At, Result, Setting, invalid};
@@ -12,7 +13,7 @@ use crate::files::text::Reading;
 use crate::files::values::SequenceFile;
 use crate::game::{Game, Rule};
 use crate::generator::options::Options;
-use crate::generator::sequence::{Read, Sequence, Source, Wanted};
+use crate::generator::sequence::{Lattice, Read, Selection, Sequence, Source, Wanted};
 use crate::generator::store::checkpoint::is_checkpoint;
 use crate::generator::store::table::is_table;
 
@@ -21,8 +22,17 @@ use crate::generator::store::table::is_table;
 pub struct Subject(Content);
 
 enum Content {
-    Game(Box<Sequence>),
-    File { name: String, file: Arc<SequenceFile>, budget: Budget },
+    Heaps(Box<Sequence>),
+    Tuples(Box<Lattice>),
+    File(ValuesFile),
+}
+
+/// A file of values as a source.
+#[derive(Clone)]
+struct ValuesFile {
+    name: String,
+    file: Arc<SequenceFile>,
+    budget: Budget,
 }
 
 /// Where a native table keeps its values, for a caller that maps them.
@@ -39,6 +49,13 @@ pub struct TableFile {
     pub width: usize,
 }
 
+impl Options {
+    /// The values of any game, on heaps or with coordinates, under these options.
+    pub fn subject(&self, game: &Game) -> Subject {
+        if game.dimensions() == 1 { self.sequence(game).into() } else { self.lattice(game).into() }
+    }
+}
+
 impl Subject {
     /// A notation wins over a file of the same name, and `-` is standard input.
     pub fn open(text: &str, reading: &Reading, options: &Options) -> Result<Self> {
@@ -49,7 +66,7 @@ impl Subject {
             .contains(&extension.as_str())
             || text.contains('/');
         let sequence = match Game::from_argument(text, &options.budget()) {
-            Ok(game) => Sequence::with_options(&game, options),
+            Ok(game) => return Ok(options.subject(&game)),
             Err(_) if path.exists() && (extension == "grundy" || is_table(path)) => {
                 Sequence::open(path, options)?
             }
@@ -62,7 +79,7 @@ impl Subject {
             Err(_) if text == "-" || path.exists() && (looks_like_path || !path.is_dir()) => {
                 let budget = options.budget();
                 let file = Arc::new(SequenceFile::read(path, reading, &budget)?);
-                return Ok(Self(Content::File { name: text.into(), file, budget }));
+                return Ok(Self(Content::File(ValuesFile { name: text.into(), file, budget })));
             }
             Err(_)
                 if text
@@ -81,17 +98,17 @@ impl Subject {
 
     /// The same game, table or file of values under other options, with nothing computed. It opens
     /// no file again.
-    pub fn with_options(&self, options: &Options) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn afresh(&self, options: &Options) -> Result<Self> {
         Ok(match &self.0 {
-            Content::Game(sequence) => match sequence.table() {
+            Content::Heaps(sequence) => match sequence.table() {
                 Some(table) => Sequence::from_table(table.try_clone()?, &options.setup()).into(),
-                None => Sequence::with_options(sequence.game(), options).into(),
+                None => options.sequence(sequence.game()).into(),
             },
-            Content::File { name, file, .. } => Self(Content::File {
-                name: name.clone(),
-                file: Arc::clone(file),
-                budget: options.budget(),
-            }),
+            Content::Tuples(lattice) => options.lattice(lattice.game()).into(),
+            Content::File(file) => {
+                Self(Content::File(ValuesFile { budget: options.budget(), ..file.clone() }))
+            }
         })
     }
 
@@ -115,6 +132,7 @@ impl Subject {
     /// assert!(table.checked_file(..=4)?.is_none());
     /// # Ok::<(), grundy::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn checked_file(&self, heaps: impl RangeBounds<u64>) -> Result<Option<TableFile>> {
         let Some(table) = self.sequence().and_then(Sequence::table) else { return Ok(None) };
         let mut unchecked = Wanted::new(heaps)?.of(self)?;
@@ -133,79 +151,124 @@ impl Subject {
 
     /// Whether the field of [`Reading`] with this name had a say. An `offset` has none if the file
     /// names its heaps.
+    #[doc(hidden)]
     pub fn heeds(&self, setting: Setting) -> bool {
         match (&self.0, setting) {
-            (Content::File { file, .. }, Setting::Offset) => file.takes_offset,
-            (Content::File { file, .. }, Setting::Column) => file.takes_column,
+            (Content::File(ValuesFile { file, .. }), Setting::Offset) => file.takes_offset,
+            (Content::File(ValuesFile { file, .. }), Setting::Column) => file.takes_column,
             _ => false,
         }
     }
 
     /// The game. A file of values has none.
     pub fn game(&self) -> Option<&Game> {
-        self.sequence().map(Sequence::game)
+        self.known_game()
     }
 
-    /// The game's sequence. It is an error for a file of values, which has no rules.
+    /// The sequence of a game on heaps. It is an error for anything else.
     pub fn into_sequence(self) -> Result<Sequence> {
+        self.check_heaps("a sequence of values")?;
         match self.0 {
-            Content::Game(sequence) => Ok(*sequence),
-            Content::File { name, .. } => {
+            Content::Heaps(sequence) => Ok(*sequence),
+            _ => {
+                let name = self.input_file().unwrap_or("it".as_ref()).display();
                 invalid!("{name} lists values, and this needs the rules of a game")
             }
+        }
+    }
+
+    fn source(&self) -> &dyn Read {
+        match &self.0 {
+            Content::Heaps(sequence) => &**sequence,
+            Content::Tuples(lattice) => &**lattice,
+            Content::File(file) => file,
+        }
+    }
+
+    fn source_mut(&mut self) -> &mut dyn Read {
+        match &mut self.0 {
+            Content::Heaps(sequence) => &mut **sequence,
+            Content::Tuples(lattice) => &mut **lattice,
+            Content::File(file) => file,
         }
     }
 }
 
 impl From<Sequence> for Subject {
     fn from(sequence: Sequence) -> Self {
-        Self(Content::Game(Box::new(sequence)))
+        Self(Content::Heaps(Box::new(sequence)))
+    }
+}
+
+impl From<Lattice> for Subject {
+    fn from(lattice: Lattice) -> Self {
+        Self(Content::Tuples(Box::new(lattice)))
+    }
+}
+
+impl Read for ValuesFile {
+    fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>> {
+        Ok(self.file.slice(heaps))
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    fn known_game(&self) -> Option<&Game> {
+        None
+    }
+
+    fn stored_heaps(&self) -> Option<Range<u64>> {
+        Some(self.file.heaps())
+    }
+
+    fn input_file(&self) -> Option<&Path> {
+        Some(self.name.as_ref())
     }
 }
 
 impl Source for Subject {}
 
 impl Read for Subject {
-    fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>> {
-        match &mut self.0 {
-            Content::Game(sequence) => sequence.read(heaps),
-            Content::File { file, .. } => Ok(file.slice(heaps)),
-        }
+    fn select(&mut self, range: Range<u64>) -> Result<Selection> {
+        self.source_mut().select(range)
+    }
+
+    fn select_in_time(&mut self, range: Range<u64>, time: Duration) -> Result<Selection> {
+        self.source_mut().select_in_time(range, time)
+    }
+
+    fn read(&mut self, places: Range<u64>) -> Result<Slice<'_>> {
+        self.source_mut().read(places)
     }
 
     fn budget(&self) -> &Budget {
-        match &self.0 {
-            Content::Game(sequence) => sequence.budget(),
-            Content::File { budget, .. } => budget,
-        }
+        self.source().budget()
+    }
+
+    fn known_game(&self) -> Option<&Game> {
+        self.source().known_game()
     }
 
     fn stored_heaps(&self) -> Option<Range<u64>> {
-        match &self.0 {
-            Content::Game(sequence) => sequence.stored_heaps(),
-            Content::File { file, .. } => Some(file.heaps()),
-        }
+        self.source().stored_heaps()
     }
 
     fn sequence(&self) -> Option<&Sequence> {
-        match &self.0 {
-            Content::Game(sequence) => Some(sequence),
-            Content::File { .. } => None,
-        }
-    }
-
-    fn input_file(&self) -> Option<&Path> {
-        match &self.0 {
-            Content::Game(sequence) => sequence.input_file(),
-            Content::File { name, .. } => Some(name.as_ref()),
-        }
+        self.source().sequence()
     }
 
     fn sequence_mut(&mut self) -> Option<&mut Sequence> {
-        match &mut self.0 {
-            Content::Game(sequence) => Some(sequence),
-            Content::File { .. } => None,
-        }
+        self.source_mut().sequence_mut()
+    }
+
+    fn lattice_mut(&mut self) -> Option<&mut Lattice> {
+        self.source_mut().lattice_mut()
+    }
+
+    fn input_file(&self) -> Option<&Path> {
+        self.source().input_file()
     }
 }
 

@@ -88,26 +88,37 @@ impl Family {
         matches!(self.kind, Kind::Subsets { .. })
     }
 
-    /// Text that two families share only if they list the same games.
+    /// Gives `write`, in pieces, text that two families share only if they list the same games.
     ///
     /// Its checksum is stored in people's sweep files, so it is spelled out here and must never
     /// change.
-    pub fn identity(&self) -> String {
-        let bracketed = |items: Vec<String>| format!("[{}]", items.join(", "));
-        match &self.kind {
-            Kind::List(games) => {
-                bracketed(games.iter().map(|game| format!("Game({game})")).collect())
+    pub fn identity(&self, write: &mut dyn FnMut(&str)) {
+        let mut bracketed = |items: &mut dyn Iterator<Item = String>| {
+            write("[");
+            for (place, item) in items.enumerate() {
+                write(if place > 0 { ", " } else { "" });
+                write(&item);
             }
+            write("]");
+        };
+        match &self.kind {
+            Kind::List(games) => bracketed(&mut games.iter().map(|game| format!("Game({game})"))),
             Kind::Pattern(pattern) => {
-                pattern.replacen("0.", ".", usize::from(pattern.starts_with('0')))
+                write(&pattern.replacen("0.", ".", usize::from(pattern.starts_with('0'))));
             }
             Kind::Subsets { universe, size } => {
-                format!(
-                    "{} {}",
-                    bracketed(universe.iter().map(u64::to_string).collect()),
-                    size.unwrap_or(0)
-                )
+                bracketed(&mut universe.iter().map(u64::to_string));
+                write(&format!(" {}", size.unwrap_or(0)));
             }
+        }
+    }
+
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        match &self.kind {
+            Kind::List(games) => games.iter().map(Game::bytes).sum(),
+            Kind::Pattern(pattern) => pattern.len() as u64,
+            Kind::Subsets { universe, .. } => size_of_val(&universe[..]) as u64,
         }
     }
 

@@ -149,6 +149,19 @@ impl Game {
         }
     }
 
+    /// About the memory that the game takes.
+    pub(crate) fn bytes(&self) -> u64 {
+        let of_moves = match self.rules() {
+            Rules::Code(code) => size_of::<Digit>() * code.all_digits().count(),
+            Rules::Subtraction(Subtraction(set)) | Rules::AllBut(AllBut(set)) => {
+                size_of_val(set.numbers())
+            }
+            // A character makes one node of its tree at most.
+            Rules::Own(rule) => 64 * rule.to_string().len(),
+        };
+        (size_of_val(&*self.0) + 96 + of_moves) as u64
+    }
+
     /// The largest number in the notation of a set, or the last place of a code. A rule has none.
     pub(crate) fn largest_named_number(&self) -> Option<u64> {
         match self.rules() {

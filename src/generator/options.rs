@@ -7,6 +7,7 @@ use crate::base::budget::Budget;
 use crate::base::cancel::Cancel;
 use crate::base::machine::usual_memory;
 use crate::base::progress::Progress;
+use crate::base::setters::setters;
 use crate::generator::engine::Setup;
 use crate::generator::vector::Platform;
 
@@ -16,10 +17,8 @@ const MOST_THREADS: usize = 1 << 10;
 /// them.
 ///
 /// ```
-/// let mut options = grundy::Options::default();
-/// options.threads = Some(1);
-/// options.memory = Some(64 << 20);
-/// let mut sequence = grundy::Sequence::with_options(&"0.167".parse()?, &options);
+/// let options = grundy::Options::new().threads(1).memory(64 << 20);
+/// let mut sequence = options.sequence(&"0.167".parse()?);
 /// assert_eq!(sequence.value(3)?, 2);
 /// # Ok::<(), grundy::Error>(())
 /// ```
@@ -74,6 +73,19 @@ impl EngineChoice {
 }
 
 impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters!(
+        threads: impl Into<Option<usize>>,
+        memory: impl Into<Option<u64>>,
+        engine: EngineChoice,
+        cancel: impl Into<Option<Arc<AtomicBool>>>,
+        progress: impl Into<Option<Progress>>,
+    );
+
     /// The cap on private memory that holds: [`Self::memory`], or its default.
     pub fn memory_limit(&self) -> u64 {
         self.memory.unwrap_or_else(usual_memory)
@@ -86,7 +98,7 @@ impl Options {
             cancel: Cancel::following(self.cancel.clone()),
             deadline: None,
             progress: self.progress.clone(),
-            seat: None,
+            share: None,
         }
     }
 

@@ -14,8 +14,8 @@ use crate::generator::options::Options;
 use crate::generator::sequence::{Job, Read, Sequence};
 use crate::generator::store::table::Table;
 use crate::generator::vector::Platform;
-use crate::tools::sweep::{Families, FamilyOptions, RowFile};
-use crate::{Error, Graph, Reading, Stats, Verification};
+use crate::tools::sweep::{RowFile, Sweep};
+use crate::{Error, Graph, Reading, Tallying, Verification};
 
 /// The game that `text` means, if any. Checks that its canonical notation, typed or stored, means
 /// the same.
@@ -27,8 +27,10 @@ pub fn exercise_notation(text: &str) -> Option<Game> {
 
 /// The first, middle and last game of a family or a template, if it is one. Each is checked
 /// likewise.
-pub fn exercise_family(text: &str, options: &FamilyOptions) -> Option<[Game; 3]> {
-    let families = Families::new(&[without_file(text)?], options).ok()?;
+pub fn exercise_family(text: &str, loops: &[String]) -> Option<[Game; 3]> {
+    let options = Options::new().threads(1).memory(64 << 20);
+    let families =
+        Sweep::builder(&[without_file(text)?]).loops(loops).build(&options).ok()?.families;
     let indices = [0, families.len() / 2, families.len() - 1];
     let games =
         indices.map(|index| families.game(index).expect("each member of a family is a game"));
@@ -107,7 +109,9 @@ pub fn exercise_table(path: &Path) -> Option<Vec<u64>> {
 /// accepted.
 pub fn exercise_checkpoint(path: &Path, game: &str, last_heap: u64) -> Option<Vec<u64>> {
     let mut sequence = Sequence::with_setup(&game.parse().ok()?, Quantity::Values, &small_setup());
-    Stats::of(&mut sequence, &Job { checkpoint: Some(path.into()), ..Job::up_to(last_heap) })
+    Tallying::new()
+        .job(Job::new().checkpoint(path.to_path_buf()))
+        .run(&mut sequence, ..=last_heap)
         .ok()?
         .histogram
 }

@@ -4,7 +4,6 @@ use std::ops::RangeBounds;
 
 use crate::base::error::Result;
 use crate::base::values::Values;
-use crate::generator::sequence::Cube;
 use crate::generator::sequence::{Source, Wanted, collect};
 
 const PURPOSE: &str = "the array";
@@ -41,14 +40,8 @@ impl Array {
         source
             .budget()
             .check_scratch((heaps.end - heaps.start).saturating_pow(dimensions as u32), PURPOSE)?;
-        let values = match Cube::needed_by(source) {
-            Some(sequence) => {
-                let mut cube = Cube::compute(sequence, heaps)?;
-                let ranks = cube.ranks();
-                collect(&mut cube, ranks, PURPOSE)?
-            }
-            None => collect(source, heaps, PURPOSE)?,
-        };
+        let places = source.select(heaps)?.places;
+        let values = collect(source, places, PURPOSE)?;
         Ok(match values {
             Values::U8(values) => Self::U8(values),
             Values::U16(values) => Self::U16(values),

@@ -3,18 +3,28 @@
 use std::ops::{Range, RangeBounds};
 
 use crate::base::error::{Error, Result, Setting, invalid};
+use crate::base::setters::setters;
 use crate::generator::period::Period;
 use crate::generator::sequence::{Source, Wanted, heap_after};
 
-/// How two games, tables or files of values compare.
+/// A way to compare two games, tables or files of values.
 ///
 /// ```
-/// use grundy::{Comparison, Sequence};
+/// use grundy::{Comparing, Sequence};
 ///
 /// let (mut a, mut b) = (Sequence::new(&"0.161".parse()?), Sequence::new(&"0.36".parse()?));
-/// assert_eq!(Comparison::of(&mut a, &mut b, 0..=1000)?.heap, Some(519));
+/// assert_eq!(Comparing::new().run(&mut a, &mut b, 0..=1000)?.heap, Some(519));
 /// # Ok::<(), grundy::Error>(())
 /// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Comparing {
+    /// Compare heap n + `shift` of the first source with heap n of the second. The range and the
+    /// result count the heaps of the second.
+    pub shift: u64,
+}
+
+/// How two sources compare.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -30,25 +40,24 @@ pub struct Comparison {
     pub values: Option<[u64; 2]>,
 }
 
-impl Comparison {
-    /// Compares those of `heaps` that both have. Two proved periods settle any number of heaps at
-    /// once.
-    pub fn of(
-        a: &mut dyn Source,
-        b: &mut dyn Source,
-        heaps: impl RangeBounds<u64>,
-    ) -> Result<Self> {
-        Self::shifted(a, b, 0, heaps)
+impl Comparing {
+    /// Heap against heap.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    /// Compares heap n + `shift` of `a` with heap n of `b`. `heaps` and the result count the heaps
-    /// of `b`.
-    pub fn shifted(
+    setters!(shift: u64);
+
+    /// Compares those of `heaps` that both have. Two proved periods settle any number of heaps at
+    /// once.
+    pub fn run(
+        &self,
         a: &mut dyn Source,
         b: &mut dyn Source,
-        shift: u64,
         heaps: impl RangeBounds<u64>,
-    ) -> Result<Self> {
+    ) -> Result<Comparison> {
+        a.check_heaps("a comparison").and(b.check_heaps("a comparison"))?;
+        let shift = self.shift;
         let wanted = Wanted::new(heaps)?;
         let in_a = wanted.later_by(shift)?.offered_by(a);
         let in_b = wanted.offered_by(b);
@@ -65,7 +74,7 @@ impl Comparison {
         heap_after((shared.end - 1).saturating_add(shift))?;
         a.budget().announce(shared.end);
         let (heap, values) = first_difference(a, b, shift, shared.clone())?.unzip();
-        Ok(Self {
+        Ok(Comparison {
             equal: heap.is_none(),
             from: shared.start,
             last_heap: shared.end - 1,

@@ -106,7 +106,7 @@ impl Info {
             return Ok(info);
         }
         let subject = Subject::open(text, &Reading::default(), options)?;
-        Ok(match subject.known_game() {
+        Ok(match subject.known_game().cloned() {
             Some(game) => Self::Game(GameInfo::of(&game)),
             None => {
                 let heaps = subject.stored_heaps().unwrap_or(0..1);

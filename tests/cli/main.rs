@@ -10,6 +10,8 @@ mod overwriting;
 mod rules;
 #[cfg(target_os = "linux")]
 mod signals;
+#[cfg(target_os = "linux")]
+mod stopped_sweeps;
 mod sweeps;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod systems;

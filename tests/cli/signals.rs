@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use super::Desk;
 
 /// A run that is killed if its test fails.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -16,7 +16,7 @@ impl Drop for Running {
 }
 
 impl Running {
-    fn wait_until(&mut self, is_ready: impl Fn() -> bool) {
+    pub fn wait_until(&mut self, is_ready: impl Fn() -> bool) {
         while !is_ready() {
             assert!(self.0.try_wait().unwrap().is_none(), "grundy ended by itself");
             std::thread::sleep(std::time::Duration::from_millis(10));
@@ -30,7 +30,7 @@ impl Running {
         u64::from_str_radix(mask.trim(), 16).unwrap()
     }
 
-    fn send(&self, signal: &str) {
+    pub fn send(&self, signal: &str) {
         assert!(
             Command::new("sh")
                 .args(["-c", &format!("kill -{signal} {}", self.0.id())])
@@ -41,7 +41,7 @@ impl Running {
     }
 
     /// Returns the signal that the run died of, and what it said.
-    fn stop(mut self, signal: &str) -> (Option<i32>, String) {
+    pub fn stop(mut self, signal: &str) -> (Option<i32>, String) {
         self.send(signal);
         let mut said = String::new();
         self.0.stderr.take().unwrap().read_to_string(&mut said).unwrap();
@@ -63,7 +63,7 @@ fn start_with(desk: &Desk, option: &str, arguments: &str) -> Running {
     )
 }
 
-fn start(desk: &Desk, arguments: &str) -> Running {
+pub fn start(desk: &Desk, arguments: &str) -> Running {
     start_with(desk, "--default-signal", arguments)
 }
 

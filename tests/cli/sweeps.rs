@@ -220,3 +220,32 @@ fn a_template_is_resumed_merged_and_taken_further() {
     desk.write("1.csv", renamed);
     desk.refuses("sweep --merge 0.csv 1.csv", "columns");
 }
+
+#[test]
+fn a_time_lifts_the_limit_on_heaps() {
+    let desk = Desk::new();
+    desk.ok("sweep 0.56 0.77 -o first.csv");
+    let further = "sweep @first.csv --unproved --time 1h -o further.csv";
+    let row = desk.json(further);
+    assert!(row["preperiod"] == 326_640 && row["heap_limit"].is_null(), "{row}");
+    assert!(desk.run(further).stderr.starts_with("1 game: 1 solved"));
+    desk.refuses("sweep 0.77 --time 1s --tables tables", "-n");
+}
+
+#[test]
+fn a_game_that_outgrows_its_share_goes_on_alone() {
+    let desk = Desk::new();
+    let sweep = "sweep 0.7 sub:2,3000001 0.77 sub:3,3000001 0.07 -n 7e6";
+    desk.refuses(&format!("{sweep} -j 1 --memory 4M"), "sub:2,3000001");
+    assert_eq!(games(&desk.ok(&format!("{sweep} -j 16 --memory 64M"))).len(), 5);
+}
+
+#[test]
+fn a_template_keeps_to_the_memory() {
+    let desk = Desk::new();
+    desk.refuses("sweep sub:{a} --for 'a in 1..10^6' --memory 4M", "--memory");
+    let last = desk.json(
+        "sweep subsets:1..{a} --size 1 --for 'a in 1..1500' --memory 4M --shard 1125749/1125750",
+    );
+    assert!(last["game"] == "sub:1500" && last["a"] == 1500, "{last}");
+}

@@ -9,7 +9,7 @@ use super::Desk;
 
 /// Runs `test` on a thread of its own, on which and in whose children these system calls fail with
 /// `error`.
-fn without(calls: &[i64], error: i32, test: impl FnOnce() + Send) {
+pub fn without(calls: &[i64], error: i32, test: impl FnOnce() + Send) {
     let rules = BTreeMap::from_iter(calls.iter().map(|&call| (call, Vec::new())));
     let cpu = std::env::consts::ARCH.try_into().unwrap();
     let filter =

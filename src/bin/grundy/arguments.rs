@@ -3,7 +3,8 @@
 use std::ops::Bound;
 use std::time::Duration;
 
-use grundy::{Game, Reading, Setting, Subject, parse_count, parse_heap};
+use grundy::frontend::{parse_count, parse_heap};
+use grundy::{Game, Reading, Setting, Subject};
 
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
@@ -87,8 +88,13 @@ impl HeapRange {
     }
 }
 
+/// The heaps from the first on.
+pub fn up_to(last_heap: Option<u64>) -> (Bound<u64>, Bound<u64>) {
+    (Bound::Unbounded, inclusive(last_heap))
+}
+
 /// An end of a range, which is open if its flag was not given.
-pub fn inclusive(heap: Option<u64>) -> Bound<u64> {
+fn inclusive(heap: Option<u64>) -> Bound<u64> {
     heap.map_or(Bound::Unbounded, Bound::Included)
 }
 

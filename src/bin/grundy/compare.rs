@@ -1,9 +1,10 @@
 //! `grundy compare`
 
-use grundy::{Comparison, Subject, parse_heap};
+use grundy::frontend::parse_heap;
+use grundy::{Comparing, Comparison, Subject};
 
 use super::Answer;
-use super::arguments::{ValuesFile, inclusive};
+use super::arguments::{ValuesFile, up_to};
 use super::context::Context;
 use super::failure::Result;
 use super::output::short;
@@ -36,14 +37,13 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut options = context.options.clone();
-        options.memory = Some(options.memory_limit() / 2);
+        let options = context.options.clone().memory(context.options.memory_limit() / 2);
         let mut a = Subject::open(&self.a, &self.file.reading(), &options)?;
         let mut b = Subject::open(&self.b, &self.file.reading(), &options)?;
         self.file.warn_if_unheeded(&[&a, &b]);
-        let heaps = (inclusive(None), inclusive(self.max_heap));
+        let comparing = Comparing::new().shift(self.shift);
         let comparison =
-            context.watch("heaps", || Comparison::shifted(&mut a, &mut b, self.shift, heaps))?;
+            context.watch("heaps", || comparing.run(&mut a, &mut b, up_to(self.max_heap)))?;
         context.print(&comparison, || self.text(&comparison))?;
         Ok(comparison.equal.into())
     }

@@ -77,12 +77,13 @@ pub struct Context {
 
 impl Context {
     pub fn new(global: GlobalOptions, progress: Progress) -> Result<Self> {
-        let mut options = Options::default();
-        options.memory = global.memory;
-        options.engine = global.engine.choice()?;
-        options.progress = Some(progress.clone());
-        options.cancel = Some(signals::catch(&progress));
-        options.threads = Some(start_pool(global.threads.last().copied(), options.memory_limit())?);
+        let options = Options::new()
+            .memory(global.memory)
+            .engine(global.engine.choice()?)
+            .progress(progress.clone())
+            .cancel(signals::catch(&progress));
+        let threads = start_pool(global.threads.last().copied(), options.memory_limit())?;
+        let options = options.threads(threads);
 
         let GlobalOptions { json, quiet, threads: thread_counts, progress: log_interval, .. } =
             global;

@@ -1,6 +1,7 @@
 //! `grundy count`
 
-use grundy::{Counting, parse_count, parse_heap};
+use grundy::Counting;
+use grundy::frontend::{parse_count, parse_heap};
 
 use super::Answer;
 use super::arguments::{GameArgument, HeapRange};
@@ -33,9 +34,7 @@ pub struct Count {
 
 impl Count {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut counting = Counting::new(self.heaps);
-        counting.ordered = self.ordered;
-        counting.modulus = self.modulus;
+        let counting = Counting::new(self.heaps).ordered(self.ordered).modulus(self.modulus);
         let mut subject = self.game.open(context)?;
         let count = context
             .watch(unit(subject.game()), || counting.run(&mut subject, self.sizes.bounds()))?;
@@ -43,8 +42,8 @@ impl Count {
         Ok(Answer::Yes)
     }
 
-    fn text(&self, count: &grundy::Count) -> String {
-        let grundy::Count { from, last_heap, losing, winning, .. } = count;
+    fn text(&self, count: &grundy::reports::Count) -> String {
+        let grundy::reports::Count { from, last_heap, losing, winning, .. } = count;
         let kind = if self.ordered { "Tuples" } else { "Multisets" };
         let name = self.game.name(count.game.as_ref());
         let modulo = self.modulus.map_or_else(String::new, |modulus| format!(", modulo {modulus}"));

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use grundy::{Graph, Move, Reading, Setting, parse_count};
+use grundy::frontend::parse_count;
+use grundy::{Graph, Move, Reading, Setting};
 
 use super::Answer;
 use super::context::Context;

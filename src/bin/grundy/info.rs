@@ -1,6 +1,7 @@
 //! `grundy info`
 
-use grundy::{GameInfo, Info, StoredInfo, SweepInfo};
+use grundy::Info;
+use grundy::reports::{GameInfo, StoredInfo, SweepInfo};
 
 use super::Answer;
 use super::context::Context;
@@ -95,19 +96,20 @@ fn describe_stored(opening: &str, info: &StoredInfo) -> String {
 }
 
 fn describe_sweep(name: &str, info: &SweepInfo) -> String {
-    let Some(((family_size, shard), (shard_size, heap_limit))) =
-        info.family_size.zip(info.shard).zip(info.shard_size.zip(info.heap_limit))
+    let (Some(family_size), Some(shard), Some(shard_size)) =
+        (info.family_size, info.shard, info.shard_size)
     else {
         return format!("{name} is the output of a sweep, and has no row yet.");
     };
     let sequence = if info.outcomes == Some(true) { "outcomes" } else { "values" };
-    let state = if info.rows < shard_size { "an unfinished" } else { "a finished" };
+    let state = if info.is_finished { "a finished" } else { "an unfinished" };
+    let limit = info.heap_limit.map_or_else(String::new, |heap| format!(" to heap {heap}"));
     let part = match shard == grundy::Shard::default() {
         true => String::new(),
         false => format!(" in shard {shard} of a family of {family_size}"),
     };
     format!(
-        "{name} is {state} sweep of {sequence} to heap {heap_limit}, with {} of the {shard_size} \
+        "{name} is {state} sweep of {sequence}{limit}, with {} of the {shard_size} \
          games{part}.\n{}",
         info.rows, info.summary
     )

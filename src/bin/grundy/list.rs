@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use grundy::{Listing, Reading, Select, Setting, Subject, parse_count, parse_heap};
+use grundy::frontend::{parse_count, parse_heap};
+use grundy::{Listing, Reading, Select, Setting, Subject};
 
 use super::Answer;
 use super::arguments::HeapRange;
@@ -74,17 +75,17 @@ impl List {
 
     fn listing(&self, context: &Context) -> Listing {
         let unvalued = if self.rare { Select::Rare } else { Select::Records };
-        let mut listing = Listing::new(self.value.map_or(unvalued, Select::Value));
-        listing.most = self.first;
-        listing.first_index = self.offset.unwrap_or(listing.first_index);
-        listing.force = self.force;
-        listing.json = match file_of(&self.output) {
+        let json = match file_of(&self.output) {
             Some(path) => {
                 path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
             }
             None => context.json,
         };
-        listing
+        Listing::new(self.value.map_or(unvalued, Select::Value))
+            .most(self.first)
+            .first_index(self.offset.unwrap_or(1))
+            .json(json)
+            .force(self.force)
     }
 
     fn warn_of_surprises(&self, listing: &Listing, subject: &Subject) {

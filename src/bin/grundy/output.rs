@@ -23,6 +23,19 @@ pub fn with_stdout(
     })
 }
 
+/// Standard output, for a writer that may wait for its reader when a signal comes.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        while_printing(|| io::stdout().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        while_printing(|| io::stdout().flush())
+    }
+}
+
 pub fn print(line: impl Display) -> Result<()> {
     with_stdout(|out| writeln!(out, "{line}"))
 }

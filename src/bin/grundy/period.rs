@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::output::NOT_PROVED_AGAIN;
-use grundy::{Error, PeriodReport, PeriodSearch, Status, parse_heap};
+use grundy::frontend::parse_heap;
+use grundy::reports::PeriodReport;
+use grundy::{Error, Job, PeriodSearch, Status};
 
 use super::Answer;
-use super::arguments::{GameArgument, parse_time};
+use super::arguments::{GameArgument, parse_time, up_to};
 use super::context::Context;
 use super::failure::Result;
 use super::limits::read_within;
@@ -47,14 +49,11 @@ impl FindPeriod {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let (subject, time_left) = read_within(self.time, || self.game.open(context));
         let mut subject = subject?;
-        let mut search = PeriodSearch::default();
-        search.job.last_heap = self.max_heap;
-        search.job.time = time_left;
-        search.job.checkpoint = self.checkpoint.clone();
-        search.outcomes = self.outcomes;
-        search.exceptions = self.exceptions;
+        let job = Job::new().time(time_left).checkpoint(self.checkpoint.clone());
+        let search =
+            PeriodSearch::new().job(job).outcomes(self.outcomes).exceptions(self.exceptions);
         self.checkpoint.iter().for_each(|file| context.will_write(file));
-        let report = context.watch("heaps", || search.run(&mut subject))?;
+        let report = context.watch("heaps", || search.run(&mut subject, up_to(self.max_heap)))?;
         context.print(&report, || self.text(&report))?;
         if report.interrupted {
             Err(Error::Interrupted.into())

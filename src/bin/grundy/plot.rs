@@ -50,12 +50,12 @@ impl Plot {
         if self.is_stdout() && context.json {
             warn("--json has no effect when the picture goes to standard output");
         }
-        let mut plot = grundy::Plot::default();
-        plot.title = self.title.clone();
-        plot.x = self.x.clone();
-        plot.y = self.y.clone();
-        plot.color = self.color.clone();
-        plot.force = self.force;
+        let plot = grundy::Plot::new()
+            .title(self.title.clone())
+            .x(self.x.clone())
+            .y(self.y.clone())
+            .color(self.color.clone())
+            .force(self.force);
         let text = self.game.text();
         let is_sweep =
             grundy::Plot::is_sweep(text.as_ref()) && text.parse::<grundy::Game>().is_err();

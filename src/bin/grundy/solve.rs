@@ -5,10 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::output::{NOT_PROVED_AGAIN, note, short, with_stdout, write_json};
-use grundy::{
-    Error, Game, Move, Options, Position, Reading, Referee, Sequence, Solution, Subject,
-    parse_count, parse_heap,
-};
+use grundy::frontend::{parse_count, parse_heap};
+use grundy::{Error, Game, Move, Options, Position, Reading, Referee, Solution, Subject};
 
 use super::Answer;
 use super::arguments::parse_time;
@@ -58,7 +56,7 @@ struct Terms<'a> {
     /// The distinct games.
     games: Vec<&'a str>,
     /// The values of each.
-    sequences: Vec<Sequence>,
+    subjects: Vec<Subject>,
     /// The place of each position's game, and the position. There are none for `-`.
     positions: Vec<(usize, Position)>,
 }
@@ -85,7 +83,7 @@ impl<'a> Terms<'a> {
         if let Some(place) = self.games.iter().position(|&known| known == text) {
             return Ok(place);
         }
-        self.sequences.push(Subject::open(text, &Reading::default(), options)?.into_sequence()?);
+        self.subjects.push(Subject::open(text, &Reading::default(), options)?);
         self.games.push(text);
         Ok(self.games.len() - 1)
     }
@@ -111,7 +109,7 @@ impl<'a> Terms<'a> {
     }
 
     fn dimensions(&self, game: usize) -> usize {
-        self.sequences[game].game().dimensions()
+        self.subjects[game].game().map_or(1, Game::dimensions)
     }
 
     /// Whether `words` are tuples for a game that takes them. A set such as 1,3 would have heaps
@@ -172,25 +170,26 @@ impl Solve {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let (read, time_left) =
             read_within(self.time, || Terms::parse(&self.words, &context.options));
-        let Terms { sequences, positions, .. } = read?;
-        let games: Vec<Game> = sequences.iter().map(|sequence| sequence.game().clone()).collect();
+        let Terms { subjects, positions, .. } = read?;
+        let games: Vec<Game> = subjects.iter().filter_map(Subject::game).cloned().collect();
+        let referee = Referee::new(subjects)?.misere(self.misere).guess(self.guess);
         if positions.is_empty() {
-            let mut referee = Referee::new(sequences, self.misere, self.time).guess(self.guess);
-            return self.answer_lines(context, &mut referee).map(|()| Answer::Yes);
+            return self.answer_lines(context, &mut referee.time(self.time)).map(|()| Answer::Yes);
         }
-        let mut referee = Referee::new(sequences, self.misere, time_left).guess(self.guess);
+        let mut referee = referee.time(time_left);
         let most_moves = self.moves.unwrap_or(10) as usize;
-        let solution = context
-            .watch("heaps", || referee.solve_positions(&positions, most_moves))
-            .map_err(|error| match error {
-            Error::Limit(_) if !self.misere && games.iter().all(|game| !is_rule(game)) => {
-                Failure::hinted(
-                    error,
-                    "raise --time or --memory, or give a table made with `grundy table`",
-                )
-            }
-            other => other.into(),
-        })?;
+        let solution =
+            context.watch("heaps", || referee.solve(&positions, most_moves)).map_err(|error| {
+                match error {
+                    Error::Limit(_) if !self.misere && games.iter().all(|game| !is_rule(game)) => {
+                        Failure::hinted(
+                            error,
+                            "raise --time or --memory, or give a table made with `grundy table`",
+                        )
+                    }
+                    other => other.into(),
+                }
+            })?;
         context.print(&solution, || self.explain(&games, &positions, solution.clone()))?;
         Ok(Answer::Yes)
     }
@@ -199,7 +198,7 @@ impl Solve {
         let as_json = context.json;
         let most_moves = self.moves.unwrap_or(if as_json { 10 } else { 0 });
         let mut has_named_file = false;
-        referee.solve_position_lines("-".as_ref(), most_moves as usize, |solved| {
+        referee.solve_lines("-".as_ref(), most_moves as usize, |solved| {
             let mut files = solved.iter().flat_map(|(_, solution)| &solution.period_from);
             if !has_named_file
                 && !as_json

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grundy::{Game, Job, LatticeStats, RareHeaps, parse_heap};
+use grundy::frontend::parse_heap;
+use grundy::reports::RareHeaps;
+use grundy::{Job, Tallying};
 
 use super::Answer;
-use super::arguments::{GameArgument, parse_time};
+use super::arguments::{GameArgument, parse_time, up_to};
 use super::context::Context;
 use super::failure::Result;
 use super::limits::read_within;
-use super::output::{note, short, warn};
+use super::output::{extent, has_tuples, note, unit, warn};
 
 /// Summarise the values without storing them: maximum, zeros, histogram and rare heaps
 #[derive(clap::Args)]
@@ -37,17 +39,13 @@ pub struct Stats {
 
 impl Stats {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut job = Job::default();
-        job.last_heap = self.max_heap;
-        job.checkpoint = self.checkpoint.clone();
         let (subject, time_left) = read_within(self.time, || self.game.open(context));
         let mut subject = subject?;
-        job.time = time_left;
-        if let Some(game) = subject.game().filter(|game| game.dimensions() > 1) {
-            return self.run_on_lattice(context, game, &job);
-        }
+        let tallying =
+            Tallying::new().job(Job::new().time(time_left).checkpoint(self.checkpoint.clone()));
         self.checkpoint.iter().for_each(|file| context.will_write(file));
-        let stats = context.watch("heaps", || grundy::Stats::of(&mut subject, &job))?;
+        let stats = context
+            .watch(unit(subject.game()), || tallying.run(&mut subject, up_to(self.max_heap)))?;
         context.print(&stats, || text(&self.game.name(stats.game.as_ref()), &stats))?;
         if self.time.is_some() && stats.game.is_none() {
             warn("--time has no effect on a file of values");
@@ -59,46 +57,25 @@ impl Stats {
             } else {
                 ""
             };
-            note(format_args!("The time ran out at heap {}.{go_on}", stats.last_heap));
+            let limit = if has_tuples(stats.game.as_ref()) { "coordinate" } else { "heap" };
+            note(format_args!("The time ran out at {limit} {}.{go_on}", stats.last_heap));
         }
         Ok((!is_short).into())
     }
-
-    fn run_on_lattice(&self, context: &Context, game: &Game, job: &Job) -> Result<Answer> {
-        let stats = context.watch("positions", || LatticeStats::of(game, job, &context.options))?;
-        context.print(&stats, || lattice_text(&stats))?;
-        let is_short = Some(stats.last_heap) < self.max_heap;
-        if is_short && !context.quiet {
-            note(format_args!("The time ran out at coordinate {}.", stats.last_heap));
-        }
-        Ok((!is_short).into())
-    }
-}
-
-fn lattice_text(stats: &LatticeStats) -> String {
-    let mut lines = vec![
-        format!("{}, coordinates 0 to {}", short(&stats.game), stats.last_heap),
-        format!("Last value:     {}", stats.last_value),
-        format!("Largest value:  {}, first at {}", stats.max_value, stats.max_heap),
-        format!("Losing:         {} positions, the last is {}", stats.zeros, stats.last_zero),
-    ];
-    lines.extend(
-        stats
-            .histogram
-            .as_ref()
-            .map(|histogram| format!("Most frequent:  {}", most_frequent(histogram))),
-    );
-    lines.join("\n")
 }
 
 fn text(name: &str, stats: &grundy::Stats) -> String {
-    let last_zero =
-        if stats.zeros > 0 { format!(", the last is {}", stats.last_zero) } else { String::new() };
+    let grundy::Stats { game, zeros, max_value, max_heap, last_zero, .. } = stats;
+    let last_zero = if *zeros > 0 { format!(", the last is {last_zero}") } else { String::new() };
+    let (heap, losing) = match has_tuples(game.as_ref()) {
+        true => ("", format!("Losing:         {zeros} positions")),
+        false => ("heap ", format!("Losing heaps:   {zeros}")),
+    };
     let mut lines = vec![
-        format!("{name}, heaps {} to {}", stats.from, stats.last_heap),
+        format!("{name}, {}", extent(game.as_ref(), stats.from, stats.last_heap)),
         format!("Last value:     {}", stats.last_value),
-        format!("Largest value:  {}, first at heap {}", stats.max_value, stats.max_heap),
-        format!("Losing heaps:   {}{last_zero}", stats.zeros),
+        format!("Largest value:  {max_value}, first at {heap}{max_heap}"),
+        losing + &last_zero,
     ];
     if let Some(RareHeaps { mask, uses_parity, count, last, .. }) = stats.rare {
         let last = last.map_or_else(String::new, |last| format!(", the last is {last}"));

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grundy::{FamilyOptions, Shard, SweepRow, SweepSummary, parse_heap};
+use grundy::frontend::parse_heap;
+use grundy::reports::SweepSummary;
+use grundy::{Shard, SweepRow};
 
 use super::Answer;
 use super::arguments::parse_time;
 use super::context::Context;
 use super::failure::Result;
-use super::output::{file_of, note, warn_of_extension, with_stdout, write_json};
+use super::output::{Stdout, file_of, note, warn_of_extension, with_stdout, write_json};
 
 /// Find the period of every game of a family, as CSV
 #[derive(clap::Args)]
@@ -31,9 +33,9 @@ pub struct Sweep {
     /// @FILE with a game on each line or with the rows of a sweep
     #[arg(value_name = "FAMILY", required = true)]
     families: Vec<String>,
-    /// Give a game up after this heap
-    #[arg(short = 'n', long, value_name = "N", default_value = "10000", value_parser = parse_heap)]
-    max_heap: u64,
+    /// Give a game up after this heap [default: 10000, or no limit with --time]
+    #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
+    max_heap: Option<u64>,
     /// Give a game up after this long, like 30s or 5m
     #[arg(long, value_name = "T", value_parser = parse_time)]
     time: Option<Duration>,
@@ -67,73 +69,55 @@ pub struct Sweep {
     merge: bool,
 }
 
-/// What standard output gets: JSON if that was asked for, and else CSV if there is no file.
-enum Printer {
-    Json,
-    Csv { needs_header: bool },
-    Silent,
-}
-
-impl Printer {
-    fn print(&mut self, rows: &[SweepRow]) -> Result<()> {
-        match self {
-            Self::Json => with_stdout(|out| rows.iter().try_for_each(|row| write_json(out, row))),
-            Self::Csv { needs_header } => {
-                with_stdout(|out| SweepRow::write_csv(rows, std::mem::take(needs_header), out))
-            }
-            Self::Silent => Ok(()),
-        }
-    }
-}
-
 impl Sweep {
     pub fn run(self, context: &Context) -> Result<Answer> {
         file_of(&self.output).into_iter().for_each(|path| warn_of_extension(path, "csv"));
-        let mut printer = match file_of(&self.output) {
-            _ if context.json => Printer::Json,
-            None => Printer::Csv { needs_header: true },
-            Some(_) => Printer::Silent,
-        };
-        let summary =
-            if self.merge { self.merge(&mut printer) } else { self.sweep(context, &mut printer) }?;
-        // A shard without games still has its header.
-        printer.print(&[])?;
+        let summary = if self.merge { self.merge(context) } else { self.sweep(context) }?;
         if !context.quiet {
             note(summary);
         }
         Ok(Answer::Yes)
     }
 
-    fn sweep(&self, context: &Context, printer: &mut Printer) -> Result<SweepSummary> {
-        let mut choice = FamilyOptions::default();
-        choice.size = self.size;
-        choice.unproved = self.unproved;
-        choice.loops = self.loops.clone();
-        choice.conditions = self.conditions.clone();
-        let mut sweep = grundy::Sweep::with_options(&self.families, &choice)?;
-        sweep.last_heap = self.max_heap;
-        sweep.time = self.time;
-        sweep.outcomes = self.outcomes;
-        sweep.tables = self.tables.clone();
-        sweep.shard = self.shard.unwrap_or_default();
-        match &self.output {
-            Some(path) => context.will_write(path),
-            None => {}
-        }
-        let is_silent = matches!(printer, Printer::Silent);
-        let mut work = || match file_of(&self.output) {
-            Some(path) => sweep.save(path, &context.options, |rows| printer.print(rows)),
-            None => sweep.run(&context.options, |rows| printer.print(rows)),
-        };
-        if is_silent {
-            context.watch("games", &mut work)
-        } else {
-            context.watch_printing("games", work)
+    fn sweep(&self, context: &Context) -> Result<SweepSummary> {
+        let options = &context.options;
+        let file = file_of(&self.output);
+        let sweep = grundy::Sweep::builder(&self.families)
+            .size(self.size)
+            .unproved(self.unproved)
+            .loops(&*self.loops)
+            .conditions(&*self.conditions)
+            .last_heap(self.max_heap)
+            .time(self.time)
+            .outcomes(self.outcomes)
+            .tables(self.tables.clone())
+            .shard(self.shard.unwrap_or_default())
+            .build(options)?;
+        file.into_iter().chain(self.tables.as_deref()).for_each(|path| context.will_write(path));
+        match (file, context.json) {
+            (Some(path), false) => context.watch("games", || sweep.save(path, options, |_| Ok(()))),
+            (Some(path), true) => {
+                context.watch_printing("games", || sweep.save(path, options, print_json))
+            }
+            (None, true) => context.watch_printing("games", || sweep.run(options, print_json)),
+            (None, false) => Ok(context.watch_printing("games", || sweep.write(options, Stdout))?),
         }
     }
 
-    fn merge(&self, printer: &mut Printer) -> Result<SweepSummary> {
+    fn merge(&self, context: &Context) -> Result<SweepSummary> {
         let shards: Vec<_> = self.families.iter().map(PathBuf::from).collect();
-        grundy::Sweep::merge(&shards, file_of(&self.output), |rows| printer.print(rows))
+        let file = file_of(&self.output);
+        let mut needs_header = true;
+        grundy::Sweep::merge(&shards, file, |rows| match file {
+            _ if context.json => print_json(rows),
+            None => {
+                with_stdout(|out| SweepRow::write_csv(rows, std::mem::take(&mut needs_header), out))
+            }
+            Some(_) => Ok(()),
+        })
     }
+}
+
+fn print_json(rows: &[SweepRow]) -> Result<()> {
+    with_stdout(|out| rows.iter().try_for_each(|row| write_json(out, row)))
 }

@@ -74,9 +74,7 @@ impl Table {
         let mut subject = self.game.open(context)?;
         let format = self.format(context)?;
         self.warn_of_surprises(format, &subject);
-        let mut export = Export::new(format.into());
-        export.columns = self.columns;
-        export.force = self.force;
+        let export = Export::new(format.into()).columns(self.columns).force(self.force);
         match file_of(&self.output) {
             Some(path) => self.save(context, &export, &mut subject, path)?,
             None => context.watch_printing(unit(subject.game()), || {

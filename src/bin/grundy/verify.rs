@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use grundy::{Verification, parse_count};
+use grundy::Verification;
+use grundy::frontend::parse_count;
 
 use super::Answer;
 use super::context::Context;

@@ -6,7 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use grundy::{Forecast, Progress, ProgressReport};
+use grundy::reports::ProgressReport;
+use grundy::{Forecast, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 

@@ -102,6 +102,12 @@ impl From<u64> for Position {
 }
 
 /// Reads `12`, `3,5` or `(3, 5)`. A comma always separates coordinates.
+impl PartialEq<u64> for Position {
+    fn eq(&self, heap: &u64) -> bool {
+        self.heap() == Some(*heap)
+    }
+}
+
 impl FromStr for Position {
     type Err = Error;
 

@@ -4,20 +4,22 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::{Read, Sequence, heap_after};
+use super::{Read, Sequence};
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
-use crate::base::number::MAX_HEAP;
+use crate::base::setters::setters;
 use crate::generator::store::checkpoint::{Checkpoint, Purpose};
 
-const SAVE_INTERVAL: Duration = Duration::from_secs(60);
+/// Work is saved each time that it has doubled, but within these intervals.
+const LEAST_SAVE_INTERVAL: Duration = Duration::from_secs(2);
+const LONGEST_SAVE_INTERVAL: Duration = Duration::from_secs(60);
+/// An early save waits for this many times as long as the last one took, or loading did.
+const WORK_PER_SAVE: u32 = 20;
 
-/// How far a search for a period or a count of statistics goes, and where it keeps its work.
+/// The time that long work may take, and the file in which it keeps what it has done.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Job {
-    /// Stop after this heap.
-    pub last_heap: Option<u64>,
     /// Stop after this long. Summing up may take a second more, or a twentieth of the time, and
     /// saving what it must.
     pub time: Option<Duration>,
@@ -57,69 +59,97 @@ pub trait Task {
 }
 
 impl Job {
-    /// A job that ends at `last_heap`, with no time limit and no checkpoint.
-    pub fn up_to(last_heap: u64) -> Self {
-        Self { last_heap: Some(last_heap), ..Self::default() }
+    /// No time limit and no checkpoint.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    pub(crate) fn run(&self, sequence: &mut Sequence, task: &mut dyn Task) -> Result<()> {
-        sequence.game().check_heaps("a sequence of values")?;
-        let end = heap_after(self.last_heap.unwrap_or(MAX_HEAP))?;
+    setters!(time: impl Into<Option<Duration>>, checkpoint: impl Into<Option<PathBuf>>);
+
+    /// Does `task` on the heaps before `end`.
+    pub(crate) fn run(&self, sequence: &mut Sequence, task: &mut dyn Task, end: u64) -> Result<()> {
+        sequence.check_heaps("a sequence of values")?;
         let deadline = self.time.and_then(Deadline::after);
         sequence.budget().describe(|details| details.due = deadline.map(|deadline| deadline.due));
         let Some(path) = &self.checkpoint else {
-            return work(sequence, task, end, deadline, &mut |_, _| Ok(()));
+            return sequence.work(task, end, deadline, &mut |_, _| Ok(()));
         };
+        let mut timer = SaveTimer::new();
         let mut checkpoint = Checkpoint::open(path, task.purpose())?;
-        resume(&mut checkpoint, sequence, task, end)?;
-        let mut last_save = Instant::now();
-        let worked = work(sequence, task, end, deadline, &mut |sequence, task| {
-            if last_save.elapsed() >= SAVE_INTERVAL {
-                save(&mut checkpoint, sequence, task)?;
-                last_save = Instant::now();
-            }
-            Ok(())
+        if !timer.after(|| sequence.resume(&checkpoint, task, end))? {
+            // A bad path fails early.
+            sequence.save(&mut checkpoint, task)?;
+        }
+        let worked = sequence.work(task, end, deadline, &mut |sequence, task| {
+            timer.if_due(|| sequence.save(&mut checkpoint, task))
         });
         // What was done before an error or a signal still counts.
-        save(&mut checkpoint, sequence, task).and(worked)
+        sequence.save(&mut checkpoint, task).and(worked)
     }
 }
 
-fn work(
-    sequence: &mut Sequence,
-    task: &mut dyn Task,
-    end: u64,
-    deadline: Option<Deadline>,
-    between_steps: &mut dyn FnMut(&Sequence, &dyn Task) -> Result<()>,
-) -> Result<()> {
-    let finished = sequence.within(deadline, |sequence| {
-        while !task.is_done(sequence, end) {
-            task.step(sequence, end)?;
-            between_steps(sequence, task)?;
-            if sequence.budget().time_left().is_zero() {
-                break;
+impl Sequence {
+    /// Takes `task` to heap `end`, or to the deadline.
+    pub(crate) fn work(
+        &mut self,
+        task: &mut dyn Task,
+        end: u64,
+        deadline: Option<Deadline>,
+        between_steps: &mut dyn FnMut(&Self, &dyn Task) -> Result<()>,
+    ) -> Result<()> {
+        let finished = self.within(deadline, |sequence| {
+            while !task.is_done(sequence, end) {
+                task.step(sequence, end)?;
+                between_steps(sequence, task)?;
+                if sequence.budget().time_left().is_zero() {
+                    break;
+                }
             }
-        }
-        task.finish(sequence)
-    })?;
-    finished.map_or_else(|| task.break_off(sequence), Ok)
+            task.finish(sequence)
+        })?;
+        finished.map_or_else(|| task.break_off(self), Ok)
+    }
+
+    /// Goes on from the checkpoint. False if it has no file yet.
+    pub(crate) fn resume(
+        &mut self,
+        checkpoint: &Checkpoint,
+        task: &mut dyn Task,
+        end: u64,
+    ) -> Result<bool> {
+        let Some(resumed) = checkpoint.load(&self.computation, end - 1)? else { return Ok(false) };
+        task.resume(&resumed.counts).ok_or_else(|| checkpoint.damaged())?;
+        self.go_on_from(resumed.computation, resumed.period, checkpoint.path());
+        Ok(true)
+    }
+
+    pub(crate) fn save(&self, checkpoint: &mut Checkpoint, task: &dyn Task) -> Result<()> {
+        checkpoint.save(&self.computation, self.period, &task.counts())
+    }
 }
 
-/// Goes on from the checkpoint. If there is none it writes one, so that a bad path fails early.
-fn resume(
-    checkpoint: &mut Checkpoint,
-    sequence: &mut Sequence,
-    task: &mut dyn Task,
-    end: u64,
-) -> Result<()> {
-    let Some(resumed) = checkpoint.load(&sequence.computation, end - 1)? else {
-        return save(checkpoint, sequence, task);
-    };
-    task.resume(&resumed.counts).ok_or_else(|| checkpoint.damaged())?;
-    sequence.go_on_from(resumed.computation, resumed.period, checkpoint.path());
-    Ok(())
+/// Says when work is to be saved.
+pub struct SaveTimer {
+    pub start: Instant,
+    due: Instant,
 }
 
-fn save(checkpoint: &mut Checkpoint, sequence: &Sequence, task: &dyn Task) -> Result<()> {
-    checkpoint.save(&sequence.computation, sequence.period, &task.counts())
+impl SaveTimer {
+    pub fn new() -> Self {
+        let start = Instant::now();
+        Self { start, due: start + LEAST_SAVE_INTERVAL }
+    }
+
+    pub fn if_due(&mut self, save: impl FnOnce() -> Result<()>) -> Result<()> {
+        if Instant::now() >= self.due { self.after(save) } else { Ok(()) }
+    }
+
+    /// Loads or saves a checkpoint, and starts the next interval.
+    pub fn after<T>(&mut self, transfer: impl FnOnce() -> T) -> T {
+        let before = Instant::now();
+        let outcome = transfer();
+        let interval = self.start.elapsed().max(WORK_PER_SAVE * before.elapsed());
+        self.due = Instant::now() + interval.clamp(LEAST_SAVE_INTERVAL, LONGEST_SAVE_INTERVAL);
+        outcome
+    }
 }

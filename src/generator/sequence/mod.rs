@@ -1,10 +1,11 @@
 //! The one driver. Every question gets a game's values here, from a table, a proved period or an
 //! engine, and so has resuming, periods, progress and cancelling without code of its own.
 
+mod chunks;
 mod conclusion;
-mod cube;
 mod exceptions;
 mod job;
+mod lattice;
 mod oracle;
 mod period_report;
 mod periods;
@@ -15,12 +16,14 @@ mod store;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-pub use cube::{Cube, position_of};
+pub use chunks::{Chunk, Chunks, Unsigned};
 pub use exceptions::exceptions;
-pub use job::{Job, Task};
+pub use job::{Job, SaveTimer, Task};
+pub use lattice::{Cube, Lattice};
 pub use oracle::{Oracle, PATIENCE};
 pub use period_report::{PeriodReport, PeriodSearch};
-pub use source::{Read, Source, Wanted, collect};
+pub use periods::FindPeriod;
+pub use source::{Read, Selection, Source, Wanted, collect};
 
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
@@ -62,15 +65,17 @@ pub struct Sequence {
     buffer: Values,
 }
 
-impl Sequence {
-    /// The values of `game`, with the default [`Options`].
-    pub fn new(game: &Game) -> Self {
-        Self::with_options(game, &Options::default())
+impl Options {
+    /// The values of a game on heaps, under these options.
+    pub fn sequence(&self, game: &Game) -> Sequence {
+        Sequence::with_setup(game, Quantity::Values, &self.setup())
     }
+}
 
-    /// The values of `game`.
-    pub fn with_options(game: &Game, options: &Options) -> Self {
-        Self::with_setup(game, Quantity::Values, &options.setup())
+impl Sequence {
+    /// The values of a game on heaps, with the default options. [`Options::sequence`] takes others.
+    pub fn new(game: &Game) -> Self {
+        Options::new().sequence(game)
     }
 
     /// The game in a native table. Its stored values are used, and later heaps are computed on from

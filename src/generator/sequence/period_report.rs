@@ -1,5 +1,6 @@
 //! The search for a period as a question, with all its settings, and its answer.
 
+use std::ops::RangeBounds;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,21 +11,21 @@ use super::{Job, Read, Sequence, Source, Wanted};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::MAX_HEAP;
+use crate::base::setters::setters;
 use crate::base::values::Values;
 use crate::game::Game;
 use crate::generator::period::{Period, Status, observe};
 
+const PURPOSE: &str = "a search for a period";
 const USUAL_TIME: Duration = Duration::from_secs(10);
 
 /// A search for the least period and preperiod.
 ///
 /// ```
-/// use grundy::{Job, PeriodSearch, Sequence, Status};
+/// use grundy::{PeriodSearch, Sequence, Status};
 ///
-/// let mut search = PeriodSearch::default();
-/// search.job = Job::up_to(1000);
-/// search.exceptions = true;
-/// let report = search.run(&mut Sequence::new(&"0.137".parse()?))?;
+/// let mut dawson = Sequence::new(&"0.137".parse()?);
+/// let report = PeriodSearch::new().exceptions(true).run(&mut dawson, ..=1000)?;
 /// assert_eq!(report.status, Status::Proved);
 /// assert_eq!(report.exceptions.unwrap(), [0, 14, 16, 17, 31, 34, 51]);
 /// # Ok::<(), grundy::Error>(())
@@ -32,8 +33,7 @@ const USUAL_TIME: Duration = Duration::from_secs(10);
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PeriodSearch {
-    /// With neither limit it covers the heaps of a table or a file. For a game it then searches for
-    /// 10 seconds, or without limit if it has a checkpoint.
+    /// Its time limit and its checkpoint.
     pub job: Job,
     /// The period of wins and losses, and not of the values.
     pub outcomes: bool,
@@ -63,26 +63,48 @@ pub struct PeriodReport {
 }
 
 impl PeriodSearch {
-    /// Searches a game. In a file of values a period can at best be observed.
-    pub fn run(&self, source: &mut dyn Source) -> Result<PeriodReport> {
+    /// A search of the values, with no time limit and no checkpoint.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters!(job: Job, outcomes: bool, exceptions: bool);
+
+    /// Searches `heaps`, which start at the first. In a file of values a period can at best be
+    /// observed.
+    ///
+    /// With neither a last heap nor a time it covers the heaps of a table or a file. It then
+    /// searches a game for 10 seconds, or without limit if it has a checkpoint.
+    pub fn run(
+        &self,
+        source: &mut dyn Source,
+        heaps: impl RangeBounds<u64>,
+    ) -> Result<PeriodReport> {
+        source.check_heaps(PURPOSE)?;
+        let wanted = Wanted::new(heaps)?.check_from_first(source, PURPOSE)?;
+        let last_heap = wanted.end.map(|end| end.saturating_sub(1));
         match source.sequence_mut() {
-            None => self.run_on_file(source),
+            None => self.run_on_file(source, wanted),
             Some(sequence) => match sequence.outcomes_alone().filter(|_| self.outcomes) {
-                Some(mut outcomes) => self.run_on_game(&mut outcomes),
-                None => self.run_on_game(sequence),
+                Some(mut outcomes) => self.run_on_game(&mut outcomes, last_heap),
+                None => self.run_on_game(sequence, last_heap),
             },
         }
     }
 
-    fn run_on_game(&self, sequence: &mut Sequence) -> Result<PeriodReport> {
+    fn run_on_game(
+        &self,
+        sequence: &mut Sequence,
+        mut last_heap: Option<u64>,
+    ) -> Result<PeriodReport> {
         let mut job = self.job.clone();
-        if job.last_heap.is_none() && job.time.is_none() {
-            job.last_heap = sequence.stored().checked_sub(1);
-            job.time = (job.last_heap.is_none() && job.checkpoint.is_none()).then_some(USUAL_TIME);
+        if last_heap.is_none() && job.time.is_none() {
+            last_heap = sequence.stored().checked_sub(1);
+            job.time = (last_heap.is_none() && job.checkpoint.is_none()).then_some(USUAL_TIME);
         }
-        sequence.budget().announce(job.last_heap.unwrap_or(0));
+        sequence.budget().announce(last_heap.unwrap_or(0));
         let deadline = self.job.time.and_then(Deadline::after);
-        let found = sequence.find_period(&job, self.outcomes);
+        let found = sequence.find_period(last_heap.unwrap_or(MAX_HEAP), &job, self.outcomes);
         let last_heap = sequence.searched() - 1;
         match found {
             Err(Error::Interrupted) => {
@@ -100,11 +122,11 @@ impl PeriodSearch {
         }
     }
 
-    fn run_on_file(&self, file: &mut dyn Source) -> Result<PeriodReport> {
+    fn run_on_file(&self, file: &mut dyn Source, wanted: Wanted) -> Result<PeriodReport> {
         if self.job.checkpoint.is_some() {
             invalid!("a file of values needs no checkpoint; leave it out");
         }
-        let heaps = Wanted::new(..=self.job.last_heap.unwrap_or(MAX_HEAP))?.offered_by(file);
+        let heaps = wanted.offered_by(file);
         if heaps.is_empty() {
             invalid!("the file starts at heap {}, past the last heap asked for", heaps.start);
         }
@@ -130,7 +152,7 @@ impl PeriodSearch {
             .map(|found| exceptions(source, found, 0..found.preperiod, self.outcomes));
         let period_file = source.sequence().and_then(Sequence::period_file);
         Ok(PeriodReport {
-            game: source.known_game(),
+            game: source.known_game().cloned(),
             status: Status::of(found),
             found,
             period_from: period_file.filter(|_| found.is_some()).map(PathBuf::from),

@@ -1,16 +1,18 @@
 //! Running a sequence until its period is proved, and what follows from a period.
 
-use super::{Job, Read, Sequence, Task};
+use std::time::Duration;
+
+use super::{Job, Read, Sequence, Task, heap_after};
 use crate::base::error::{Error, Result};
 use crate::generator::engine::Quantity;
 use crate::generator::period::{self, Period};
 use crate::generator::store::checkpoint::Purpose;
 
 /// Computes until a period is proved, and then has the last word on the heaps computed.
-struct FindPeriod {
+pub struct FindPeriod {
     /// Of wins and losses, and not of the values.
-    outcomes: bool,
-    found: Option<Period>,
+    pub outcomes: bool,
+    pub found: Option<Period>,
 }
 
 impl Task for FindPeriod {
@@ -54,25 +56,33 @@ impl Sequence {
     /// # Ok::<(), grundy::Error>(())
     /// ```
     pub fn period(&mut self, last_heap: u64) -> Result<Option<Period>> {
-        self.find_period(&Job::up_to(last_heap), false)
+        self.find_period(last_heap, &Job::new(), false)
     }
 
     /// The proved period, or else a convincing pattern, of the values or of the `outcomes`.
-    pub(crate) fn find_period(&mut self, job: &Job, outcomes: bool) -> Result<Option<Period>> {
-        self.game().check_heaps("a search for a period")?;
+    pub(crate) fn find_period(
+        &mut self,
+        last_heap: u64,
+        job: &Job,
+        outcomes: bool,
+    ) -> Result<Option<Period>> {
         self.vouched = None;
         let mut task = FindPeriod { outcomes, found: None };
-        job.run(self, &mut task).map(|()| task.found)
+        job.run(self, &mut task, heap_after(last_heap)?).map(|()| task.found)
     }
 
-    /// The period, if one is proved within the job's limits. Running out of memory only ends the
+    /// The period, if one is proved within these limits. Running out of memory only ends the
     /// look.
-    pub(crate) fn look_for_proof(&mut self, job: &Job) -> Result<Option<Period>> {
+    pub(crate) fn look_for_proof(
+        &mut self,
+        last_heap: u64,
+        time: Duration,
+    ) -> Result<Option<Period>> {
         // No theorem covers a rule, which may also fail beyond the heaps that were asked for.
         if self.game().rule().is_some() {
             return Ok(None);
         }
-        match self.find_period(job, false) {
+        match self.find_period(last_heap, &Job::new().time(time), false) {
             Ok(_) | Err(Error::Memory { .. }) => Ok(self.period),
             Err(error) => Err(error),
         }

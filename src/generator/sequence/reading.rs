@@ -1,12 +1,12 @@
 //! Reading a sequence: from its closed form, its table, its computation, or through its period.
 
 use std::ops::Range;
-use std::path::Path;
 
 use super::{Read, Sequence, Source};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::values::{Slice, Values};
+use crate::game::Game;
 use crate::generator::period::Period;
 
 /// Values in one read, at most, where they have to be made up.
@@ -44,8 +44,8 @@ impl Read for Sequence {
         Some(self)
     }
 
-    fn input_file(&self) -> Option<&Path> {
-        self.game().file()
+    fn known_game(&self) -> Option<&Game> {
+        Some(self.game())
     }
 
     fn sequence_mut(&mut self) -> Option<&mut Sequence> {

@@ -2,41 +2,70 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 use std::path::Path;
+use std::time::Duration;
 
-use super::{Sequence, heap_after};
+use super::{Lattice, Sequence, heap_after};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting};
 use crate::base::values::{Slice, Values, width_of};
-use crate::game::Game;
+use crate::game::{Game, Position};
 use crate::generator::period::Period;
 
-/// What has a value for each heap: a [`Sequence`], or a [`Subject`](crate::Subject), which may also
-/// be a file of values. Statistics, counts, comparisons and exports take either.
+/// What has values: a [`Sequence`], a [`Lattice`], or a [`Subject`](crate::Subject), which is
+/// either of them or a file of values. Every question takes a source and a range.
 ///
-/// They take their heaps as a range, such as `0..=1000`. An open end stands for that of a table or
-/// a file.
+/// A range is like `0..=1000`. An open end stands for that of a table or a file. With coordinates,
+/// the range bounds each.
 pub trait Source: Read {}
 
 /// How this crate reads a [`Source`]. It cannot be named outside.
 pub trait Read {
-    /// The first values of `heaps`, at least one. Reading in ascending order is cheapest.
-    fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>>;
+    /// Makes the positions within `range` ready to be read.
+    fn select(&mut self, range: Range<u64>) -> Result<Selection> {
+        Ok(Selection { places: range.clone(), range, dimensions: 1 })
+    }
+
+    /// Likewise from the origin, but only as many as are ready within `time`.
+    fn select_in_time(&mut self, range: Range<u64>, _time: Duration) -> Result<Selection> {
+        self.select(range)
+    }
+
+    /// The first values at `places`, at least one. Reading in ascending order is cheapest. Heaps
+    /// are their own places, and need not be selected.
+    fn read(&mut self, places: Range<u64>) -> Result<Slice<'_>>;
 
     fn budget(&self) -> &Budget;
 
+    /// `None` for a file of values, which cannot go beyond its heaps.
+    fn known_game(&self) -> Option<&Game>;
+
     /// The heaps that a table or a file holds.
-    fn stored_heaps(&self) -> Option<Range<u64>>;
+    fn stored_heaps(&self) -> Option<Range<u64>> {
+        None
+    }
 
-    /// `None` for a file of values, which has no game and cannot go beyond its heaps.
-    fn sequence(&self) -> Option<&Sequence>;
+    /// For the questions that make use of periods and checkpoints.
+    fn sequence(&self) -> Option<&Sequence> {
+        None
+    }
 
-    fn sequence_mut(&mut self) -> Option<&mut Sequence>;
+    fn sequence_mut(&mut self) -> Option<&mut Sequence> {
+        None
+    }
+
+    /// For the outputs that lay positions out by their coordinates.
+    fn lattice_mut(&mut self) -> Option<&mut Lattice> {
+        None
+    }
 
     /// The file of moves or of values that this was read from. It is `-` for standard input.
-    fn input_file(&self) -> Option<&Path>;
+    fn input_file(&self) -> Option<&Path> {
+        self.known_game()?.file()
+    }
 
-    fn known_game(&self) -> Option<Game> {
-        self.sequence().map(|sequence| sequence.game().clone())
+    /// Refuses positions with coordinates, for a `purpose` that takes only heaps.
+    fn check_heaps(&self, purpose: &str) -> Result<()> {
+        self.known_game().map_or(Ok(()), |game| game.check_heaps(purpose))
     }
 
     /// A proved period that the values from its preperiod on are read through, once one is known.
@@ -64,6 +93,32 @@ pub trait Read {
             heaps.start += values.len() as u64;
         }
         Ok(())
+    }
+}
+
+/// The positions that a question is about.
+#[derive(Clone)]
+pub struct Selection {
+    /// Of the heaps, or of each coordinate.
+    pub range: Range<u64>,
+    /// Where their values are read: at the heaps themselves, or at the ranks of the tuples.
+    pub places: Range<u64>,
+    pub dimensions: usize,
+}
+
+impl Selection {
+    pub fn position(&self, place: u64) -> Position {
+        if self.dimensions == 1 {
+            return place.into();
+        }
+        let side = self.range.end - self.range.start;
+        let mut position = Position::origin(self.dimensions);
+        let mut rank = place;
+        for coordinate in position.coordinates_mut().iter_mut().rev() {
+            *coordinate = self.range.start + rank % side;
+            rank /= side;
+        }
+        position
     }
 }
 
@@ -107,6 +162,15 @@ impl Wanted {
             Bound::Unbounded => None,
         };
         Ok(Self { first, end })
+    }
+
+    /// Refuses a later first heap than that of `source`, for a `purpose` that takes them all.
+    pub fn check_from_first(self, source: &dyn Source, purpose: &str) -> Result<Self> {
+        let first = source.stored_heaps().map_or(0, |stored| stored.start);
+        if self.first > Some(first) {
+            return Err(Error::Invalid(format!("{purpose} starts at heap {first}")));
+        }
+        Ok(Self { first: None, ..self })
     }
 
     /// The heaps that lie `shift` after these.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::*;
+use crate::Tallying;
 use crate::base::budget::Budget;
 use crate::base::deadline::Deadline;
 use crate::base::error::Setting;
@@ -110,8 +111,12 @@ fn a_table_is_extended_without_computing_what_it_holds() {
     }
 }
 
-fn saving_to(path: &Path, last_heap: u64) -> Job {
-    Job { checkpoint: Some(path.into()), ..Job::up_to(last_heap) }
+fn saving_to(path: &Path) -> Job {
+    Job::new().checkpoint(path.to_path_buf())
+}
+
+fn stats(mut sequence: Sequence, job: &Job, last_heap: u64) -> Result<Stats> {
+    Tallying::new().job(job.clone()).run(&mut sequence, ..=last_heap)
 }
 
 #[test]
@@ -124,24 +129,25 @@ fn interrupted_statistics_go_on_under_other_settings() {
     {
         let (path, last_heap) =
             (folder.path().join(index.to_string()), if notation == "0.F6" { 900 } else { 600_000 });
+        let saving = saving_to(&path);
         for fifth in 0..4 {
             let settings = setup(
                 rng.choice(Platform::all().split_off(1)).unwrap_or(Platform::portable()),
                 rng.usize(1..4),
                 1 << rng.u8(10..21),
             );
-            let mut sequence = Sequence::with_setup(&game(notation), Quantity::Values, &settings);
-            Stats::of(&mut sequence, &saving_to(&path, last_heap / 6 * fifth)).unwrap();
+            let sequence = Sequence::with_setup(&game(notation), Quantity::Values, &settings);
+            stats(sequence, &saving, last_heap / 6 * fifth).unwrap();
         }
-        let one_step = Job { time: Some(Duration::ZERO), ..saving_to(&path, last_heap) };
+        let one_step = saving.clone().time(Duration::ZERO);
         assert!(
-            Stats::of(&mut fresh(notation, 1 << 12), &one_step).unwrap().last_heap > last_heap / 2
+            stats(fresh(notation, 1 << 12), &one_step, last_heap).unwrap().last_heap
+                > last_heap / 2
         );
-        let resumed =
-            Stats::of(&mut fresh(notation, 1 << 14), &saving_to(&path, last_heap)).unwrap();
+        let resumed = stats(fresh(notation, 1 << 14), &saving, last_heap).unwrap();
         assert_eq!(
             resumed,
-            Stats::of(&mut fresh(notation, 1 << 20), &Job::up_to(last_heap)).unwrap(),
+            stats(fresh(notation, 1 << 20), &Job::new(), last_heap).unwrap(),
             "{notation}"
         );
     }
@@ -160,7 +166,7 @@ fn a_period_is_found_across_checkpoints() {
             leg == 1 || matches!(Checkpoint::open(&path, Purpose::Period), Err(Error::Refused(_)))
         );
         drop(saved);
-        sequence.find_period(&saving_to(&path, leg * 20_000 - 1), false).unwrap();
+        sequence.find_period(leg * 20_000 - 1, &saving_to(&path), false).unwrap();
         assert!(leg <= 16, "the proof should need about n0 + p heaps");
         sequence.proved()
     });
@@ -180,7 +186,7 @@ fn a_changed_checkpoint_is_refused_and_left_alone() {
         assert_eq!(exercise_checkpoint(&path, notation, last_heap), None);
     }
     assert!(matches!(
-        fresh("0.454", 1 << 10).find_period(&saving_to(&path, 10_000), false),
+        fresh("0.454", 1 << 10).find_period(10_000, &saving_to(&path), false),
         Err(Error::Refused(_))
     ));
     assert!(fs::read(&path).unwrap() == good);
@@ -206,7 +212,7 @@ fn a_changed_checkpoint_is_refused_and_left_alone() {
 fn a_later_checkpoint_is_told_from_a_damaged_one() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("c.state");
-    let search = || fresh("kayles", 1 << 10).find_period(&saving_to(&path, 1000), false);
+    let search = || fresh("kayles", 1 << 10).find_period(1000, &saving_to(&path), false);
     search().unwrap();
     let mut bytes = fs::read(&path).unwrap();
     bytes[8] = 2;
@@ -218,10 +224,8 @@ fn a_later_checkpoint_is_told_from_a_damaged_one() {
 }
 
 fn with_memory(notation: &str, memory: u64) -> Sequence {
-    Sequence::with_options(
-        &game(notation),
-        &Options { threads: Some(1), memory: Some(memory), ..Options::default() },
-    )
+    Options { threads: Some(1), memory: Some(memory), ..Options::default() }
+        .sequence(&game(notation))
 }
 
 /// The last heaps are near the least from which these periods can be proved.
@@ -271,7 +275,7 @@ fn a_deadline_ends_statistics_and_tables() {
 
     sequence.set_deadline(Some(Deadline::passed()));
     assert!(matches!(
-        Stats::of(&mut sequence, &Job::up_to(1_000_000)),
+        Tallying::new().run(&mut sequence, ..=1_000_000),
         Err(Error::Needs { setting: Setting::Time, .. })
     ));
 }

@@ -84,7 +84,7 @@ pub fn check_not_replaced(file: &File, path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn second_writer(path: &Path) -> Error {
+pub fn second_writer(path: &Path) -> Error {
     Error::Refused(format!(
         "another process is writing {}; wait for it, or choose another file",
         path.display()

@@ -11,14 +11,14 @@ use crate::files::export::MappedNpy;
 use crate::files::export::heaps::{Layout, decimal_len};
 use crate::files::export::tuples::RowExporter;
 use crate::files::guard::Guarded;
-use crate::generator::engine::{Lattice, Wavefront};
-use crate::generator::sequence::{Cube, Read, Sequence};
+use crate::generator::engine::{TupleTable, Wavefront};
+use crate::generator::sequence::{Lattice, Read};
 
 impl Export {
     /// Writes the positions whose coordinates all lie in `range`, once they are all computed.
     pub(super) fn encode_cube(
         &self,
-        sequence: &Sequence,
+        lattice: &mut Lattice,
         range: Range<u64>,
         out: &mut dyn Write,
         name: &Path,
@@ -39,13 +39,14 @@ impl Export {
                 digits: decimal_len(largest.max(range.end - 1)),
             },
         };
-        let cube = Cube::compute(sequence, range.clone())?;
+        let budget = lattice.budget().clone();
+        let cube = lattice.cube(range.clone())?;
         let largest = cube.rows().map(|(_, values)| values.max()).max().unwrap_or(0);
         let layout = layout_for(largest, &range);
         let mut exporter =
             RowExporter::new(BufWriter::new(out), layout, cube.game(), range).at(name)?;
         for (first, values) in cube.rows() {
-            cube.budget().check_stop()?;
+            budget.check_stop()?;
             exporter.write(first, values).at(name)?;
         }
         exporter.finish().at(name)
@@ -53,18 +54,18 @@ impl Export {
 
     /// Computes the positions up to `last` in a NumPy file, or else in memory if the file cannot be
     /// mapped.
-    pub(super) fn save_mapped(&self, sequence: &Sequence, last: u64, path: &Path) -> Result<()> {
-        let game = sequence.game();
-        let corner = Lattice::corner(game, last)?;
+    pub(super) fn save_mapped(&self, lattice: &mut Lattice, last: u64, path: &Path) -> Result<()> {
+        let game = &lattice.game().clone();
+        let corner = TupleTable::corner(game, last)?;
         let replacement = Guarded::new(path, game.file(), self.force)?;
         match MappedNpy::new(replacement.file(), path)? {
             Some(mut npy) => {
                 let width =
-                    Wavefront::new(Lattice::rule_of(game)?, corner, &mut npy, sequence.setup())?
+                    Wavefront::new(TupleTable::rule_of(game)?, corner, &mut npy, lattice.setup())?
                         .finish()?;
                 npy.finish(&vec![last + 1; game.dimensions()], width)?;
             }
-            None => self.encode_cube(sequence, 0..last + 1, &mut replacement.file(), path)?,
+            None => self.encode_cube(lattice, 0..last + 1, &mut replacement.file(), path)?,
         }
         replacement.publish()
     }

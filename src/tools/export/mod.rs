@@ -2,20 +2,20 @@
 
 mod coordinates;
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::ops::{Range, RangeBounds};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::base::error::{At, Result, invalid};
+use crate::base::setters::setters;
 use crate::base::show::excerpt;
 use crate::base::values::width_of;
 use crate::files::export::heaps::{Exporter, Layout, decimal_len};
 use crate::files::export::latex::Tabular;
-use crate::files::guard::Guarded;
+use crate::files::guard::{Guarded, is_stream, open_stream};
 use crate::game::Game;
-use crate::generator::sequence::{Cube, Job, Sequence, Source, Wanted, exceptions};
+use crate::generator::sequence::{Sequence, Source, Wanted, exceptions};
 use crate::generator::store::check_space;
 use crate::tools::stats;
 
@@ -54,7 +54,8 @@ pub enum Format {
 /// use grundy::{Export, Format, Sequence};
 ///
 /// let mut line = Vec::new();
-/// Export::new(Format::Outcomes).write(&mut Sequence::new(&"sub:1,3,4".parse()?), 0..=8, &mut line)?;
+/// let mut game = Sequence::new(&"sub:1,3,4".parse()?);
+/// Export::new(Format::Outcomes).write(&mut game, 0..=8, &mut line)?;
 /// assert_eq!(line, b"LWLWWWWLW\n");
 /// # Ok::<(), grundy::Error>(())
 /// ```
@@ -102,7 +103,7 @@ pub(crate) fn serialize_path<S: serde::Serializer>(
 
 impl Exported {
     pub(crate) fn new(source: &dyn Source, heaps: Range<u64>, path: &Path) -> Self {
-        let game = source.known_game();
+        let game = source.known_game().cloned();
         Self {
             game,
             from: heaps.start,
@@ -119,6 +120,8 @@ impl Export {
     pub fn new(format: Format) -> Self {
         Self { format, ..Self::default() }
     }
+
+    setters!(columns: impl Into<Option<u64>>, force: bool);
 
     /// Writes the values of `heaps` to a stream, as they are computed.
     pub fn write(
@@ -147,13 +150,13 @@ impl Export {
         if self.format == Format::Grundy {
             return self.save_native(source, heaps, path);
         }
-        if let Some(sequence) = Cube::needed_by(source)
+        if let Some(lattice) = source.lattice_mut()
             && self.format == Format::Npy
             && heaps.start == 0
             && !is_stream(path)
         {
             return self
-                .save_mapped(sequence, heaps.end - 1, path)
+                .save_mapped(lattice, heaps.end - 1, path)
                 .map(|()| Exported::new(source, heaps, path));
         }
         let input = source.input_file().map(Path::to_path_buf);
@@ -172,6 +175,7 @@ impl Export {
         heaps: Range<u64>,
         path: &Path,
     ) -> Result<Exported> {
+        source.check_heaps("a native table")?;
         let Some(sequence) = source.sequence_mut() else {
             invalid!(
                 "a native table names its game, and a file of values has none; choose another \
@@ -197,8 +201,8 @@ impl Export {
         out: &mut dyn Write,
         name: &Path,
     ) -> Result<()> {
-        if let Some(sequence) = Cube::needed_by(source) {
-            return self.encode_cube(sequence, heaps, out, name);
+        if let Some(lattice) = source.lattice_mut() {
+            return self.encode_cube(lattice, heaps, out, name);
         }
         if self.format == Format::Outcomes
             && let Some(mut outcomes) = source.sequence().and_then(Sequence::outcomes_alone)
@@ -209,7 +213,7 @@ impl Export {
             return self.encode_latex(source, heaps, out, name);
         }
         let layout = self.layout(source, heaps.clone())?;
-        let game = source.known_game();
+        let game = source.known_game().cloned();
         let mut exporter =
             Exporter::new(BufWriter::new(out), layout, game.as_ref(), heaps.clone()).at(name)?;
         source.each(heaps, &mut |_, values| exporter.write(values).at(name))?;
@@ -224,12 +228,10 @@ impl Export {
         name: &Path,
     ) -> Result<()> {
         // A proof can take twice the heaps that are shown, and often far more.
-        let job = Job {
-            time: Some(PROOF_TIME),
-            ..Job::up_to((heaps.end.min(1 << 60) * 3).max(LEAST_SEARCHED))
-        };
-        let proved =
-            source.sequence_mut().map_or(Ok(None), |sequence| sequence.look_for_proof(&job))?;
+        let last_heap = (heaps.end.min(1 << 60) * 3).max(LEAST_SEARCHED);
+        let proved = source
+            .sequence_mut()
+            .map_or(Ok(None), |sequence| sequence.look_for_proof(last_heap, PROOF_TIME))?;
         let bold = proved
             .map_or(Ok(Vec::new()), |proved| exceptions(source, proved, heaps.clone(), false))?;
         let subject = source
@@ -243,7 +245,7 @@ impl Export {
             Some(proved) => format!("{subject}: {proved}, proved. The exceptions are in bold."),
             None => format!("{subject}: no proved period was found, so nothing is in bold."),
         };
-        let columns = self.columns(source)?;
+        let columns = self.row_len(source)?;
         let mut tabular =
             Tabular::new(BufWriter::new(out), &comment, heaps.clone(), columns, bold).at(name)?;
         source.budget().announce(heaps.end);
@@ -251,7 +253,7 @@ impl Export {
         tabular.finish().at(name)
     }
 
-    fn columns(&self, source: &mut dyn Source) -> Result<u64> {
+    fn row_len(&self, source: &mut dyn Source) -> Result<u64> {
         match self.columns.map_or_else(|| usual_columns(source), Ok)? {
             columns @ 1..=MOST_COLUMNS => Ok(columns),
             _ => invalid!("a grid has 1 to {MOST_COLUMNS} columns"),
@@ -273,7 +275,7 @@ impl Export {
             Format::Npy => Layout::Npy { width: width_of(largest(source)?) },
             Format::Grid => {
                 let largest = largest(source)?;
-                let columns = self.columns(source)?;
+                let columns = self.row_len(source)?;
                 Layout::Grid { columns, digits: decimal_len(largest.max(columns - 1)) }
             }
         })
@@ -296,23 +298,10 @@ fn save_to<T>(
     replacement.publish().map(|()| written)
 }
 
-pub(crate) fn open_stream(path: &Path) -> Result<File> {
-    File::options().append(true).open(path).at(path)
-}
-
-/// Whether `path` is a device or a pipe, or names an open stream. The file behind such a stream may
-/// be a log.
-pub(crate) fn is_stream(path: &Path) -> bool {
-    let is_open_stream =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
-    is_open_stream || path.exists() && !path.is_file() && !path.is_dir()
-}
-
 /// One period, if a quick look proves one that fits a screen.
 fn usual_columns(source: &mut dyn Source) -> Result<u64> {
     let Some(sequence) = source.sequence_mut() else { return Ok(USUAL_COLUMNS) };
-    let proved =
-        sequence.look_for_proof(&Job { time: Some(Duration::from_secs(1)), ..Job::up_to(2000) })?;
+    let proved = sequence.look_for_proof(2000, PROOF_TIME)?;
     Ok(proved
         .map(|proved| proved.period)
         .filter(|period| (2..=40).contains(period))

@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{At, Error, Result, invalid};
 use crate::base::number::MAX_HEAP;
-use crate::files::guard::Guarded;
-use crate::game::{Game, Position};
-use crate::generator::sequence::{Cube, Sequence, Source, Wanted, position_of};
-use crate::tools::export::{is_stream, open_stream, serialize_path};
+use crate::base::setters::setters;
+use crate::files::guard::{Guarded, is_stream, open_stream};
+use crate::game::Game;
+use crate::generator::sequence::{Selection, Sequence, Source, Wanted};
+use crate::tools::export::serialize_path;
 use crate::tools::stats;
 use output::{ListWriter, Sink};
 use scan::Test;
@@ -38,9 +39,9 @@ pub enum Select {
 /// ```
 /// use grundy::{Listing, Select, Sequence};
 ///
-/// let mut losing = Listing::new(Select::Value(0));
-/// losing.most = Some(6);
-/// assert_eq!(losing.run(&mut Sequence::new(&"sub:squares".parse()?), ..)?.heaps, [0, 2, 5, 7, 10, 12]);
+/// let mut squares = Sequence::new(&"sub:squares".parse()?);
+/// let losing = Listing::new(Select::Value(0)).most(6).run(&mut squares, ..)?;
+/// assert_eq!(losing.heaps, [0, 2, 5, 7, 10, 12]);
 /// # Ok::<(), grundy::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -52,20 +53,27 @@ pub struct Listing {
     pub most: Option<u64>,
     /// The index of the first line of a b-file. The default is 1.
     pub first_index: u64,
-    /// Write a [`HeapList`] as JSON, and not a b-file.
+    /// Write JSON with `game` and `heaps`, and not a b-file.
     pub json: bool,
     /// As [`Export::force`](crate::Export::force).
     pub force: bool,
 }
 
 /// The heaps that a [`Listing`] found.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct HeapList<P = u64> {
+pub struct HeapList {
     /// `None` for a file of values.
     pub game: Option<Game>,
-    /// In ascending order.
-    pub heaps: Vec<P>,
+    /// In ascending order. With coordinates, those of each position in turn.
+    pub heaps: Vec<u64>,
+}
+
+impl HeapList {
+    /// The coordinates of each position. A heap has one.
+    pub fn positions(&self) -> impl Iterator<Item = &[u64]> {
+        self.heaps.chunks(self.game.as_ref().map_or(1, Game::dimensions))
+    }
 }
 
 /// What a file holds after [`Listing::save`].
@@ -87,38 +95,20 @@ impl Listing {
         Self { select, most: None, first_index: 1, json: false, force: false }
     }
 
+    setters!(most: impl Into<Option<u64>>, first_index: u64, json: bool, force: bool);
+
     /// Lists those among `heaps`. A proved period ends a list that has no more.
     pub fn run(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<HeapList> {
-        source.known_game().iter().try_for_each(|game| game.check_heaps("a list of heaps"))?;
-        let heaps = self.range(source, heaps)?;
-        self.collect(source, heaps, |heap| heap)
-    }
-
-    /// Like [`Self::run`], for a game that may have coordinates.
-    pub fn positions(
-        &self,
-        source: &mut dyn Source,
-        heaps: impl RangeBounds<u64>,
-    ) -> Result<HeapList<Position>> {
-        let heaps = self.range(source, heaps)?;
-        let position = positions_in(source, heaps.clone());
-        self.collect(source, heaps, position)
-    }
-
-    fn collect<P>(
-        &self,
-        source: &mut dyn Source,
-        heaps: Range<u64>,
-        convert: impl Fn(u64) -> P,
-    ) -> Result<HeapList<P>> {
+        let range = self.range(source, heaps)?;
         let budget = source.budget().clone();
+        let selection = source.select(range)?;
         let mut all = Vec::new();
-        self.find(source, heaps, &mut |found| {
-            budget.make_room(&mut all, found.len(), "the list of heaps")?;
-            all.extend(found.iter().copied().map(&convert));
+        self.find(source, &selection, &mut |found| {
+            budget.make_room(&mut all, found.len() * selection.dimensions, "the list of heaps")?;
+            found.iter().for_each(|&place| all.extend(selection.position(place).coordinates()));
             Ok(())
         })?;
-        Ok(HeapList { game: source.known_game(), heaps: all })
+        Ok(HeapList { game: source.known_game().cloned(), heaps: all })
     }
 
     /// Writes the list to a stream, as it is found, and returns its length.
@@ -143,7 +133,7 @@ impl Listing {
         path: &Path,
     ) -> Result<Listed> {
         let heaps = self.range(source, heaps)?;
-        let game = source.known_game();
+        let game = source.known_game().cloned();
         let listed = |count| Listed { game, count, path: path.into() };
         if is_stream(path) {
             return self.encode(source, heaps, &mut open_stream(path)?, path).map(listed);
@@ -169,10 +159,13 @@ impl Listing {
     }
 
     fn range(&self, source: &dyn Source, heaps: impl RangeBounds<u64>) -> Result<Range<u64>> {
+        if self.select == Select::Rare {
+            check_has_rare_heaps(source)?;
+        }
         let wanted = Wanted::new(heaps)?;
         let offered = wanted.offered_by(source);
         let ends_by_count =
-            self.most.is_some() && self.select != Select::Rare && Cube::needed_by(source).is_none();
+            self.most.is_some() && self.select != Select::Rare && source.sequence().is_some();
         if offered.end == u64::MAX && ends_by_count {
             Ok(offered.start..MAX_HEAP + 1)
         } else {
@@ -198,7 +191,7 @@ impl Listing {
         out: &'a mut dyn Write,
     ) -> io::Result<ListWriter<'a>> {
         match self.json {
-            true => ListWriter::json(out, source.known_game().as_ref()),
+            true => ListWriter::json(out, source.known_game()),
             false => Ok(ListWriter::b_file(out, self.first_index)),
         }
     }
@@ -210,24 +203,20 @@ impl Listing {
         heaps: Range<u64>,
         name: &Path,
     ) -> Result<()> {
-        let position = positions_in(source, heaps.clone());
-        self.find(source, heaps, &mut |found| {
-            writer.write(found.iter().copied().map(&position)).at(name)
+        let selection = source.select(heaps)?;
+        self.find(source, &selection, &mut |found| {
+            writer.write(found.iter().map(|&place| selection.position(place))).at(name)
         })
     }
 
-    /// Gives `visit` the heaps, or the ranks of the positions, some at a time.
+    /// Gives `visit` the places of the positions, some at a time.
     fn find(
         &self,
         source: &mut dyn Source,
-        heaps: Range<u64>,
+        selection: &Selection,
         visit: &mut dyn FnMut(&[u64]) -> Result<()>,
     ) -> Result<()> {
-        if let Some(sequence) = Cube::needed_by(source).filter(|_| self.select != Select::Rare) {
-            let mut cube = Cube::compute(sequence, heaps)?;
-            let ranks = cube.ranks();
-            return self.find(&mut cube, ranks, visit);
-        }
+        let heaps = selection.places.clone();
         let mut sink = Sink::new(self.most, source.budget().clone(), visit);
         let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start);
         match self.select {
@@ -252,24 +241,21 @@ impl Listing {
     }
 }
 
-/// What a number that [`Listing::find`] gives for these `heaps` stands for.
-fn positions_in(source: &dyn Source, heaps: Range<u64>) -> impl Fn(u64) -> Position + use<> {
-    let dimensions = source.known_game().map_or(1, |game| game.dimensions());
-    move |number| {
-        if dimensions == 1 { number.into() } else { position_of(number, &heaps, dimensions) }
+fn check_has_rare_heaps(source: &dyn Source) -> Result<&Game> {
+    match source.known_game() {
+        Some(game) if stats::has_masks(game) => Ok(game),
+        Some(_) => invalid!(
+            "only a code has rare heaps, and only if the most heaps that a move leaves is two"
+        ),
+        None => {
+            invalid!("which heaps are rare depends on the rules, and a file of values has none")
+        }
     }
 }
 
 /// What tells the rare ones of `heaps`, and the heap after the last of them.
 fn rare_heaps(source: &mut dyn Source, heaps: Range<u64>) -> Result<(Test, u64)> {
-    let Some(game) = source.known_game() else {
-        invalid!("which heaps are rare depends on the rules, and a file of values has none")
-    };
-    if !stats::has_masks(&game) {
-        invalid!(
-            "only a code has rare heaps, and only if the most heaps that a move leaves is two"
-        );
-    }
+    let game = check_has_rare_heaps(source)?.clone();
     let tally = stats::tally(source, heaps, stats::LARGEST_COUNTED)?;
     let Some((mask, _)) = tally.counts().and_then(|counts| stats::best_mask(&game, counts)) else {
         return Err(Error::Limit(

@@ -2,15 +2,12 @@
 
 use super::*;
 use crate::generator::engine::Mask;
-use crate::{EngineChoice, Job, Options, Stats};
+use crate::{EngineChoice, Options, Tallying};
 
 const FAR: u64 = 10u64.pow(18);
 
 fn sequence(game: &str) -> Sequence {
-    Sequence::with_options(
-        &game.parse().unwrap(),
-        &Options { threads: Some(1), ..Options::default() },
-    )
+    Options { threads: Some(1), ..Options::default() }.sequence(&game.parse().unwrap())
 }
 
 fn list(game: &str, select: Select, most: Option<u64>, heaps: impl RangeBounds<u64>) -> Vec<u64> {
@@ -80,7 +77,7 @@ fn rare_heaps_are_those_that_stats_counts() {
     let last = 1500;
     // 0.53 has an odd period, and 0.106 a parity rule.
     for text in ["kayles", "0.6", "0.53", "0.106", "0.104", "4.7", "lasker", "grundy"] {
-        let rare = Stats::of(&mut sequence(text), &Job::up_to(last)).unwrap().rare.unwrap();
+        let rare = Tallying::new().run(&mut sequence(text), ..=last).unwrap().rare.unwrap();
         let game: Game = text.parse().unwrap();
         let parity = Mask::parity_of(game.code().unwrap()).filter(|_| rare.uses_parity);
         let mask = Mask { bits: rare.mask, parity };

@@ -59,7 +59,7 @@ impl Sum {
     ///
     /// A heap that would take over a minute to compute is an error, unless a period is proved.
     pub fn solve(&self, most_moves: usize) -> Result<Solution> {
-        self.referee(false).solve(&self.heaps, most_moves)
+        self.solve_as(false, most_moves)
     }
 
     /// Solves misère play, in which the last move loses.
@@ -73,10 +73,11 @@ impl Sum {
     /// # Ok::<(), grundy::Error>(())
     /// ```
     pub fn solve_misere(&self, most_moves: usize) -> Result<Solution> {
-        self.referee(true).solve(&self.heaps, most_moves)
+        self.solve_as(true, most_moves)
     }
 
-    fn referee(&self, misere: bool) -> Referee {
-        Referee::new(self.games.iter().map(Sequence::new).collect(), misere, None)
+    fn solve_as(&self, misere: bool, most_moves: usize) -> Result<Solution> {
+        let mut referee = Referee::new(self.games.iter().map(Sequence::new))?.misere(misere);
+        Ok(referee.solve(&self.heaps, most_moves)?.map(|heap| heap.coordinates()[0]))
     }
 }

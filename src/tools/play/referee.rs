@@ -12,6 +12,7 @@ use crate::base::budget::Budget;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result, Setting, invalid, with_visitor};
 use crate::files::positions::PositionLines;
+use crate::files::subject::Subject;
 use crate::game::{Game, Position};
 use crate::generator::options::Options;
 use crate::generator::sequence::{Oracle, Read, Sequence};
@@ -19,17 +20,26 @@ use crate::tools::solution::nim_sum;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Room for a winning move in the list, and for printing it.
-const BYTES_A_MOVE: u64 = 2 << 10;
+const BYTES_PER_MOVE: u64 = 2 << 10;
+
+/// A term of a sum, with its value.
+const BYTES_PER_TERM: u64 = 64;
+/// Solved lines are handed on when they have this many values and moves in all.
+const MOST_ITEMS_PER_VISIT: usize = 1 << 12;
 
 /// Solves any number of positions in a fixed list of games, and keeps what it has computed. Unlike
-/// a [`Sum`](crate::Sum) it takes sequences, and so their options and tables.
+/// a [`Sum`](crate::Sum) it takes sources, and so options, tables and coordinates.
 ///
 /// ```
-/// use grundy::{Referee, Sequence};
+/// use grundy::{Lattice, Position, Referee, Sequence};
 ///
-/// let mut referee = Referee::new(vec![Sequence::new(&"kayles".parse()?)], false, None);
+/// let mut referee = Referee::new([Sequence::new(&"kayles".parse()?)])?;
 /// assert!(!referee.solve(&[(0, 5), (0, 12)], 0)?.first_player_wins);
-/// assert!(referee.solve(&[(0, 2)], 1)?.moves[0].to.is_empty());
+///
+/// let rook = "rule(x, y): (x-k, y) for k in 1..x; (x, y-k) for k in 1..y".parse()?;
+/// let mut referee = Referee::new([Lattice::new(&rook)])?;
+/// let solution = referee.solve(&[(0, Position::new(&[3, 5])?)], 10)?;
+/// assert_eq!(solution.moves[0].to[0].coordinates(), [3, 3]);
 /// # Ok::<(), grundy::Error>(())
 /// ```
 pub struct Referee {
@@ -43,22 +53,43 @@ pub struct Referee {
 }
 
 impl Referee {
-    /// The games share the threads and the memory that each was given. With `misere`, the last move
-    /// loses.
-    ///
-    /// A heap that would take longer than `time` (by default a minute) to compute is an error,
-    /// unless a period is proved. The time is for each position, and also ends a misère search and
-    /// the search for winning moves.
-    pub fn new(games: Vec<Sequence>, misere: bool, time: Option<Duration>) -> Self {
-        let budget = games
-            .first()
-            .map_or_else(|| Options::default().budget(), |first| first.budget().clone());
-        let rules: Vec<Game> = games.iter().map(|sequence| sequence.game().clone()).collect();
-        let needs_tree = misere && !rules.iter().all(|game| game.shape().is_subtraction);
-        let valuer = |sequence| Valuer::new(Oracle::new(sequence, rules.len()));
-        let valuers = games.into_iter().map(valuer).collect();
-        let tree = needs_tree.then(|| MisereTree::new(rules, &budget));
-        Self { valuers, misere, tree, budget, time: time.unwrap_or(USUAL_TIME) }
+    /// For normal play. The games share the threads and the memory that each was given. A file of
+    /// values is an error, since it has no moves.
+    pub fn new(games: impl IntoIterator<Item = impl Into<Subject>>) -> Result<Self> {
+        let games: Vec<Subject> = games.into_iter().map(Into::into).collect();
+        let budget =
+            games.first().map_or_else(|| Options::new().budget(), |first| first.budget().clone());
+        let count = games.len();
+        let valuer = |mut game: Subject| {
+            let sequence = match game.lattice_mut() {
+                Some(lattice) => Sequence::with_setup(
+                    lattice.game(),
+                    crate::generator::engine::Quantity::Values,
+                    lattice.setup(),
+                ),
+                None => game.into_sequence()?,
+            };
+            Ok(Valuer::new(Oracle::new(sequence, count)))
+        };
+        let valuers = games.into_iter().map(valuer).collect::<Result<_>>()?;
+        Ok(Self { valuers, misere: false, tree: None, budget, time: USUAL_TIME })
+    }
+
+    /// In misère play, the last move loses.
+    #[must_use]
+    pub fn misere(self, misere: bool) -> Self {
+        let needs_tree = misere && !self.games().all(|game| game.shape().is_subtraction);
+        let tree =
+            needs_tree.then(|| MisereTree::new(self.games().cloned().collect(), &self.budget));
+        Self { misere, tree, ..self }
+    }
+
+    /// The time for each sum, by default a minute. A heap that would take longer to compute is an
+    /// error, unless a period is proved. The time also ends a misère search, and the search for
+    /// winning moves.
+    #[must_use]
+    pub fn time(self, time: impl Into<Option<Duration>>) -> Self {
+        Self { time: time.into().unwrap_or(USUAL_TIME), ..self }
     }
 
     /// Lets an observed pattern answer a heap that is out of reach, which is otherwise an error.
@@ -69,87 +100,51 @@ impl Referee {
         self
     }
 
-    /// Solves a sum of heaps, each given by the place of its game in the list and by its size, and
-    /// lists up to `most_moves` winning moves.
-    pub fn solve(&mut self, heaps: &[(usize, u64)], most_moves: usize) -> Result<Solution> {
-        let positions: Vec<_> = heaps.iter().map(|&(game, size)| (game, size.into())).collect();
-        self.solve_positions(&positions, most_moves).map(as_heaps)
-    }
-
-    /// Like [`Self::solve`], for a sum in which some games have coordinates.
-    ///
-    /// ```
-    /// use grundy::{Referee, Sequence};
-    ///
-    /// let rook = "rule(x, y): (x-k, y) for k in 1..x; (x, y-k) for k in 1..y".parse()?;
-    /// let mut referee = Referee::new(vec![Sequence::new(&rook)], false, None);
-    /// let solution = referee.solve_positions(&[(0, "3,5".parse()?)], 10)?;
-    /// assert_eq!(solution.moves[0].to[0].coordinates(), [3, 3]);
-    /// # Ok::<(), grundy::Error>(())
-    /// ```
-    pub fn solve_positions(
+    /// Solves a sum of heaps or tuples, each with the place of its game in the list, and lists up
+    /// to `most_moves` winning moves.
+    pub fn solve(
         &mut self,
-        sum: &[(usize, Position)],
+        sum: &[(usize, impl Into<Position> + Copy)],
         most_moves: usize,
     ) -> Result<Solution<Position>> {
-        let terms = sum
-            .iter()
-            .map(|&(game, position)| self.term(game, position))
-            .collect::<Result<Vec<_>>>()?;
-        let affordable = most_moves.min((self.budget.memory / BYTES_A_MOVE) as usize);
+        self.budget.check_scratch(BYTES_PER_TERM * sum.len() as u64, "the sum")?;
+        let terms = sum.iter().map(|&(game, position)| self.term(game, position.into()));
+        let terms = terms.collect::<Result<Vec<_>>>()?;
+        let affordable = most_moves.min((self.budget.memory / BYTES_PER_MOVE) as usize);
         let solution = self.solve_by(Deadline::after(self.time), &terms, affordable)?;
         if affordable < most_moves && solution.more_moves == Some(true) {
             let purpose = format!("listing {most_moves} moves");
-            let needed = (most_moves as u64).saturating_mul(BYTES_A_MOVE);
+            let needed = (most_moves as u64).saturating_mul(BYTES_PER_MOVE);
             return Err(Error::Memory { purpose, needed, allowed: self.budget.memory });
         }
         Ok(Solution { game: self.only_game(), ..solution })
     }
 
-    /// Solves each line of a file, or of standard input for `-`, as heaps of the first game.
-    /// `visit` is given the numbers of the lines and their solutions, some at a time as the lines
-    /// arrive.
+    /// Solves each line of a file, or of standard input for `-`, as positions of the first game,
+    /// such as `3 4 5` or `3,5 (4, 1)`. `visit` is given the numbers of the lines and their
+    /// solutions, some at a time as the lines arrive.
     pub fn solve_lines<E: From<Error> + Send>(
-        &mut self,
-        path: &Path,
-        most_moves: usize,
-        visit: impl FnMut(&[(usize, Solution)]) -> Result<(), E> + Send,
-    ) -> Result<(), E> {
-        self.games().take(1).try_for_each(|game| game.check_heaps("a line of heaps"))?;
-        self.solve_each_line(path, most_moves, as_heaps, visit)
-    }
-
-    /// Like [`Self::solve_lines`], for a first game that may have coordinates. A line is like
-    /// `3,5 (4, 1)`.
-    pub fn solve_position_lines<E: From<Error> + Send>(
         &mut self,
         path: &Path,
         most_moves: usize,
         visit: impl FnMut(&[(usize, Solution<Position>)]) -> Result<(), E> + Send,
     ) -> Result<(), E> {
-        self.solve_each_line(path, most_moves, |solution| solution, visit)
-    }
-
-    fn solve_each_line<P, E: From<Error> + Send>(
-        &mut self,
-        path: &Path,
-        most_moves: usize,
-        convert: fn(Solution<Position>) -> Solution<P>,
-        visit: impl FnMut(&[(usize, Solution<P>)]) -> Result<(), E> + Send,
-    ) -> Result<(), E> {
-        const LINES_A_VISIT: usize = 1 << 10;
         with_visitor(visit, |visit| {
             let has_tuples = self.games().next().is_some_and(|game| game.dimensions() > 1);
             let mut input = PositionLines::open(path, has_tuples, &self.budget)?;
             let mut solved = Vec::new();
+            let mut items = 0;
             loop {
                 let has_more = self.solve_next_line(&mut input, most_moves, |line, solution| {
-                    solved.push((line, convert(solution)))
+                    items +=
+                        1 + solution.moves.len() + solution.values.as_ref().map_or(0, Vec::len);
+                    solved.push((line, solution));
                 });
                 // The lines before a bad one are still answered, and none waits for the next to
                 // arrive.
                 let goes_on = matches!(has_more, Ok(true));
-                if !goes_on || !input.has_line_ready() || solved.len() == LINES_A_VISIT {
+                if !goes_on || !input.has_line_ready() || items >= MOST_ITEMS_PER_VISIT {
+                    items = 0;
                     visit(&std::mem::take(&mut solved))?;
                 }
                 if !goes_on {
@@ -201,7 +196,7 @@ impl Referee {
         let Some(positions) = input.next_line()? else { return Ok(false) };
         if !positions.is_empty() {
             let sum: Vec<_> = positions.into_iter().map(|position| (0, position)).collect();
-            let solution = self.solve_positions(&sum, most_moves);
+            let solution = self.solve(&sum, most_moves);
             keep(input.number(), solution.map_err(|error| input.locate(error))?);
         }
         Ok(true)
@@ -277,10 +272,6 @@ impl Referee {
     }
 }
 
-fn as_heaps(solution: Solution<Position>) -> Solution {
-    solution.map(|heap| heap.coordinates()[0])
-}
-
 impl std::fmt::Debug for Referee {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let games: Vec<_> = self.games().collect();
@@ -299,7 +290,7 @@ mod tests {
     fn a_deadline_ends_a_search_and_leaves_the_referee_usable() {
         for misere in [false, true] {
             let mut referee =
-                Referee::new(vec![Sequence::new(&"kayles".parse().unwrap())], misere, None);
+                Referee::new([Sequence::new(&"kayles".parse().unwrap())]).unwrap().misere(misere);
             let late = referee.solve_by(
                 Some(Deadline::passed()),
                 &[Term { game: 0, position: 25.into() }],

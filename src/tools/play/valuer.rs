@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use crate::base::error::{Error, Result};
 
 use crate::game::Position;
-use crate::generator::engine::{Exploring, Known, Lattice, Reachable};
+use crate::generator::engine::{Exploring, Known, Reachable, TupleTable};
 
 use crate::generator::sequence::{Oracle, PATIENCE};
 
@@ -38,7 +38,7 @@ pub struct Valuer {
 struct Tables {
     oracle: Oracle,
     /// Of a rule with coordinates.
-    lattice: Option<Lattice>,
+    lattice: Option<TupleTable>,
 }
 
 /// Why exploring is broken off.
@@ -151,7 +151,7 @@ fn is_too_slow(from: Position, state: &Exploring, elapsed: Duration, left: Durat
 impl Tables {
     /// The far corner of a table that holds what this does, and `position`.
     fn corner_with(&self, mut position: Position) -> Position {
-        let held = self.lattice.iter().flat_map(Lattice::shape);
+        let held = self.lattice.iter().flat_map(TupleTable::shape);
         position
             .coordinates_mut()
             .iter_mut()
@@ -177,7 +177,7 @@ impl Tables {
         setup.budget = setup.budget.without_grace();
         setup.budget.memory -= self.lattice.as_ref().map_or(0, |old| old.bytes().len() as u64);
         self.lattice =
-            Some(Lattice::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
+            Some(TupleTable::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
         Ok(())
     }
 }

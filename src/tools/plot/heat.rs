@@ -6,9 +6,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::axis::Axis;
 use super::canvas::{Colour, Mark, Point};
 use super::chart::{Chart, Layout, Symbol, colour_of};
+use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::show::{excerpt, excerpt_of};
-use crate::generator::sequence::{Cube, Read};
+use crate::generator::sequence::Cube;
 
 /// Cells along each axis. With more positions than that, a cell stands for a square of them.
 const MOST_CELLS: u64 = 180;
@@ -26,7 +27,7 @@ struct Cell {
 }
 
 pub struct HeatMap<'a> {
-    cube: &'a mut Cube,
+    cube: &'a Cube,
     /// Cells along each axis.
     side: u64,
     /// In the order of the positions.
@@ -37,14 +38,14 @@ pub struct HeatMap<'a> {
 }
 
 impl<'a> HeatMap<'a> {
-    pub fn of(cube: &'a mut Cube) -> Result<Self> {
+    pub fn of(cube: &'a Cube, budget: &Budget) -> Result<Self> {
         let side = cube.side().min(MOST_CELLS);
         let cell_of: Vec<usize> =
             (0..cube.side()).map(|offset| (offset * side / cube.side()) as usize).collect();
         let mut cells = vec![Cell::default(); (side * side) as usize];
         let mut largest = 0;
         for (&column, (_, values)) in cell_of.iter().zip(cube.rows()) {
-            cube.budget().check_stop()?;
+            budget.check_stop()?;
             largest = largest.max(values.max());
             for (&row, value) in cell_of.iter().zip(values.iter()) {
                 let cell = &mut cells[column * side as usize + row];
@@ -79,7 +80,7 @@ impl<'a> HeatMap<'a> {
             };
             let rank = scattered(index / self.side, 0) * self.cube.side()
                 + scattered(index % self.side, 1);
-            self.cells[index as usize].holds_losing = self.cube.read_one(rank)? == 0;
+            self.cells[index as usize].holds_losing = self.cube.rest_of_row(rank).get(0) == 0;
         }
         Ok(())
     }

@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::budget::Budget;
 use crate::base::error::{At, Result, invalid};
+use crate::base::setters::setters;
 use crate::files::guard::Guarded;
 use crate::generator::options::Options;
-use crate::generator::sequence::Cube;
 use crate::generator::sequence::{Source, Wanted};
 use crate::tools::export::{Exported, serialize_path};
 use crate::tools::sweep::Results;
@@ -63,6 +63,19 @@ pub struct PlottedSweep {
 }
 
 impl Plot {
+    /// With the usual title and axes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters!(
+        title: impl Into<Option<String>>,
+        x: impl Into<Option<String>>,
+        y: impl Into<Option<String>>,
+        color: impl Into<Option<String>>,
+        force: bool,
+    );
+
     /// Draws the values of `heaps`: a point for each, or else shades for how many have each value.
     /// The rare values and the start of a proved period are marked.
     ///
@@ -76,21 +89,23 @@ impl Plot {
         let heaps = Wanted::new(heaps)?.of(source)?;
         let page = Page::new(path, source.input_file(), self.force)?;
         let title = self.title.as_deref();
-        let marks = match Cube::needed_by(source) {
+        let budget = source.budget().clone();
+        let marks = match source.lattice_mut() {
             None => draw::marks(&Picture::of(source, heaps.clone())?, title),
-            Some(sequence) => match sequence.game().dimensions() {
-                2 => HeatMap::of(&mut Cube::compute(sequence, heaps.clone())?)?.marks(title),
+            Some(lattice) => match lattice.game().dimensions() {
+                2 => HeatMap::of(lattice.cube(heaps.clone())?, &budget)?.marks(title),
                 more => {
                     invalid!("a picture shows heaps or two coordinates, and this rule has {more}")
                 }
             },
         };
-        page.publish(&marks, source.budget())?;
+        page.publish(&marks, &budget)?;
         Ok(Exported::new(source, heaps, path))
     }
 
     /// Whether `file` has a sweep's columns `game`, `status` and `period`, and so is one for
     /// [`Self::sweep`].
+    #[doc(hidden)]
     pub fn is_sweep(file: &Path) -> bool {
         file.is_file() && Results::open(file).is_ok()
     }

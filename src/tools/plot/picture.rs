@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::game::Game;
 use crate::generator::engine::Mask;
 use crate::generator::period::Period;
-use crate::generator::sequence::{Job, Source};
+use crate::generator::sequence::Source;
 use crate::tools::stats;
 
 /// Up to this many heaps, each has a column of its own.
@@ -52,15 +52,16 @@ impl Picture {
             is_exact &= counted.is_some();
             columns.push(counted.map_or_else(|| sample_column(source, column), Ok)?);
         }
-        let game = source.known_game();
+        let game = source.known_game().cloned();
         let rare = game
             .as_ref()
             .filter(|_| is_exact)
             .and_then(|game| stats::best_mask(game, &totals(&columns)));
         // A proof can take twice the heaps that are shown.
-        let job = Job { time: Some(PROOF_TIME), ..Job::up_to(heaps.end.min(1 << 60) * 3 + 1000) };
-        let period =
-            source.sequence_mut().map_or(Ok(None), |sequence| sequence.look_for_proof(&job))?;
+        let last_heap = heaps.end.min(1 << 60) * 3 + 1000;
+        let period = source
+            .sequence_mut()
+            .map_or(Ok(None), |sequence| sequence.look_for_proof(last_heap, PROOF_TIME))?;
         Ok(Self {
             game,
             heaps,

@@ -12,9 +12,10 @@ use num_bigint::BigInt;
 
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting};
+use crate::base::setters::setters;
 use crate::game::Game;
 use crate::generator::engine::walsh_hadamard;
-use crate::generator::sequence::{Cube, Sequence, Source, Wanted};
+use crate::generator::sequence::{Sequence, Source, Wanted};
 
 /// Word operations allowed, which take some tens of seconds.
 const MOST_WORK: f64 = 1e10;
@@ -65,6 +66,8 @@ impl Counting {
         Self { heaps, ordered: false, modulus: None }
     }
 
+    setters!(ordered: bool, modulus: impl Into<Option<u64>>);
+
     /// Counts the positions whose heaps have these `sizes`. Of a rule with coordinates, they bound
     /// each coordinate.
     pub fn run(&self, source: &mut dyn Source, sizes: impl RangeBounds<u64>) -> Result<Count> {
@@ -77,21 +80,17 @@ impl Counting {
         // One heap loses if its value is 0, whatever else it might be.
         let outcomes =
             source.sequence().filter(|_| self.heaps <= 1).and_then(Sequence::outcomes_alone);
-        let tally = match (Cube::needed_by(source), outcomes) {
-            (Some(sequence), _) => {
-                super::tally_cube(&mut Cube::compute(sequence, sizes.clone())?, largest_counted)
-            }
-            (None, Some(mut outcomes)) => {
-                super::tally(&mut outcomes, sizes.clone(), largest_counted)
-            }
-            (None, None) => super::tally(source, sizes.clone(), largest_counted),
+        let places = source.select(sizes.clone())?.places;
+        let tally = match outcomes {
+            Some(mut outcomes) => super::tally(&mut outcomes, places, largest_counted),
+            None => super::tally(source, places, largest_counted),
         }?;
         let histogram =
             tally.histogram().ok_or_else(|| too_many_values(tally.largest().value, &budget))?;
         drop(tally);
         let [losing, winning] = self.count(&histogram, &budget)?.map(|count| count.to_string());
         Ok(Count {
-            game: source.known_game(),
+            game: source.known_game().cloned(),
             from: sizes.start,
             last_heap: sizes.end - 1,
             losing,

@@ -1,37 +1,46 @@
 //! Statistics of a game's values, without storing them.
 
 mod count;
-mod lattice;
+
 mod single_range;
 mod tally;
 
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 
 pub use count::{Count, Counting};
-pub use lattice::LatticeStats;
+
 pub use tally::{LARGEST_COUNTED, Tally};
 
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::MAX_HEAP;
-use crate::game::Game;
+use crate::base::setters::setters;
+use crate::game::{Game, Position};
 use crate::generator::engine::Mask;
 use crate::generator::period::Period;
-use crate::generator::sequence::{Cube, Job, Sequence, Source, Task, Wanted};
+use crate::generator::sequence::{Job, Selection, Sequence, Source, Task, Wanted};
 use crate::generator::store::checkpoint::Purpose;
 
 /// What a tally takes for each value up to the largest.
 const BYTES_A_VALUE: u64 = 36;
 
-/// A summary of the values from the first heap on.
+/// A way to summarise values, without storing them.
 ///
 /// ```
-/// use grundy::{Job, Sequence, Stats};
+/// use grundy::{Sequence, Tallying};
 ///
-/// let stats = Stats::of(&mut Sequence::new(&"officers".parse()?), &Job::up_to(30_000))?;
-/// assert_eq!((stats.zeros, stats.last_zero), (14, 408));
+/// let stats = Tallying::new().run(&mut Sequence::new(&"officers".parse()?), ..=30_000)?;
+/// assert_eq!((stats.zeros, stats.last_zero.heap()), (14, Some(408)));
 /// assert_eq!(stats.rare.unwrap().count, 1584);
 /// # Ok::<(), grundy::Error>(())
 /// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tallying {
+    /// Its time limit, and for a game on heaps its checkpoint.
+    pub job: Job,
+}
+
+/// A summary of the values from the first heap on. Tuples are in lexicographic order.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Stats {
@@ -40,21 +49,22 @@ pub struct Stats {
     /// The first heap counted: 0, unless a file of values starts later.
     #[serde(skip)]
     pub from: u64,
-    /// The last heap counted.
+    /// The last heap counted, or the largest coordinate.
     pub last_heap: u64,
     /// Its value.
     pub last_value: u64,
     /// The largest value.
     pub max_value: u64,
-    /// The first heap that has it.
-    pub max_heap: u64,
+    /// The first position that has it.
+    pub max_heap: Position,
     /// The number of losing heaps.
     pub zeros: u64,
     /// The last of them, or 0 if there is none.
-    pub last_zero: u64,
+    pub last_zero: Position,
     /// How many heaps have each value. `None` if a value exceeds 2^20.
     pub histogram: Option<Vec<u64>>,
-    /// The heap and value of the first heap and of each new maximum. `None` without a histogram.
+    /// The heap and value of the first heap and of each new maximum. `None` without a histogram, or
+    /// with coordinates.
     pub records: Option<Vec<[u64; 2]>>,
     /// `None` unless the most heaps that a move leaves is two.
     pub rare: Option<RareHeaps>,
@@ -74,41 +84,55 @@ pub struct RareHeaps {
     pub last: Option<u64>,
 }
 
-impl Stats {
-    /// Counts up to the job's last heap, which defaults to that of a table or a file, or until its
-    /// time is up. With a time, a game needs no last heap. Through a proved period, any number of
-    /// heaps is counted at once.
-    pub fn of(source: &mut dyn Source, job: &Job) -> Result<Self> {
-        let wanted =
-            job.last_heap.map_or(Wanted::new(..), |last_heap| Wanted::new(..=last_heap))?;
-        let is_endless = job.time.is_some() && wanted.offered_by(source).end == u64::MAX;
-        let heaps = if is_endless { 0..MAX_HEAP + 1 } else { wanted.of(source)? };
-        let mut tally = Tally::new(heaps.start, LARGEST_COUNTED);
-        match source.sequence_mut() {
-            Some(sequence) => {
-                Job { last_heap: Some(heaps.end - 1), ..job.clone() }.run(sequence, &mut tally)?
-            }
-            None if job.checkpoint.is_some() => {
-                invalid!("a file of values needs no checkpoint; leave it out")
-            }
-            None => tally = self::tally(source, heaps, LARGEST_COUNTED)?,
-        }
-        Ok(Self::from_tally(source.known_game(), &tally))
+impl Tallying {
+    /// With no time limit and no checkpoint.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    fn from_tally(game: Option<Game>, tally: &Tally) -> Self {
+    setters!(job: Job);
+
+    /// Counts `heaps`, which start at the first, or as many as there is time for. With a time, a
+    /// game on heaps needs no last heap. Through a proved period, any number of heaps is counted at
+    /// once.
+    pub fn run(&self, source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<Stats> {
+        let Job { time, checkpoint } = &self.job;
+        let wanted = Wanted::new(heaps)?.check_from_first(source, "a summary")?;
+        let is_endless = time.is_some()
+            && source.sequence().is_some()
+            && wanted.offered_by(source).end == u64::MAX;
+        let heaps = if is_endless { 0..MAX_HEAP + 1 } else { wanted.of(source)? };
+        if checkpoint.is_some() && source.sequence().is_none() {
+            invalid!("only a game on heaps has a checkpoint; leave it out");
+        }
+        let selection = match *time {
+            Some(time) => source.select_in_time(heaps, time),
+            None => source.select(heaps),
+        }?;
+        let mut counted = Tally::new(0, LARGEST_COUNTED);
+        match source.sequence_mut() {
+            Some(sequence) => self.job.run(sequence, &mut counted, selection.places.end)?,
+            None => counted = tally(source, selection.places.clone(), LARGEST_COUNTED)?,
+        }
+        Ok(Stats::from_tally(source.known_game(), &selection, &counted))
+    }
+}
+
+impl Stats {
+    fn from_tally(game: Option<&Game>, selection: &Selection, tally: &Tally) -> Self {
+        let last = selection.position(tally.end - 1);
         Self {
+            game: game.cloned(),
             from: tally.first,
-            last_heap: tally.end - 1,
+            last_heap: last.coordinates()[0],
             last_value: tally.last_value,
             max_value: tally.largest().value,
-            max_heap: tally.largest().heap,
+            max_heap: selection.position(tally.largest().heap),
             zeros: tally.zeros(),
-            last_zero: tally.last_zero(),
+            last_zero: selection.position(tally.last_zero()),
             histogram: tally.histogram(),
-            records: tally.records().map(<[_]>::to_vec),
-            rare: game.as_ref().and_then(|game| rare_heaps(game, tally)),
-            game,
+            records: last.heap().and(tally.records()).map(<[_]>::to_vec),
+            rare: game.and_then(|game| rare_heaps(game, tally)),
         }
     }
 }
@@ -150,12 +174,6 @@ pub fn tally(source: &mut dyn Source, heaps: Range<u64>, largest_counted: u64) -
         count_more(source, &mut tally, heaps.end)?;
     }
     Ok(tally)
-}
-
-/// Likewise, with the rank of each position for a heap.
-fn tally_cube(cube: &mut Cube, largest_counted: u64) -> Result<Tally> {
-    let ranks = cube.ranks();
-    tally(cube, ranks, largest_counted)
 }
 
 /// Counts the next heaps before `end`, at least one.

@@ -23,7 +23,7 @@ use crate::generator::sequence::{Read, Sequence};
 /// to compute.
 const LARGEST_SHIFT: u64 = 16;
 /// Rows whose forms are worth a thread.
-const ROWS_A_PIECE: usize = 256;
+const ROWS_PER_PIECE: usize = 256;
 
 /// The form through which a sweep to `last_heap` searches `game`. It depends on no other game of
 /// the family, so a row is the same in any shard and after any stop.
@@ -44,39 +44,39 @@ pub struct Cousins {
 
 /// Which of some rows are cousins.
 #[derive(Default)]
-pub struct Plan {
+pub struct Kinship {
     groups: Vec<Cousins>,
     group_of_row: HashMap<u64, usize>,
 }
 
-impl Plan {
+impl Kinship {
+    /// Rows for which there is no `game` are left out.
     pub fn new(
         rows: Range<u64>,
-        game: &(dyn Fn(u64) -> Result<Game> + Sync),
+        game: &(dyn Fn(u64) -> Option<Game> + Sync),
         last_heap: u64,
         budget: &Budget,
     ) -> Result<Self> {
         let mut routes = vec![None; (rows.end - rows.start) as usize];
-        budget.each_piece(&mut routes, ROWS_A_PIECE, |first, piece| {
+        budget.each_piece(&mut routes, ROWS_PER_PIECE, |first, piece| {
             for (row, slot) in (rows.start + first as u64..).zip(piece) {
-                // A game that cannot be made is reported when its turn comes.
-                *slot = game(row).ok().and_then(|game| route(&game, last_heap));
+                *slot = game(row).and_then(|game| route(&game, last_heap));
             }
         });
         budget.check_stop()?;
-        let mut plan = Self::default();
+        let mut kinship = Self::default();
         let mut group_of_form = HashMap::new();
         for (row, Standard { form, shift }) in
             rows.zip(routes).filter_map(|(row, route)| Some((row, route?)))
         {
-            let group = *group_of_form.entry(form.clone()).or_insert(plan.groups.len());
-            if group == plan.groups.len() {
-                plan.groups.push(Cousins { form, rows: Vec::new() });
+            let group = *group_of_form.entry(form.clone()).or_insert(kinship.groups.len());
+            if group == kinship.groups.len() {
+                kinship.groups.push(Cousins { form, rows: Vec::new() });
             }
-            plan.groups[group].rows.push((row, shift));
-            plan.group_of_row.insert(row, group);
+            kinship.groups[group].rows.push((row, shift));
+            kinship.group_of_row.insert(row, group);
         }
-        Ok(plan)
+        Ok(kinship)
     }
 
     /// `None` if the row's game is searched as it is.

@@ -3,34 +3,19 @@
 use std::path::Path;
 
 use super::template::{Template, Turns};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::files::games::{Keep, read_games};
 use crate::game::{Family, Game};
 use crate::generator::store::table::{Table, is_table};
 
-/// How the texts of a [`Sweep`](super::Sweep)'s families are read.
-///
-/// ```
-/// let mut choice = grundy::FamilyOptions::default();
-/// choice.loops = vec!["a in 1..3".into(), "b in a+1..4".into()];
-/// choice.conditions = vec!["gcd(a, b) == 1".into()];
-/// let sweep = grundy::Sweep::with_options(&["sub:{a},{b},{a+b}"], &choice)?;
-/// let summary = sweep.run(&grundy::Options::default(), |_| Ok::<(), grundy::Error>(()))?;
-/// assert_eq!(summary.proved, 5);
-/// # Ok::<(), grundy::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
+/// How the text of a family is read.
+#[derive(Clone, Debug)]
 pub struct FamilyOptions {
     /// Keep only the subsets of this many moves.
     pub size: Option<u64>,
-    /// Of a file of results, keep only the games that are not `proved` there.
-    pub unproved: bool,
-    /// Loops in the rule language, outermost first, such as `b in a+1..9`. With any, each family is
-    /// a template in which `{EXPRESSION}` stands for its value.
-    pub loops: Vec<String>,
-    /// Conditions on the names of the loops, such as `gcd(a, b) == 1`.
-    pub conditions: Vec<String>,
+    pub keep: Keep,
+    pub budget: Budget,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +25,7 @@ pub struct Families {
     starts: Vec<u64>,
     turns: Option<Turns>,
     options: FamilyOptions,
+    bytes: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -49,30 +35,50 @@ enum Part {
 }
 
 impl Families {
-    pub fn new(texts: &[&str], options: &FamilyOptions) -> Result<Self> {
-        let turns = Turns::new(&options.loops, &options.conditions)?;
-        let part = |text: &&str| match &turns {
-            Some(turns) => {
-                Template::new(text, turns, &|text| read_family(text, options)).map(Part::Template)
-            }
-            None => read_family(text, options)
-                .map(Part::Plain)
-                .map_err(|error| blame_missing_loops(text, error)),
-        };
-        let parts = texts.iter().map(part).collect::<Result<Vec<_>>>()?;
+    pub fn new(
+        texts: &[String],
+        loops: &[String],
+        conditions: &[String],
+        mut options: FamilyOptions,
+    ) -> Result<Self> {
         if options.size.is_some() && !texts.iter().any(|text| Family::names_subsets(text)) {
             invalid!("a size goes with a family of subsets, such as subsets:1..15");
         }
-        if options.unproved && !texts.iter().any(|text| listing_file(text).is_some()) {
+        if options.keep != Keep::All && !texts.iter().any(|text| listing_file(text).is_some()) {
             invalid!(
                 "the unproved games are those of an earlier sweep; name its file, as in @octal.csv"
             );
         }
+        let budget = &options.budget;
+        let turns = Turns::new(loops, conditions, budget)?;
+        let mut bytes = turns.as_ref().map_or(0, Turns::bytes);
+        let mut parts = Vec::new();
+        for text in texts {
+            let part = match &turns {
+                Some(turns) => {
+                    Template::new(text, turns, &|text| read_family(text, &options), budget)
+                        .map(Part::Template)?
+                }
+                None => read_family(text, &options)
+                    .map(Part::Plain)
+                    .map_err(|error| blame_missing_loops(text, error))?,
+            };
+            bytes += part.bytes();
+            budget.check_scratch(bytes, "the games of the sweep")?;
+            parts.push(part);
+        }
+        // Games are made again long after these options have served.
+        options.budget.cancel = Default::default();
         let mut starts = vec![0];
         for part in &parts {
             starts.push(part.len().saturating_add(starts[starts.len() - 1]));
         }
-        Ok(Self { parts, starts, turns, options: options.clone() })
+        Ok(Self { parts, starts, turns, options, bytes })
+    }
+
+    /// About the memory that these take.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
     }
 
     pub fn len(&self) -> u64 {
@@ -82,9 +88,17 @@ impl Families {
     /// The checksum of the families' identities. It is stored in people's files, and must never
     /// change.
     pub fn id(&self) -> u32 {
-        crc32fast::hash(
-            self.parts.iter().map(Part::identity).collect::<Vec<_>>().join("\n").as_bytes(),
-        )
+        let mut checksum = crc32fast::Hasher::new();
+        for (place, part) in self.parts.iter().enumerate() {
+            checksum.update(if place > 0 { b"\n" } else { b"" });
+            match part {
+                Part::Plain(family) => {
+                    family.identity(&mut |text| checksum.update(text.as_bytes()))
+                }
+                Part::Template(template) => checksum.update(template.identity().as_bytes()),
+            }
+        }
+        checksum.finalize()
     }
 
     /// The names of the loops.
@@ -131,10 +145,10 @@ impl Part {
         }
     }
 
-    fn identity(&self) -> String {
+    fn bytes(&self) -> u64 {
         match self {
-            Self::Plain(family) => family.identity(),
-            Self::Template(template) => template.identity(),
+            Self::Plain(family) => family.bytes(),
+            Self::Template(template) => template.bytes(),
         }
     }
 }
@@ -157,19 +171,17 @@ fn listing_file(text: &str) -> Option<&Path> {
 }
 
 fn read_family(text: &str, options: &FamilyOptions) -> Result<Family> {
-    let budget = crate::generator::options::Options::default().budget();
     if let Some(path) = listing_file(text) {
-        let keep = if options.unproved { Keep::UnprovedValues } else { Keep::All };
-        let games = read_games(path, keep, &budget)?;
+        let games = read_games(path, options.keep, &options.budget)?;
         // It is no mistake that an earlier sweep has left no game open.
-        return if options.unproved && games.is_empty() {
+        return if options.keep != Keep::All && games.is_empty() {
             Ok(Family::empty())
         } else {
             Family::list(text, games)
         };
     }
     let path = Path::new(text);
-    match Family::parse(text, options.size, &|text| Game::from_argument(text, &budget)) {
+    match Family::parse(text, options.size, &|text| Game::from_argument(text, &options.budget)) {
         Err(_) if is_table(path) => Family::list(text, vec![Table::open(path)?.game().clone()]),
         Err(_) if path.is_file() => {
             invalid!("{text} is a file; for the games that it lists, write @{text}")

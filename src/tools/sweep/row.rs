@@ -97,48 +97,18 @@ impl SweepRow {
     }
 
     /// Writes rows as a sweep's file has them, after its header line if `with_header`.
+    #[doc(hidden)]
     pub fn write_csv(rows: &[Self], with_header: bool, mut out: impl Write) -> io::Result<()> {
         let mut text = Vec::new();
         if with_header {
             let variables = rows.iter().take(1).flat_map(|row| &row.variables);
             writeln!(text, "{}", Self::header(variables.map(|(name, _)| name)))?;
         }
-        // A cell that holds the comment sign is quoted. Many readers would cut a rule at its
-        // semicolons.
-        let mut csv = csv::WriterBuilder::new().comment(Some(b';')).from_writer(text);
         for run in rows.chunk_by(|a, b| a.settings == b.settings) {
-            let settings = run[0].settings.to_cells();
-            for row in run {
-                row.write_own_cells(&mut csv)?;
-                settings.iter().try_for_each(|cell| csv.write_field(cell))?;
-                csv.write_record(row.variables.iter().map(|(_, value)| value.to_string()))?;
-            }
+            let csv = CsvRows::new(&run[0].settings);
+            run.iter().for_each(|row| csv.append(row, &mut text));
         }
-        // One write, so that a kill seldom leaves half a row.
-        out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)
-    }
-
-    fn write_own_cells(&self, csv: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
-        let write_numbers = |csv: &mut csv::Writer<_>, numbers: &[Option<u64>]| {
-            let mut digits = itoa::Buffer::new();
-            numbers.iter().try_for_each(|number| {
-                csv.write_field(number.map_or("", |number| digits.format(number)))
-            })
-        };
-        csv.write_field(self.game.to_string())?;
-        csv.write_field(self.status.word())?;
-        write_numbers(csv, &[self.preperiod, self.period, self.saltus])?;
-        csv.write_field(self.proof.as_deref().unwrap_or(""))?;
-        write_numbers(
-            csv,
-            &[
-                Some(self.last_heap),
-                self.max_value,
-                self.rare_heaps,
-                self.last_rare,
-                Some(self.index),
-            ],
-        )
+        out.write_all(&text)
     }
 
     /// Whether the cells that go with the status are filled, and no others.
@@ -181,5 +151,47 @@ impl SweepRow {
             settings: Settings::from_cells(settings.try_into().ok()?)?,
             variables: Vec::new(),
         })
+    }
+}
+
+/// Writes the rows of one sweep as CSV.
+pub struct CsvRows {
+    /// The cells that all the rows share.
+    settings: String,
+    quoting: csv::WriterBuilder,
+}
+
+impl CsvRows {
+    pub fn new(settings: &Settings) -> Self {
+        let mut quoting = csv::WriterBuilder::new();
+        // A cell that holds the comment sign is quoted. Many readers would cut a rule at its
+        // semicolons. The game's cell is written as a record that ends in a comma.
+        quoting.comment(Some(b';')).terminator(csv::Terminator::Any(b',')).buffer_capacity(64);
+        Self { settings: settings.to_cells().join(","), quoting }
+    }
+
+    /// Only the game's cell can need quotes.
+    pub fn append(&self, row: &SweepRow, text: &mut Vec<u8>) {
+        let game = [row.game.to_string()];
+        self.quoting.from_writer(&mut *text).write_record(game).expect("memory takes any bytes");
+        let mut digits = itoa::Buffer::new();
+        let mut cell = |content: &str| {
+            text.extend_from_slice(content.as_bytes());
+            text.push(b',');
+        };
+        cell(row.status.word());
+        for number in [row.preperiod, row.period, row.saltus] {
+            cell(number.map_or("", |number| digits.format(number)));
+        }
+        cell(row.proof.as_deref().unwrap_or(""));
+        for number in
+            [Some(row.last_heap), row.max_value, row.rare_heaps, row.last_rare, Some(row.index)]
+        {
+            cell(number.map_or("", |number| digits.format(number)));
+        }
+        cell(&self.settings);
+        row.variables.iter().for_each(|&(_, value)| cell(digits.format(value)));
+        text.pop();
+        text.push(b'\n');
     }
 }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::base::error::{Error, Result, invalid};
+use crate::base::number::MAX_HEAP;
 
 /// The games of a sweep whose index is I modulo K. It is written and parsed as `I/K`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,11 @@ impl Default for Shard {
 }
 
 impl Shard {
+    /// The number in the shard of its game that has this index in the family.
+    pub(super) fn number_of(self, index: u64) -> u64 {
+        index / self.count
+    }
+
     /// The index in the family of the shard's row of this number.
     pub(super) fn index_of(self, row: u64) -> u64 {
         row.saturating_mul(self.count).saturating_add(self.number)
@@ -60,7 +67,8 @@ pub struct Settings {
     pub shard: Shard,
     /// The checksum of the families' identities.
     pub family_id: u32,
-    pub heap_limit: u64,
+    /// `None` if only the time is limited.
+    pub heap_limit: Option<u64>,
     /// In seconds.
     pub time_limit: Option<f64>,
     pub outcomes: bool,
@@ -75,13 +83,21 @@ impl Settings {
         self.family_size.saturating_sub(self.shard.number).div_ceil(self.shard.count)
     }
 
+    pub fn last_heap(&self) -> u64 {
+        self.heap_limit.unwrap_or(MAX_HEAP)
+    }
+
+    pub fn time(&self) -> Option<Duration> {
+        self.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    }
+
     pub fn to_cells(self) -> [String; 6] {
         [
             self.family_size.to_string(),
             self.shard.to_string(),
             // The letter keeps a spreadsheet from taking it for a number.
             format!("f{:08x}", self.family_id),
-            self.heap_limit.to_string(),
+            self.heap_limit.map_or_else(String::new, |heap| heap.to_string()),
             self.time_limit.map_or_else(String::new, |seconds| seconds.to_string()),
             if self.outcomes { "outcomes" } else { "values" }.into(),
         ]
@@ -94,7 +110,7 @@ impl Settings {
             family_size: family_size.parse().ok()?,
             shard: shard.parse().ok()?,
             family_id: u32::from_str_radix(family_id.strip_prefix(['f', 'F'])?, 16).ok()?,
-            heap_limit: heap_limit.parse().ok()?,
+            heap_limit: if heap_limit.is_empty() { None } else { Some(heap_limit.parse().ok()?) },
             time_limit: if time_limit.is_empty() { None } else { Some(time_limit.parse().ok()?) },
             outcomes: ["values", "outcomes"]
                 .iter()

@@ -24,22 +24,36 @@ pub struct SweepSummary {
 
 impl SweepSummary {
     pub(super) fn add(&mut self, rows: &[SweepRow]) {
-        for row in rows {
-            match row.status {
-                Status::Proved => self.add_proved(row),
-                Status::Observed => self.observed += 1,
-                Status::None => self.open += 1,
+        rows.iter().for_each(|row| self.add_row(row));
+    }
+
+    /// Rows may come in any order.
+    pub(super) fn add_row(&mut self, row: &SweepRow) {
+        match row.status {
+            Status::Proved => {
+                self.proved += 1;
+                self.rank(row);
             }
+            Status::Observed => self.observed += 1,
+            Status::None => self.open += 1,
         }
     }
 
-    fn add_proved(&mut self, row: &SweepRow) {
-        self.proved += 1;
-        if let Err(place @ ..LONGEST_KEPT) =
-            self.longest.binary_search_by(|other| row.period.cmp(&other.period))
-        {
-            self.longest.insert(place, row.clone());
-            self.longest.truncate(LONGEST_KEPT);
+    pub(super) fn add_all(&mut self, other: &Self) {
+        self.proved += other.proved;
+        self.observed += other.observed;
+        self.open += other.open;
+        other.longest.iter().for_each(|row| self.rank(row));
+    }
+
+    fn rank(&mut self, row: &SweepRow) {
+        match self.longest.binary_search_by(|other| row.period.cmp(&other.period)) {
+            Ok(place) if row.index < self.longest[place].index => self.longest[place] = row.clone(),
+            Err(place @ ..LONGEST_KEPT) => {
+                self.longest.insert(place, row.clone());
+                self.longest.truncate(LONGEST_KEPT);
+            }
+            _ => {}
         }
     }
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::SweepRow;
+use super::row::SweepRow;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::show::excerpt;
 use crate::game::{Family, Formula, Game, Loops};
-use crate::generator::options::Options;
 
 /// The turns that pass the conditions. Each is tried before the sweep starts, and its values are
 /// kept.
@@ -27,7 +27,7 @@ pub struct Turns {
 
 impl Turns {
     /// `None` without loops.
-    pub fn new(loops: &[String], conditions: &[String]) -> Result<Option<Self>> {
+    pub fn new(loops: &[String], conditions: &[String], budget: &Budget) -> Result<Option<Self>> {
         if loops.is_empty() && !conditions.is_empty() {
             return Err(Error::needs(
                 Setting::Loops,
@@ -45,16 +45,17 @@ impl Turns {
                 "{name} is the name of a sweep's own column; choose another name for the loop"
             );
         }
-        let budget = Options::default().budget();
+
         let mut values = Vec::new();
-        loops.each(&budget, |turn| {
+        loops.each(budget, |turn| {
             if values.len() == MOST_TURNS * turn.len() {
                 return Err(Error::Limit(format!(
                     "a template may be filled in {MOST_TURNS} times at most; narrow it"
                 )));
             }
+            budget.make_room(&mut values, turn.len(), "the turns of the loops")?;
             values.extend_from_slice(turn);
-            budget.check_scratch(size_of_val(&values[..]) as u64, "the values of the loops")
+            Ok(())
         })?;
         if values.is_empty() {
             invalid!("'{}' has no turn, so the family holds no game", excerpt(&loops.to_string()));
@@ -64,6 +65,10 @@ impl Turns {
 
     pub fn names(&self) -> &[String] {
         self.loops.names()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.values[..]) as u64
     }
 
     fn all(&self) -> impl Iterator<Item = &[i64]> {
@@ -137,25 +142,27 @@ pub struct Template {
     turns: Turns,
     /// The index of each turn's first game, and then the number of games.
     starts: Vec<u64>,
-    /// By their turns, the families that have several games or were read from a file. Others are
-    /// made again.
+    /// By their turns, the families that were read from a file. Others are made again.
     kept: HashMap<usize, Family>,
+    kept_bytes: u64,
     /// Of the values and the games of every turn.
     checksum: u32,
 }
 
 impl Template {
-    pub fn new(text: &str, turns: &Turns, read: ReadFamily) -> Result<Self> {
+    pub fn new(text: &str, turns: &Turns, read: ReadFamily, budget: &Budget) -> Result<Self> {
         let pieces = pieces_of(text, &turns.loops)?;
         let mut template = Self {
             pieces,
             turns: turns.clone(),
             starts: vec![0],
             kept: HashMap::new(),
+            kept_bytes: 0,
             checksum: 0,
         };
         let mut checksum = crc32fast::Hasher::new();
         for (turn, values) in turns.all().enumerate() {
+            budget.check_stop()?;
             let filled = template.fill(values)?;
             let family = read(&filled).map_err(|error| match error {
                 Error::Invalid(_) if !text.contains('{') && turns.are_named_in(text) => {
@@ -168,11 +175,13 @@ impl Template {
                 other => turns.locate(values, other),
             })?;
             values.iter().for_each(|value| checksum.update(&value.to_le_bytes()));
-            checksum.update(family.identity().as_bytes());
+            family.identity(&mut |text| checksum.update(text.as_bytes()));
             template.starts.push(template.len().saturating_add(family.len()));
-            if family.len() != 1 || filled.contains(['@', '＠']) {
+            if filled.contains(['@', '＠']) {
+                template.kept_bytes += family.bytes();
                 template.kept.insert(turn, family);
             }
+            budget.check_scratch(turns.bytes() + template.bytes(), "the games of the template")?;
         }
         Family::check_len(text, Some(template.len()))?;
         Ok(Self { checksum: checksum.finalize(), ..template })
@@ -203,6 +212,11 @@ impl Template {
         self.starts[self.starts.len() - 1]
     }
 
+    /// About the memory that it takes beside its turns.
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.starts[..]) as u64 + self.kept_bytes
+    }
+
     /// As [`Family::identity`].
     pub fn identity(&self) -> String {
         format!("for {}: {:08x}", self.turns.names().join(", "), self.checksum)
@@ -220,7 +234,7 @@ impl Template {
         let turn = self.turn_of(index);
         match self.kept.get(&turn) {
             Some(family) => family.game(index - self.starts[turn]),
-            None => read(&self.fill(self.turns.nth(turn))?)?.game(0),
+            None => read(&self.fill(self.turns.nth(turn))?)?.game(index - self.starts[turn]),
         }
     }
 }

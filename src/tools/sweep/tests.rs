@@ -1,21 +1,21 @@
 //! Rows that come through a standard form, against searches of the games themselves.
 
-use std::time::Duration;
-
 use super::cousins::Cousin;
 use super::finding::Finding;
 use super::*;
-use crate::base::crew::Crew;
+use crate::base::shares::{Share, Shares};
 use crate::game::Game;
 use crate::generator::engine::Quantity;
 use crate::generator::sequence::{Job, Read, Sequence};
+use crate::{Error, Options};
 
 fn options(memory: u64) -> Options {
     Options { threads: Some(1), memory: Some(memory), ..Options::default() }
 }
 
 fn rows(families: &[&str], last_heap: u64, outcomes: bool, options: &Options) -> Vec<SweepRow> {
-    let sweep = Sweep { last_heap, outcomes, ..Sweep::new(families, None).unwrap() };
+    let sweep =
+        Sweep::builder(families).last_heap(last_heap).outcomes(outcomes).build(options).unwrap();
     let mut all = Vec::new();
     let keep = |rows: &[SweepRow]| {
         all.extend_from_slice(rows);
@@ -27,8 +27,8 @@ fn rows(families: &[&str], last_heap: u64, outcomes: bool, options: &Options) ->
 
 fn assert_rows_are_computed(families: &[&str], last_heap: u64, outcomes: bool, options: &Options) {
     for row in rows(families, last_heap, outcomes, options) {
-        let mut own = Sequence::with_options(&row.game, options);
-        let found = own.find_period(&Job::up_to(last_heap), outcomes).unwrap();
+        let mut own = options.sequence(&row.game);
+        let found = own.find_period(last_heap, &Job::new(), outcomes).unwrap();
         let mut finding = Finding::of(&mut own, found).unwrap();
         let is_proved = row.status == crate::Status::Proved;
         if is_proved {
@@ -44,7 +44,7 @@ fn assert_rows_are_computed(families: &[&str], last_heap: u64, outcomes: bool, o
         }
         assert_eq!(row, computed, "to heap {last_heap}");
         if row.proof.as_deref() == Some("guy-smith") {
-            let again = Sequence::with_options(&row.game, options).period(row.last_heap).unwrap();
+            let again = options.sequence(&row.game).period(row.last_heap).unwrap();
             assert!(again.is_some_and(|found| found.proof.is_some()), "{row:?}");
         }
     }
@@ -109,7 +109,7 @@ fn a_late_period_is_derived_where_values_were_dropped() {
     let (options, last_heap) = (options(2 << 20), 550_000);
     let game: Game = "4.406".parse().unwrap();
     let standard = game.standard().unwrap();
-    let mut form = Sequence::with_options(&standard.form, &options);
+    let mut form = options.sequence(&standard.form);
     let has_pattern = form.period(last_heap).unwrap().is_some();
     assert!(!form.computation().history.is_whole());
     let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }
@@ -131,7 +131,7 @@ fn nearly_every_cousin_is_derived() {
         let Some(standard) = game.standard().filter(|standard| standard.shift > 0) else {
             continue;
         };
-        let mut form = Sequence::with_options(&standard.form, &options);
+        let mut form = options.sequence(&standard.form);
         let has_pattern = form.period(3000).unwrap().is_some();
         let derived = Cousin { game: &game, shift: standard.shift, form: &mut form, has_pattern }
             .derive(3000, false);
@@ -159,19 +159,17 @@ fn a_game_takes_over_idle_threads_and_keeps_its_values() {
         ("sub:squares", 200_000),
     ] {
         let game: Game = text.parse().unwrap();
-        let crew = Crew::new(3, 3 << 30);
-        crew.start(3);
+        let shares = Shares::new(3, 3 << 30, 3);
         let mut setup = options(1 << 30).setup();
-        setup.budget.seat = Some(crew.seat_after(Duration::ZERO));
+        setup.budget.share = Some(Share::of(&shares));
         let mut sequence = Sequence::with_setup(&game, Quantity::Values, &setup);
         sequence.value(last_heap / 2).unwrap();
         assert_eq!(sequence.budget().threads, 1);
-        (0..2).for_each(|_| crew.leave());
+        (0..2).for_each(|_| shares.leave());
         let values = sequence.values(0..=last_heap).unwrap();
         assert_eq!(sequence.budget().threads, 3, "{text}");
         assert!(
-            values
-                == Sequence::with_options(&game, &options(1 << 30)).values(0..=last_heap).unwrap(),
+            values == options(1 << 30).sequence(&game).values(0..=last_heap).unwrap(),
             "{text}"
         );
     }

@@ -182,7 +182,7 @@ mod tests {
             _ => {
                 let mut options = grundy::Options::default();
                 options.memory = Some(1 << 10);
-                let values = grundy::Sequence::with_options(&"0.F6".parse()?, &options).value(1000);
+                let values = options.sequence(&"0.F6".parse()?).value(1000);
                 Err(values.unwrap_err().into())
             }
         };

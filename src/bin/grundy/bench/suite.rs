@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use grundy::{Job, Options, Sequence, Stats, Sweep};
+use grundy::{Options, Sweep, Tallying};
 
 use crate::failure::{Failure, Result};
 
@@ -81,12 +81,13 @@ impl Workload {
 }
 
 fn time_stats(game: &str, heaps: u64, options: &Options) -> Result<Timing> {
-    let mut sequence = Sequence::with_options(&game.parse()?, options);
+    let mut sequence = options.sequence(&game.parse()?);
     let start = Instant::now();
-    let stats = Stats::of(&mut sequence, &Job::up_to(heaps - 1))?;
+    let stats = Tallying::new().run(&mut sequence, ..heaps)?;
     let seconds = start.elapsed().as_secs_f64();
 
-    let ends = [stats.last_value, stats.max_value, stats.max_heap, stats.zeros, stats.last_zero];
+    let [max_heap, last_zero] = [stats.max_heap, stats.last_zero].map(|heap| heap.coordinates()[0]);
+    let ends = [stats.last_value, stats.max_value, max_heap, stats.zeros, last_zero];
     let histogram = stats.histogram.into_iter().flatten();
     let records = stats.records.into_iter().flatten().flatten();
     Ok(Timing {
@@ -97,8 +98,7 @@ fn time_stats(game: &str, heaps: u64, options: &Options) -> Result<Timing> {
 }
 
 fn time_sweep(games: u64, options: &Options) -> Result<Timing> {
-    let mut sweep = Sweep::new(&octal_families(games), None)?;
-    sweep.last_heap = SWEEP_LAST_HEAP;
+    let sweep = Sweep::builder(&octal_families(games)).last_heap(SWEEP_LAST_HEAP).build(options)?;
     let mut heaps = 0;
     let mut periods = Vec::new();
     let start = Instant::now();

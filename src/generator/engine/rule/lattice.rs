@@ -8,25 +8,9 @@ use crate::base::show::excerpt;
 use crate::base::values::Slice;
 use crate::game::{Game, Position, Rule};
 use crate::generator::engine::{Room, Setup, Strides, Wavefront};
-use crate::generator::options::Options;
 
 /// The Grundy values of a rule with coordinates, as an array with an axis for each.
-///
-/// ```
-/// use grundy::{Lattice, Options};
-///
-/// let wythoff = "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in 1..a".parse()?;
-/// let lattice = Lattice::new(&wythoff, 2, &Options::default())?;
-/// assert_eq!(lattice.value(&[1, 2]), Some(0));
-/// assert_eq!((lattice.shape(), lattice.width()), (&[3, 3][..], 1));
-/// assert_eq!(lattice.bytes(), [0, 1, 2, 1, 2, 0, 2, 0, 1]);
-/// # Ok::<(), grundy::Error>(())
-/// ```
-///
-/// [`Export`](crate::Export), [`Counting`](crate::Counting), [`Listing`](crate::Listing) and `Plot`
-/// need no lattice. Give them the game's [`Sequence`](crate::Sequence), and their range bounds
-/// every coordinate.
-pub struct Lattice {
+pub struct TupleTable {
     game: Game,
     shape: Vec<usize>,
     strides: Strides,
@@ -34,12 +18,7 @@ pub struct Lattice {
     width: usize,
 }
 
-impl Lattice {
-    /// Computes every position whose coordinates are at most `last`.
-    pub fn new(game: &Game, last: u64, options: &Options) -> Result<Self> {
-        Self::up_to(game, Self::corner(game, last)?, &options.setup())
-    }
-
+impl TupleTable {
     /// The position of `game` that has `last` for every coordinate.
     pub(crate) fn corner(game: &Game, last: u64) -> Result<Position> {
         Position::new(&vec![last; game.dimensions()])
@@ -100,12 +79,7 @@ impl Lattice {
         &self.shape
     }
 
-    /// The bytes of each value: the least of 1, 2, 4 and 8 that holds them all.
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    /// The values as unsigned little-endian numbers, aligned to their [`Self::width`]. Positions
+    /// The values as unsigned little-endian numbers, aligned to their width. Positions
     /// are in lexicographic order, as in a C array.
     pub fn bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.held.words)[..self.held.len]
@@ -125,9 +99,9 @@ impl Lattice {
     }
 }
 
-impl std::fmt::Debug for Lattice {
+impl std::fmt::Debug for TupleTable {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Lattice")
+        f.debug_struct("TupleTable")
             .field("game", &self.game)
             .field("shape", &self.shape)
             .finish_non_exhaustive()

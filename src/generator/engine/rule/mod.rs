@@ -39,7 +39,7 @@ mod team;
 mod wavefront;
 mod worker;
 
-pub use lattice::Lattice;
+pub use lattice::TupleTable;
 pub use race::Race;
 pub use reachable::{Exploring, Known, Reachable};
 pub use table::Strides;

@@ -19,8 +19,9 @@ use crate::game::rule::syntax::{BINARY, Binary, UNARY};
 use crate::game::rule::tests::random_expression;
 use crate::game::{Game, Position};
 use crate::generator::engine::tests::{check, game, setup};
-use crate::generator::engine::{Computation, History, Quantity, Setup};
-use crate::generator::engine::{Known, Lattice, Reachable};
+use crate::generator::engine::{
+    Computation, History, Known, Quantity, Reachable, Setup, TupleTable,
+};
 use crate::generator::vector::Platform;
 
 const WYTHOFF: &str =
@@ -117,7 +118,7 @@ fn heaps(game: &Game, len: u64, setup: &Setup) -> (Vec<u64>, Option<String>) {
 }
 
 fn lattice(game: &Game, corner: &[u64], setup: &Setup) -> Result<Vec<u8>, String> {
-    let lattice = Lattice::up_to(game, Position::new(corner).unwrap(), setup);
+    let lattice = TupleTable::up_to(game, Position::new(corner).unwrap(), setup);
     lattice.map(|lattice| lattice.bytes().to_vec()).map_err(|error| error.to_string())
 }
 
@@ -390,7 +391,7 @@ fn positions_on_demand_agree_with_the_wavefront() {
         let game = random_rule(&mut rng, 2 + round % 2);
         let setup = random_setup(&mut rng);
         let corner = Position::new(&[9, 7, 5][..game.dimensions()]).unwrap();
-        let Ok(lattice) = Lattice::up_to(&game, corner, &setup) else { continue };
+        let Ok(lattice) = TupleTable::up_to(&game, corner, &setup) else { continue };
         let mut reachable = Reachable::new(game.rule().unwrap());
         let solved = reachable
             .solve(corner, &mut Nothing, &setup.budget, |_| ControlFlow::<()>::Continue(()));

@@ -87,7 +87,7 @@ fn outcome_periods_match_brute_force() {
             Quantity::for_outcomes(&game),
             &setup(Platform::fastest(), 1, 1 << 20),
         );
-        let found = sequence.find_period(&Job::up_to(300), true).unwrap();
+        let found = sequence.find_period(300, &Job::new(), true).unwrap();
         let len = if found.is_some_and(|found| found.proof.is_some()) { 1200 } else { 301 };
         let outcomes: Vec<u64> =
             by_definition(&game, len).iter().map(|&value| value.min(1)).collect();

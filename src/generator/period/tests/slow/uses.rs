@@ -1,7 +1,7 @@
 //! What is answered through a proved period is what the definition gives.
 
 use crate::generator::engine::tests::{by_definition, game};
-use crate::{Counting, Job, Options, PeriodSearch, Sequence, Stats, Verification};
+use crate::{Counting, Job, Options, PeriodSearch, Sequence, Tallying, Verification};
 
 /// Each is proved from less than half of [`LEN`] heaps.
 const PROVED: [(&str, &str); 8] = [
@@ -28,7 +28,7 @@ fn values_statistics_and_counts_match_the_definition() {
 
         let mut histogram = vec![0; *expected.iter().max().unwrap() as usize + 1];
         expected.iter().for_each(|&value| histogram[value as usize] += 1);
-        let stats = Stats::of(&mut Sequence::new(&game), &Job::up_to(LEN - 1)).unwrap();
+        let stats = Tallying::new().run(&mut Sequence::new(&game), ..=LEN - 1).unwrap();
         assert_eq!(stats.histogram.as_ref(), Some(&histogram), "{notation}");
 
         let equal_pairs: u64 = histogram.iter().map(|count| count * (count + 1) / 2).sum();
@@ -43,7 +43,7 @@ fn statistics_of_very_many_heaps_follow_the_saltus() {
     let last_heap = 6 * 10u64.pow(17) + 5;
     let first_period = by_definition(&game, 6);
     let gain = 3 * 10u64.pow(17);
-    let stats = Stats::of(&mut Sequence::new(&game), &Job::up_to(last_heap)).unwrap();
+    let stats = Tallying::new().run(&mut Sequence::new(&game), ..=last_heap).unwrap();
     assert_eq!(stats.last_value, first_period[5] + gain);
     assert_eq!(stats.max_value, first_period.iter().max().unwrap() + gain);
     assert_eq!(stats.zeros, first_period.iter().filter(|&&value| value == 0).count() as u64);
@@ -67,10 +67,9 @@ fn tables_and_checkpoints_keep_the_proof() {
 
         let checkpoint = Some(folder.path().join(format!("{index}.state")));
         for last_heap in [5, LEN, LEN] {
-            let job = Job { checkpoint: checkpoint.clone(), ..Job::up_to(last_heap) };
-            let report = PeriodSearch { job, ..PeriodSearch::default() }
-                .run(&mut Sequence::new(&game))
-                .unwrap();
+            let job = Job::new().checkpoint(checkpoint.clone());
+            let report =
+                PeriodSearch::new().job(job).run(&mut Sequence::new(&game), ..=last_heap).unwrap();
             assert!(last_heap < LEN || report.found == found, "{notation}: {report:?}");
         }
     }

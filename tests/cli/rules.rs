@@ -167,7 +167,7 @@ fn solving_needs_only_what_play_can_reach() {
         json!([[1u64 << 62, 1u64 << 60]])
     );
     assert_eq!(desk.json("solve 'rule: n/2' 2^61 --misere")["winner"], "first");
-    let guessed = desk.json("solve 'rule: n-1; n-2' 10^18 --memory 16M");
+    let guessed = desk.json("solve 'rule: n-1; n-2' 10^18 --memory 16M --guess");
     assert_eq!((&guessed["value"], &guessed["proved"]), (&json!(1), &json!(false)));
     for unseen in ["n-1; n-2; n-10^9", "n-1; n-2 if n*n < 10^16"] {
         desk.refuses(&format!("solve 'rule: {unseen}' 2e9 --memory 16M"), "out of reach");

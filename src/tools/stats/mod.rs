@@ -103,7 +103,7 @@ impl Tallying {
             && wanted.offered_by(source).end == u64::MAX;
         let heaps = if is_endless { 0..MAX_HEAP + 1 } else { wanted.of(source)? };
         if checkpoint.is_some() && source.sequence().is_none() {
-            invalid!("only a game on heaps has a checkpoint; leave it out");
+            invalid!("a file of values or a rule with coordinates has no checkpoint; leave it out");
         }
         let selection = match *time {
             Some(time) => source.select_in_time(heaps, time),

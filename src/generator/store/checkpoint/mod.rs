@@ -114,7 +114,7 @@ impl Checkpoint {
         self.check_still_own()?;
         self.held = Some(replacement.publish()?);
         let last_heap =
-            counts.first().map_or(computation.len(), |&counted| counted).saturating_sub(1);
+            computation.len().max(counts.first().copied().unwrap_or(0)).saturating_sub(1);
         let saved = format!("{} holds the work up to heap {last_heap}", self.path.display());
         computation.setup.budget.note_saved(saved, true);
         Ok(())

@@ -1,6 +1,6 @@
 #!/bin/bash
 # One shard of a sweep for each task of a Slurm job array. A task that nears its time limit stops,
-# keeps its rows and queues itself again. See docs/clusters.md.
+# keeps its work and queues itself again. See docs/clusters.md.
 #
 #   sbatch --array=0-15 --time=4:00:00 --cpus-per-task=8 scripts/sweep.sbatch FOLDER FAMILY... [OPTION]...
 #

@@ -97,3 +97,7 @@ pub mod frontend {
     pub use crate::base::number::{parse_count, parse_heap};
     pub use crate::files::subject::TableFile;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct TheGuidesExamples;

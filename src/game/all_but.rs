@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Kind, MoveSet, Moves, Run, Shape};
+use super::{Kind, MoveSet, Run, Shape};
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct AllBut(pub MoveSet);
@@ -25,10 +25,6 @@ impl Kind for AllBut {
 
     fn estimate_takes(&self, limit: u64) -> u64 {
         self.0.estimate_runs(limit)
-    }
-
-    fn moves(&self, largest_heap: u64) -> Moves<'_> {
-        Moves::Takes(self.takes(largest_heap))
     }
 }
 

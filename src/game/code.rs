@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::{Kind, Moves, Run, Shape};
+use super::{Kind, Run, Shape};
 
 /// What may be left after taking some number of tokens. Bit `h` allows exactly `h` heaps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -155,10 +155,6 @@ impl Kind for Code {
                 .then(|| self.prefix_len()),
             closed_form: None,
         }
-    }
-
-    fn moves(&self, _: u64) -> Moves<'_> {
-        Moves::Code(self)
     }
 
     fn estimate_takes(&self, limit: u64) -> u64 {

@@ -76,9 +76,6 @@ trait Kind: fmt::Display {
 
     /// An upper estimate of the length of [`Self::takes`], which costs nothing.
     fn estimate_takes(&self, limit: u64) -> u64;
-
-    /// The moves of heaps up to `largest_heap`.
-    fn moves(&self, largest_heap: u64) -> Moves<'_>;
 }
 
 /// The facts about a game's moves by which engines and theorems are chosen.
@@ -209,11 +206,6 @@ impl Game {
     /// See [`Kind::estimate_takes`].
     pub(crate) fn estimate_takes(&self, limit: u64) -> u64 {
         self.rules().kind().estimate_takes(limit)
-    }
-
-    /// See [`Kind::moves`].
-    pub(crate) fn moves(&self, largest_heap: u64) -> Moves<'_> {
-        self.rules().kind().moves(largest_heap)
     }
 }
 

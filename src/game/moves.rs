@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Code, Evaluator, Run};
+use super::{Code, Evaluator, Game, Rules, Run};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 
@@ -11,6 +11,17 @@ pub enum Moves<'a> {
     Code(&'a Code),
     Takes(Vec<Run>),
     Rule(Box<Evaluator>),
+}
+
+impl Game {
+    /// The moves of heaps up to `largest_heap`.
+    pub(crate) fn moves(&self, largest_heap: u64) -> Moves<'_> {
+        match self.rules() {
+            Rules::Code(code) => Moves::Code(code),
+            Rules::Subtraction(_) | Rules::AllBut(_) => Moves::Takes(self.takes(largest_heap)),
+            Rules::Own(rule) => Moves::Rule(Box::new(Evaluator::new(rule))),
+        }
+    }
 }
 
 impl Moves<'_> {
@@ -58,7 +69,7 @@ impl Moves<'_> {
 }
 
 #[cfg(test)]
-impl super::Game {
+impl Game {
     /// What each move from `heap` leaves.
     pub(crate) fn options(&self, heap: u64) -> Vec<Vec<u64>> {
         let mut options = Vec::new();

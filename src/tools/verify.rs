@@ -23,7 +23,7 @@ const LEAST_HELD: u64 = 1 << 18;
 /// The definition keeps a bit for each value, so larger ones are not followed.
 const LARGEST_OPTION: u64 = 1 << 28;
 /// Values looked up between two looks at the clock.
-const LOOKUPS_A_CHECK: u64 = 1 << 16;
+const LOOKUPS_PER_CHECK: u64 = 1 << 16;
 
 /// Whether a native table is whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -176,8 +176,8 @@ impl<'a> Definition<'a> {
             let Ok(value) = self.table.value(part).map_err(|error| failure = Some(error)) else {
                 return ControlFlow::Break(());
             };
-            let gives_up =
-                value > LARGEST_OPTION || self.lookups.is_multiple_of(LOOKUPS_A_CHECK) && is_late();
+            let gives_up = value > LARGEST_OPTION
+                || self.lookups.is_multiple_of(LOOKUPS_PER_CHECK) && is_late();
             if gives_up { ControlFlow::Break(()) } else { ControlFlow::Continue(value) }
         });
         match value {

@@ -8,16 +8,16 @@ use std::time::Duration;
 
 use grundy::{EngineChoice, Options, Progress};
 
-use super::arguments::{parse_interval, parse_memory, parse_threads};
 use super::failure::{Result, usage};
 use super::output::{print, warn, with_stdout, write_json};
 use super::signals;
+use super::units::{parse_interval, parse_memory, parse_threads};
 use super::watcher::Watcher;
 
 /// A thread's stack, which counts as private memory.
 const STACK: usize = 1 << 20;
 /// No more threads are started than can each have this much memory.
-const MEMORY_A_THREAD: u64 = 4 << 20;
+const MEMORY_PER_THREAD: u64 = 4 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -147,7 +147,7 @@ impl Context {
 /// Starts the global pool, of which this thread is one, and returns its size.
 fn start_pool(wanted: Option<usize>, memory: u64) -> Result<usize> {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = wanted.unwrap_or_else(cores).min((memory / MEMORY_A_THREAD).max(1) as usize);
+    let threads = wanted.unwrap_or_else(cores).min((memory / MEMORY_PER_THREAD).max(1) as usize);
     match rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .stack_size(STACK)

@@ -23,6 +23,7 @@ mod solve;
 mod stats;
 mod sweep;
 mod table;
+mod units;
 mod verify;
 mod watcher;
 

@@ -9,10 +9,11 @@ use grundy::reports::PeriodReport;
 use grundy::{Error, Job, PeriodSearch, Status};
 
 use super::Answer;
-use super::arguments::{GameArgument, parse_time, up_to};
+use super::arguments::{GameArgument, up_to};
 use super::context::Context;
 use super::failure::Result;
 use super::limits::read_within;
+use super::units::parse_time;
 
 /// Find the least period and preperiod, and prove them
 #[derive(clap::Args)]

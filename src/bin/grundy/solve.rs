@@ -9,11 +9,11 @@ use grundy::frontend::{parse_count, parse_heap};
 use grundy::{Error, Game, Move, Options, Position, Reading, Referee, Solution, Subject};
 
 use super::Answer;
-use super::arguments::parse_time;
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
 use super::limits::read_within;
 use super::solution::explanation;
+use super::units::parse_time;
 
 const UNPROVED: &str = "NOT PROVED: a heap is out of reach, so this rests on a pattern that was \
                         only observed, and may break.";

@@ -8,11 +8,12 @@ use grundy::reports::RareHeaps;
 use grundy::{Job, Tallying};
 
 use super::Answer;
-use super::arguments::{GameArgument, parse_time, up_to};
+use super::arguments::{GameArgument, up_to};
 use super::context::Context;
 use super::failure::Result;
 use super::limits::read_within;
 use super::output::{extent, has_tuples, note, unit, warn};
+use super::units::parse_time;
 
 /// Summarise the values without storing them: maximum, zeros, histogram and rare heaps
 #[derive(clap::Args)]

@@ -8,10 +8,10 @@ use grundy::reports::SweepSummary;
 use grundy::{Shard, SweepRow};
 
 use super::Answer;
-use super::arguments::parse_time;
 use super::context::Context;
 use super::failure::Result;
 use super::output::{Stdout, file_of, note, warn_of_extension, with_stdout, write_json};
+use super::units::parse_time;
 
 /// Find the period of every game of a family, as CSV
 #[derive(clap::Args)]

@@ -32,7 +32,7 @@ pub use walker::{Stop, Turns, Walker};
 
 use std::sync::Arc;
 
-use super::{Kind, Moves, Run, Shape};
+use super::{Kind, Run, Shape};
 use crate::base::error::{Error, Result};
 use crate::base::number::to_ascii;
 use scope::Scope;
@@ -138,10 +138,6 @@ impl Kind for Arc<Rule> {
 
     fn estimate_takes(&self, _: u64) -> u64 {
         0
-    }
-
-    fn moves(&self, _: u64) -> Moves<'_> {
-        Moves::Rule(Box::new(Evaluator::new(self)))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::generator::period::Period;
 
 const PURPOSE: &str = "listing the exceptions";
 /// Room for a heap in the list, and for printing it.
-const BYTES_AN_EXCEPTION: u64 = 128;
+const BYTES_PER_EXCEPTION: u64 = 128;
 
 /// Those among `heaps`. With `outcomes`, only wins and losses are compared.
 pub fn exceptions(
@@ -43,7 +43,7 @@ pub fn exceptions(
             .zip(values.iter())
             .filter(|&(heap, value)| carried_back(heap) != Some(shown(value)));
         exceptions.extend(differing.map(|(heap, _)| heap));
-        budget.check_scratch(BYTES_AN_EXCEPTION * exceptions.len() as u64, PURPOSE)
+        budget.check_scratch(BYTES_PER_EXCEPTION * exceptions.len() as u64, PURPOSE)
     })?;
     Ok(exceptions)
 }

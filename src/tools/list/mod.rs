@@ -1,5 +1,6 @@
 //! Lists of heaps: those of one value, the rare ones, and the records.
 
+mod criterion;
 mod output;
 mod periodic;
 mod scan;
@@ -18,8 +19,8 @@ use crate::game::Game;
 use crate::generator::sequence::{Selection, Sequence, Source, Wanted};
 use crate::tools::export::serialize_path;
 use crate::tools::stats;
+use criterion::Criterion;
 use output::{ListWriter, Sink};
-use scan::Test;
 
 /// Which heaps a [`Listing`] gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -223,19 +224,19 @@ impl Listing {
             Select::Value(value) => {
                 match source.sequence().filter(|_| value == 0).and_then(Sequence::outcomes_alone) {
                     Some(mut outcomes) => {
-                        scan::list(&mut outcomes, Test::Value(0), heaps, &mut sink)
+                        scan::list(&mut outcomes, Criterion::Value(0), heaps, &mut sink)
                     }
-                    None => scan::list(source, Test::Value(value), heaps, &mut sink),
+                    None => scan::list(source, Criterion::Value(value), heaps, &mut sink),
                 }
             }
             Select::Records => {
                 let earlier = stats::tally(source, first_of_all..heaps.start, 0)?;
                 let largest = (heaps.start > first_of_all).then(|| earlier.largest().value);
-                scan::list(source, Test::Above(largest), heaps, &mut sink)
+                scan::list(source, Criterion::Above(largest), heaps, &mut sink)
             }
             Select::Rare => {
-                let (test, end) = rare_heaps(source, first_of_all..heaps.end)?;
-                scan::list(source, test, heaps.start..end, &mut sink)
+                let (criterion, end) = rare_heaps(source, first_of_all..heaps.end)?;
+                scan::list(source, criterion, heaps.start..end, &mut sink)
             }
         }
     }
@@ -254,7 +255,7 @@ fn check_has_rare_heaps(source: &dyn Source) -> Result<&Game> {
 }
 
 /// What tells the rare ones of `heaps`, and the heap after the last of them.
-fn rare_heaps(source: &mut dyn Source, heaps: Range<u64>) -> Result<(Test, u64)> {
+fn rare_heaps(source: &mut dyn Source, heaps: Range<u64>) -> Result<(Criterion, u64)> {
     let game = check_has_rare_heaps(source)?.clone();
     let tally = stats::tally(source, heaps, stats::LARGEST_COUNTED)?;
     let Some((mask, _)) = tally.counts().and_then(|counts| stats::best_mask(&game, counts)) else {
@@ -262,5 +263,5 @@ fn rare_heaps(source: &mut dyn Source, heaps: Range<u64>) -> Result<(Test, u64)>
             "a mask is chosen only for values up to 2^20; ask for fewer heaps".into(),
         ));
     };
-    Ok((Test::Rare(mask), tally.last_rare(mask).map_or(0, |last| last + 1)))
+    Ok((Criterion::Rare(mask), tally.last_rare(mask).map_or(0, |last| last + 1)))
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::criterion::Criterion;
 use super::output::Sink;
-use super::scan::Test;
 use crate::base::error::Result;
 use crate::generator::period::{Period, SingleRange};
 use crate::generator::sequence::Source;
@@ -12,35 +12,38 @@ use crate::generator::sequence::Source;
 /// list has come to.
 pub fn list(
     source: &mut dyn Source,
-    test: &mut Test,
+    criterion: &mut Criterion,
     period: Period,
     heaps: Range<u64>,
     sink: &mut Sink,
 ) -> Result<u64> {
-    match *test {
-        _ if period.saltus == 0 => list_repeating(source, test, period, heaps, sink),
-        Test::Value(value) => list_rising(source, value, period, heaps, sink),
-        Test::Rare(_) | Test::Above(_) => Ok(heaps.start),
+    match *criterion {
+        _ if period.saltus == 0 => list_repeating(source, criterion, period, heaps, sink),
+        Criterion::Value(value) => list_rising(source, value, period, heaps, sink),
+        Criterion::Rare(_) | Criterion::Above(_) => Ok(heaps.start),
     }
 }
 
 fn list_repeating(
     source: &mut dyn Source,
-    test: &mut Test,
+    criterion: &mut Criterion,
     period: Period,
     heaps: Range<u64>,
     sink: &mut Sink,
 ) -> Result<u64> {
     // A mask may count the heap's parity, which an odd period would swap.
-    let stride =
-        if matches!(test, Test::Rare(_)) { period.period.saturating_mul(2) } else { period.period };
+    let stride = if matches!(criterion, Criterion::Rare(_)) {
+        period.period.saturating_mul(2)
+    } else {
+        period.period
+    };
     let stride_end = heaps.start.saturating_add(stride).min(heaps.end);
     let budget = source.budget().clone();
     let mut first = Vec::new();
     let mut has_room = true;
     let mut next = heaps.start;
     while next < stride_end {
-        next = test.scan_some(source, next..stride_end, &mut |found| {
+        next = criterion.scan_some(source, next..stride_end, &mut |found| {
             has_room = has_room && budget.make_room(&mut first, found.len(), "a period").is_ok();
             if has_room {
                 first.extend_from_slice(found);
@@ -53,7 +56,7 @@ fn list_repeating(
         }
     }
     // A value that recurs is no record.
-    if !first.is_empty() && !matches!(test, Test::Above(_)) {
+    if !first.is_empty() && !matches!(criterion, Criterion::Above(_)) {
         let lap = |laps: u64| {
             first.iter().map(move |heap| heap.saturating_add(laps.saturating_mul(stride)))
         };
@@ -95,13 +98,13 @@ fn list_rising(
 /// Lists `heaps` without reading them, since the period may be far too long for that.
 pub fn list_single_range(
     game: SingleRange,
-    test: Test,
+    criterion: Criterion,
     heaps: Range<u64>,
     sink: &mut Sink,
 ) -> Result<()> {
     let is_wanted = |&heap: &u64| heap < heaps.end;
-    match test {
-        Test::Value(value) => {
+    match criterion {
+        Criterion::Value(value) => {
             let places = game.places_of(value);
             if places.is_empty() {
                 return Ok(());
@@ -115,10 +118,10 @@ pub fn list_single_range(
             let laps = heaps.start / game.period..=heaps.end / game.period;
             sink.drain(laps.flat_map(in_lap).take_while(is_wanted))
         }
-        Test::Above(largest) => {
+        Criterion::Above(largest) => {
             let values = largest.map_or(0, |largest| largest + 1)..=game.value(game.period - 1);
             sink.drain(values.map(|value| game.places_of(value).start).take_while(is_wanted))
         }
-        Test::Rare(_) => unreachable!("a subtraction game has no mask"),
+        Criterion::Rare(_) => unreachable!("a subtraction game has no mask"),
     }
 }

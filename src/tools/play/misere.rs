@@ -17,10 +17,10 @@ const LARGEST_HEAP: u64 = 1_000_000;
 const MOST_POSITIONS: usize = 1 << 21;
 const MOST_MOVES: u64 = 1 << 25;
 /// Moves tried between two looks at the clock, which costs as much as a move.
-const MOVES_A_CHECK: u64 = 1 << 10;
+const MOVES_PER_CHECK: u64 = 1 << 10;
 
 /// The room of a rule's position in the two tables that number it.
-const BYTES_A_NUMBER: usize = 200;
+const BYTES_PER_NUMBER: usize = 200;
 
 /// A heap of at most [`LARGEST_HEAP`] tokens, or the number that a rule's position was given.
 type Part = u32;
@@ -136,7 +136,7 @@ impl MisereTree {
         if let Some(&number) = self.numbers.get(&position) {
             return Ok(number);
         }
-        self.spend(0, BYTES_A_NUMBER)?;
+        self.spend(0, BYTES_PER_NUMBER)?;
         let number = Part::try_from(self.numbered.len()).map_err(|_| too_large())?;
         self.numbered.push(position);
         self.numbers.insert(position, number);
@@ -165,13 +165,13 @@ impl MisereTree {
     }
 
     fn spend(&mut self, moves: u64, bytes: usize) -> Result<()> {
-        let checks_before = self.moves_tried / MOVES_A_CHECK;
+        let checks_before = self.moves_tried / MOVES_PER_CHECK;
         self.moves_tried += moves;
         self.bytes += bytes as u64;
         if self.moves_tried > MOST_MOVES || self.wins.len() > MOST_POSITIONS {
             return Err(too_large());
         }
-        if self.moves_tried / MOVES_A_CHECK > checks_before {
+        if self.moves_tried / MOVES_PER_CHECK > checks_before {
             self.budget.check_stop()?;
         }
         self.budget.check_scratch(self.bytes / 3, "the game tree of misère play")

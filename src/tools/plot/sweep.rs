@@ -19,7 +19,7 @@ const NO_NUMBER: Colour = Colour(200, 200, 200);
 const LEAST_LOGARITHMIC_SPREAD: i128 = 20;
 /// A map's cell is at least twice this wide and high.
 const LEAST_CELL_RADIUS: f64 = 1.5;
-const BYTES_A_GAME: u64 = 2 * size_of::<Entry>() as u64;
+const BYTES_PER_GAME: u64 = 2 * size_of::<Entry>() as u64;
 
 /// The names of the columns to draw.
 pub struct Columns {
@@ -77,7 +77,7 @@ impl Scatter {
             games += 1;
             entries.extend(x.zip(y).map(|(x, y)| Entry { x, y, colour, status }));
             budget.check_stop()?;
-            budget.check_scratch(BYTES_A_GAME * entries.len() as u64, "the games to draw")
+            budget.check_scratch(BYTES_PER_GAME * entries.len() as u64, "the games to draw")
         })?;
         let axis = |name: &str, margin, number: fn(&Entry) -> Option<i128>| {
             axis_for(

@@ -20,7 +20,7 @@ use crate::generator::sequence::{Sequence, Source, Wanted};
 /// Word operations allowed, which take some tens of seconds.
 const MOST_WORK: f64 = 1e10;
 /// The memory that counting takes for each value up to the largest.
-const BYTES_A_VALUE: u64 = 160;
+const BYTES_PER_VALUE: u64 = 160;
 const LARGEST_VALUE: u64 = 1 << 26;
 
 /// Which positions to count.
@@ -76,7 +76,7 @@ impl Counting {
         }
         let sizes = Wanted::new(sizes)?.of(source)?;
         let budget = source.budget().clone();
-        let largest_counted = LARGEST_VALUE.min(budget.memory / BYTES_A_VALUE);
+        let largest_counted = LARGEST_VALUE.min(budget.memory / BYTES_PER_VALUE);
         // One heap loses if its value is 0, whatever else it might be.
         let outcomes =
             source.sequence().filter(|_| self.heaps <= 1).and_then(Sequence::outcomes_alone);
@@ -172,7 +172,7 @@ fn too_many_values(max_value: u64, budget: &Budget) -> Error {
     }
     Error::Memory {
         purpose: "counting".into(),
-        needed: max_value * BYTES_A_VALUE,
+        needed: max_value * BYTES_PER_VALUE,
         allowed: budget.memory,
     }
 }

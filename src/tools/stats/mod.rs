@@ -21,7 +21,7 @@ use crate::generator::sequence::{Job, Selection, Sequence, Source, Task, Wanted}
 use crate::generator::store::checkpoint::Purpose;
 
 /// What a tally takes for each value up to the largest.
-const BYTES_A_VALUE: u64 = 36;
+const BYTES_PER_VALUE: u64 = 36;
 
 /// A way to summarise values, without storing them.
 ///
@@ -190,8 +190,10 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
     if tally.end < end {
         tally.add(source.read(tally.end..end)?, &budget);
     }
-    budget
-        .check_scratch(BYTES_A_VALUE * tally.counts().map_or(0, <[_]>::len) as u64, "the histogram")
+    budget.check_scratch(
+        BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len) as u64,
+        "the histogram",
+    )
 }
 
 /// Counts most of what is left without reading it.

@@ -16,7 +16,7 @@ use crate::base::values::Values;
 use crate::generator::store::disk::read_at;
 
 /// Checksums that are read together: a page of them.
-const SUMS_A_PAGE: u64 = 1024;
+const SUMS_PER_PAGE: u64 = 1024;
 
 /// What is wrong with a block.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +111,7 @@ impl Blocks {
         if block == self.whole_blocks() {
             return Ok(Some(self.slot.partial_sum));
         }
-        let page = block / SUMS_A_PAGE;
+        let page = block / SUMS_PER_PAGE;
         let (_, sums) = match self.sums.take() {
             Some(held) if held.0 == page => self.sums.insert(held),
             _ => {
@@ -119,12 +119,12 @@ impl Blocks {
                 self.sums.insert((page, sums))
             }
         };
-        Ok(sums.get((block % SUMS_A_PAGE) as usize).copied())
+        Ok(sums.get((block % SUMS_PER_PAGE) as usize).copied())
     }
 
     fn read_sums(&self, page: u64) -> Result<Vec<u32>> {
-        let first = page * SUMS_A_PAGE;
-        let mut sums = vec![0; SUMS_A_PAGE.min(self.whole_blocks() - first) as usize];
+        let first = page * SUMS_PER_PAGE;
+        let mut sums = vec![0; SUMS_PER_PAGE.min(self.whole_blocks() - first) as usize];
         let offset = self.header.sums_offset + 4 * first;
         let read =
             read_at(&self.file, offset, bytemuck::cast_slice_mut(&mut sums)).at(&self.path)?;

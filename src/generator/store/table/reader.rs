@@ -119,7 +119,7 @@ impl Table {
             if count == 1 {
                 return Ok(self.cached_from(heaps.start)?.take(1));
             }
-            self.load(heaps.start..heaps.start + count.min(self.heaps_a_read()))?;
+            self.load(heaps.start..heaps.start + count.min(self.heaps_per_read()))?;
         }
         Ok(self
             .latest
@@ -154,7 +154,7 @@ impl Table {
         Ok(all)
     }
 
-    fn heaps_a_read(&self) -> u64 {
+    fn heaps_per_read(&self) -> u64 {
         READ_BYTES / self.header().width as u64
     }
 

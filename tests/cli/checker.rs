@@ -29,7 +29,7 @@ const PERIODIC: [(&str, &str); 14] = [
     ("0.12", "subtraction"),
     ("allbut:2,3,7", "all-but"),
     ("sub:5..9", "single-range"),
-    ("lasker", "nim-like"),
+    ("lasker", "saltus"),
     ("0.3F", "saltus"),
     ("0.9C", "saltus"),
     ("0.[37]", "saltus"),
@@ -227,6 +227,9 @@ fn every_kind_of_game_is_confirmed_and_a_false_value_is_named() {
 #[test]
 fn files_of_the_first_release_are_confirmed() {
     Specimen::fixture("kayles-v1.grundy").proved_by("guy-smith");
+    for name in ["nim-like-v1.grundy", "nim-like-v1.state"] {
+        Specimen::fixture(name).proved_by("nim-like");
+    }
     for name in ["officers-v1.grundy", "period-v1.state", "stats-v1.state"] {
         assert_eq!(Specimen::fixture(name).confirmed()["period_confirmed"], false, "{name}");
     }

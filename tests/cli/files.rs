@@ -23,6 +23,21 @@ fn version_1_files_open() {
     assert_eq!(desk.json("period 0.16 --checkpoint period-v1.state")["preperiod"], 105_351);
 }
 
+/// No search ends in this theorem, but files hold it. Never make these again.
+#[test]
+fn proofs_by_nim_like_open() {
+    let desk = Desk::new();
+    for name in ["nim-like-v1.grundy", "nim-like-v1.state", "nim-like-sweep-v1.csv"] {
+        desk.write(name, std::fs::read(project_file("tests/fixtures").join(name)).unwrap());
+    }
+    assert_eq!(desk.json("period nim-like-v1.grundy")["proof"], "nim-like");
+    assert_eq!(desk.json("verify nim-like-v1.grundy")["period_confirmed"], true);
+    assert_eq!(desk.json("period 0.734[3] --checkpoint nim-like-v1.state")["proof"], "nim-like");
+    let sweep = desk.json("info nim-like-sweep-v1.csv");
+    assert_eq!(sweep["summary"]["proved"], 7);
+    assert_eq!(sweep["summary"]["longest"][0]["proof"], "nim-like");
+}
+
 #[test]
 fn formats_hold_the_values() {
     let desk = Desk::new();

@@ -6,7 +6,6 @@ mod effort;
 mod fingerprints;
 pub mod guess;
 mod guy_smith;
-mod nim_like;
 mod observed;
 pub mod outcomes;
 mod pattern;

@@ -68,6 +68,7 @@ pub enum Proof {
     AllBut = 3,
     Window = 4,
     SingleRange = 5,
+    /// Only files have it. What it covers is proved by [`Self::Saltus`].
     NimLike = 6,
     Saltus = 7,
     Residues = 8,

@@ -13,12 +13,12 @@
 use std::time::{Duration, Instant};
 
 use super::effort::Effort;
-use super::search::{head_start, prove_stored};
-use super::{Period, Proof, Search, SingleRange, nim_like, pumping, residues, saltus, window};
+use super::search::prove_stored;
+use super::{Period, Proof, Search, SingleRange, pumping, residues, saltus, window};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::values::Slice;
-use crate::game::Game;
+use crate::game::{Code, Game};
 use crate::generator::engine::{Computation, Quantity, Setup};
 
 /// A preperiod up to this long is computed too, which costs next to nothing.
@@ -89,8 +89,9 @@ fn theorem_covers(game: &Game, claim: Period) -> bool {
         Proof::Window => !rises && window::applies(game),
         Proof::SingleRange => shape.closed_form.is_some(),
         Proof::NimLike => {
-            claim.saltus.is_power_of_two()
-                && game.code().is_some_and(|code| nim_like::applies(code, shape))
+            let ends_in_threes = game.code().is_some_and(Code::takes_any_large_amount);
+            let splits_plainly = shape.most_parts <= 2 && !shape.has_unequal_parts;
+            ends_in_threes && splits_plainly && claim.saltus.is_power_of_two()
         }
         Proof::Saltus => rises && game.code().is_some_and(saltus::applies),
         Proof::Residues => !rises && game.subtraction_set().is_some_and(residues::applies),
@@ -147,10 +148,7 @@ pub fn first_exception(
 /// be proved.
 fn heaps_allowed(game: &Game, claim: Period, stored: u64) -> Option<u64> {
     match claim.proof? {
-        // `saltus` takes over where `nim-like` fails.
-        Proof::Saltus | Proof::NimLike => {
-            Some(saltus::most_heaps_used(game.code()?, claim).max(head_start(claim)))
-        }
+        Proof::Saltus | Proof::NimLike => Some(saltus::most_heaps_used(game.code()?, claim)),
         Proof::Residues => Some(
             claim.end().saturating_mul(PERIODS_FOR_RESIDUES).max(LEAST_FOR_RESIDUES).max(stored),
         ),

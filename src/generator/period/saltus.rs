@@ -174,8 +174,10 @@ impl Claim<'_> {
     pub fn no_weight_can_meet(&self, effort: &mut Effort) -> Result<bool> {
         let three_way_takes: Vec<u64> =
             (0..self.len()).filter(|&taken| self.code.digit(taken).leaves(3)).collect();
+        let least_pair = self.least_total_of_a_pair();
         for total in 0..self.len() {
-            let heaviest_pairs = self.heaviest_pairs(total, effort)?;
+            let heaviest_pairs =
+                if total < least_pair { Vec::new() } else { self.heaviest_pairs(total, effort)? };
             for heap in self.last_two_periods().filter(|&heap| heap >= total) {
                 let value = self.value(heap);
                 let meets =
@@ -202,6 +204,15 @@ impl Claim<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// No move from the last two periods leaves two heaps that have fewer tokens together.
+    fn least_total_of_a_pair(&self) -> u64 {
+        let splits_after_any_take = self.code.block().iter().any(|digit| digit.leaves(2));
+        if splits_after_any_take || self.code.most_parts() > 2 {
+            return 0;
+        }
+        self.last_two_periods().start.saturating_sub(self.code.prefix_len())
     }
 
     /// For each residue, the largest weight of two heaps that have `total` tokens together.

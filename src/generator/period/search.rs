@@ -3,7 +3,7 @@
 use super::effort::Effort;
 use super::fingerprints::Fingerprints;
 use super::{
-    Period, Proof, all_but, guy_smith, nim_like, observed, pumping, recurrence, residues, saltus,
+    Period, Proof, all_but, guy_smith, observed, pumping, recurrence, residues, saltus,
     subtraction, window,
 };
 use crate::base::budget::Budget;
@@ -18,10 +18,6 @@ const RETRY_SPACING: u64 = 100;
 /// Heaps before the first look at the stored values, and at least between two looks.
 const FIRST_LOOK: u64 = 64;
 const LEAST_LOOK_SPACING: u64 = 48;
-/// `nim-like` has a pattern to itself for this many times the heaps up to the end of its first
-/// period, and for [`LEAST_HEAD_START`]. It may need eight times three periods.
-const HEAD_START: u64 = 32;
-const LEAST_HEAD_START: u64 = 1 << 10;
 
 /// Follows one computation as it grows.
 pub struct Search {
@@ -193,7 +189,7 @@ pub fn prove_stored(
     }
     let Some(code) = game.code() else { return Ok(None) };
     match prove_repeating(code, shape, values) {
-        None => prove_rising(code, shape, values, effort),
+        None => prove_rising(code, values, effort),
         proved => Ok(proved),
     }
 }
@@ -207,36 +203,15 @@ fn prove_repeating(code: &Code, shape: &Shape, values: Slice) -> Option<Period> 
 }
 
 /// A code's period with a saltus.
-fn prove_rising(
-    code: &Code,
-    shape: &Shape,
-    values: Slice,
-    effort: &mut Effort,
-) -> Result<Option<Period>> {
-    if !saltus::applies(code) {
-        return Ok(None);
-    }
-    let is_nim_like = nim_like::applies(code, shape);
-    if is_nim_like && let Some(proved) = nim_like::prove(values, code) {
-        return Ok(Some(proved));
-    }
-    if !observed::still_rises(values) {
+fn prove_rising(code: &Code, values: Slice, effort: &mut Effort) -> Result<Option<Period>> {
+    if !saltus::applies(code) || !observed::still_rises(values) {
         return Ok(None);
     }
     effort.check_room(observed::bytes_for_rising(values))?;
-    let Some(found) = observed::observe(values).filter(|found| found.saltus > 0) else {
-        return Ok(None);
-    };
-    // `saltus` is often sooner, but which theorem a game is known by should not turn on that.
-    if is_nim_like && found.saltus.is_power_of_two() && (values.len() as u64) < head_start(found) {
-        return Ok(None);
+    match observed::observe(values) {
+        Some(found) if found.saltus > 0 => saltus::prove(values, code, found, effort),
+        _ => Ok(None),
     }
-    saltus::prove(values, code, found, effort)
-}
-
-/// The number of heaps below which a pattern that `nim-like` might prove is left to it.
-pub fn head_start(pattern: Period) -> u64 {
-    pattern.end().saturating_mul(HEAD_START).max(LEAST_HEAD_START)
 }
 
 /// A proof that needs only what a trimmed history holds or replays.

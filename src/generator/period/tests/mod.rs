@@ -7,7 +7,6 @@
 mod arithmetic;
 mod effort;
 mod fingerprints;
-mod nim_like;
 mod observed;
 mod outcomes;
 mod pumping;

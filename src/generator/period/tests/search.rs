@@ -1,14 +1,12 @@
 //! Which theorem a game gets, and what is said when none applies.
 
-use super::{at_leisure, continued, pattern, proved_from};
+use super::{continued, pattern, proved_from};
 use crate::Error;
 use crate::base::budget::Budget;
-use crate::base::values::Slice;
 use crate::generator::engine::tests::replay::{LATE_PERIOD, computed, holding};
 use crate::generator::engine::tests::{by_definition, game, setup};
 use crate::generator::engine::{Computation, Quantity, Snapshot};
-use crate::generator::period::search::head_start;
-use crate::generator::period::{Period, Proof, Search, conclude_from_values, observe, saltus};
+use crate::generator::period::{Period, Proof, Search, conclude_from_values};
 use crate::generator::vector::Platform;
 
 fn conclude_stored(computation: &Computation) -> Option<Period> {
@@ -40,7 +38,7 @@ fn each_game_is_proved_by_its_own_theorem_from_just_enough_heaps() {
         ("0.32", 6, pattern(1, 3, 0), Proof::Subtraction),
         ("0.77", 2 * (71 + 12) + 2, pattern(71, 12, 0), Proof::GuySmith),
         ("allbut:1", 5, pattern(0, 2, 1), Proof::AllBut),
-        ("lasker", 14, pattern(1, 4, 4), Proof::NimLike),
+        ("lasker", 2 * (1 + 4) + 2 * 4, pattern(1, 4, 4), Proof::Saltus),
         ("0.28", 270, pattern(1, 53, 16), Proof::Saltus),
         ("0.3F", 65, pattern(0, 6, 3), Proof::Saltus),
         ("0.05!", 2 * 13 + 3 * 20 + 2, pattern(13, 20, 0), Proof::Pumping),
@@ -54,40 +52,16 @@ fn each_game_is_proved_by_its_own_theorem_from_just_enough_heaps() {
     }
 }
 
-/// A game's theorem is stored in its table, so it must not depend on where the search happened to
-/// look.
+/// Files may hold these under `nim-like`, and `verify` confirms them by `saltus`.
 #[test]
-fn a_game_waits_for_nim_like_even_if_saltus_would_be_sooner() {
-    let mut waits = 0;
-    for notation in
-        (0..0o100).flat_map(|digits| [0, 4].map(|first| format!("{first}.{digits:02o}[3]")))
-    {
-        let game = game(&notation);
-        let all = by_definition(&game, 100);
-        for values in (1..all.len()).map(|len| &all[..len]) {
-            let Some(found) =
-                observe(Slice::U64(values)).filter(|found| found.saltus.is_power_of_two())
-            else {
-                continue;
-            };
-            if let Some(proved) = proved_from(&game, values) {
-                assert_ne!(
-                    proved.proof,
-                    Some(Proof::Saltus),
-                    "{notation} from {} heaps",
-                    values.len()
-                );
-                break;
-            }
-            let by_saltus = at_leisure(|effort| {
-                saltus::prove(Slice::U64(values), game.code().unwrap(), found, effort)
-            });
-            waits += usize::from(by_saltus.is_some());
-        }
+fn codes_that_end_in_threes_are_proved_by_saltus() {
+    for (notation, found) in [
+        ("0.734[3]", pattern(5, 1, 1)),
+        ("0.375[3]", pattern(61, 37, 32)),
+        ("0.50301[3]", pattern(1558, 14, 8)),
+    ] {
+        assert_eq!(follow(notation, 1 << 20, 4000), Some(found.by(Proof::Saltus)), "{notation}");
     }
-    assert!(waits > 0);
-    // The wait that docs/proofs.md states, on which `verify` relies too.
-    assert_eq!([pattern(1, 4, 4), pattern(10, 32, 8)].map(head_start), [1024, 32 * (10 + 32)]);
 }
 
 #[test]

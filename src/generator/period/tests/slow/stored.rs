@@ -65,7 +65,7 @@ fn proved_periods_last_and_are_least() {
             *proofs.entry(proved.proof()).or_insert(0) += 1;
         }
     }
-    for name in ["guy-smith", "subtraction", "all-but", "single-range", "nim-like"] {
+    for name in ["guy-smith", "subtraction", "all-but", "single-range", "saltus"] {
         assert!(proofs[&Some(name)] >= 10, "{proofs:?}");
     }
 }

@@ -6,7 +6,7 @@ use super::general::General;
 use super::reference::Reference;
 use super::rule::Race;
 use super::splitting::Splitting;
-use super::subtraction::Subtraction;
+use super::subtraction::SubtractionEngine;
 use super::{Engine, Quantity, Tuning};
 use crate::game::{Game, Rule, Rules};
 
@@ -38,12 +38,14 @@ pub fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
         return Chosen::plain(Reference::new(game, quantity));
     }
     if quantity == Quantity::Outcomes {
-        return Chosen::plain(Subtraction::new(game, quantity));
+        return Chosen::plain(SubtractionEngine::new(game, quantity));
     }
     match game.rules() {
-        Rules::Subtraction(_) | Rules::AllBut(_) => Chosen::plain(Subtraction::new(game, quantity)),
-        Rules::Code(_) if Subtraction::handles(game.shape()) => {
-            Chosen::plain(Subtraction::new(game, quantity))
+        Rules::Subtraction(_) | Rules::AllBut(_) => {
+            Chosen::plain(SubtractionEngine::new(game, quantity))
+        }
+        Rules::Code(code) if SubtractionEngine::handles(game, code) => {
+            Chosen::plain(SubtractionEngine::new(game, quantity))
         }
         Rules::Code(code) if Splitting::handles(code) => {
             Chosen::Splitting(Box::new(Splitting::new(code, tuning)))

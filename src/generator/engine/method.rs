@@ -12,6 +12,20 @@ pub enum Method {
     Products,
     /// Subtraction games: a value at a time.
     Sieve,
+    /// The sieve: heaps and moves are split by their residues.
+    ResidueClasses,
+    /// Sliding counts: single moves are marked for a batch of heaps, and not counted.
+    MarkedMoves,
+    /// Games that split in two: many heaps at a time, while no rare heap comes.
+    Sparse,
+    /// The sparse method: its candidates come from taps on bytes, and not on pages.
+    ByteTaps,
+    /// The dense method: most splits are screened, and not struck out.
+    Screen,
+    /// Other codes: a heap is left out of the bands above its first gaps.
+    FirstGaps,
+    /// Other codes: a band that the repeating digits have filled is passed over.
+    ClosedBands,
 }
 
 /// Which methods are turned off, and which are forced. By default none.
@@ -36,6 +50,11 @@ impl Methods {
     /// Whether to take `method`, which applies, given whether the engine thinks that it `pays`.
     pub fn takes(self, method: Method, pays: bool) -> bool {
         self.allows(method) && (pays || self.forces(method))
+    }
+
+    /// The estimated `cost` of `method`, by which it competes with others.
+    pub fn price(self, method: Method, cost: f64) -> f64 {
+        if self.forces(method) { 0.0 } else { cost }
     }
 }
 

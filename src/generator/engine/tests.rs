@@ -115,6 +115,26 @@ fn disturb(computation: &mut Computation, expected: &[u64], rng: &mut Rng) -> &'
     }
 }
 
+/// Checks a game with `method` forced, and with it turned off.
+pub fn check_method(notation: &str, method: Method, len: u64, rng: &mut Rng) {
+    let game = game(notation);
+    let expected = by_definition(&game, len);
+    for switch in [method::Methods::force, method::Methods::turn_off] {
+        let mut setup = setup(Platform::fastest(), rng.usize(1..3), 1 << 20);
+        switch(&mut setup.tuning.methods, method);
+        let values = compute(&mut Computation::new(&game, Quantity::Values, &setup), len, rng);
+        assert_same(&values, &expected, &format!("{notation} with {setup:?}"));
+    }
+}
+
+#[test]
+fn the_methods_for_two_way_splits_match_the_reference_when_forced_and_when_turned_off() {
+    let mut rng = Rng::with_seed(21);
+    check_method("0.354", Method::Sparse, 8000, &mut rng);
+    check_method("0.354", Method::ByteTaps, 8000, &mut rng);
+    check_method("0.004", Method::Screen, 8000, &mut rng);
+}
+
 /// Checks adopting, computing, restoring and replaying, with a history so short that most values
 /// are dropped.
 pub fn check_against(game: &Game, quantity: Quantity, expected: &[u64], rng: &mut Rng) {

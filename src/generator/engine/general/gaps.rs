@@ -14,12 +14,12 @@ pub struct Gaps {
     /// For each heap, the number of bands in which it has a gap.
     counts: [u8; STRIP],
     /// A heap is left out after this many.
-    enough: u8,
+    enough: Option<u8>,
 }
 
 impl Gaps {
     /// `end` stands for no gap.
-    pub fn new(end: usize, enough: u8) -> Self {
+    pub fn new(end: usize, enough: Option<u8>) -> Self {
         Self { lowest: [end; STRIP], ignored: [0; STRIP], counts: [0; STRIP], enough }
     }
 
@@ -31,7 +31,9 @@ impl Gaps {
         for lane in (0..STRIP).filter(|&lane| options[lane] != u8::MAX) {
             self.lowest[lane] = self.lowest[lane].min(band);
             self.counts[lane] = self.counts[lane].saturating_add(1);
-            self.ignored[lane] = if self.counts[lane] >= self.enough { u8::MAX } else { 0 };
+            if Some(self.counts[lane]) == self.enough {
+                self.ignored[lane] = u8::MAX;
+            }
         }
     }
 }

@@ -37,7 +37,7 @@ mod splits;
 
 use std::ops::Range;
 
-use super::{Engine, History, Setup, Step};
+use super::{Engine, History, Method, Setup, Step};
 use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{Code, Digit};
@@ -220,7 +220,9 @@ impl General {
         let mut options = std::mem::take(&mut self.options);
         let pieces = (options.len() - self.closed).div_ceil(piece_len(self.work_a_band(), setup));
         let workers = pieces.clamp(1, setup.budget.threads);
-        let enough = setup.tuning.threshold(ENOUGH_GAPS, 1);
+        let methods = setup.tuning.methods;
+        let enough =
+            methods.allows(Method::FirstGaps).then(|| setup.tuning.threshold(ENOUGH_GAPS, 1));
         let mut gaps: Vec<_> = (0..workers).map(|_| Gaps::new(options.len(), enough)).collect();
 
         let queue = Queue::new(self.closed, &mut options, workers);
@@ -236,8 +238,10 @@ impl General {
         self.lowest_gaps = std::array::from_fn(|lane| {
             gaps.iter().map(|gaps| gaps.lowest[lane]).min().unwrap_or(0)
         });
-        self.closed +=
-            options[self.closed..].iter().take_while(|options| options.is_closed()).count();
+        if methods.allows(Method::ClosedBands) {
+            let open = options[self.closed..].iter();
+            self.closed += open.take_while(|options| options.is_closed()).count();
+        }
         self.options = options;
     }
 

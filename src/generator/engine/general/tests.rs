@@ -7,8 +7,10 @@ use super::General;
 use super::kernel::{PairMarker, PairValues, WORD};
 use crate::base::values::Values;
 use crate::game::Game;
-use crate::generator::engine::tests::{assert_same, by_definition, game, random_code, setup};
-use crate::generator::engine::{Engine, History, Setup};
+use crate::generator::engine::tests::{
+    assert_same, by_definition, check_method, game, random_code, setup,
+};
+use crate::generator::engine::{Engine, History, Method, Setup};
 use crate::generator::vector::Platform;
 
 const ANY_DIGIT: &str = "0 0 0 1 2 3 4 4! 5 6 7 7! 8 8! 9 9! A B! C C! D E F F!";
@@ -110,6 +112,29 @@ fn repeating_codes_with_fewer_parts_match_the_reference() {
     ["lasker", "0.[37]", "0.[6]", "0.[4!]"]
         .into_iter()
         .for_each(|notation| check(notation, 700, &mut rng));
+}
+
+#[test]
+fn repeating_subtraction_codes_match_the_reference() {
+    let mut rng = Rng::with_seed(3);
+    for round in 0..30 {
+        let mut digits =
+            |len: usize| (0..len).map(|_| ['0', '3'][rng.usize(..2)]).collect::<String>();
+        let notation = format!(
+            "0.{}[{}]",
+            digits([0, 1, 5, 70][round % 4]),
+            digits([2, 3, 4, 7, 90][round % 5])
+        );
+        check(&notation, 1500, &mut rng);
+    }
+    check("0.[033]", 9000, &mut rng);
+}
+
+#[test]
+fn the_shortcuts_change_no_value() {
+    let mut rng = Rng::with_seed(8);
+    check_method("0.01D", Method::FirstGaps, 600, &mut rng);
+    check_method("0.[37]", Method::ClosedBands, 600, &mut rng);
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub use mask::{Mask, walsh_hadamard};
 pub use space::Space;
 
 use super::general::General;
-use super::{Engine, History, Setup, Step, Tuning};
+use super::{Engine, History, Method, Setup, Step, Tuning};
 use crate::base::error::Result;
 use crate::base::values::{Slice, width_of};
 use crate::game::Code;
@@ -96,10 +96,10 @@ impl Splitting {
     /// values.
     fn is_calm(&self, len: u64, setup: &Setup) -> bool {
         let calm = CALM_HEAPS + self.space.reach() / 1024;
-        let dense_is_faster =
-            self.space.rare.len() > MOST_WIDE_RARE_HEAPS && self.space.packed_width() != Some(1);
+        let pays =
+            self.space.rare.len() <= MOST_WIDE_RARE_HEAPS || self.space.packed_width() == Some(1);
         len >= self.calm_from.max(self.space.reach() + calm)
-            && !dense_is_faster
+            && setup.tuning.methods.takes(Method::Sparse, pays)
             && Sparse::handles(&self.space, &setup.budget)
     }
 

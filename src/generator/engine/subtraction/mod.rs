@@ -7,23 +7,20 @@
 //! |---|---|---|
 //! | [`tapped`] | few moves and small values | every value of 64 heaps |
 //! | [`products`] | thousands of moves and hundreds of values | every value of 512 heaps |
-//! | [`sieve`] | more moves, or few values | one value of thousands of heaps |
+//! | [`sieve`] | more moves, or few values | one value of 4096 heaps |
 //! | [`sliding`] | wide ranges, and little memory | one heap |
-//! | [`repeating`] | codes that end in a repeating block | one heap |
 //! | [`outcomes`] | outcomes alone, with few moves or wide ranges | one bit of 64 heaps |
 
 mod kernel;
 mod outcomes;
 mod present;
 mod products;
-mod repeating;
 mod sieve;
 mod sliding;
 mod tapped;
 
 use outcomes::Outcomes;
 use products::Products;
-use repeating::Repeating;
 use sieve::Sieve;
 use sliding::Sliding;
 use tapped::Tapped;
@@ -31,66 +28,89 @@ use tapped::Tapped;
 use super::reference::Reference;
 use super::{Engine, History, Method, Quantity, Setup, Step};
 use crate::base::error::Result;
-use crate::game::{Game, Run, Shape};
+use crate::game::{Code, Game, Run};
 
-/// Most small sets repeat before this heap, so no method is weighed against another until then.
 const FIRST_HORIZON: u64 = 1 << 11;
-/// The fewest heaps that a later plan covers, so that making it is lost in them.
 const SHORTEST_PLAN: u64 = 1 << 14;
-/// With fewer moves the sieve never wins, and is not priced.
 const LEAST_SIEVED_MOVES: u64 = 64;
-/// Trying this many moves takes the other methods most of an hour. If the sieve lacks only memory,
-/// a run says so.
 const HOPELESS_TRIES: u64 = 1 << 45;
 /// What a run of moves takes while the list is made and sorted.
-const BYTES_A_RUN: u64 = 40;
+const BYTES_PER_RUN: u64 = 40;
 
-enum Running {
-    Tapped(Box<Tapped>),
-    Products(Box<Products>),
-    Sieve(Box<Sieve>),
-    Sliding(Sliding),
-    Repeating(Repeating),
-    Outcomes(Box<Outcomes>),
-}
-
-/// A method, and the heaps that it is ready for.
-struct Plan {
-    method: Running,
-    next_heap: u64,
-    horizon: u64,
-}
-
-pub struct Subtraction {
+pub struct SubtractionEngine {
     game: Game,
     quantity: Quantity,
-    plan: Option<Plan>,
+    plan: Option<MethodPlan>,
     /// Whether a value has been too large for [`Tapped`].
     outgrew_bytes: bool,
     /// The sieve is not priced again before this heap.
     sieve_lost_until: u64,
 }
 
-impl Subtraction {
-    pub fn handles(shape: &Shape) -> bool {
-        shape.is_subtraction || shape.most_parts <= 1 && shape.longest_move.is_some()
+/// A method, and the heaps that it is ready for.
+struct MethodPlan {
+    method: Prepared,
+    heaps: std::ops::Range<u64>,
+}
+
+enum Prepared {
+    Tapped(Box<Tapped>),
+    Products(Box<Products>),
+    Sieve(Box<Sieve>),
+    Sliding(Sliding),
+    Outcomes(Box<Outcomes>),
+}
+
+impl Engine for SubtractionEngine {
+    fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
+        let start = history.len();
+        if start < self.first_regular_heap() {
+            let until = until.min(self.first_regular_heap());
+            return Reference::new(&self.game, self.quantity).step(history, setup, until);
+        }
+        // A plan that is spent, or that an error interrupts, is dropped before the next is made.
+        let usable =
+            self.plan.take().filter(|plan| plan.heaps.start == start && !plan.heaps.is_empty());
+        let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
+        let until = until.min(plan.heaps.end);
+        match &mut plan.method {
+            Prepared::Products(products) => products.extend(history, setup, until)?,
+            Prepared::Sieve(sieve) => sieve.extend(history, setup, until)?,
+            Prepared::Sliding(sliding) => sliding.extend(history, setup, until)?,
+            Prepared::Outcomes(outcomes) => outcomes.extend(history, setup, until)?,
+            Prepared::Tapped(tapped) => {
+                self.outgrew_bytes = !tapped.extend(history, setup, until)?;
+                if self.outgrew_bytes {
+                    return Ok(Step::Appended);
+                }
+            }
+        }
+        plan.heaps.start = history.len();
+        self.plan = Some(plan);
+        Ok(Step::Appended)
+    }
+}
+
+impl SubtractionEngine {
+    /// A repeating block of one digit is one range of moves. A longer one is endlessly many.
+    pub fn handles(game: &Game, code: &Code) -> bool {
+        let is_finite = code.block().is_empty();
+        let is_one_range = code.block().len() == 1 && game.shape().is_subtraction;
+        code.most_parts() <= 1 && (is_finite || is_one_range)
     }
 
     pub fn new(game: &Game, quantity: Quantity) -> Self {
         Self { game: game.clone(), quantity, plan: None, outgrew_bytes: false, sieve_lost_until: 0 }
     }
 
-    fn plan(&mut self, history: &History, setup: &Setup, until: u64) -> Result<Plan> {
-        let next_heap = history.len();
-        let (method, horizon) = match Repeating::new(&self.game, self.quantity, history, setup)? {
-            Some((repeating, horizon)) => (Running::Repeating(repeating), horizon),
-            None if next_heap < FIRST_HORIZON => {
-                let runs = self.moves_below(FIRST_HORIZON, setup)?;
-                (self.plain_method(runs, history, setup)?, FIRST_HORIZON)
-            }
-            None => self.cheapest_method(history, setup, until)?,
+    fn plan(&mut self, history: &History, setup: &Setup, until: u64) -> Result<MethodPlan> {
+        let (method, horizon) = if history.len() < FIRST_HORIZON {
+            let runs = self.moves_below(FIRST_HORIZON, setup)?;
+            (self.plain_method(runs, history, setup)?, FIRST_HORIZON)
+        } else {
+            self.cheapest_method(history, setup, until)?
         };
-        Ok(Plan { method, next_heap, horizon })
+        Ok(MethodPlan { method, heaps: history.len()..horizon })
     }
 
     /// The cheapest method for listed moves, and its horizon.
@@ -99,49 +119,52 @@ impl Subtraction {
         history: &History,
         setup: &Setup,
         until: u64,
-    ) -> Result<(Running, u64)> {
-        let len = history.len();
-        let (near, far) = self.horizons(len, setup);
+    ) -> Result<(Prepared, u64)> {
+        let methods = setup.tuning.methods;
+        let wants_values = self.quantity == Quantity::Values;
+        let (near, far) = self.horizons(history.len(), setup);
         let mut runs = self.moves_below(far, setup)?;
         let near_runs = &runs[..runs.partition_point(|run| run.first < near)];
-        let wants_values = self.quantity == Quantity::Values;
-        let plain_cycles = match self.quantity {
-            Quantity::Values => Sliding::cycles_a_heap(near_runs),
-            Quantity::Outcomes => Outcomes::cycles_a_heap(near_runs, setup),
-        };
-        let methods = setup.tuning.methods;
-        let price = |method, cycles| if methods.forces(method) { 0.0 } else { cycles };
-        let products = (wants_values && methods.allows(Method::Products))
-            .then(|| products::cost::choose(near_runs, history, setup))
-            .flatten();
-        let products_cycles =
-            products.map_or(f64::MAX, |choice| price(Method::Products, choice.cycles_a_heap));
-        let rival_cycles = plain_cycles.min(products_cycles);
-        let sieve = self.priced_sieve(&runs, rival_cycles, history, setup, until)?;
-        let sieve_cycles =
-            sieve.map_or(f64::MAX, |choice| price(Method::Sieve, choice.cycles_a_heap));
-        let least_cycles = rival_cycles.min(sieve_cycles);
 
-        let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
+        // Each method is taken only if it beats all that were priced before it.
+        let mut least_cycles = match self.quantity {
+            Quantity::Values => Sliding::cycles_a_heap(near_runs, setup),
+            Quantity::Outcomes => Outcomes::cycles_a_heap(near_runs),
+        };
+        let mut products = None;
         if wants_values
-            && !self.outgrew_bytes
-            && methods.allows(Method::Taps)
-            && let Some(tapped) = Tapped::if_cheaper(to_beat, near_runs, history, setup)
+            && methods.allows(Method::Products)
+            && let Some(choice) = products::cost::choose(near_runs, history, setup)
+            && methods.price(Method::Products, choice.cycles_a_heap) <= least_cycles
         {
-            return Ok((Running::Tapped(Box::new(tapped)), near));
+            least_cycles = methods.price(Method::Products, choice.cycles_a_heap);
+            products = Some(choice);
         }
-        if let Some(choice) = products.filter(|_| products_cycles == least_cycles) {
-            return Ok((
-                Running::Products(Box::new(Products::new(near_runs, choice, history, setup))),
-                near,
-            ));
+        let mut sieve = None;
+        if let Some(choice) = self.priced_sieve(&runs, least_cycles, history, setup, until)?
+            && methods.price(Method::Sieve, choice.cycles_a_heap) <= least_cycles
+        {
+            least_cycles = methods.price(Method::Sieve, choice.cycles_a_heap);
+            sieve = Some(choice);
         }
-        if let Some(choice) = sieve.filter(|_| sieve_cycles == least_cycles) {
+        let mut tapped = None;
+        if wants_values && !self.outgrew_bytes && methods.allows(Method::Taps) {
+            let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
+            tapped = Tapped::if_cheaper(to_beat, near_runs, history, setup);
+        }
+
+        if let Some(tapped) = tapped {
+            Ok((Prepared::Tapped(Box::new(tapped)), near))
+        } else if let Some(choice) = sieve {
             let sieve = Sieve::new(&runs, self.quantity, &choice, history, setup)?;
-            return Ok((Running::Sieve(Box::new(sieve)), len + choice.extent.new as u64));
+            Ok((Prepared::Sieve(Box::new(sieve)), history.len() + choice.extent.new as u64))
+        } else if let Some(choice) = products {
+            let products = Products::new(near_runs, choice, history, setup);
+            Ok((Prepared::Products(Box::new(products)), near))
+        } else {
+            runs.truncate(near_runs.len());
+            Ok((self.plain_method(runs, history, setup)?, near))
         }
-        runs.truncate(near_runs.len());
-        Ok((self.plain_method(runs, history, setup)?, near))
     }
 
     /// The best sieve, unless it has no chance against `rival_cycles` or does not fit the memory.
@@ -174,11 +197,11 @@ impl Subtraction {
     }
 
     /// The method that needs no sample of the values, and the least memory.
-    fn plain_method(&self, runs: Vec<Run>, history: &History, setup: &Setup) -> Result<Running> {
+    fn plain_method(&self, runs: Vec<Run>, history: &History, setup: &Setup) -> Result<Prepared> {
         Ok(match self.quantity {
-            Quantity::Values => Running::Sliding(Sliding::new(runs, history, setup)?),
+            Quantity::Values => Prepared::Sliding(Sliding::new(runs, history, setup)?),
             Quantity::Outcomes => {
-                Running::Outcomes(Box::new(Outcomes::new(&runs, history, setup)?))
+                Prepared::Outcomes(Box::new(Outcomes::new(&runs, history, setup)?))
             }
         })
     }
@@ -193,7 +216,7 @@ impl Subtraction {
     }
 
     fn listing_bytes(&self, horizon: u64) -> u64 {
-        self.game.estimate_takes(horizon).saturating_mul(BYTES_A_RUN)
+        self.game.estimate_takes(horizon).saturating_mul(BYTES_PER_RUN)
     }
 
     /// The moves below `horizon`, if there is memory to list them.
@@ -207,37 +230,6 @@ impl Subtraction {
     fn first_regular_heap(&self) -> u64 {
         let shape = self.game.shape();
         shape.longest_move.filter(|_| !shape.is_subtraction).map_or(0, |longest| longest + 1)
-    }
-}
-
-impl Engine for Subtraction {
-    fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
-        let start = history.len();
-        if start < self.first_regular_heap() {
-            let until = until.min(self.first_regular_heap());
-            return Reference::new(&self.game, self.quantity).step(history, setup, until);
-        }
-        // A plan that is spent, or that an error interrupts, is dropped before the next one is
-        // made.
-        let usable =
-            self.plan.take().filter(|plan| plan.next_heap == start && start < plan.horizon);
-        let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
-        let until = until.min(plan.horizon);
-        match &mut plan.method {
-            Running::Products(products) => products.extend(history, setup, until)?,
-            Running::Sieve(sieve) => sieve.extend(history, setup, until)?,
-            Running::Sliding(sliding) => sliding.extend(history, setup, until)?,
-            Running::Repeating(repeating) => repeating.extend(history, until)?,
-            Running::Outcomes(outcomes) => outcomes.extend(history, setup, until)?,
-            Running::Tapped(tapped) => {
-                self.outgrew_bytes = !tapped.extend(history, setup, until)?;
-                if self.outgrew_bytes {
-                    return Ok(Step::Appended);
-                }
-            }
-        }
-        self.plan = Some(Plan { next_heap: history.len(), ..plan });
-        Ok(Step::Appended)
     }
 }
 

@@ -7,7 +7,7 @@
 //!         it loses, and every heap that has a short move to it wins
 //! ```
 //!
-//! 1. Far moves are shifted for a segment of many words at once, in vectors and on any thread.
+//! 1. Far moves are shifted for a segment of many words at once, in vectors.
 //! 2. A wide range needs only the latest losing heap that has entered it.
 //!
 //! With few moves it is bound by the latency of the inner loop, which only losing heaps take.
@@ -16,15 +16,14 @@ use std::ops::Range;
 
 use super::kernel;
 use crate::base::error::Result;
-use crate::base::values::{Slice, Values};
+use crate::base::values::{Slice, Value, Values, each_width};
 use crate::game::Run;
 use crate::generator::engine::{History, Setup};
+use crate::generator::vector::Platform;
 
 /// Heaps whose far moves are gathered at once.
 const SEGMENT: usize = 4096;
 const SEGMENT_WORDS: usize = SEGMENT / 64;
-/// Far moves that are worth a thread.
-const MOVES_A_PIECE: usize = 2048;
 /// Words computed, times their moves, after which the driver gets control back.
 const WORK_A_CALL: usize = 1 << 25;
 /// Cycles for a word: in all, for each move shifted singly, and for each far move. Rounded from
@@ -118,25 +117,20 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
-    pub fn cycles_a_heap(runs: &[Run], setup: &Setup) -> f64 {
+    pub fn cycles_a_heap(runs: &[Run]) -> f64 {
         let shifts = |run: &Run| if long_part(run).len() >= 64 { 1 } else { long_part(run).len() };
         let (middle, far) = runs.split_at(runs.partition_point(|run| run.first < SEGMENT as u64));
         let middle: usize = middle.iter().map(shifts).sum();
         let far: usize = far.iter().map(shifts).sum();
-        let far_on_a_thread = far.min(far_share(far, setup));
-        (WORD_CYCLES + MIDDLE_CYCLES * middle as f64 + FAR_CYCLES * far_on_a_thread as f64) / 64.0
+        (WORD_CYCLES + MIDDLE_CYCLES * middle as f64 + FAR_CYCLES * far as f64) / 64.0
     }
 
     pub fn new(runs: &[Run], history: &History, setup: &Setup) -> Result<Self> {
         let lead = (runs.last().map_or(0, |run| run.last) as usize).div_ceil(64) + 1;
         let listed: u64 = runs.iter().map(|run| run.len().min(128)).sum();
         setup.budget.check_scratch(24 * lead as u64 + 16 * listed, "sieving the outcomes")?;
-        let mut losing = vec![0; lead];
-        for (bit, outcome) in
-            (0..64 * lead).rev().zip(history.latest(64 * lead as u64).iter().rev())
-        {
-            losing[bit / 64] |= u64::from(outcome == 0) << (bit % 64);
-        }
+        let latest = history.latest(64 * lead as u64);
+        let mut losing = each_width!(Slice, latest, latest => pack_losses(latest, lead));
         let moves = Moves::new(runs, &losing);
         let latest_losses = (0..64).filter(|bit| losing[lead - 1] >> bit & 1 == 1);
         let carry = latest_losses.fold(0, |carry, bit| carry | moves.carry_from(bit));
@@ -161,7 +155,7 @@ impl Outcomes {
         self.drop_spent_words();
         let bits = self.next_bit..self.next_bit + count;
         while self.computed_bits() < bits.end {
-            self.push_word(setup);
+            self.push_word(setup.tuning.platform);
         }
         self.next_bit = bits.end;
         match history.reserve(count, 0)? {
@@ -191,9 +185,9 @@ impl Outcomes {
         }
     }
 
-    fn push_word(&mut self, setup: &Setup) {
+    fn push_word(&mut self, platform: Platform) {
         let at = self.computed_bits();
-        let by_far = self.wins_by_far_moves(at, setup);
+        let by_far = self.wins_by_far_moves(platform, at);
         let by_middle = self
             .moves
             .middle
@@ -205,30 +199,18 @@ impl Outcomes {
         self.losing.push(0);
     }
 
-    fn wins_by_far_moves(&mut self, at: usize, setup: &Setup) -> u64 {
+    fn wins_by_far_moves(&mut self, platform: Platform, at: usize) -> u64 {
         if self.moves.far.is_empty() {
             return 0;
         }
         if self.far_words_used == SEGMENT_WORDS {
-            self.gather_far_moves(at, setup);
+            let plane = bytemuck::cast_slice(&self.losing);
+            self.far_wins = [0; SEGMENT_WORDS];
+            kernel::or_shifted(platform, &mut self.far_wins, plane, at, &self.moves.far);
             self.far_words_used = 0;
         }
         self.far_words_used += 1;
         self.far_wins[self.far_words_used - 1]
-    }
-
-    /// Finds what the far moves give the segment that starts at bit `at`.
-    fn gather_far_moves(&mut self, at: usize, setup: &Setup) {
-        let far = &self.moves.far;
-        let plane = bytemuck::cast_slice(&self.losing);
-        let mut pieces: Vec<_> =
-            far.chunks(far_share(far.len(), setup)).map(|moves| (moves, [0; 64])).collect();
-        setup.budget.each_piece(&mut pieces, 1, |_, piece| {
-            let (moves, wins) = &mut piece[0];
-            kernel::or_shifted(setup.tuning.platform, wins, plane, at, moves);
-        });
-        self.far_wins =
-            std::array::from_fn(|word| pieces.iter().fold(0, |all, (_, wins)| all | wins[word]));
     }
 
     /// The losing heaps of a word, from those that no earlier word makes win. It sets the carry.
@@ -246,9 +228,15 @@ impl Outcomes {
     }
 }
 
-/// The far moves that one thread takes.
-fn far_share(far_moves: usize, setup: &Setup) -> usize {
-    far_moves.div_ceil(setup.budget.threads).max(setup.tuning.threshold(MOVES_A_PIECE, 8))
+/// The bits of the losing heaps in `words` words, which end where `outcomes` do.
+fn pack_losses<T: Value>(outcomes: &[T], words: usize) -> Vec<u64> {
+    let mut losing = vec![0; words];
+    for (word, outcomes) in losing.iter_mut().rev().zip(outcomes.rchunks(64)) {
+        let lanes = (64 - outcomes.len()..).zip(outcomes);
+        *word =
+            lanes.fold(0, |word, (lane, &outcome)| word | u64::from(outcome.into() == 0) << lane);
+    }
+    losing
 }
 
 fn is_set(words: &[u64], bit: usize) -> bool {

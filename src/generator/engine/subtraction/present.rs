@@ -1,7 +1,7 @@
 //! A set of values that finds the next absent one in a few steps, however many are present.
 
 /// A tree of bits, with 64 branches at each node.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Present {
     /// Level 0 has a bit for each value that is present, and each level above for each full word
     /// below.
@@ -26,10 +26,8 @@ impl Present {
         self.full.push(words);
     }
 
-    /// Returns whether the value was absent.
     #[inline]
-    pub fn insert(&mut self, value: usize) -> bool {
-        let was_absent = self.full[0][value / 64] >> (value % 64) & 1 == 0;
+    pub fn insert(&mut self, value: usize) {
         let mut index = value;
         for level in &mut self.full {
             level[index / 64] |= 1 << (index % 64);
@@ -38,7 +36,6 @@ impl Present {
                 break;
             }
         }
-        was_absent
     }
 
     /// Has no branch, since a caller's `condition` is hard to predict.

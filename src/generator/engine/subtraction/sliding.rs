@@ -10,13 +10,13 @@
 //! ```
 //!
 //! A range costs the same however wide it is. A single move is a range too, unless there are many:
-//! marking reads the history in order, and divides among threads.
+//! marking reads the history in order.
 
 use super::present::Present;
 use crate::base::error::Result;
 use crate::base::values::{Slice, Value, each_width};
 use crate::game::Run;
-use crate::generator::engine::{History, Setup};
+use crate::generator::engine::{History, Method, Setup};
 
 /// Heaps marked together: one for each bit of a word.
 const BLOCK: usize = 64;
@@ -27,8 +27,6 @@ const MARK_CYCLES: u64 = 4;
 const HEAP_CYCLES: u64 = 30;
 /// Fewer single moves than this do not pay for clearing the marks.
 const LEAST_SINGLES: u64 = 16;
-/// Single moves that are worth a thread.
-const MOVES_A_PIECE: usize = 1024;
 /// Cycles after which the driver gets control back.
 const WORK_A_CALL: u64 = 1 << 25;
 
@@ -36,9 +34,8 @@ pub struct Sliding {
     ranges: Vec<Run>,
     singles: Vec<usize>,
     counts: Counts,
-    /// For each piece of `singles` and each value, the heaps of the block that have it as an
-    /// option.
-    marks: Vec<Vec<u64>>,
+    /// For each value, the heaps of the block to which a single move gives it.
+    marks: Vec<u64>,
     max_value: usize,
 }
 
@@ -48,12 +45,13 @@ fn is_markable(run: &Run) -> bool {
 }
 
 /// The moves to mark: all that can be, or none.
-fn count_singles(runs: &[Run]) -> u64 {
+fn count_singles(runs: &[Run], setup: &Setup) -> u64 {
     let singles: u64 = runs.iter().filter(|run| is_markable(run)).map(|run| run.len()).sum();
     // Clearing a block's marks costs a word for each value, and a value is at most the number of
     // moves.
     let moves: u64 = runs.iter().map(|run| run.len()).sum();
-    if singles >= LEAST_SINGLES && singles * BLOCK as u64 >= moves { singles } else { 0 }
+    let pays = singles >= LEAST_SINGLES && singles * BLOCK as u64 >= moves;
+    if setup.tuning.methods.takes(Method::MarkedMoves, pays) { singles } else { 0 }
 }
 
 fn cycles(ranges: usize, singles: u64) -> u64 {
@@ -61,8 +59,8 @@ fn cycles(ranges: usize, singles: u64) -> u64 {
 }
 
 impl Sliding {
-    pub fn cycles_a_heap(runs: &[Run]) -> f64 {
-        let singles = count_singles(runs);
+    pub fn cycles_a_heap(runs: &[Run], setup: &Setup) -> f64 {
+        let singles = count_singles(runs, setup);
         let ranges = runs.iter().filter(|run| singles == 0 || !is_markable(run)).count();
         cycles(ranges, singles) as f64
     }
@@ -70,18 +68,15 @@ impl Sliding {
     pub fn new(mut ranges: Vec<Run>, history: &History, setup: &Setup) -> Result<Self> {
         let recent = history.latest(ranges.last().map_or(0, |run| run.last + 1));
         let mut singles = Vec::new();
-        if count_singles(&ranges) > 0 {
+        if count_singles(&ranges, setup) > 0 {
             let marked = ranges.extract_if(.., |run| is_markable(run));
             singles.extend(marked.flat_map(|run| run.first as usize..=run.last as usize));
         }
-        let pieces = (singles.len() / setup.tuning.threshold(MOVES_A_PIECE, 8))
-            .clamp(1, setup.budget.threads);
-        let marks = vec![Vec::new(); pieces];
         let mut sliding = Self {
             ranges,
             singles,
             counts: Counts::default(),
-            marks,
+            marks: Vec::new(),
             max_value: recent.max() as usize,
         };
         sliding.make_room(setup)?;
@@ -106,7 +101,7 @@ impl Sliding {
     }
 
     fn make_room(&mut self, setup: &Setup) -> Result<()> {
-        let arrays = if self.singles.is_empty() { 2 } else { 2 + self.marks.len() as u64 };
+        let arrays = if self.singles.is_empty() { 2 } else { 3 };
         setup.budget.check_scratch(
             (self.value_bound() as u64).saturating_mul(8 * arrays),
             "counting the values",
@@ -122,7 +117,7 @@ impl Sliding {
         while history.len() < until {
             self.make_room(setup)?;
             if !self.singles.is_empty() {
-                each_width!(Slice, history.tail(), tail => self.mark_singles(tail, setup));
+                each_width!(Slice, history.tail(), tail => self.mark_singles(tail));
             }
             for lane in 0..BLOCK.min((until - history.len()) as usize) {
                 each_width!(Slice, history.tail(), tail => self.slide_ranges(tail));
@@ -134,21 +129,19 @@ impl Sliding {
         Ok(())
     }
 
-    /// Leaves the marks of the block after `tail` in the first piece.
-    fn mark_singles<T: Value>(&mut self, tail: &[T], setup: &Setup) {
-        let values = self.value_bound();
-        let singles =
-            &self.singles[..self.singles.partition_point(|&taken| taken < tail.len() + BLOCK)];
-        let share = singles.len().div_ceil(self.marks.len()).max(1);
-        setup.budget.each_piece(&mut self.marks, 1, |piece, marks| {
-            marks[0].clear();
-            marks[0].resize(values, 0);
-            mark(&mut marks[0], singles.chunks(share).nth(piece).unwrap_or(&[]), tail);
-        });
-        if let Some((all, others)) = self.marks.split_first_mut() {
-            others
-                .iter()
-                .for_each(|other| all.iter_mut().zip(other).for_each(|(all, other)| *all |= other));
+    /// Marks what the single moves give the block after `tail`. A tail shorter than a move starts
+    /// at heap 0.
+    fn mark_singles<T: Value>(&mut self, tail: &[T]) {
+        self.marks.clear();
+        self.marks.resize(self.value_bound(), 0);
+        let marks = &mut self.marks[..];
+        let len = tail.len();
+        for &taken in self.singles.iter().take_while(|&&taken| taken < len + BLOCK) {
+            let mut heap = 1u64 << taken.saturating_sub(len);
+            for &value in &tail[len.saturating_sub(taken)..len + BLOCK - taken] {
+                marks[value.into() as usize] |= heap;
+                heap <<= 1;
+            }
         }
     }
 
@@ -165,7 +158,7 @@ impl Sliding {
     }
 
     fn mex(&self, lane: usize) -> usize {
-        let marks = &self.marks[0];
+        let marks = &self.marks;
         let is_marked = |heaps: &u64| heaps >> lane & 1 == 1;
         let mut value = self.counts.present.next_absent(0);
         while marks.get(value).is_some_and(is_marked) {
@@ -174,18 +167,6 @@ impl Sliding {
             value = self.counts.present.next_absent(unmarked);
         }
         value
-    }
-}
-
-/// Marks what `moves` give the block after `tail`. A tail shorter than a move starts at heap 0.
-fn mark<T: Value>(marks: &mut [u64], moves: &[usize], tail: &[T]) {
-    let len = tail.len();
-    for &taken in moves {
-        let mut heap = 1u64 << taken.saturating_sub(len);
-        for &value in &tail[len.saturating_sub(taken)..len + BLOCK - taken] {
-            marks[value.into() as usize] |= heap;
-            heap <<= 1;
-        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::base::budget::Budget;
 use crate::base::values::Values;
 use crate::generator::engine::Computation;
 use crate::generator::engine::tests::{
-    assert_same, by_definition, check, check_against, compute, game, setup,
+    assert_same, by_definition, check_against, check_method, compute, game, setup,
 };
 use crate::generator::vector::Platform;
 
@@ -199,27 +199,26 @@ fn methods_hand_over_to_each_other() {
     }
 }
 
+/// The switch overrides the estimates, so that each method meets sets that it would never get.
 #[test]
-fn repeating_codes_match_the_reference() {
+fn each_method_matches_the_reference_when_forced_and_when_turned_off() {
     let mut rng = Rng::with_seed(3);
-    for round in 0..30 {
-        let mut digits =
-            |len: usize| (0..len).map(|_| ['0', '3'][rng.usize(..2)]).collect::<String>();
-        let notation = format!(
-            "0.{}[{}]",
-            digits([0, 1, 5, 70][round % 4]),
-            digits([2, 3, 4, 7, 90][round % 5])
-        );
-        check(&notation, 1500, &mut rng);
+    let methods = [
+        Method::Taps,
+        Method::Products,
+        Method::Sieve,
+        Method::ResidueClasses,
+        Method::MarkedMoves,
+    ];
+    for notation in ["sub:2,7,30", "sub:squares", "sub:70..400,primes"] {
+        methods.iter().for_each(|&method| check_method(notation, method, 25_000, &mut rng));
     }
-    check("0.[033]", 9000, &mut rng);
 }
 
 #[test]
 fn less_memory_gives_the_same_values() {
     let mut rng = Rng::with_seed(4);
-    let long_block = format!("0.[{}0]", "3".repeat(700));
-    let cases = [("sub:primes", 2 << 20), ("sub:1..300,squares", 1 << 18), (&long_block, 4 << 20)];
+    let cases = [("sub:primes", 2 << 20), ("sub:1..300,squares", 1 << 18)];
     for (notation, least_memory) in cases {
         let game = game(notation);
         let expected = by_definition(&game, 12_000);
@@ -238,7 +237,7 @@ fn a_cancelled_sieve_appends_nothing_and_can_go_on() {
     let expected = by_definition(&game, 12_000);
     let setup = setup(Platform::fastest(), 2, 1 << 20);
     let mut history = history_of(&expected[..5000], &setup);
-    let mut engine = Subtraction::new(&game, Quantity::Values);
+    let mut engine = SubtractionEngine::new(&game, Quantity::Values);
     let cancelled = Setup { budget: Budget::new(2, 1 << 30), ..setup };
     cancelled.budget.cancel.stop();
     assert!(matches!(engine.step(&mut history, &cancelled, 12_000), Err(Error::Interrupted)));
@@ -319,12 +318,12 @@ fn the_next_absent_value_is_found_at_every_height() {
     let mut present = Present::default();
     for value in 0..300_000 {
         present.grow(value + 1);
-        assert!(present.insert(value));
+        present.insert(value);
         assert_eq!(present.next_absent(value / 2), value + 1);
     }
     for gap in [262_144, 4095, 64, 0] {
         present.remove_if(false, gap);
-        assert!(!present.insert(gap));
+        assert!(present.next_absent(gap) > gap);
         present.remove_if(true, gap);
         assert_eq!(present.next_absent(0), gap);
     }

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::generator::engine::splitting::held::Held;
 use crate::generator::engine::splitting::kernel::{ACROSS, Lane};
 use crate::generator::engine::splitting::space::{RareHeap, Space};
-use crate::generator::engine::{History, Setup};
+use crate::generator::engine::{History, Method, Setup};
 use crate::generator::vector::Platform;
 
 /// Heaps in a group, at most. Filling a tile then takes a tenth as long as screening it for them
@@ -120,9 +120,10 @@ impl Planner {
                 .min(deepest);
         let front_splits = front.min(start / 2);
         let struck = splits_to_strike(space, setup, front_splits);
+        let least_screened =
+            LEAST_SCREENED_SHARE * struck + setup.tuning.threshold(LEAST_SCREENED, 0);
         let is_screened = platform.has_shuffles()
-            && front_splits
-                > LEAST_SCREENED_SHARE * struck + setup.tuning.threshold(LEAST_SCREENED, 0);
+            && setup.tuning.methods.takes(Method::Screen, front_splits > least_screened);
         let shortest_round = setup.tuning.threshold(SHORTEST_ROUND, 1);
         let proved = values_to_prove(space, setup, len);
         Ok(Block {

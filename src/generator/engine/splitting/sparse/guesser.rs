@@ -6,9 +6,8 @@ use crate::base::budget::Budget;
 use crate::base::values::{Slice, Values};
 use crate::generator::engine::splitting::Space;
 use crate::generator::engine::splitting::kernel::LANES;
-use crate::generator::engine::taps::Candidates;
-use crate::generator::engine::taps::RUN;
-use crate::generator::engine::{History, Setup};
+use crate::generator::engine::taps::{Candidates, RUN};
+use crate::generator::engine::{History, Method, Setup};
 
 /// Cycles of stage 1 that a chunk should take at most, so that the driver gets control back.
 const CHUNK_CYCLES: f64 = 3e7;
@@ -52,9 +51,9 @@ impl Guesser {
         debug_assert!(history.len() > space.reach() && Self::handles(space, &setup.budget, 1));
         let reach = SAMPLE.max(space.reach()) as usize;
         let fits_bytes = space.packed_width() == Some(1);
-        if fits_bytes
-            && !(has_many_far_taps(space, setup) && has_room_for_pages(space, &setup.budget, 2))
-        {
+        let prefers_bytes =
+            setup.tuning.methods.takes(Method::ByteTaps, !has_many_far_taps(space, setup));
+        if fits_bytes && (prefers_bytes || !has_room_for_pages(space, &setup.budget, 2)) {
             let packed = space.pack_latest(setup.tuning.platform, history, reach);
             let candidates = Candidates::new(space.taps(), &packed, setup);
             return Self::Bytes(Box::new(ByteGuesser {

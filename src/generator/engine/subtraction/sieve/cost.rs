@@ -15,7 +15,7 @@ use super::{Extent, segment_sheets};
 use crate::base::values::Slice;
 use crate::game::Run;
 use crate::generator::engine::subtraction::kernel::{MOST_CLASSES, SHEET};
-use crate::generator::engine::{History, Quantity, Setup};
+use crate::generator::engine::{History, Method, Quantity, Setup};
 use crate::generator::vector::{self, Platform};
 
 /// Adding one heap to one move.
@@ -104,8 +104,9 @@ pub fn choose(
 
     let sample = Sample::new(runs, quantity, extent, history, setup.tuning.platform);
     // A short run would spend much of its time on the heaps that round it up to sheets.
-    let largest_modulus =
-        (extent.new / setup.tuning.threshold(2 * SHEET, SHEET / 2)).min(MOST_CLASSES);
+    let most_classes = extent.new / setup.tuning.threshold(2 * SHEET, SHEET / 2);
+    let has_classes = setup.tuning.methods.allows(Method::ResidueClasses);
+    let largest_modulus = if has_classes { most_classes.min(MOST_CLASSES) } else { 1 };
     let priced = |modulus: usize| {
         let spare_bytes = spare_bytes(extent, modulus)?;
         Some(Choice { modulus, extent, spare_bytes, cycles_a_heap: sample.cycles_a_heap(modulus) })

@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
-use crate::engine::{self, Method};
+use crate::engine::{Method, Past};
 use crate::failure::Result;
-use crate::file::{Claim, MOST_HEAPS};
-use crate::sequence::{Sequence, batches};
+use crate::file::{Claim, MOST_HEAPS, batches};
+use crate::sequence::Sequence;
 
 /// How far back a stretch looks for witnesses at first. Few lie deeper, and reading so many values
 /// costs little.
@@ -144,8 +144,8 @@ impl<'a> Audit<'a> {
     fn confirm_stretch(&self, heaps: Range<u64>) -> Result<()> {
         let mut reader = self.sequence.reader();
         let rare = self.sequence.rare_below(heaps.start);
-        let mut engine =
-            engine::start(&mut reader, heaps.clone(), rare, self.first_reach(heaps.start))?;
+        let reach = self.first_reach(heaps.start);
+        let mut engine = self.sequence.method.start(&mut reader, heaps.clone(), rare, reach)?;
         for batch in batches(heaps) {
             for (claimed, heap) in reader.read(batch.clone())?.into_iter().zip(batch) {
                 let value = engine.next_value()?;

@@ -11,6 +11,9 @@ use crate::failure::Result;
 /// No check of more heaps could finish. The limit also keeps sums of heaps far from overflow.
 pub const MOST_HEAPS: u64 = 1 << 48;
 
+/// The number of the theorem `window`.
+pub const WINDOW: u64 = 4;
+
 #[derive(Default)]
 pub struct Contents {
     pub notation: String,
@@ -30,6 +33,32 @@ impl Contents {
     pub fn end(&self) -> u64 {
         self.pieces.last().map_or(0, |piece| piece.heaps.end)
     }
+
+    /// The heaps that are not stored, though later ones are.
+    pub fn gaps(&self) -> Vec<Range<u64>> {
+        let between = self.pieces.windows(2).map(|pair| pair[0].heaps.end..pair[1].heaps.start);
+        between.filter(|gap| !gap.is_empty()).collect()
+    }
+
+    /// Visits each stored heap below `end`, with its value.
+    pub fn for_each_stored(&self, end: u64, mut visit: impl FnMut(u64, u64)) -> Result<()> {
+        for piece in &self.pieces {
+            for batch in batches(piece.heaps.start..piece.heaps.end.min(end)) {
+                let values = piece.read(batch.clone())?;
+                batch.zip(values).for_each(|(heap, value)| visit(heap, value));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Cuts heaps into batches that are short enough to read at once.
+pub fn batches(heaps: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    const BATCH_HEAPS: u64 = 1 << 16;
+    heaps
+        .clone()
+        .step_by(BATCH_HEAPS as usize)
+        .map(move |start| start..heaps.end.min(start + BATCH_HEAPS))
 }
 
 /// That G(n + period) = G(n) + saltus for all n >= preperiod, by theorem number `proof`.

@@ -42,10 +42,12 @@ struct Arguments {
     #[arg(long, value_name = "I/K", value_parser = parse_shard)]
     shard: Option<Share>,
     /// Check only K random stretches
-    #[arg(long, value_name = "K", conflicts_with = "shard", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "K", conflicts_with = "shard")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     sample: Option<u32>,
     /// Threads [default: all cores]
-    #[arg(short = 'j', long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(short = 'j', long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Print one JSON object
     #[arg(long)]
@@ -69,8 +71,9 @@ fn parse_shard(text: &str) -> std::result::Result<Share, &'static str> {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut report = json!({
-        "ok": true, "problem": null, "game": null, "sequence": "values", "heaps": 0, "heaps_checked": 0,
-        "period_confirmed": false, "preperiod": null, "period": null, "saltus": null, "proof": null, "not_checked": [],
+        "ok": true, "problem": null, "game": null, "sequence": "values", "heaps": 0,
+        "heaps_checked": 0, "period_confirmed": false, "preperiod": null, "period": null,
+        "saltus": null, "proof": null, "not_checked": [],
     });
     let path = arguments.file.display();
     let (status, text) = match check(&arguments, &mut report) {

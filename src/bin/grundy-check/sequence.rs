@@ -6,17 +6,16 @@
 
 use std::ops::Range;
 
-use crate::engine::mask::Rare;
-use crate::engine::{self, Engine, Method};
+use crate::engine::{Engine, Method, Past, Rare};
 use crate::failure::{Result, fit_in_memory};
-use crate::file::{Contents, Piece};
+use crate::file::{Contents, Piece, batches};
 use crate::game::Game;
 
 pub struct Sequence<'a> {
     pub game: &'a Game,
     pub file: Contents,
     pub method: Method<'a>,
-    /// The runs of heaps that are not stored, though later ones are.
+    /// The heaps that are not stored, though later ones are.
     pub gaps: Vec<Range<u64>>,
     /// Under `Method::Splitting`, every heap from 1 and below `rare_listed_to` whose claimed value
     /// is rare.
@@ -24,19 +23,10 @@ pub struct Sequence<'a> {
     rare_listed_to: u64,
 }
 
-/// Cuts heaps into runs that are short enough to read at once.
-pub fn batches(heaps: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-    const BATCH: u64 = 1 << 16;
-    heaps.clone().step_by(BATCH as usize).map(move |start| start..heaps.end.min(start + BATCH))
-}
-
 impl<'a> Sequence<'a> {
     pub fn new(game: &'a Game, file: Contents) -> Result<Self> {
-        let between = file.pieces.windows(2).map(|pair| pair[0].heaps.end..pair[1].heaps.start);
-        let gaps = between.filter(|gap| !gap.is_empty()).collect();
-        let mut sequence =
-            Self { game, file, method: Method::Taking, gaps, rare: Vec::new(), rare_listed_to: 1 };
-        sequence.method = Method::choose(&sequence)?;
+        let (method, gaps) = (Method::choose(game, &file)?, file.gaps());
+        let mut sequence = Self { game, file, method, gaps, rare: Vec::new(), rare_listed_to: 1 };
         // Replay depends on these, so they are listed before anything is replayed.
         sequence.list_rare_below(sequence.gaps.first().map_or(0, |gap| gap.start))?;
         Ok(sequence)
@@ -51,7 +41,7 @@ impl<'a> Sequence<'a> {
             let heaps = start..end.min(start + (start / 2).clamp(1, 1 << 24));
             self.list_rare_below(start)?;
             let values = {
-                let mut engine = engine::start(
+                let mut engine = self.method.start(
                     &mut self.reader(),
                     heaps.clone(),
                     self.rare_below(start),
@@ -90,7 +80,7 @@ impl<'a> Sequence<'a> {
             .saturating_add(self.rare_below(heap).last().map_or(0, |rare| rare.0))
     }
 
-    pub fn for_each_outside_gaps(
+    fn for_each_outside_gaps(
         &self,
         heaps: Range<u64>,
         mut visit: impl FnMut(u64, u64),
@@ -127,13 +117,13 @@ impl<'a> Sequence<'a> {
 /// Reads claimed values. Reading in ascending order is quick, because a replay then goes on where
 /// it stopped.
 pub struct Reader<'a> {
-    pub sequence: &'a Sequence<'a>,
+    sequence: &'a Sequence<'a>,
     /// The heaps of a gap that are yet to be replayed, and the engine that is about to do so.
     replay: Option<(Range<u64>, Box<dyn Engine + 'a>)>,
 }
 
-impl Reader<'_> {
-    pub fn read(&mut self, heaps: Range<u64>) -> Result<Vec<u64>> {
+impl<'a> Past<'a> for Reader<'a> {
+    fn read(&mut self, heaps: Range<u64>) -> Result<Vec<u64>> {
         let pieces = &self.sequence.file.pieces;
         let mut values = Vec::new();
         let mut next = heaps.start;
@@ -151,29 +141,12 @@ impl Reader<'_> {
         Ok(values)
     }
 
-    /// Like `read`, for many values and a smaller type.
-    pub fn read_as<T: TryFrom<u64> + Default>(&mut self, heaps: Range<u64>) -> Result<Vec<T>> {
-        let mut values = Vec::new();
-        let fits = values.try_reserve_exact(fit_in_memory(heaps.end - heaps.start)?).is_ok();
-        require!(
-            fits,
-            Error,
-            "the values of heaps {} to {} do not fit in memory",
-            heaps.start,
-            heaps.end - 1
-        );
-        for batch in batches(heaps) {
-            let wide = self.read(batch.clone())?;
-            if let Some((heap, value)) =
-                batch.zip(&wide).find(|&(_, &value)| T::try_from(value).is_err())
-            {
-                fail!(Error, "heap {heap} has value {value}, which is too large to work with");
-            }
-            values.extend(wide.into_iter().map(|value| T::try_from(value).unwrap_or_default()));
-        }
-        Ok(values)
+    fn another(&self) -> Box<dyn Past<'a> + 'a> {
+        Box::new(self.sequence.reader())
     }
+}
 
+impl Reader<'_> {
     /// The values of heaps that lie in one gap.
     fn guess(&mut self, heaps: Range<u64>) -> Result<Vec<u64>> {
         let gaps = &self.sequence.gaps;
@@ -190,10 +163,8 @@ impl Reader<'_> {
                     "the landmark before heap {} is too short to replay from",
                     gap.start
                 );
-                (
-                    gap.clone(),
-                    engine::start(self, gap, self.sequence.rare_below(gaps[0].start), reach)?,
-                )
+                let rare = self.sequence.rare_below(gaps[0].start);
+                (gap.clone(), self.sequence.method.start(self, gap, rare, reach)?)
             }
         };
         let mut values = Vec::new();

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::audit::Audit;
 use crate::conditions;
-use crate::engine::Method;
+use crate::engine::{Method, read_as};
 use crate::failure::{Result, fit_in_memory};
 use crate::file::{Claim, Contents, MOST_HEAPS};
 use crate::game::{Code, ENDLESS, Game};
@@ -28,8 +28,6 @@ const NAMES: [&str; 9] = [
     "residues",
     "pumping",
 ];
-
-pub const WINDOW: u64 = 4;
 
 pub fn name(proof: u64) -> Result<&'static str> {
     let Some((name, _)) = NAMES.into_iter().zip(1..).find(|&(_, number)| number == proof) else {
@@ -196,7 +194,7 @@ fn search(
     audit.confirm_below(1)?;
     loop {
         audit.confirm_below(fit_in_memory(end)? as u64)?;
-        let values = audit.sequence.reader().read_as(0..end)?;
+        let values = read_as(&mut audit.sequence.reader(), 0..end)?;
         let Err(condition) = conditions(claim, &values) else { return Ok(()) };
         let multiples = successors(Some(claim.times(2)), |multiple| Some(multiple.times(2)));
         let mut with_room = multiples.take_while(|multiple| heaps_needed(multiple.period) <= end);

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::Engine;
+use super::step::Engine;
 use crate::failure::Result;
 use crate::game::{Code, Digit};
 use crate::value_set::ValueSet;

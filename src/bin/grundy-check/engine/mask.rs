@@ -1,9 +1,8 @@
 //! The mask of a sparse space. Any mask gives true values, and a good one gives them quickly.
 
 use crate::failure::Result;
+use crate::file::{Contents, WINDOW};
 use crate::game::Code;
-use crate::sequence::Sequence;
-use crate::theorems::WINDOW;
 
 /// The number of values that a sparse space can tell apart.
 pub const VALUES: usize = 1 << 16;
@@ -25,11 +24,10 @@ impl Mask {
     }
 
     /// The mask with the fewest rare heaps, or nothing if the values have outgrown 16 bits.
-    pub fn choose(code: &Code, sequence: &Sequence) -> Result<Option<Self>> {
-        let file = &sequence.file;
+    pub fn choose(code: &Code, file: &Contents) -> Result<Option<Self>> {
         let parity = (0..2).find(|&parity| code.takes_leaving(2).all(|take| take % 2 == parity));
         // A replay gives what the writer left out only under the writer's mask.
-        if let Some([bits, parity_rule]) = file.sparse_space.filter(|_| !sequence.gaps.is_empty()) {
+        if let Some([bits, parity_rule]) = file.sparse_space.filter(|_| !file.gaps().is_empty()) {
             let mask = Self { bits: bits as u16, parity: parity_rule.checked_sub(1) };
             require!(mask.bits != 0, False, "its mask tells no values apart");
             require!(
@@ -48,13 +46,11 @@ impl Mask {
         let end = file.claim.map_or(u64::MAX, |claim| claim.first_repeat().saturating_add(1));
         let mut weights = vec![[0; 2]; VALUES];
         let mut has_wide_value = false;
-        sequence.for_each_outside_gaps(0..file.end().min(end), |heap, value| {
-            match weights.get_mut(value as usize) {
-                Some(weight) => {
-                    weight[(heap % 2) as usize] += if heap < heavy_from { 1 } else { 1 << 48 }
-                }
-                None => has_wide_value = true,
+        file.for_each_stored(end, |heap, value| match weights.get_mut(value as usize) {
+            Some(weight) => {
+                weight[(heap % 2) as usize] += if heap < heavy_from { 1 } else { 1 << 48 }
             }
+            None => has_wide_value = true,
         })?;
         let seen: Vec<_> = (0..VALUES).filter(|&value| weights[value] != [0; 2]).collect();
         weights.truncate(seen.last().map_or(0, |largest| largest + 1).next_power_of_two().max(2));

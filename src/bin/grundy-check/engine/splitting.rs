@@ -9,22 +9,23 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::mask::{Mask, Rare, VALUES};
-use super::{Engine, Recent};
+use super::past::{Past, Recent, read_as};
+use super::step::Engine;
 use crate::failure::Result;
 use crate::game::Code;
-use crate::sequence::{Reader, Sequence};
 
 /// Up to this many values, it is quicker to search the splits for each than to mark what every
 /// split leads to.
 const FEW_MISSING: usize = 10;
 
-/// Options are marked in groups of this many, because a processor may hold up a load for the mark
+/// Options are marked this many at a time, because a processor may hold up a load for the mark
 /// before it.
-const GROUP: usize = 8;
+const MARKS_AT_ONCE: usize = 8;
 
 pub struct Splitting<'a> {
     code: &'a Code,
-    sequence: &'a Sequence<'a>,
+    /// For witnesses that lie further back than any before.
+    past: Box<dyn Past<'a> + 'a>,
     single_takes: Vec<usize>,
     /// Each take that may split, and whether the parts must differ.
     splitting_takes: Vec<(usize, bool)>,
@@ -78,14 +79,14 @@ impl<'a> Splitting<'a> {
     pub fn new(
         code: &'a Code,
         mask: Mask,
-        reader: &mut Reader<'a>,
+        past: &mut dyn Past<'a>,
         heaps: Range<u64>,
         rare: &[Rare],
         reach: u64,
     ) -> Result<Self> {
         Ok(Self {
             code,
-            sequence: reader.sequence,
+            past: past.another(),
             single_takes: code.takes_leaving(1).map(|take| take as usize).collect(),
             splitting_takes: code
                 .takes_leaving(2)
@@ -94,7 +95,7 @@ impl<'a> Splitting<'a> {
             common: [0, 1]
                 .map(|heap| (0..=u16::MAX).map(|value| !mask.is_rare(heap, value)).collect()),
             rare: rare.to_vec(),
-            recent: Recent::read(reader, heaps.start, reach)?,
+            recent: Recent::read(past, heaps.start, reach)?,
             first_reversed: Vec::new(),
             parts_end: heaps.end.div_ceil(2),
             is_option: Box::new([false; VALUES]),
@@ -109,8 +110,7 @@ impl<'a> Splitting<'a> {
     fn reach_back(&mut self, part: u64) -> Result<()> {
         let needed = self.recent.next_heap.min(part + self.code.length());
         if needed > self.recent.reach {
-            self.recent =
-                Recent::read(&mut self.sequence.reader(), self.recent.next_heap, 4 * needed)?;
+            self.recent = Recent::read(&mut *self.past, self.recent.next_heap, 4 * needed)?;
         }
         Ok(())
     }
@@ -151,16 +151,16 @@ impl<'a> Splitting<'a> {
                     .filter(|rare| 2 * rare.0 != total)
                     .for_each(|&rare| mark(is_option, [option(rare)]));
             } else {
-                let (groups, rest) = rare.as_chunks::<GROUP>();
-                groups.iter().for_each(|group| {
-                    mark::<GROUP>(is_option, from_fn(|index| option(group[index])))
+                let (whole, rest) = rare.as_chunks::<MARKS_AT_ONCE>();
+                whole.iter().for_each(|some| {
+                    mark::<MARKS_AT_ONCE>(is_option, from_fn(|index| option(some[index])))
                 });
                 rest.iter().for_each(|&rare| mark(is_option, [option(rare)]));
             }
         }
     }
 
-    /// Goes through the splits in bands, from the smallest part up, until no value is missing or
+    /// Goes through the splits in rounds, from the smallest part up, until no value is missing or
     /// none is left.
     fn find_witnesses(&mut self) -> Result<()> {
         let heap = self.recent.next_heap;
@@ -169,8 +169,7 @@ impl<'a> Splitting<'a> {
             let end = (start + 64 * (1 + start / 256)).min(heap / 2 + 1);
             self.reach_back(end)?;
             if end > self.first_reversed.len() as u64 {
-                self.first_reversed =
-                    self.sequence.reader().read_as(0..self.parts_end.min(4 * end))?;
+                self.first_reversed = read_as(&mut *self.past, 0..self.parts_end.min(4 * end))?;
                 self.first_reversed.reverse();
             }
             (0..self.splitting_takes.len())
@@ -196,11 +195,16 @@ impl<'a> Splitting<'a> {
                 .retain(|&value| !options().fold(false, |found, option| found | (option == value)));
         } else {
             let is_option = &mut *self.is_option;
-            for (a, b) in smaller.as_chunks::<GROUP>().0.iter().zip(larger.as_chunks::<GROUP>().0) {
-                mark::<GROUP>(is_option, from_fn(|index| a[index] ^ b[index]));
+            for (a, b) in smaller
+                .as_chunks::<MARKS_AT_ONCE>()
+                .0
+                .iter()
+                .zip(larger.as_chunks::<MARKS_AT_ONCE>().0)
+            {
+                mark::<MARKS_AT_ONCE>(is_option, from_fn(|index| a[index] ^ b[index]));
             }
             options()
-                .skip(smaller.len() / GROUP * GROUP)
+                .skip(smaller.len() / MARKS_AT_ONCE * MARKS_AT_ONCE)
                 .for_each(|option| mark(is_option, [option]));
             self.drop_marked();
         }

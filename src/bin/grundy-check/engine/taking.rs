@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Engine, Recent};
+use super::past::{Past, Recent};
+use super::step::Engine;
 use crate::failure::{Result, fit_in_memory};
-use crate::game::{Code, Takes};
-use crate::sequence::{Reader, Sequence};
+use crate::game::{Code, Game, Takes};
 
 /// A range of more takes than this is followed by counts, and not take by take. That needs moves to
 /// heap 0.
@@ -46,10 +46,15 @@ impl Engine for Taking<'_> {
 }
 
 impl<'a> Taking<'a> {
-    pub fn new(reader: &mut Reader<'a>, heaps: Range<u64>, reach: u64) -> Result<Self> {
-        let Sequence { game, file, .. } = reader.sequence;
+    pub fn new(
+        game: &'a Game,
+        outcomes: bool,
+        past: &mut dyn Past,
+        heaps: Range<u64>,
+        reach: u64,
+    ) -> Result<Self> {
         fit_in_memory(reach.min(heaps.end))?;
-        let recent = Recent::<u32>::read(reader, heaps.start, reach)?;
+        let recent = Recent::<u32>::read(past, heaps.start, reach)?;
         let code = game.code.as_ref().filter(|_| !game.only_subtracts);
         let ranges = game.takes_below(heaps.end);
         // A mex is at most the number of options, so larger values need no place.
@@ -66,7 +71,7 @@ impl<'a> Taking<'a> {
         }
         Ok(Self {
             code,
-            outcomes: file.holds_outcomes,
+            outcomes,
             recent,
             single_takes: short_ranges
                 .iter()

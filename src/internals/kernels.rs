@@ -3,12 +3,12 @@
 use std::hint::black_box;
 
 use crate::generator::engine::Mex;
-use crate::generator::engine::splitting::kernel::{self, LANES, ProbeGroup};
-use crate::generator::engine::taps::{self, GROUP, NearTaps, Plane, Tap, Taps};
+use crate::generator::engine::splitting::kernel::{self, PROBE_BATCH_HEAPS, ProbeBundle};
+use crate::generator::engine::taps::{self, BYTE_BATCH_HEAPS, NearTaps, Plane, Tap, Taps};
 use crate::generator::vector::Platform;
 
 /// The heaps or splits that one call of a kernel's workload covers.
-pub const WORKLOAD: usize = 4 * LANES;
+pub const WORKLOAD: usize = 4 * PROBE_BATCH_HEAPS;
 
 /// The instruction sets that this CPU runs.
 pub fn platforms() -> Vec<&'static str> {
@@ -37,15 +37,15 @@ pub fn tap_workload(
     let far = Taps::new(list.clone(), pairs);
     let none = Taps::new(Vec::new(), pairs);
     let chained = near.then(|| NearTaps::new(list, pairs, 0.0));
-    let mut planes = vec![Plane::EMPTY; WORKLOAD / GROUP * 2 * pairs];
+    let mut planes = vec![Plane::EMPTY; WORKLOAD / BYTE_BATCH_HEAPS * 2 * pairs];
     move || match &chained {
         Some(near) => taps::chain(
             platform,
             near,
             &none,
             &[],
-            &mut values[..GROUP + WORKLOAD],
-            GROUP,
+            &mut values[..BYTE_BATCH_HEAPS + WORKLOAD],
+            BYTE_BATCH_HEAPS,
             &|_, _| 0,
         ),
         None => taps::gather(platform, &far, &values, values.len(), black_box(&mut planes)),
@@ -56,10 +56,10 @@ pub fn tap_workload(
 pub fn probe_workload(platform_name: &str) -> impl FnMut() + use<> {
     let platform = platform(platform_name);
     let planes = vec![0; WORKLOAD];
-    let group = ProbeGroup { shifts: 1, starts: (0..64).map(|index| 8 + 67 * index).collect() };
+    let bundle = ProbeBundle { shifts: 1, starts: (0..64).map(|index| 8 + 67 * index).collect() };
     let mut open = vec![u64::MAX; WORKLOAD / 64];
     let mut hits = Vec::new();
-    move || kernel::clear_hits(platform, black_box(&mut open), &planes, &group, &mut hits)
+    move || kernel::clear_hits(platform, black_box(&mut open), &planes, &bundle, &mut hits)
 }
 
 /// 256 taps on one page of values.
@@ -80,13 +80,13 @@ pub fn page_workload(platform_name: &str) -> impl FnMut() + use<> {
 
 /// Splits of 10-bit values in a tile, with one layer of targets that none is worth.
 pub fn split_workload(platform_name: &str, values: Vec<u16>) -> impl FnMut() + use<> {
-    const TILED: usize = 16 * kernel::CHUNK;
+    const TILED: usize = 16 * kernel::SPAN_SPLITS;
     let platform = platform(platform_name);
     let mut marks = vec![kernel::MISSING; 1024];
     let mut tile = kernel::Tile::default();
     let lags = WORKLOAD / TILED;
-    let large = values[TILED..].chunks(kernel::CHUNK + lags);
-    tile.fill(platform, &mut values[..TILED].chunks(kernel::CHUNK).zip(large), 1024);
+    let large = values[TILED..].chunks(kernel::SPAN_SPLITS + lags);
+    tile.fill(platform, &mut values[..TILED].chunks(kernel::SPAN_SPLITS).zip(large), 1024);
     let total = |lag| kernel::Screened { lag, layers: &[kernel::Layer::EMPTY], first_mark: 0 };
     let totals: Vec<_> = (0..lags).map(total).collect();
     move || _ = black_box(tile.screen(platform, &totals, &mut marks))

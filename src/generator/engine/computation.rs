@@ -3,15 +3,15 @@
 use super::choice::{Chosen, choose};
 use super::replay::{Cursor, Replayable};
 use super::splitting::Space;
-use super::taps::GROUP;
+use super::taps::BYTE_BATCH_HEAPS;
 use super::{Engine, History, Quantity, Retention, Setup, Snapshot, Step, Stretch};
 use crate::base::error::Result;
 use crate::base::values::{Slice, Values};
 use crate::game::Game;
 
-/// Values held beyond the longest move: kernels read a whole group back, and a sliding range one
+/// Values held beyond the longest move: kernels read a whole batch back, and a sliding range one
 /// heap more.
-pub const REACH_MARGIN: u64 = GROUP as u64 + 1;
+pub const REACH_MARGIN: u64 = BYTE_BATCH_HEAPS as u64 + 1;
 
 /// A game's values from heap 0 up to wherever they have been computed.
 pub struct Computation {

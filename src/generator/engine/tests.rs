@@ -364,7 +364,6 @@ fn adopted_rare_heaps_count_against_the_memory() {
         Ok(())
     };
     adopt_all(1 << 20).unwrap();
-    assert!(
-        matches!(adopt_all(1 << 16), Err(crate::Error::Memory { purpose, .. }) if purpose.contains("rare heaps"))
-    );
+    assert!(matches!(adopt_all(1 << 16), Err(crate::Error::Memory { purpose, .. })
+            if purpose.contains("rare heaps")));
 }

@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::game::Shape;
 
 /// Steps that any look may take: some milliseconds, and enough for nearly every short code.
-const STEPS_A_LOOK: u64 = 1 << 22;
+const STEPS_PER_LOOK: u64 = 1 << 22;
 /// Steps added for the last look of a search: about a second.
 const STEPS_AT_LAST: u64 = 1 << 29;
 
@@ -21,8 +21,8 @@ impl<'a> Effort<'a> {
     /// For a look at `len` heaps while more are to come. It grows as the cost of computing them
     /// does.
     pub fn in_passing(budget: &'a Budget, shape: &Shape, len: u64) -> Self {
-        let steps_a_heap = if shape.most_parts > 1 { len / 8 } else { 1 };
-        Self { budget, steps: len.saturating_mul(steps_a_heap).saturating_add(STEPS_A_LOOK) }
+        let steps_per_heap = if shape.most_parts > 1 { len / 8 } else { 1 };
+        Self { budget, steps: len.saturating_mul(steps_per_heap).saturating_add(STEPS_PER_LOOK) }
     }
 
     /// For the last look, at `len` heaps.

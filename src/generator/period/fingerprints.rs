@@ -1,6 +1,6 @@
 //! Noticing, in a stream, that a landmark has come round again (after Brent).
 //!
-//! A snippet is a run of values as long as the reach. Each landmark's last m snippets are
+//! A snippet is a stretch of values as long as the reach. Each landmark's last m snippets are
 //! hashed, and the stream is probed once in m heaps, so some probe
 //! meets every recurrence. A match of hashes is only a lead: it is confirmed on the values.
 
@@ -12,7 +12,7 @@ use crate::generator::engine::{Computation, History, Stretch};
 use crate::generator::vector;
 
 /// Longer snippets would cost more to probe than they spare in false leads.
-const LONGEST_SNIPPET: u64 = 1 << 16;
+const MOST_SNIPPET_HEAPS: u64 = 1 << 16;
 const BASE: u32 = 0x9e37_79b1;
 
 /// Spreads a fingerprint over the 64 bits that the map looks at.
@@ -52,7 +52,7 @@ impl Fingerprints {
     pub fn watch(&mut self, computation: &Computation) -> Option<u64> {
         let reach = computation.retention()?.reach;
         let landmarks = computation.history.landmarks();
-        let snippet_len = reach.min(LONGEST_SNIPPET) as usize;
+        let snippet_len = reach.min(MOST_SNIPPET_HEAPS) as usize;
         let most_in_use =
             History::landmark_margin(reach, computation.len()) * landmarks.len() as u64;
         if snippet_len != self.weights.len() || self.starts.len() as u64 > 2 * most_in_use {

@@ -22,14 +22,14 @@ use crate::game::{Code, Game};
 use crate::generator::engine::{Computation, Quantity, Setup};
 
 /// A preperiod up to this long is computed too, which costs next to nothing.
-const SHORT_PREPERIOD: u64 = 1 << 12;
+const SHORT_PREPERIOD_HEAPS: u64 = 1 << 12;
 /// Stored values compared between two looks at the flag that cancels.
-const HEAPS_A_CHECK: usize = 1 << 22;
+const HEAPS_PER_CHECK: usize = 1 << 22;
 /// `residues` is given this many times the heaps up to the end of the first period, or
-/// [`LEAST_FOR_RESIDUES`], or those stored, whichever are most. Its search needs 3 times, and
+/// [`LEAST_HEAPS_FOR_RESIDUES`], or those stored, whichever are most. Its search needs 3 times, and
 /// condition 1 seldom more.
 const PERIODS_FOR_RESIDUES: u64 = 16;
-const LEAST_FOR_RESIDUES: u64 = 1 << 14;
+const LEAST_HEAPS_FOR_RESIDUES: u64 = 1 << 14;
 
 /// What became of a stored period.
 #[derive(Debug, PartialEq, Eq)]
@@ -101,10 +101,10 @@ fn theorem_covers(game: &Game, claim: Period) -> bool {
 
 /// The first stored heap whose value does not follow from the one a period before it.
 fn first_stored_exception(stored: Slice, claim: Period, budget: &Budget) -> Result<Option<u64>> {
-    for start in (claim.end() as usize..stored.len()).step_by(HEAPS_A_CHECK) {
+    for start in (claim.end() as usize..stored.len()).step_by(HEAPS_PER_CHECK) {
         budget.check_stop()?;
         let earlier = stored.skip(start - claim.period as usize);
-        let later = stored.skip(start).take(HEAPS_A_CHECK as u64);
+        let later = stored.skip(start).take(HEAPS_PER_CHECK as u64);
         if let Some(index) = first_mismatch(earlier, claim.saltus, later) {
             return Ok(Some((start + index) as u64));
         }
@@ -150,7 +150,11 @@ fn heaps_allowed(game: &Game, claim: Period, stored: u64) -> Option<u64> {
     match claim.proof? {
         Proof::Saltus | Proof::NimLike => Some(saltus::most_heaps_used(game.code()?, claim)),
         Proof::Residues => Some(
-            claim.end().saturating_mul(PERIODS_FOR_RESIDUES).max(LEAST_FOR_RESIDUES).max(stored),
+            claim
+                .end()
+                .saturating_mul(PERIODS_FOR_RESIDUES)
+                .max(LEAST_HEAPS_FOR_RESIDUES)
+                .max(stored),
         ),
         Proof::GuySmith
         | Proof::Subtraction
@@ -169,7 +173,8 @@ fn search(
     time: Duration,
 ) -> Result<Reproof> {
     let started = Instant::now();
-    let trusted = stored.take(if claim.preperiod > SHORT_PREPERIOD { claim.preperiod } else { 0 });
+    let trusted =
+        stored.take(if claim.preperiod > SHORT_PREPERIOD_HEAPS { claim.preperiod } else { 0 });
     let allowed =
         heaps_allowed(game, claim, stored.len() as u64).unwrap_or(u64::MAX).max(claim.end());
     let mut computation = Computation::new(game, Quantity::Values, setup);
@@ -183,7 +188,7 @@ fn search(
         let until = search.next_stop(start).min(allowed);
         if start < trusted.len() as u64 {
             computation
-                .adopt(trusted.take(until).skip(start as usize).take(HEAPS_A_CHECK as u64))?;
+                .adopt(trusted.take(until).skip(start as usize).take(HEAPS_PER_CHECK as u64))?;
         } else {
             computation.advance(until)?;
         }

@@ -17,9 +17,9 @@ use crate::game::{MoveSet, Named, Run};
 use crate::generator::engine::Quantity;
 
 /// What listing the moves takes for each of them, at its peak.
-const BYTES_A_RUN: u64 = 40;
+const BYTES_PER_RUN: u64 = 40;
 /// A residue takes a division or several.
-const STEPS_A_RESIDUE: u64 = 16;
+const STEPS_PER_RESIDUE: u64 = 16;
 
 /// Every other named set has a multiple of each number, and so no period at all.
 pub fn applies(set: &MoveSet) -> bool {
@@ -36,12 +36,13 @@ pub fn prove(
 ) -> Result<Option<Period>> {
     let third = values.len() / 3;
     let Some(found) = repeating_end(values, third, third) else { return Ok(None) };
-    let claim = Claim { values, set, quantity, preperiod: found.preperiod, period: found.period };
+    let claim =
+        ResiduesClaim { values, set, quantity, preperiod: found.preperiod, period: found.period };
     Ok(claim.holds(effort)?.then(|| found.by(Proof::Residues)))
 }
 
 /// A pattern that `values` follow from the preperiod to their end.
-pub(super) struct Claim<'a> {
+pub(super) struct ResiduesClaim<'a> {
     pub values: Slice<'a>,
     pub set: &'a MoveSet,
     pub quantity: Quantity,
@@ -49,7 +50,7 @@ pub(super) struct Claim<'a> {
     pub period: u64,
 }
 
-impl Claim<'_> {
+impl ResiduesClaim<'_> {
     pub fn holds(&self, effort: &mut Effort) -> Result<bool> {
         let has_two_periods = self.len() >= self.preperiod + 2 * self.period;
         // Most false patterns fail condition 2, and at once.
@@ -74,7 +75,7 @@ impl Claim<'_> {
             return Ok(true);
         }
         let runs_at_most = self.set.estimate_runs(self.len());
-        effort.check_room(runs_at_most.saturating_mul(BYTES_A_RUN))?;
+        effort.check_room(runs_at_most.saturating_mul(BYTES_PER_RUN))?;
         effort.spend(runs_at_most)?;
         let moves = self.set.runs(self.len());
         for heap in self.len() - self.period..self.len() {
@@ -141,7 +142,7 @@ impl Claim<'_> {
             (run.first.max(least_long)..=run.last).take(period as usize).for_each(&mut insert);
         }
         for &name in self.set.names() {
-            effort.spend(period.saturating_mul(STEPS_A_RESIDUE))?;
+            effort.spend(period.saturating_mul(STEPS_PER_RESIDUE))?;
             match name {
                 Named::Primes => {
                     (0..period).filter(|&residue| gcd(residue, period) == 1).for_each(&mut insert)

@@ -2,7 +2,8 @@
 //! conditions are those of `docs/proofs.md`.
 //!
 //! ```text
-//! q = the largest power of two that divides the saltus;  a value is a high part times q, plus a low part
+//! q = the largest power of two that divides the saltus
+//! a value is a high part times q, plus a low part
 //! for each heap n of the last two periods:
 //!     (1) no move from n has a weight among G(n), G(n) + 2q, G(n) + 4q, ...
 //!     (2) level moves give every value below B + s
@@ -46,7 +47,7 @@ pub fn prove(
 ) -> Result<Option<Period>> {
     for pattern in multiples(code, found) {
         let values = values.take(heaps_used(code, pattern));
-        if (Claim { values, code, pattern }).holds(effort)? {
+        if (SaltusClaim { values, code, pattern }).holds(effort)? {
             return Ok(Some(found.by(Proof::Saltus)));
         }
     }
@@ -85,7 +86,7 @@ fn heaps_used(code: &Code, pattern: Period) -> u64 {
 
 /// The best kind of move that is known to give a value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum MoveKind {
     Neither,
     /// Its value gains the saltus with each period.
     Steady,
@@ -93,30 +94,30 @@ enum Kind {
     Level,
 }
 
-/// The best [`Kind`] for each value, up to the largest that is of interest.
+/// The best [`MoveKind`] for each value, up to the largest that is of interest.
 #[derive(Clone)]
-struct Reached(Vec<Kind>);
+struct Reached(Vec<MoveKind>);
 
 impl Reached {
-    fn insert(&mut self, value: u64, kind: Kind) {
+    fn insert(&mut self, value: u64, kind: MoveKind) {
         if let Some(best) = self.0.get_mut(value as usize) {
             *best = kind.max(*best);
         }
     }
 
-    fn has_all(&self, mut values: Range<u64>, kind: Kind) -> bool {
+    fn has_all(&self, mut values: Range<u64>, kind: MoveKind) -> bool {
         values.all(|value| self.0.get(value as usize).is_some_and(|&best| best >= kind))
     }
 }
 
 /// A pattern that `values` follow from the preperiod to their end. N is their number.
-pub(super) struct Claim<'a> {
+pub(super) struct SaltusClaim<'a> {
     pub values: Slice<'a>,
     pub code: &'a Code,
     pub pattern: Period,
 }
 
-impl Claim<'_> {
+impl SaltusClaim<'_> {
     pub fn holds(&self, effort: &mut Effort) -> Result<bool> {
         debug_assert!(
             self.pattern.preperiod >= 1 && self.pattern.saltus >= 1 && applies(self.code)
@@ -240,7 +241,7 @@ impl Claim<'_> {
         // Heaps that lie a block apart share the moves of the repeating digits, so these are
         // gathered once.
         for first in self.last_two_periods().take(block_len) {
-            let mut by_block = Reached(vec![Kind::Neither; self.values.max() as usize]);
+            let mut by_block = Reached(vec![MoveKind::Neither; self.values.max() as usize]);
             let mut gathered = 0;
             for heap in (first..self.len()).step_by(block_len) {
                 for total in gathered..heap - prefix_len {
@@ -249,7 +250,7 @@ impl Claim<'_> {
                         &mut by_block,
                         digit,
                         total,
-                        Kind::Level,
+                        MoveKind::Level,
                         &close_pairs,
                         effort,
                     )?;
@@ -263,14 +264,14 @@ impl Claim<'_> {
                         &mut reached,
                         digit,
                         heap - taken,
-                        Kind::Steady,
+                        MoveKind::Steady,
                         &close_pairs,
                         effort,
                     )?;
                 }
-                let meets_condition_2 = reached.has_all(0..level_bound, Kind::Level);
+                let meets_condition_2 = reached.has_all(0..level_bound, MoveKind::Level);
                 let meets_condition_3 =
-                    reached.has_all(level_bound..self.value(heap), Kind::Steady);
+                    reached.has_all(level_bound..self.value(heap), MoveKind::Steady);
                 if !meets_condition_2 || !meets_condition_3 {
                     return Ok(false);
                 }
@@ -288,8 +289,8 @@ impl Claim<'_> {
         reached: &mut Reached,
         digit: Digit,
         total: u64,
-        at_least: Kind,
-        close_pairs: &[Kind],
+        at_least: MoveKind,
+        close_pairs: &[MoveKind],
         effort: &mut Effort,
     ) -> Result<()> {
         let unit = self.unit();
@@ -312,7 +313,8 @@ impl Claim<'_> {
             effort.spend(total * unit)?;
             for (free, pairs) in (1..=total).rev().zip(close_pairs.chunks(unit as usize)) {
                 let free_value = self.value(free);
-                for (xor, &kind) in (0..).zip(pairs).filter(|&(_, &kind)| kind != Kind::Neither) {
+                for (xor, &kind) in (0..).zip(pairs).filter(|&(_, &kind)| kind != MoveKind::Neither)
+                {
                     reached.insert(free_value ^ xor, kind.max(at_least));
                 }
             }
@@ -322,19 +324,19 @@ impl Claim<'_> {
 
     /// Two heaps are *close* if their values have the same high part. In the periodic part they
     /// stay so as both grow.
-    fn kind_of_close_pair(&self, smaller: u64) -> Kind {
-        if smaller >= self.pattern.preperiod { Kind::Level } else { Kind::Steady }
+    fn kind_of_close_pair(&self, smaller: u64) -> MoveKind {
+        if smaller >= self.pattern.preperiod { MoveKind::Level } else { MoveKind::Steady }
     }
 
     /// At `total * q + xor`, the best kind of close pair with that total and that xor. Only
     /// three-way splits need it.
-    fn close_pairs(&self, effort: &mut Effort) -> Result<Vec<Kind>> {
+    fn close_pairs(&self, effort: &mut Effort) -> Result<Vec<MoveKind>> {
         if self.code.most_parts() < 3 {
             return Ok(Vec::new());
         }
         let unit = self.unit();
         effort.spend(self.len() * unit)?;
-        let mut kinds = vec![Kind::Neither; (self.len() * unit) as usize];
+        let mut kinds = vec![MoveKind::Neither; (self.len() * unit) as usize];
         let high_part = |&heap: &u64| self.value(heap) >> unit.ilog2();
         let mut heaps: Vec<u64> = (1..self.len()).collect();
         // The sort is stable, so that the heaps with one high part stay in ascending order.

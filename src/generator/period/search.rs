@@ -16,8 +16,8 @@ use crate::generator::engine::{Computation, Quantity};
 /// followed.
 const RETRY_SPACING: u64 = 100;
 /// Heaps before the first look at the stored values, and at least between two looks.
-const FIRST_LOOK: u64 = 64;
-const LEAST_LOOK_SPACING: u64 = 48;
+const FIRST_LOOK_HEAPS: u64 = 64;
+const LEAST_HEAPS_PER_LOOK: u64 = 48;
 
 /// Follows one computation as it grows.
 pub struct Search {
@@ -38,7 +38,7 @@ impl Search {
             fingerprints,
             lead: None,
             has_new_lead: false,
-            next_look: FIRST_LOOK,
+            next_look: FIRST_LOOK_HEAPS,
             next_attempt: 0,
         }
     }
@@ -74,7 +74,7 @@ impl Search {
         if len < self.next_look {
             return Ok(None);
         }
-        self.next_look = len + (len / 4).max(LEAST_LOOK_SPACING);
+        self.next_look = len + (len / 4).max(LEAST_HEAPS_PER_LOOK);
         let is_promising =
             std::mem::take(&mut self.has_new_lead) || !self.fingerprints.is_watching();
         if !is_promising || !computation.history.is_whole() {

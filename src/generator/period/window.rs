@@ -50,7 +50,7 @@ pub(super) fn holds_at_depth(computation: &Computation, shift: u64, depth: u64) 
 pub fn end_recurs(computation: &Computation, shift: u64, count: u64) -> Result<bool> {
     let end = computation.len() - shift;
     let Some(mut heap) = end.checked_sub(count) else { return Ok(false) };
-    let mut pair = Pair::new(computation, shift);
+    let mut pair = ShiftedCursors::new(computation, shift);
     while heap < end {
         let compared = pair.compare(heap..end)?;
         if compared.last_difference.is_some() {
@@ -77,7 +77,7 @@ pub fn least_pattern(computation: &Computation, shift: u64, reach: u64) -> Resul
     let mut matches_from = computation.len() - shift - reach;
     for start in computation.history.landmarks().iter().rev().map(|mark| mark.end()).chain([0]) {
         if let Some(heap) =
-            Pair::new(computation, period).last_difference(start..matches_from, reach)?
+            ShiftedCursors::new(computation, period).last_difference(start..matches_from, reach)?
         {
             return Ok(pattern(heap + 1));
         }
@@ -87,7 +87,7 @@ pub fn least_pattern(computation: &Computation, shift: u64, reach: u64) -> Resul
 }
 
 /// Two cursors, a shift apart.
-struct Pair<'a> {
+struct ShiftedCursors<'a> {
     computation: &'a Computation,
     shift: u64,
     earlier: Cursor,
@@ -100,7 +100,7 @@ struct Compared {
     last_difference: Option<u64>,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> ShiftedCursors<'a> {
     fn new(computation: &'a Computation, shift: u64) -> Self {
         Self { computation, shift, earlier: Cursor::default(), later: Cursor::default() }
     }

@@ -3,9 +3,9 @@
 //! An xor is at most the sum of its terms, and a total that has one large part has only small ones
 //! beside it.
 
-use super::kernel::STRIP;
+use super::kernel::BATCH_HEAPS;
 
-/// Each entry covers the heaps or totals up to the end of one strip.
+/// Each entry covers the heaps or totals up to the end of one batch.
 #[derive(Default)]
 pub struct Ceiling {
     /// The largest value of a heap.
@@ -18,8 +18,8 @@ impl Ceiling {
     /// Takes in the value of the next heap.
     pub fn add(&mut self, heap: usize, value: usize) {
         let largest = self.largest().max(value);
-        self.singles.resize(heap / STRIP + 1, largest);
-        self.singles[heap / STRIP] = largest;
+        self.singles.resize(heap / BATCH_HEAPS + 1, largest);
+        self.singles[heap / BATCH_HEAPS] = largest;
     }
 
     /// The largest value so far.
@@ -27,7 +27,7 @@ impl Ceiling {
         self.singles.last().copied().unwrap_or(0)
     }
 
-    /// A guess at the next strip's largest value: it rises as it did over the latest.
+    /// A guess at the next batch's largest value: it rises as it did over the latest.
     pub fn likely(&self) -> usize {
         2 * self.largest() - self.singles.iter().nth_back(1).unwrap_or(&0)
     }
@@ -36,9 +36,9 @@ impl Ceiling {
     /// fall.
     pub fn of_pairs(&mut self, total: usize) -> usize {
         let most = self.with_one_more_part(&self.singles, total);
-        self.pairs.resize(total / STRIP + 1, most);
-        // The entry of the strip before was made when its own heaps were not known.
-        self.pairs[(total / STRIP).saturating_sub(1)..].fill(most);
+        self.pairs.resize(total / BATCH_HEAPS + 1, most);
+        // The entry of the batch before was made when its own heaps were not known.
+        self.pairs[(total / BATCH_HEAPS).saturating_sub(1)..].fill(most);
         most
     }
 
@@ -49,8 +49,8 @@ impl Ceiling {
 
     fn with_one_more_part(&self, others: &[usize], total: usize) -> usize {
         let beside =
-            |strip: usize| others.get(total / STRIP - strip).or(others.last()).unwrap_or(&0);
-        let sums = self.singles.iter().enumerate().map(|(strip, largest)| largest + beside(strip));
+            |batch: usize| others.get(total / BATCH_HEAPS - batch).or(others.last()).unwrap_or(&0);
+        let sums = self.singles.iter().enumerate().map(|(batch, largest)| largest + beside(batch));
         let all_bits = (self.largest() + 1).next_power_of_two() - 1;
         sums.max().unwrap_or(0).min(all_bits)
     }

@@ -1,13 +1,13 @@
-//! A run of a code's digits, sorted by what they leave.
+//! Some of a code's digits, sorted by what they leave.
 
-use super::kernel::{Row, Take};
+use super::kernel::{BandRow, Take};
 use crate::game::{Code, Digit};
 
 pub struct Digits {
     /// Value 0 at each heap that may be taken whole.
-    pub wholes: Row,
+    pub wholes: BandRow,
     /// A full byte at each number of tokens after which one heap may be left.
-    pub singles: Row,
+    pub singles: BandRow,
     pub two_way: Vec<Take>,
     pub three_way: Vec<Take>,
     /// The most tokens that any of them takes.
@@ -31,8 +31,8 @@ impl Digits {
             digits.map(|&(taken, digit)| Take { taken: taken as usize, unequal: digit.unequal() })
         };
         Self {
-            wholes: Row::of(leaving(0).map(|take| (take.taken, 1))),
-            singles: Row::of(leaving(1).map(|take| (take.taken, u8::MAX))),
+            wholes: BandRow::of(leaving(0).map(|take| (take.taken, 1))),
+            singles: BandRow::of(leaving(1).map(|take| (take.taken, u8::MAX))),
             two_way: leaving(2).collect(),
             three_way: leaving(3).collect(),
             longest: digits.last().map_or(0, |&(taken, _)| taken as usize),

@@ -34,6 +34,7 @@ mod near;
 mod options;
 mod queue;
 mod splits;
+mod tuning;
 
 use std::ops::Range;
 
@@ -44,27 +45,11 @@ use crate::game::{Code, Digit};
 use ceiling::Ceiling;
 use digits::Digits;
 use gaps::Gaps;
-use kernel::{BAND, STRIP, add_xored, is_full};
+use kernel::{BAND_VALUES, BATCH_HEAPS, add_xored, is_full};
 use near::Near;
-use options::Options;
+use options::BandOptions;
 use queue::Queue;
 use splits::Splits;
-
-/// Work is counted in two-way splits marked, of about a cycle each. After this much the driver gets
-/// control back.
-const WORK_A_CALL: usize = 1 << 23;
-/// The least work that is worth handing to another thread: a few microseconds.
-const WORK_A_PIECE: usize = 1 << 13;
-/// What a band's options cost in a block, without three-way splits and with them.
-const WORK_A_BAND: [usize; 2] = [1 << 6, 1 << 11];
-/// A heap is left out above this many bands with a gap. From 1 to 4 the times are alike, and 10 can
-/// double them.
-const ENOUGH_GAPS: u8 = 2;
-
-/// How many items of this much work make a piece for one thread.
-fn piece_len(work: usize, setup: &Setup) -> usize {
-    setup.tuning.threshold(WORK_A_PIECE.div_ceil(work.max(1)), 1)
-}
 
 pub struct General {
     code: Code,
@@ -79,11 +64,11 @@ pub struct General {
     /// Its values, which may run ahead of the history.
     values: Vec<u64>,
     /// Its options, by band. Any in higher bands are three-way splits by the prefix.
-    options: Vec<Options>,
+    options: Vec<BandOptions>,
     /// The number of lowest bands that are closed.
     closed: usize,
     /// For each heap of the block, a band below which it has no gap.
-    lowest_gaps: [usize; STRIP],
+    lowest_gaps: [usize; BATCH_HEAPS],
 }
 
 impl Engine for General {
@@ -92,10 +77,10 @@ impl Engine for General {
         while history.len() < until {
             if let Some(&value) = self.values.get(history.len() as usize - self.block.start) {
                 history.push(value)?;
-            } else if work < WORK_A_CALL {
+            } else if work < tuning::WORK_PER_STEP {
                 setup.budget.check_stop()?;
                 self.next_block(history.tail(), setup)?;
-                work += self.work_a_block();
+                work += self.work_per_block();
             } else {
                 break;
             }
@@ -120,7 +105,7 @@ impl General {
             values: Vec::new(),
             options: Vec::new(),
             closed: 0,
-            lowest_gaps: [0; STRIP],
+            lowest_gaps: [0; BATCH_HEAPS],
         }
     }
 
@@ -128,13 +113,18 @@ impl General {
         self.code.block().len()
     }
 
-    fn work_a_band(&self) -> usize {
-        WORK_A_BAND[usize::from(self.splits.keeps_everything())]
+    fn work_per_band(&self) -> usize {
+        if self.splits.keeps_everything() {
+            tuning::WORK_PER_THREE_WAY_BAND
+        } else {
+            tuning::WORK_PER_BAND
+        }
     }
 
-    fn work_a_block(&self) -> usize {
+    fn work_per_block(&self) -> usize {
         let pairs = if self.code.most_parts() > 1 { self.block.end / 2 } else { 0 };
-        STRIP * (STRIP + pairs) + (self.options.len() - self.closed) * self.work_a_band()
+        BATCH_HEAPS * (BATCH_HEAPS + pairs)
+            + (self.options.len() - self.closed) * self.work_per_band()
     }
 
     /// Computes the block after the latest, all of whose values `known` has. An error changes
@@ -143,7 +133,7 @@ impl General {
         debug_assert!(known.len() >= self.block.end, "the latest block is not in the history");
         let start = self.block.end;
         // The first blocks are shorter, so that a part within a block is the largest of its split.
-        let block = start..start + start.clamp(1, STRIP);
+        let block = start..start + start.clamp(1, BATCH_HEAPS);
         let is_adopted = block.end <= known.len();
         let pair_values = self.pair_values_needed(&block, known.len());
         let bands = self.bands_needed(&block, pair_values.as_ref());
@@ -151,7 +141,7 @@ impl General {
 
         let finished = std::mem::replace(&mut self.block, block);
         self.splits.add_parts(known, finished.clone());
-        if start <= STRIP {
+        if start <= BATCH_HEAPS {
             self.find_near_options(known.take(start as u64));
         }
         if let Some(values) = pair_values {
@@ -173,12 +163,12 @@ impl General {
     ) -> Option<Range<usize>> {
         let is_within_reach =
             self.prefix.two_way.last().is_some_and(|take| block.end + take.taken > known_len);
-        let least = match self.splits.keeps_everything() {
-            true => 0,
-            false if is_within_reach || self.repeating.splits() => BAND * self.closed,
-            false => return None,
-        };
-        Some(least..self.ceiling.of_pairs(block.start + STRIP - 1) + 1)
+        let keeps_everything = self.splits.keeps_everything();
+        if !(keeps_everything || is_within_reach || self.repeating.splits()) {
+            return None;
+        }
+        let least = if keeps_everything { 0 } else { BAND_VALUES * self.closed };
+        Some(least..self.ceiling.of_pairs(block.start + BATCH_HEAPS - 1) + 1)
     }
 
     /// The number of bands that holds every option with parts before `block`, but for the prefix's
@@ -186,30 +176,32 @@ impl General {
     fn bands_needed(&self, block: &Range<usize>, pair_values: Option<&Range<usize>>) -> usize {
         let pairs = pair_values.map_or(0, |values| values.end);
         let repeats_three_way = !self.repeating.three_way.is_empty();
-        let triples =
-            if repeats_three_way { self.ceiling.of_triples(block.start + STRIP - 1) } else { 0 };
-        self.options.len().max(self.ceiling.likely().max(pairs).max(triples) / BAND + 1)
+        let triples = if repeats_three_way {
+            self.ceiling.of_triples(block.start + BATCH_HEAPS - 1)
+        } else {
+            0
+        };
+        self.options.len().max(self.ceiling.likely().max(pairs).max(triples) / BAND_VALUES + 1)
     }
 
     fn check_memory(&self, bands: usize, setup: &Setup) -> Result<()> {
-        let options = bands * (size_of::<Options>() + self.period());
+        let options = bands * (size_of::<BandOptions>() + self.period());
         let bytes = options + self.splits.bytes_needed(bands, setup.budget.threads);
         setup.budget.check_scratch(bytes as u64, "keeping the values of splits")
     }
 
     fn find_near_options(&mut self, known: Slice) {
-        let digit_if = |repeats: bool, taken: u64| match (taken > self.code.prefix_len()) == repeats
-        {
-            true => self.code.digit(taken),
-            false => Digit::default(),
+        let digit_if = |is_wanted: bool, taken: u64| {
+            if is_wanted { self.code.digit(taken) } else { Digit::default() }
         };
-        self.near_prefix = Near::new(known, |taken| digit_if(false, taken));
-        self.near_repeating = Near::new(known, |taken| digit_if(true, taken));
+        let prefix_len = self.code.prefix_len();
+        self.near_prefix = Near::new(known, |taken| digit_if(taken <= prefix_len, taken));
+        self.near_repeating = Near::new(known, |taken| digit_if(taken > prefix_len, taken));
     }
 
     fn widen(&mut self, bands: usize) {
         if bands > self.options.len() {
-            self.options.resize(bands, Options::new(self.period()));
+            self.options.resize(bands, BandOptions::new(self.period()));
             self.splits.widen(bands);
         }
     }
@@ -218,11 +210,13 @@ impl General {
     /// ones matter.
     fn gather_options(&mut self, finished: Range<usize>, is_adopted: bool, setup: &Setup) {
         let mut options = std::mem::take(&mut self.options);
-        let pieces = (options.len() - self.closed).div_ceil(piece_len(self.work_a_band(), setup));
+        let pieces =
+            (options.len() - self.closed).div_ceil(tuning::piece_len(self.work_per_band(), setup));
         let workers = pieces.clamp(1, setup.budget.threads);
         let methods = setup.tuning.methods;
-        let enough =
-            methods.allows(Method::FirstGaps).then(|| setup.tuning.threshold(ENOUGH_GAPS, 1));
+        let enough = methods
+            .allows(Method::FirstGaps)
+            .then(|| setup.tuning.threshold(tuning::GAPS_PER_HEAP, 1));
         let mut gaps: Vec<_> = (0..workers).map(|_| Gaps::new(options.len(), enough)).collect();
 
         let queue = Queue::new(self.closed, &mut options, workers);
@@ -248,7 +242,7 @@ impl General {
     fn gather_repeated(
         &self,
         band: usize,
-        options: &mut Options,
+        options: &mut BandOptions,
         finished: Range<usize>,
         setup: &Setup,
     ) {
@@ -264,14 +258,20 @@ impl General {
         );
         options.repeat();
         // Later blocks inherit these options, so no heap and no band can be left out.
-        if !self.repeating.three_way.is_empty() && !is_full(&options.repeated, &[0; STRIP]) {
+        if !self.repeating.three_way.is_empty() && !is_full(&options.repeated, &[0; BATCH_HEAPS]) {
             let triples = self.splits.triples(&self.repeating, self.block.start, setup);
-            triples.add_to(setup.tuning.platform, band, &mut options.repeated, &[0; STRIP]);
+            triples.add_to(setup.tuning.platform, band, &mut options.repeated, &[0; BATCH_HEAPS]);
             options.repeat();
         }
     }
 
-    fn gather_prefix(&self, band: usize, options: &mut Options, gaps: &mut Gaps, setup: &Setup) {
+    fn gather_prefix(
+        &self,
+        band: usize,
+        options: &mut BandOptions,
+        gaps: &mut Gaps,
+        setup: &Setup,
+    ) {
         options.prefix = options.repeated;
         options.has_all_triples = false;
         self.splits.add_singles_and_pairs(
@@ -280,7 +280,7 @@ impl General {
             band,
             &mut options.prefix,
         );
-        if band <= self.ceiling.likely() / BAND && !is_full(&options.prefix, &gaps.ignored) {
+        if band <= self.ceiling.likely() / BAND_VALUES && !is_full(&options.prefix, &gaps.ignored) {
             let triples = self.splits.triples(&self.prefix, self.block.start, setup);
             options.has_all_triples =
                 triples.add_to(setup.tuning.platform, band, &mut options.prefix, &gaps.ignored);
@@ -312,21 +312,21 @@ impl General {
             }
             match options.gaps(lane) {
                 0 => band += 1,
-                gaps => return BAND * band + gaps.trailing_zeros() as usize,
+                gaps => return BAND_VALUES * band + gaps.trailing_zeros() as usize,
             }
         }
     }
 
     /// Gives the block's later heaps the options that have the heap at `lane` as a part.
     fn add_near_options(&mut self, lane: usize, value: usize, setup: &Setup) {
-        let own_band = value / BAND;
+        let own_band = value / BAND_VALUES;
         let band_limit = self.near_prefix.band_limit().max(self.near_repeating.band_limit());
         self.widen((own_band + 1).next_multiple_of(band_limit));
         for (band, beside) in self.near_prefix.beside(lane).enumerate() {
             add_xored(
                 setup.tuning.platform,
                 beside,
-                value % BAND,
+                value % BAND_VALUES,
                 &mut self.options[band ^ own_band].prefix,
             );
         }
@@ -334,7 +334,7 @@ impl General {
             add_xored(
                 setup.tuning.platform,
                 beside,
-                value % BAND,
+                value % BAND_VALUES,
                 &mut self.options[band ^ own_band].repeated,
             );
         }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::kernel::{STRIP, Strip};
+use super::kernel::{BATCH_HEAPS, BandBatch};
 
 #[derive(Clone)]
-pub struct Options {
+pub struct BandOptions {
     /// By the digits before the repeating block. It may also have those of `repeated`.
-    pub prefix: Strip,
+    pub prefix: BandBatch,
     /// By the repeating digits.
-    pub repeated: Strip,
+    pub repeated: BandBatch,
     /// Whether `prefix` is sure to have every three-way split with parts before the block.
     pub has_all_triples: bool,
     /// For each heap size modulo the repeating block's length, `repeated` of the latest such heap
@@ -17,12 +17,12 @@ pub struct Options {
     residues: Vec<u8>,
 }
 
-impl Options {
+impl BandOptions {
     /// `period` is the length of the repeating block.
     pub fn new(period: usize) -> Self {
         Self {
-            prefix: [0; STRIP],
-            repeated: [0; STRIP],
+            prefix: [0; BATCH_HEAPS],
+            repeated: [0; BATCH_HEAPS],
             has_all_triples: false,
             residues: vec![0; period],
         }
@@ -45,7 +45,7 @@ impl Options {
         for heap in finished.clone().rev().take(period) {
             self.residues[heap % period] = self.repeated[heap - finished.start];
         }
-        self.repeated = [0; STRIP];
+        self.repeated = [0; BATCH_HEAPS];
         for (values, heap) in self.repeated.iter_mut().zip(finished.end..).take(period) {
             *values = self.residues[heap % period];
         }
@@ -55,9 +55,9 @@ impl Options {
     pub fn repeat(&mut self) {
         // Each pass doubles the rounds that a heap has heard of.
         let mut distance = self.residues.len();
-        while (1..STRIP).contains(&distance) {
-            let mut earlier = [0; 2 * STRIP];
-            earlier[distance..][..STRIP].copy_from_slice(&self.repeated);
+        while (1..BATCH_HEAPS).contains(&distance) {
+            let mut earlier = [0; 2 * BATCH_HEAPS];
+            earlier[distance..][..BATCH_HEAPS].copy_from_slice(&self.repeated);
             self.repeated.iter_mut().zip(earlier).for_each(|(values, earlier)| *values |= earlier);
             distance *= 2;
         }

@@ -5,8 +5,7 @@
 
 use std::sync::Mutex;
 
-/// A piece is at most one part in this many of a thread's share of what is left.
-const PIECES_A_SHARE: usize = 4;
+use super::tuning;
 
 pub struct Queue<'a, T> {
     /// The items not yet handed out, and the index of the first.
@@ -27,7 +26,7 @@ impl<'a, T> Queue<'a, T> {
 
     fn next_piece(&self) -> Option<(usize, &'a mut [T])> {
         let (first, items) = &mut *self.left.lock().expect("nothing panics with the lock");
-        let len = items.len().div_ceil(PIECES_A_SHARE * self.threads);
+        let len = items.len().div_ceil(tuning::PIECES_PER_SHARE * self.threads);
         let piece = items.split_off_mut(..len).filter(|piece| !piece.is_empty())?;
         *first += len;
         Some((*first - len, piece))

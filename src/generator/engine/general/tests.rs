@@ -4,7 +4,7 @@
 use fastrand::Rng;
 
 use super::General;
-use super::kernel::{PairMarker, PairValues, WORD};
+use super::kernel::{PairMarker, PairValues, WORD_VALUES};
 use crate::base::values::Values;
 use crate::game::Game;
 use crate::generator::engine::tests::{
@@ -166,16 +166,16 @@ fn pairs_are_counted_at_every_width() {
         let parts: Values = (0..2 * len).map(|_| rng.u64(..limit as u64) >> rng.u32(..4)).collect();
         let small = parts.as_slice().take(len as u64);
         let large = parts.as_slice().skip(len);
-        let mut counts = vec![0; limit.max(WORD)];
+        let mut counts = vec![0; limit.max(WORD_VALUES)];
         small.iter().zip(large.iter().rev()).for_each(|(a, b)| counts[(a ^ b) as usize] += 1);
 
-        let least = rng.usize(..2) * rng.usize(..limit) / WORD * WORD;
+        let least = rng.usize(..2) * rng.usize(..limit) / WORD_VALUES * WORD_VALUES;
         let counts_twice = rng.bool();
         let set = |times: usize| -> Vec<u64> {
             let word = |counts: &[usize]| {
                 counts.iter().rev().fold(0, |word, &count| word << 1 | u64::from(count >= times))
             };
-            counts[least..].chunks(WORD).map(word).collect()
+            counts[least..].chunks(WORD_VALUES).map(word).collect()
         };
         let expected = [set(1), if counts_twice { set(2) } else { Vec::new() }];
         for platform in Platform::all() {

@@ -2,23 +2,23 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::kernel::{self, Lane};
+use super::kernel::{self, NarrowValue};
 use super::space::Space;
 use crate::game::Digit;
 use crate::generator::engine::History;
 use crate::generator::vector::Platform;
 
 /// Splits scanned for one digit before the next has its turn, at most.
-const LONGEST_LEG: u64 = 1 << 14;
+const SPLITS_PER_TURN: u64 = 1 << 14;
 
 #[derive(Clone, Copy)]
-pub struct Held<'a, T> {
+pub struct HeldValues<'a, T> {
     head: &'a [T],
     tail: &'a [T],
     tail_start: u64,
 }
 
-impl<'a, T: Lane> Held<'a, T> {
+impl<'a, T: NarrowValue> HeldValues<'a, T> {
     /// `T` must be as wide as the history's values.
     pub fn new(history: &'a History) -> Self {
         let (head, tail) = (
@@ -86,10 +86,13 @@ impl<'a, T: Lane> Held<'a, T> {
             return Some(taken);
         }
         let deepest = self.deepest(space, heap);
-        (1..=deepest).step_by(LONGEST_LEG as usize).find_map(|first| {
+        (1..=deepest).step_by(SPLITS_PER_TURN as usize).find_map(|first| {
             space.splits.iter().find_map(|&(taken, digit)| {
-                let (small, large) =
-                    self.pairs(heap - taken, digit, first..=deepest.min(first + LONGEST_LEG - 1));
+                let (small, large) = self.pairs(
+                    heap - taken,
+                    digit,
+                    first..=deepest.min(first + SPLITS_PER_TURN - 1),
+                );
                 kernel::find_split(platform, small, large, value as u16)
                     .map(|index| first + index as u64 + taken)
             })

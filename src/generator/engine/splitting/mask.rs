@@ -1,6 +1,6 @@
 //! Masks, which split values into rare and common, and the choice of the best one.
 
-use super::kernel::LaneMask;
+use super::kernel::BatchMask;
 use crate::base::values::{Slice, Value};
 use crate::game::Code;
 use crate::generator::vector::Platform;
@@ -99,8 +99,8 @@ impl Mask {
     }
 
     /// This mask at the 64 heaps from `start` on, for values below 2^16.
-    fn lanes(self, start: u64) -> LaneMask {
-        LaneMask {
+    fn for_batch(self, start: u64) -> BatchMask {
+        BatchMask {
             bits: self.bits as u16,
             swaps: std::array::from_fn(|lane| self.swap(start + lane as u64)),
         }
@@ -109,8 +109,8 @@ impl Mask {
     /// Whether any of these values, of the heaps from `start` on, is rare.
     pub fn any_rare(self, platform: Platform, start: u64, values: Slice) -> bool {
         match values {
-            Slice::U8(values) => self.lanes(start).any_rare(platform, values),
-            Slice::U16(values) => self.lanes(start).any_rare(platform, values),
+            Slice::U8(values) => self.for_batch(start).any_rare(platform, values),
+            Slice::U16(values) => self.for_batch(start).any_rare(platform, values),
             wider => (start..).zip(wider.iter()).any(|(heap, value)| !self.is_common(heap, value)),
         }
     }
@@ -128,9 +128,11 @@ impl Mask {
         let first = packed.len();
         packed.resize(first + values.len(), absent);
         match values {
-            Slice::U8(values) => self.lanes(start).pack_all(platform, values, &mut packed[first..]),
+            Slice::U8(values) => {
+                self.for_batch(start).pack_all(platform, values, &mut packed[first..])
+            }
             Slice::U16(values) => {
-                self.lanes(start).pack_all(platform, values, &mut packed[first..])
+                self.for_batch(start).pack_all(platform, values, &mut packed[first..])
             }
             _ => unreachable!("values are packed only while they fit two bytes"),
         }
@@ -139,7 +141,7 @@ impl Mask {
         }
     }
 
-    /// See [`LaneMask::unpack_all`].
+    /// See [`BatchMask::unpack_all`].
     pub fn unpack_all<P: Value, T: Value>(
         self,
         platform: Platform,
@@ -148,7 +150,7 @@ impl Mask {
         values: &mut [T],
         ranks: &mut [P],
     ) {
-        self.lanes(start).unpack_all(platform, packed, values, ranks);
+        self.for_batch(start).unpack_all(platform, packed, values, ranks);
     }
 }
 

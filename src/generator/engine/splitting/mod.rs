@@ -28,15 +28,8 @@ use dense::Dense;
 use depths::Depths;
 use sparse::{Replayer, Sparse};
 
-/// Common heaps in a row before the sparse method starts. They cost about as much as its set-up.
-const CALM_HEAPS: u64 = 384;
-/// With values beyond a byte, the sparse method takes at most this many rare heaps. At five times
-/// as many it takes several times as long as the dense one.
-const MOST_WIDE_RARE_HEAPS: usize = 1 << 12;
-/// Cycles of the dense method, for each thread, after which the driver gets control back.
-const WORK_A_CALL: u64 = 1 << 25;
 /// Both methods hold values in this many bytes at most.
-const WIDEST: usize = 2;
+const MOST_VALUE_BYTES: usize = 2;
 
 /// What a trimmed history does not tell about the heaps that it has dropped.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +55,7 @@ pub struct Splitting {
 impl Engine for Splitting {
     fn step(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
         debug_assert!(history.holds(self.space.reach()), "a rare heap has been dropped");
-        if history.width() > WIDEST {
+        if history.width() > MOST_VALUE_BYTES {
             Ok(Step::HandOver(Box::new(General::new(&self.space.code))))
         } else if self.sparse.is_running() || self.is_calm(history.len(), setup) {
             self.run_sparse(history, setup, until)
@@ -95,9 +88,10 @@ impl Splitting {
     /// Whether rare heaps have stayed away long enough for the sparse method, and it suits these
     /// values.
     fn is_calm(&self, len: u64, setup: &Setup) -> bool {
-        let calm = CALM_HEAPS + self.space.reach() / 1024;
-        let pays =
-            self.space.rare.len() <= MOST_WIDE_RARE_HEAPS || self.space.packed_width() == Some(1);
+        let calm =
+            sparse::tuning::CALM_HEAPS + self.space.reach() / sparse::tuning::REACH_PER_CALM_HEAP;
+        let pays = self.space.rare.len() <= sparse::tuning::MOST_WIDE_RARE_HEAPS
+            || self.space.packed_width() == Some(1);
         len >= self.calm_from.max(self.space.reach() + calm)
             && setup.tuning.methods.takes(Method::Sparse, pays)
             && Sparse::handles(&self.space, &setup.budget)
@@ -109,16 +103,16 @@ impl Splitting {
         self.depths
             .note(history.len(), checked.as_ref().map_or(Depths::UNKNOWN, |checked| checked.depth));
         if checked?.stopped {
-            self.calm_from = history.len() + CALM_HEAPS;
+            self.calm_from = history.len() + sparse::tuning::CALM_HEAPS;
         }
         Ok(Step::Appended)
     }
 
     fn run_dense(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
         self.check_room_for_rare_heaps(setup)?;
-        let most_work = WORK_A_CALL * setup.budget.threads as u64;
+        let most_work = dense::tuning::CYCLES_PER_STEP * setup.budget.threads as u64;
         let mut work = 0;
-        while history.len() < until && work < most_work && history.width() <= WIDEST {
+        while history.len() < until && work < most_work && history.width() <= MOST_VALUE_BYTES {
             let old_mask = self.space.mask;
             let scanned = self.dense.block(&mut self.space, history, setup, until);
             let longest_move = self.space.code.prefix_len();
@@ -149,7 +143,7 @@ impl Splitting {
     fn review_mask(&mut self, history: &History, old_mask: Mask) {
         if self.space.rare.len() >= self.next_choice
             && history.is_whole()
-            && history.width() <= WIDEST
+            && history.width() <= MOST_VALUE_BYTES
         {
             self.space.choose_mask(history.tail());
             // A choice costs a pass over the values, which this many rare heaps have paid for.
@@ -184,7 +178,7 @@ impl Splitting {
 
     /// How far back the moves to common values reach. `None` once values are too large to replay.
     pub fn farthest_tap(&self) -> Option<u64> {
-        (width_of(self.space.max_value) <= WIDEST).then(|| self.space.reach())
+        (width_of(self.space.max_value) <= MOST_VALUE_BYTES).then(|| self.space.reach())
     }
 
     pub fn deciding_depth(&self, from: u64) -> Option<u64> {

@@ -9,10 +9,11 @@ use crate::generator::vector::Platform;
 
 /// The sparse method takes values below this. Its cost grows with their square, so beyond it the
 /// dense one is quicker.
-const SPARSE_CEILING: u64 = 1 << 11;
+const SPARSE_CEILING_VALUE: u64 = 1 << 11;
 
+/// A heap, and its value.
 #[derive(Clone, Copy)]
-pub struct RareHeap {
+pub struct KnownHeap {
     pub heap: u64,
     pub value: u64,
 }
@@ -34,7 +35,7 @@ pub struct Space {
     pub takes: Vec<u64>,
     pub mask: Mask,
     /// Ascending, without heap 0, which is never a part.
-    pub rare: Vec<RareHeap>,
+    pub rare: Vec<KnownHeap>,
     pub max_value: u64,
     /// Values from this one up are packed in two bytes, even if one would do.
     pub wide_from: u64,
@@ -89,7 +90,7 @@ impl Space {
         }
         self.max_value = self.max_value.max(value);
         if heap > 0 && !self.mask.is_common(heap, value) {
-            self.rare.push(RareHeap { heap, value });
+            self.rare.push(KnownHeap { heap, value });
         }
     }
 
@@ -116,7 +117,7 @@ impl Space {
     pub fn use_mask(&mut self, mask: Mask, head: Slice) {
         let rare =
             (0..).zip(head.iter()).skip(1).filter(|&(heap, value)| !mask.is_common(heap, value));
-        self.rare = rare.map(|(heap, value)| RareHeap { heap, value }).collect();
+        self.rare = rare.map(|(heap, value)| KnownHeap { heap, value }).collect();
         self.mask = mask;
     }
 
@@ -124,7 +125,9 @@ impl Space {
     pub fn choose_mask(&mut self, all: Slice) {
         let mut counts = vec![[0; 2]; self.ceiling() as usize];
         each_width!(Slice, all, all => {
-            all.iter().enumerate().skip(1).for_each(|(heap, &value)| counts[Into::<u64>::into(value) as usize][heap % 2] += 1);
+            for (heap, &value) in all.iter().enumerate().skip(1) {
+                counts[Into::<u64>::into(value) as usize][heap % 2] += 1;
+            }
         });
         let (best, rare) = Mask::best(&counts, self.allowed_parity());
         if rare < self.rare.len() as u64 {
@@ -165,7 +168,8 @@ impl Space {
         if self.max_value < self.mask.byte_limit().min(self.wide_from) {
             return Some(1);
         }
-        (self.mask.dropped_bit() < self.ceiling() && self.ceiling() <= SPARSE_CEILING).then_some(2)
+        (self.mask.dropped_bit() < self.ceiling() && self.ceiling() <= SPARSE_CEILING_VALUE)
+            .then_some(2)
     }
 
     /// No value so far packs to more.
@@ -176,12 +180,12 @@ impl Space {
     /// A packed candidate below this changes neither the mask, nor the width of values or of packed
     /// values.
     pub fn packed_bound(&self) -> u64 {
-        let run = 2 * self.mask.dropped_bit();
-        // Packing keeps the order of both classes together only between whole runs. See
-        // `Mask::pack`.
-        let same_mask = self.ceiling().max(run);
+        let unit = 2 * self.mask.dropped_bit();
+        // Packing keeps the order of both classes together only between multiples of this.
+        // See `Mask::pack`.
+        let same_mask = self.ceiling().max(unit);
         let same_width = if self.packed_width() == Some(1) {
-            self.mask.byte_limit() / run * run
+            self.mask.byte_limit() / unit * unit
         } else {
             u64::MAX
         };

@@ -18,6 +18,7 @@ mod products;
 mod sieve;
 mod sliding;
 mod tapped;
+mod tuning;
 
 use outcomes::Outcomes;
 use products::Products;
@@ -30,10 +31,6 @@ use super::{Engine, History, Method, Quantity, Setup, Step};
 use crate::base::error::Result;
 use crate::game::{Code, Game, Run};
 
-const FIRST_HORIZON: u64 = 1 << 11;
-const SHORTEST_PLAN: u64 = 1 << 14;
-const LEAST_SIEVED_MOVES: u64 = 64;
-const HOPELESS_TRIES: u64 = 1 << 45;
 /// What a run of moves takes while the list is made and sorted.
 const BYTES_PER_RUN: u64 = 40;
 
@@ -104,9 +101,9 @@ impl SubtractionEngine {
     }
 
     fn plan(&mut self, history: &History, setup: &Setup, until: u64) -> Result<MethodPlan> {
-        let (method, horizon) = if history.len() < FIRST_HORIZON {
-            let runs = self.moves_below(FIRST_HORIZON, setup)?;
-            (self.plain_method(runs, history, setup)?, FIRST_HORIZON)
+        let (method, horizon) = if history.len() < tuning::FIRST_HORIZON_HEAPS {
+            let runs = self.moves_below(tuning::FIRST_HORIZON_HEAPS, setup)?;
+            (self.plain_method(runs, history, setup)?, tuning::FIRST_HORIZON_HEAPS)
         } else {
             self.cheapest_method(history, setup, until)?
         };
@@ -128,23 +125,23 @@ impl SubtractionEngine {
 
         // Each method is taken only if it beats all that were priced before it.
         let mut least_cycles = match self.quantity {
-            Quantity::Values => Sliding::cycles_a_heap(near_runs, setup),
-            Quantity::Outcomes => Outcomes::cycles_a_heap(near_runs),
+            Quantity::Values => Sliding::cycles_per_heap(near_runs, setup),
+            Quantity::Outcomes => Outcomes::cycles_per_heap(near_runs),
         };
         let mut products = None;
         if wants_values
             && methods.allows(Method::Products)
             && let Some(choice) = products::cost::choose(near_runs, history, setup)
-            && methods.price(Method::Products, choice.cycles_a_heap) <= least_cycles
+            && methods.price(Method::Products, choice.cycles_per_heap) <= least_cycles
         {
-            least_cycles = methods.price(Method::Products, choice.cycles_a_heap);
+            least_cycles = methods.price(Method::Products, choice.cycles_per_heap);
             products = Some(choice);
         }
         let mut sieve = None;
         if let Some(choice) = self.priced_sieve(&runs, least_cycles, history, setup, until)?
-            && methods.price(Method::Sieve, choice.cycles_a_heap) <= least_cycles
+            && methods.price(Method::Sieve, choice.cycles_per_heap) <= least_cycles
         {
-            least_cycles = methods.price(Method::Sieve, choice.cycles_a_heap);
+            least_cycles = methods.price(Method::Sieve, choice.cycles_per_heap);
             sieve = Some(choice);
         }
         let mut tapped = None;
@@ -175,23 +172,23 @@ impl SubtractionEngine {
         history: &History,
         setup: &Setup,
         until: u64,
-    ) -> Result<Option<sieve::cost::Choice>> {
+    ) -> Result<Option<sieve::cost::SieveChoice>> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
         let moves: u64 = runs.iter().map(|run| run.len()).sum();
-        let has_chance = moves >= LEAST_SIEVED_MOVES && len >= self.sieve_lost_until;
+        let has_chance = moves >= tuning::LEAST_SIEVED_MOVES && len >= self.sieve_lost_until;
         if !setup.tuning.methods.takes(Method::Sieve, has_chance) {
             return Ok(None);
         }
         let sieve = sieve::cost::choose(runs, self.quantity, (far - len) as usize, history, setup);
         let tries = (runs.partition_point(|run| run.first < near) as u64)
             .saturating_mul(near.min(until) - len);
-        if sieve.is_none() && tries > setup.tuning.threshold(HOPELESS_TRIES, 1 << 28) {
+        if sieve.is_none() && tries > setup.tuning.threshold(tuning::HOPELESS_TRIES, 1 << 28) {
             let needed = sieve::cost::least_bytes(runs, (near - len) as usize, history, setup);
             setup.budget.check_scratch(needed, "sieving so many moves")?;
         }
         // Pricing takes milliseconds, and the cost of a heap grows no faster than the heaps.
-        let lost_by = sieve.map_or(0.0, |choice| choice.cycles_a_heap / rival_cycles);
+        let lost_by = sieve.map_or(0.0, |choice| choice.cycles_per_heap / rival_cycles);
         self.sieve_lost_until = (len as f64 * lost_by.min(2.0)) as u64;
         Ok(sieve)
     }
@@ -209,7 +206,7 @@ impl SubtractionEngine {
     /// The horizon of most methods, and that of the sieve, which costs more to start and so goes
     /// further.
     fn horizons(&self, len: u64, setup: &Setup) -> (u64, u64) {
-        let near = len + (len / 4).max(SHORTEST_PLAN);
+        let near = len + (len / 4).max(tuning::LEAST_PLAN_HEAPS);
         let far = near.max(2 * len);
         let has_room = setup.budget.has_scratch(self.listing_bytes(far));
         (near, if has_room { far } else { near })

@@ -7,7 +7,7 @@
 //!         it loses, and every heap that has a short move to it wins
 //! ```
 //!
-//! 1. Far moves are shifted for a segment of many words at once, in vectors.
+//! 1. Far moves are shifted for a block of many words at once, in vectors.
 //! 2. A wide range needs only the latest losing heap that has entered it.
 //!
 //! With few moves it is bound by the latency of the inner loop, which only losing heaps take.
@@ -15,6 +15,7 @@
 use std::ops::Range;
 
 use super::kernel;
+use super::tuning;
 use crate::base::error::Result;
 use crate::base::values::{Slice, Value, Values, each_width};
 use crate::game::Run;
@@ -22,15 +23,8 @@ use crate::generator::engine::{History, Setup};
 use crate::generator::vector::Platform;
 
 /// Heaps whose far moves are gathered at once.
-const SEGMENT: usize = 4096;
-const SEGMENT_WORDS: usize = SEGMENT / 64;
-/// Words computed, times their moves, after which the driver gets control back.
-const WORK_A_CALL: usize = 1 << 25;
-/// Cycles for a word: in all, for each move shifted singly, and for each far move. Rounded from
-/// profiles.
-const WORD_CYCLES: f64 = 100.0;
-const MIDDLE_CYCLES: f64 = 3.0;
-const FAR_CYCLES: f64 = 0.7;
+const BLOCK_HEAPS: usize = 4096;
+const BLOCK_WORDS: usize = BLOCK_HEAPS / 64;
 
 /// A range of at least 64 moves, none below 64.
 struct WideRange {
@@ -57,11 +51,11 @@ impl WideRange {
 
 /// The moves, by how they are applied.
 #[derive(Default)]
-struct Moves {
+struct SortedMoves {
     /// Those below 64, as bits.
     short: u64,
     middle: Vec<usize>,
-    /// Those of at least a segment.
+    /// Those of at least a block.
     far: Vec<usize>,
     wide: Vec<WideRange>,
 }
@@ -71,7 +65,7 @@ fn long_part(run: &Run) -> Range<usize> {
     run.first.max(64) as usize..run.last as usize + 1
 }
 
-impl Moves {
+impl SortedMoves {
     /// For the heaps after `losing`, which reaches back over every move.
     fn new(runs: &[Run], losing: &[u64]) -> Self {
         let next = 64 * losing.len();
@@ -91,7 +85,8 @@ impl Moves {
                 moves.middle.extend(long);
             }
         }
-        moves.far = moves.middle.split_off(moves.middle.partition_point(|&taken| taken < SEGMENT));
+        moves.far =
+            moves.middle.split_off(moves.middle.partition_point(|&taken| taken < BLOCK_HEAPS));
         moves
     }
 
@@ -102,7 +97,7 @@ impl Moves {
 }
 
 pub struct Outcomes {
-    moves: Moves,
+    moves: SortedMoves,
     /// A bit for each heap, and a spare word at the end.
     losing: Vec<u64>,
     /// The words that the moves reach back.
@@ -111,18 +106,22 @@ pub struct Outcomes {
     next_bit: usize,
     /// What the short moves give the next word.
     carry: u64,
-    /// What the far moves give the current segment, and how many of its words are used.
-    far_wins: [u64; SEGMENT_WORDS],
+    /// What the far moves give the current block, and how many of its words are used.
+    far_wins: [u64; BLOCK_WORDS],
     far_words_used: usize,
 }
 
 impl Outcomes {
-    pub fn cycles_a_heap(runs: &[Run]) -> f64 {
+    pub fn cycles_per_heap(runs: &[Run]) -> f64 {
         let shifts = |run: &Run| if long_part(run).len() >= 64 { 1 } else { long_part(run).len() };
-        let (middle, far) = runs.split_at(runs.partition_point(|run| run.first < SEGMENT as u64));
+        let (middle, far) =
+            runs.split_at(runs.partition_point(|run| run.first < BLOCK_HEAPS as u64));
         let middle: usize = middle.iter().map(shifts).sum();
         let far: usize = far.iter().map(shifts).sum();
-        (WORD_CYCLES + MIDDLE_CYCLES * middle as f64 + FAR_CYCLES * far as f64) / 64.0
+        (tuning::OUTCOME_WORD_CYCLES
+            + tuning::CYCLES_PER_MIDDLE_SHIFT * middle as f64
+            + tuning::CYCLES_PER_FAR_SHIFT * far as f64)
+            / 64.0
     }
 
     pub fn new(runs: &[Run], history: &History, setup: &Setup) -> Result<Self> {
@@ -131,11 +130,11 @@ impl Outcomes {
         setup.budget.check_scratch(24 * lead as u64 + 16 * listed, "sieving the outcomes")?;
         let latest = history.latest(64 * lead as u64);
         let mut losing = each_width!(Slice, latest, latest => pack_losses(latest, lead));
-        let moves = Moves::new(runs, &losing);
+        let moves = SortedMoves::new(runs, &losing);
         let latest_losses = (0..64).filter(|bit| losing[lead - 1] >> bit & 1 == 1);
         let carry = latest_losses.fold(0, |carry, bit| carry | moves.carry_from(bit));
         losing.push(0);
-        let far_wins = [0; SEGMENT_WORDS];
+        let far_wins = [0; BLOCK_WORDS];
         Ok(Self {
             moves,
             losing,
@@ -143,13 +142,13 @@ impl Outcomes {
             next_bit: 64 * lead,
             carry,
             far_wins,
-            far_words_used: SEGMENT_WORDS,
+            far_words_used: BLOCK_WORDS,
         })
     }
 
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let shifts = self.moves.middle.len() + self.moves.far.len() + self.moves.wide.len();
-        let affordable = (64 * WORK_A_CALL / (shifts + 1)) as u64;
+        let affordable = (64 * tuning::OUTCOME_SHIFTS_PER_STEP / (shifts + 1)) as u64;
         let count =
             affordable.clamp(64, setup.tuning.least_held).min(until - history.len()) as usize;
         self.drop_spent_words();
@@ -203,9 +202,9 @@ impl Outcomes {
         if self.moves.far.is_empty() {
             return 0;
         }
-        if self.far_words_used == SEGMENT_WORDS {
+        if self.far_words_used == BLOCK_WORDS {
             let plane = bytemuck::cast_slice(&self.losing);
-            self.far_wins = [0; SEGMENT_WORDS];
+            self.far_wins = [0; BLOCK_WORDS];
             kernel::or_shifted(platform, &mut self.far_wins, plane, at, &self.moves.far);
             self.far_words_used = 0;
         }

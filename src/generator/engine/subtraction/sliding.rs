@@ -2,8 +2,8 @@
 //! memory.
 //!
 //! ```text
-//! for each block of 64 heaps:
-//!     for each single move: mark the value that it gives each heap of the block
+//! for each batch of 64 heaps:
+//!     for each single move: mark the value that it gives each heap of the batch
 //!     for each heap:
 //!         for each range of moves: count the value that enters it, and uncount the one that leaves
 //!         take the least value that is neither counted nor marked
@@ -13,53 +13,48 @@
 //! marking reads the history in order.
 
 use super::present::Present;
+use super::tuning;
 use crate::base::error::Result;
 use crate::base::values::{Slice, Value, each_width};
 use crate::game::Run;
 use crate::generator::engine::{History, Method, Setup};
 
 /// Heaps marked together: one for each bit of a word.
-const BLOCK: usize = 64;
-/// Cycles for one heap and one range, and for one heap and one marked move. Rounded from profiles.
-const RANGE_CYCLES: u64 = 16;
-const MARK_CYCLES: u64 = 4;
-/// Cycles for taking a heap's mex and storing it.
-const HEAP_CYCLES: u64 = 30;
-/// Fewer single moves than this do not pay for clearing the marks.
-const LEAST_SINGLES: u64 = 16;
-/// Cycles after which the driver gets control back.
-const WORK_A_CALL: u64 = 1 << 25;
+const BATCH_HEAPS: usize = 64;
 
 pub struct Sliding {
     ranges: Vec<Run>,
     singles: Vec<usize>,
     counts: Counts,
-    /// For each value, the heaps of the block to which a single move gives it.
+    /// For each value, the heaps of the batch to which a single move gives it.
     marks: Vec<u64>,
     max_value: usize,
 }
 
-/// Whether a run is cheaper to mark than to slide, and reaches no heap of the block in hand.
+/// Whether a run is cheaper to mark than to slide, and reaches no heap of the batch in hand.
 fn is_markable(run: &Run) -> bool {
-    run.first >= BLOCK as u64 && run.len() * MARK_CYCLES <= RANGE_CYCLES
+    run.first >= BATCH_HEAPS as u64
+        && run.len() * tuning::CYCLES_PER_MARKED_MOVE <= tuning::CYCLES_PER_RANGE
 }
 
 /// The moves to mark: all that can be, or none.
 fn count_singles(runs: &[Run], setup: &Setup) -> u64 {
     let singles: u64 = runs.iter().filter(|run| is_markable(run)).map(|run| run.len()).sum();
-    // Clearing a block's marks costs a word for each value, and a value is at most the number of
+    // Clearing a batch's marks costs a word for each value, and a value is at most the number of
     // moves.
     let moves: u64 = runs.iter().map(|run| run.len()).sum();
-    let pays = singles >= LEAST_SINGLES && singles * BLOCK as u64 >= moves;
+    let pays = singles >= tuning::LEAST_MARKED_MOVES && singles * BATCH_HEAPS as u64 >= moves;
     if setup.tuning.methods.takes(Method::MarkedMoves, pays) { singles } else { 0 }
 }
 
 fn cycles(ranges: usize, singles: u64) -> u64 {
-    HEAP_CYCLES + RANGE_CYCLES * ranges as u64 + MARK_CYCLES * singles
+    tuning::SLIDING_HEAP_CYCLES
+        + tuning::CYCLES_PER_RANGE * ranges as u64
+        + tuning::CYCLES_PER_MARKED_MOVE * singles
 }
 
 impl Sliding {
-    pub fn cycles_a_heap(runs: &[Run], setup: &Setup) -> f64 {
+    pub fn cycles_per_heap(runs: &[Run], setup: &Setup) -> f64 {
         let singles = count_singles(runs, setup);
         let ranges = runs.iter().filter(|run| singles == 0 || !is_markable(run)).count();
         cycles(ranges, singles) as f64
@@ -94,10 +89,10 @@ impl Sliding {
         }
     }
 
-    /// More than any value of the next block, since each exceeds the largest before it by one at
+    /// More than any value of the next batch, since each exceeds the largest before it by one at
     /// most.
     fn value_bound(&self) -> usize {
-        self.max_value + BLOCK + 2
+        self.max_value + BATCH_HEAPS + 2
     }
 
     fn make_room(&mut self, setup: &Setup) -> Result<()> {
@@ -111,15 +106,16 @@ impl Sliding {
     }
 
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
-        let affordable = WORK_A_CALL / cycles(self.ranges.len(), self.singles.len() as u64);
-        let until =
-            until.min(history.len() + affordable.clamp(BLOCK as u64, setup.tuning.least_held));
+        let affordable =
+            tuning::SLIDING_CYCLES_PER_STEP / cycles(self.ranges.len(), self.singles.len() as u64);
+        let until = until
+            .min(history.len() + affordable.clamp(BATCH_HEAPS as u64, setup.tuning.least_held));
         while history.len() < until {
             self.make_room(setup)?;
             if !self.singles.is_empty() {
                 each_width!(Slice, history.tail(), tail => self.mark_singles(tail));
             }
-            for lane in 0..BLOCK.min((until - history.len()) as usize) {
+            for lane in 0..BATCH_HEAPS.min((until - history.len()) as usize) {
                 each_width!(Slice, history.tail(), tail => self.slide_ranges(tail));
                 let value = self.mex(lane);
                 history.push(value as u64)?;
@@ -129,16 +125,16 @@ impl Sliding {
         Ok(())
     }
 
-    /// Marks what the single moves give the block after `tail`. A tail shorter than a move starts
+    /// Marks what the single moves give the batch after `tail`. A tail shorter than a move starts
     /// at heap 0.
     fn mark_singles<T: Value>(&mut self, tail: &[T]) {
         self.marks.clear();
         self.marks.resize(self.value_bound(), 0);
         let marks = &mut self.marks[..];
         let len = tail.len();
-        for &taken in self.singles.iter().take_while(|&&taken| taken < len + BLOCK) {
+        for &taken in self.singles.iter().take_while(|&&taken| taken < len + BATCH_HEAPS) {
             let mut heap = 1u64 << taken.saturating_sub(len);
-            for &value in &tail[len.saturating_sub(taken)..len + BLOCK - taken] {
+            for &value in &tail[len.saturating_sub(taken)..len + BATCH_HEAPS - taken] {
                 marks[value.into() as usize] |= heap;
                 heap <<= 1;
             }

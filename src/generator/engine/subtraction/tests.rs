@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 
-use super::kernel::SHEET;
+use super::kernel::SIEVE_BATCH_HEAPS;
 use super::present::Present;
-use super::sieve::Extent;
-use super::sieve::cost::{self, Choice};
+use super::sieve::cost::{self, SieveChoice};
+use super::sieve::extent::SieveExtent;
 use super::*;
 use crate::Error;
 use crate::base::budget::Budget;
@@ -50,11 +50,11 @@ fn check_sieve(
     let longest = runs.last().unwrap().last;
     // No heap has this move, but cut to 32 bits it would be a short one.
     runs.push(Run::single((1 << 32) + 11));
-    let choice = Choice {
+    let choice = SieveChoice {
         modulus: [1, 1, 2, 2, 3, 4, 5, 6, 7, 30][rng.usize(..10)],
-        extent: Extent { past: start.min(longest as usize), new: expected.len() - start },
+        extent: SieveExtent { past: start.min(longest as usize), new: expected.len() - start },
         spare_bytes: [0, 1 << 16, 1 << 30, 1 << 30][rng.usize(..4)],
-        cycles_a_heap: 0.0,
+        cycles_per_heap: 0.0,
     };
     let mut sieve = Sieve::new(&runs, quantity, &choice, &history, &setup).unwrap();
     while history.len() < len {
@@ -94,21 +94,29 @@ fn the_sieve_matches_the_reference_with_any_modulus() {
     }
 }
 
-/// A single move has no other to cover for it where it just reaches across a sheet, or a stack of
+/// A single move has no other to cover for it where it just reaches across a batch, or a stack of
 /// two.
 #[test]
-fn the_sieve_misses_no_move_at_the_edge_of_a_sheet() {
+fn the_sieve_misses_no_move_at_the_edge_of_a_batch() {
     let setup = setup(Platform::fastest(), 1, 1 << 12);
-    for (modulus, lanes) in [(1, SHEET), (1, 2 * SHEET), (2, SHEET), (2, 2 * SHEET)] {
+    for (modulus, lanes) in [
+        (1, SIEVE_BATCH_HEAPS),
+        (1, 2 * SIEVE_BATCH_HEAPS),
+        (2, SIEVE_BATCH_HEAPS),
+        (2, 2 * SIEVE_BATCH_HEAPS),
+    ] {
         for taken in (lanes - 1) * modulus..=(lanes + 1) * modulus {
             let len = 5 * taken;
             let expected: Vec<u64> = (0..len).map(|heap| (heap / taken % 2) as u64).collect();
-            // The first heap with a move ends the first sheet; or else a run of one value starts
+            // The first heap with a move ends the first batch; or else a run of one value starts
             // it.
-            for start in [(taken + 1).saturating_sub(SHEET * modulus).max(1), taken, 2 * taken] {
+            for start in
+                [(taken + 1).saturating_sub(SIEVE_BATCH_HEAPS * modulus).max(1), taken, 2 * taken]
+            {
                 let mut history = history_of(&expected[..start], &setup);
-                let extent = Extent { past: start.min(taken), new: len - start };
-                let choice = Choice { modulus, extent, spare_bytes: 1 << 30, cycles_a_heap: 0.0 };
+                let extent = SieveExtent { past: start.min(taken), new: len - start };
+                let choice =
+                    SieveChoice { modulus, extent, spare_bytes: 1 << 30, cycles_per_heap: 0.0 };
                 let runs = [Run::single(taken as u64)];
                 let mut sieve =
                     Sieve::new(&runs, Quantity::Values, &choice, &history, &setup).unwrap();
@@ -128,7 +136,7 @@ fn check_products(game: &Game, expected: &[u64], rows: usize, platform: Platform
     let mut setup = setup(platform, [1, 2, 3][rng.usize(..3)], 1 << 12);
     let start = rng.usize(1..expected.len() / 2);
     let mut history = history_of(&expected[..start], &setup);
-    let choice = products::cost::Choice { rows, cycles_a_heap: 1000.0 };
+    let choice = products::cost::ProductChoice { rows, cycles_per_heap: 1000.0 };
     let mut products = Products::new(&game.takes(len - 1), choice, &history, &setup);
     while history.len() < len {
         let until = len.min(history.len() + [1, 700, len][rng.usize(..3)]);
@@ -248,14 +256,14 @@ fn a_cancelled_sieve_appends_nothing_and_can_go_on() {
     assert_same(&history.tail().iter().collect::<Vec<_>>(), &expected, "the primes");
 }
 
-/// With more segments than threads, some stages are never started.
+/// With more blocks than threads, some stages are never started.
 #[test]
-fn a_cancelled_wavefront_ends() {
+fn a_cancelled_relay_ends() {
     let game = game("sub:squares");
     let setup = setup(Platform::fastest(), 2, 1 << 12);
     let mut history = history_of(&by_definition(&game, 5000), &setup);
-    let extent = Extent { past: 5000, new: 200_000 };
-    let choice = Choice { modulus: 1, extent, spare_bytes: 0, cycles_a_heap: 0.0 };
+    let extent = SieveExtent { past: 5000, new: 200_000 };
+    let choice = SieveChoice { modulus: 1, extent, spare_bytes: 0, cycles_per_heap: 0.0 };
     let mut sieve =
         Sieve::new(&game.takes(205_000), Quantity::Values, &choice, &history, &setup).unwrap();
     setup.budget.cancel.stop();

@@ -6,24 +6,20 @@
 //! ```text
 //! for each block of heaps:
 //!     far taps (they reach back over two blocks): gathered a block ahead, on any thread
-//!     for each group of 64 heaps in the block:
-//!         middle taps (offset 64 and up): gathered for the whole group at once
+//!     for each batch of 64 heaps in the block:
+//!         middle taps (offset 64 and up): gathered for the whole batch at once
 //!         for each heap: add the near taps, and take the mex
 //! ```
 //!
 //! Only the lowest values are tracked in vectors. A heap whose mex lies above them walks every tap.
 
+use super::chain::{NARROW_PAIRS, NearTaps, chain};
+use super::gather::{ABSENT, BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather};
+use super::tuning;
 use crate::generator::engine::Setup;
-use crate::generator::engine::taps::{self, ABSENT, GROUP, NearTaps, Plane, Tap, Taps};
 
-/// Cycles that a block should take, so that handing work to another thread is lost in it.
-const BLOCK_CYCLES: f64 = 3e5;
-/// Beyond this, the planes of a block leave L2.
-const LONGEST_BLOCK: usize = 1 << 13;
-/// Latest values from which the frequency of high values is judged.
-const SAMPLE: usize = 1 << 13;
 /// The kernels follow no value from this one up.
-pub const MOST_TRACKED: usize = 240;
+const TRACKED_VALUES: usize = 240;
 
 struct SortedTaps {
     near: NearTaps,
@@ -34,7 +30,7 @@ struct SortedTaps {
 pub struct Candidates {
     taps: SortedTaps,
     block: usize,
-    cycles_a_heap: f64,
+    cycles_per_heap: f64,
     /// Whether untracked values are worked out.
     walks: bool,
     /// The block in hand, after the values that its near and middle taps read.
@@ -50,21 +46,10 @@ impl Candidates {
     pub fn new(mut taps: Vec<Tap>, past: &[u8], setup: &Setup) -> Self {
         taps.sort_unstable();
         taps.dedup();
-        let near_count = taps.partition_point(|tap| tap.offset < GROUP);
-        let shares = Shares::of(&past[past.len().saturating_sub(SAMPLE)..]);
-        let (pairs, cycles_a_heap) = choose_pairs(near_count, taps.len(), &shares);
-        let mut block = ((setup.tuning.threshold(BLOCK_CYCLES, 0.0) / cycles_a_heap) as usize)
-            .clamp(4 * GROUP, LONGEST_BLOCK)
-            .next_power_of_two();
-        // Longer blocks meet less often, for as long as the taps that one thread must gather stay
-        // few.
-        let is_shared = |block: usize| {
-            4 * setup.budget.threads * taps.partition_point(|tap| tap.offset < 2 * block)
-                < taps.len()
-        };
-        while block < LONGEST_BLOCK && is_shared(2 * block) {
-            block *= 2;
-        }
+        let near_count = taps.partition_point(|tap| tap.offset < BYTE_BATCH_HEAPS);
+        let shares = Shares::of(&past[past.len().saturating_sub(tuning::SAMPLE_HEAPS)..]);
+        let (pairs, cycles_per_heap) = choose_pairs(near_count, taps.len(), &shares);
+        let block = block_heaps(&taps, cycles_per_heap, setup);
         let far = taps.split_off(taps.partition_point(|tap| tap.offset < 2 * block));
         let middle = taps.split_off(near_count);
         Self {
@@ -74,7 +59,7 @@ impl Candidates {
                 far: Taps::new(far, pairs),
             },
             block,
-            cycles_a_heap,
+            cycles_per_heap,
             walks: true,
             local: Vec::new(),
             gathered: Vec::new(),
@@ -83,9 +68,9 @@ impl Candidates {
         }
     }
 
-    /// Lets values from [`MOST_TRACKED`] up come out as [`ABSENT`] too. Every xor must be 0.
+    /// Lets values from [`TRACKED_VALUES`] up come out as [`ABSENT`] too. Every xor must be 0.
     pub fn leaving_large_values(self) -> Self {
-        Self { walks: 8 * self.taps.far.planes() < MOST_TRACKED, ..self }
+        Self { walks: 8 * self.taps.far.planes() < TRACKED_VALUES, ..self }
     }
 
     /// Whether no part of the work can go to another thread.
@@ -93,14 +78,14 @@ impl Candidates {
         self.taps.far.is_empty()
     }
 
-    /// A rough cost, for sizing batches and comparing methods.
-    pub fn cycles_a_heap(&self) -> f64 {
-        self.cycles_a_heap
+    /// A rough cost, for sizing steps and comparing methods.
+    pub fn cycles_per_heap(&self) -> f64 {
+        self.cycles_per_heap
     }
 
     /// Appends the values of `count` heaps to `past`, which ends just before heap `start`.
     /// A value too large for a byte comes out as [`ABSENT`]. Unless every xor is 0, the values
-    /// after it mean nothing, and none of the last [`GROUP`] of `past` may be absent.
+    /// after it mean nothing, and none of the last [`BYTE_BATCH_HEAPS`] of `past` may be absent.
     pub fn append(&mut self, setup: &Setup, past: &mut Vec<u8>, start: u64, count: usize) {
         for done in (0..count).step_by(self.block) {
             let len = self.block.min(count - done);
@@ -113,11 +98,11 @@ impl Candidates {
     /// Makes room for a block after the values that its near and middle taps read, and returns
     /// where it starts.
     fn start_block(&mut self, past: &[u8], len: usize) -> usize {
-        let lead = self.taps.middle.reach().max(GROUP);
+        let lead = self.taps.middle.reach().max(BYTE_BATCH_HEAPS);
         self.local.clear();
         self.local.resize(lead.saturating_sub(past.len()), ABSENT);
         self.local.extend_from_slice(&past[past.len().saturating_sub(lead)..]);
-        self.local.resize(lead + len.next_multiple_of(GROUP), 0);
+        self.local.resize(lead + len.next_multiple_of(BYTE_BATCH_HEAPS), 0);
         lead
     }
 
@@ -132,22 +117,14 @@ impl Candidates {
         let exact = |local: &[u8], at: usize| {
             if walks { taps.walk(past, local, at, at - lead) } else { ABSENT }
         };
-        let mut chain = || {
-            taps::chain(
-                setup.tuning.platform,
-                &taps.near,
-                &taps.middle,
-                gathered,
-                local,
-                lead,
-                &exact,
-            )
+        let mut finish_block = || {
+            chain(setup.tuning.platform, &taps.near, &taps.middle, gathered, local, lead, &exact)
         };
         if setup.budget.threads > 1 && !taps.far.is_empty() && len == self.block {
-            setup.budget.join(chain, || taps.gather_far(setup, past, len, len, ahead));
+            setup.budget.join(finish_block, || taps.gather_far(setup, past, len, len, ahead));
             self.ahead_start = Some(start + len as u64);
         } else {
-            chain();
+            finish_block();
         }
     }
 }
@@ -162,14 +139,14 @@ impl SortedTaps {
         heaps: usize,
         planes: &mut Vec<Plane>,
     ) {
-        let groups = if self.far.is_empty() { 0 } else { heaps / GROUP };
-        let planes_a_group = self.far.planes();
-        planes.resize(groups * planes_a_group, Plane::EMPTY);
+        let batches = if self.far.is_empty() { 0 } else { heaps / BYTE_BATCH_HEAPS };
+        let planes_per_batch = self.far.planes();
+        planes.resize(batches * planes_per_batch, Plane::EMPTY);
         let pieces = if setup.budget.threads > 1 { 4 * setup.budget.threads } else { 1 };
-        let groups_a_piece = (groups / pieces).max(1).next_multiple_of(4);
-        setup.budget.each_piece(planes, groups_a_piece * planes_a_group, |first, piece| {
-            let at = past.len() + ahead + first / planes_a_group * GROUP;
-            taps::gather(setup.tuning.platform, &self.far, past, at, piece);
+        let batches_per_piece = (batches / pieces).max(1).next_multiple_of(4);
+        setup.budget.each_piece(planes, batches_per_piece * planes_per_batch, |first, piece| {
+            let at = past.len() + ahead + first / planes_per_batch * BYTE_BATCH_HEAPS;
+            gather(setup.tuning.platform, &self.far, past, at, piece);
         });
     }
 
@@ -190,41 +167,57 @@ impl SortedTaps {
     }
 }
 
-/// How a sample's values fall into pairs of planes, 16 values each.
+/// The heaps of a block, which is a power of two. `taps` ascend.
+fn block_heaps(taps: &[Tap], cycles_per_heap: f64, setup: &Setup) -> usize {
+    let affordable = setup.tuning.threshold(tuning::CYCLES_PER_BLOCK, 0.0) / cycles_per_heap;
+    let mut block = (affordable as usize)
+        .clamp(4 * BYTE_BATCH_HEAPS, tuning::MOST_BLOCK_HEAPS)
+        .next_power_of_two();
+    // Threads meet less often after longer blocks, but fewer taps are far enough to share. So a
+    // block doubles while those left to the chain stay below a quarter of one thread's share.
+    let on_the_chain = |block: usize| taps.partition_point(|tap| tap.offset < 2 * block);
+    while block < tuning::MOST_BLOCK_HEAPS
+        && 4 * setup.budget.threads * on_the_chain(2 * block) < taps.len()
+    {
+        block *= 2;
+    }
+    block
+}
+
+/// For each multiple of 16, the share of a sample's values from there up.
 struct Shares([f64; 16]);
 
 impl Shares {
     fn of(sample: &[u8]) -> Self {
         let mut counts = [0usize; 16];
-        sample
-            .iter()
-            .filter(|&&value| value != ABSENT)
-            .for_each(|&value| counts[usize::from(value / 16)] += 1);
-        // A value that the sample lacks may still come.
-        let from = |pair: usize| {
-            (counts[pair..].iter().sum::<usize>() as f64 + 0.25) / sample.len().max(1) as f64
-        };
-        Self(std::array::from_fn(from))
+        for &value in sample.iter().filter(|&&value| value != ABSENT) {
+            counts[usize::from(value / 16)] += 1;
+        }
+        // A value that the sample lacks may still come, so it counts as seen a quarter of a time.
+        let seen_from = |pair: usize| counts[pair..].iter().sum::<usize>() as f64 + 0.25;
+        Self(std::array::from_fn(|pair| seen_from(pair) / sample.len().max(1) as f64))
     }
 
-    /// The share of values from a multiple of 16 up.
     fn from(&self, value: usize) -> f64 {
         self.0[value / 16]
     }
 }
 
-/// How many pairs of planes to track, and the cycles a heap that it will cost.
-/// The constants are rounded from profiles.
+/// How many pairs of planes, of 16 values each, to track, and the cycles that a heap then costs.
+/// More pairs make every heap dearer, and fewer leave more heaps to walk every tap.
 fn choose_pairs(near_taps: usize, taps: usize, shares: &Shares) -> (usize, f64) {
-    let cost = |pairs: usize| {
-        let (chain, redo) = match pairs {
-            ..=taps::NARROW_PAIRS => (3.0 + 1.5 * pairs as f64, 3000.0),
-            _ => (20.0 + 2.0 * near_taps as f64 * shares.from(64), 200.0),
+    let cycles = |pairs: usize| {
+        let (chain, restart) = if pairs <= NARROW_PAIRS {
+            let chain = tuning::NARROW_CHAIN_CYCLES + tuning::CHAIN_CYCLES_PER_PAIR * pairs as f64;
+            (chain, tuning::NARROW_RESTART_CYCLES)
+        } else {
+            let pulling = tuning::CYCLES_PER_PULLED_TAP * near_taps as f64 * shares.from(64);
+            (tuning::WIDE_CHAIN_CYCLES + pulling, tuning::WIDE_RESTART_CYCLES)
         };
-        let gather = (taps - near_taps) as f64 * (8 + 3 * pairs) as f64 / 160.0;
-        chain + gather + shares.from(16 * pairs) * (redo + 16.0 * taps as f64)
+        let per_tap = tuning::CYCLES_PER_TAP + tuning::TAP_CYCLES_PER_PAIR * pairs as f64;
+        let walk = restart + tuning::CYCLES_PER_WALKED_TAP * taps as f64;
+        chain + per_tap * (taps - near_taps) as f64 + shares.from(16 * pairs) * walk
     };
-    (1..16)
-        .map(|pairs| (pairs, cost(pairs)))
-        .fold((1, f64::MAX), |best, next| if next.1 < best.1 { next } else { best })
+    let priced = (1..=TRACKED_VALUES / 16).map(|pairs| (pairs, cycles(pairs)));
+    priced.min_by(|a, b| a.1.total_cmp(&b.1)).expect("one pair at least")
 }

@@ -4,39 +4,35 @@
 //! the near taps. *Pushing* strikes each new value's options from the heaps after it, and serves
 //! only the lowest values: see [`super::rows`]. *Pulling* goes through the taps of one heap.
 //!
-//! | Values tracked | Loop | A heap |
-//! |---|---|---|
-//! | 16 or 32 | [`Block::narrow`] | is pushed to. If that leaves nothing free, the rest of its group is pulled. |
-//! | more | [`Block::wide`] | is pushed to for 64 values, if there are enough near taps, and else pulls |
+//! - With 16 or 32 values tracked, [`ByteChain::narrow`] pushes. If that leaves a heap nothing
+//!   free, the rest of its batch is pulled.
+//! - With more, [`ByteChain::wide`] pushes the lowest 64 values if there are enough near taps, and
+//!   else pulls.
 
 use fearless_simd::{prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 use fearless_simd_macros::simd;
 
-use super::gather::gather_pairs;
+use super::gather::{BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather_pairs};
 use super::rows::{
     AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but,
 };
-use super::{GROUP, Plane, Tap, Taps};
+use super::tuning;
 use crate::generator::vector::{Platform, kernel};
 
 /// Up to this many pairs of planes, a heap's options fit one word.
 pub const NARROW_PAIRS: usize = 2;
-/// With more pairs, pulling this many taps costs more than pushing a row.
-const PUSHED_FROM: usize = 12;
-/// Pushing gained nothing in games where two heaps in five had to pull as well.
-const MOST_HIGH_SHARE: f64 = 0.25;
 
 /// Gives the exact value of `values[at]` from the values before it.
 type Exact<'a> = &'a (dyn Fn(&[u8], usize) -> u8 + Sync);
 
-/// Taps with offsets below [`GROUP`].
+/// Taps with offsets below [`BYTE_BATCH_HEAPS`].
 pub struct NearTaps {
     taps: Vec<Tap>,
     pairs: usize,
-    rows: Rows,
+    rows: NearRows,
 }
 
-enum Rows {
+enum NearRows {
     Halves(Box<HalfRows>),
     Words(Box<WordRows>),
     Longs(LongRows),
@@ -49,12 +45,14 @@ impl NearTaps {
         // The nearest tap comes last, so that the others need not wait for it.
         taps.reverse();
         let rows = match pairs {
-            1 => Rows::Halves(HalfRows::new(&taps)),
-            NARROW_PAIRS => Rows::Words(WordRows::new(&taps)),
-            _ if taps.len() >= PUSHED_FROM && high_share < MOST_HIGH_SHARE => {
-                Rows::Longs(LongRows::new(&taps))
+            1 => NearRows::Halves(HalfRows::new(&taps)),
+            NARROW_PAIRS => NearRows::Words(WordRows::new(&taps)),
+            _ if taps.len() >= tuning::LEAST_PUSHED_TAPS
+                && high_share < tuning::MOST_HIGH_SHARE =>
+            {
+                NearRows::Longs(LongRows::new(&taps))
             }
-            _ => Rows::None,
+            _ => NearRows::None,
         };
         Self { taps, pairs, rows }
     }
@@ -64,7 +62,7 @@ impl NearTaps {
     }
 }
 
-/// Fills `values[start..]`, a whole number of groups. `far` holds their planes, or nothing.
+/// Fills `values[start..]`, a whole number of batches. `far` holds their planes, or nothing.
 /// The taps must not reach before `values[0]`, and near taps must meet no absent value.
 pub fn chain(
     platform: Platform,
@@ -76,20 +74,20 @@ pub fn chain(
     exact: Exact,
 ) {
     let NearTaps { taps, pairs, rows } = near;
-    let block = Block { near: taps, pairs: *pairs, middle, far, start, exact };
+    let chain = ByteChain { near: taps, pairs: *pairs, middle, far, start, exact };
     match rows {
-        Rows::Halves(rows) => {
-            kernel!(platform, simd => block.narrow::<_, Halves<_>>(simd, rows, values))
+        NearRows::Halves(rows) => {
+            kernel!(platform, simd => chain.narrow::<_, Halves<_>>(simd, rows, values))
         }
-        Rows::Words(rows) => {
-            kernel!(platform, simd => block.narrow::<_, Words<_>>(simd, rows, values))
+        NearRows::Words(rows) => {
+            kernel!(platform, simd => chain.narrow::<_, Words<_>>(simd, rows, values))
         }
-        Rows::Longs(rows) => kernel!(platform, simd => block.wide(simd, Some(rows), values)),
-        Rows::None => kernel!(platform, simd => block.wide(simd, None, values)),
+        NearRows::Longs(rows) => kernel!(platform, simd => chain.wide(simd, Some(rows), values)),
+        NearRows::None => kernel!(platform, simd => chain.wide(simd, None, values)),
     }
 }
 
-struct Block<'a> {
+struct ByteChain<'a> {
     near: &'a [Tap],
     pairs: usize,
     middle: &'a Taps,
@@ -98,64 +96,64 @@ struct Block<'a> {
     exact: Exact<'a>,
 }
 
-impl Block<'_> {
+impl ByteChain<'_> {
     #[inline(always)]
     fn far_planes(&self, at: usize) -> &[Plane] {
-        let first = (at - self.start) / GROUP * 2 * self.pairs;
+        let first = (at - self.start) / BYTE_BATCH_HEAPS * 2 * self.pairs;
         self.far.get(first..first + 2 * self.pairs).unwrap_or(&[])
     }
 
-    /// What the far and middle taps give a group. `PLANES` is twice `PAIRS`.
+    /// What the far and middle taps give a batch. `PLANES` is twice `PAIRS`.
     #[inline(always)]
     fn gather<S: Simd, const PAIRS: usize, const PLANES: usize>(
         &self,
         simd: S,
         values: &[u8],
-        group: usize,
+        batch: usize,
     ) -> [Plane; PLANES] {
-        let mut planes = self.far_planes(group).try_into().unwrap_or([Plane::EMPTY; PLANES]);
-        gather_pairs::<S, PAIRS, false>(simd, self.middle.list(), values, group, 0, &mut planes);
+        let mut planes = self.far_planes(batch).try_into().unwrap_or([Plane::EMPTY; PLANES]);
+        gather_pairs::<S, PAIRS, false>(simd, self.middle.list(), values, batch, 0, &mut planes);
         planes
     }
 
     #[simd]
-    fn narrow<S: Simd, P: Pusher<S, Word: Word>>(
+    fn narrow<S: Simd, P: Pusher<S, Word: FreeSet>>(
         &self,
         simd: S,
         rows: &P::Rows,
         values: &mut [u8],
     ) {
         let is_direct = self.near.iter().all(|tap| tap.offset > 1 || tap.xor == 0);
-        let mut group = self.start;
-        while group < values.len() {
+        let mut batch = self.start;
+        while batch < values.len() {
             let mut pushed = [u32::MAX; AHEAD];
             for tap in self.near {
-                for (free, &value) in pushed.iter_mut().zip(&values[group - tap.offset..group]) {
+                for (free, &value) in pushed.iter_mut().zip(&values[batch - tap.offset..batch]) {
                     *free &= all_but(value ^ tap.xor);
                 }
             }
-            group = match is_direct {
+            batch = match is_direct {
                 true => simd.vectorize(
                     #[inline(always)]
-                    || self.push_rows::<S, P, true>(simd, rows, values, group, &pushed),
+                    || self.push_rows::<S, P, true>(simd, rows, values, batch, &pushed),
                 ),
                 false => simd.vectorize(
                     #[inline(always)]
-                    || self.push_rows::<S, P, false>(simd, rows, values, group, &pushed),
+                    || self.push_rows::<S, P, false>(simd, rows, values, batch, &pushed),
                 ),
             };
-            if group < values.len() {
-                let gathered = P::Word::gathered(simd, self, values, group);
-                self.pull_group(values, group, &gathered.map(Into::into));
-                group += GROUP;
+            if batch < values.len() {
+                let gathered = P::Word::gathered(simd, self, values, batch);
+                self.pull_batch(values, batch, &gathered.map(Into::into));
+                batch += BYTE_BATCH_HEAPS;
             }
         }
     }
 
-    /// Goes on from `first` until a group holds an untracked value, and returns where that group
+    /// Goes on from `first` until a batch holds an untracked value, and returns where that batch
     /// starts.
     #[inline(always)]
-    fn push_rows<S: Simd, P: Pusher<S, Word: Word>, const DIRECT: bool>(
+    fn push_rows<S: Simd, P: Pusher<S, Word: FreeSet>, const DIRECT: bool>(
         &self,
         simd: S,
         rows: &P::Rows,
@@ -169,31 +167,31 @@ impl Block<'_> {
         } else {
             0
         });
-        for group in (first..values.len()).step_by(GROUP) {
-            let gathered = P::Word::gathered(simd, self, values, group);
-            if pusher.push_group::<DIRECT>(
+        for batch in (first..values.len()).step_by(BYTE_BATCH_HEAPS) {
+            let gathered = P::Word::gathered(simd, self, values, batch);
+            if pusher.push_batch::<DIRECT>(
                 simd,
                 rows,
                 takes_one,
                 &gathered,
-                &mut values[group..group + GROUP],
+                &mut values[batch..batch + BYTE_BATCH_HEAPS],
             ) >= UNTRACKED
             {
-                return group;
+                return batch;
             }
         }
         values.len()
     }
 
-    /// Does a group again from its first untracked value, one tap at a time.
+    /// Does a batch again from its first untracked value, one tap at a time.
     #[cold]
     #[inline(never)]
-    fn pull_group(&self, values: &mut [u8], group: usize, gathered: &[u32; GROUP]) {
-        let tracked = values[group..group + GROUP]
+    fn pull_batch(&self, values: &mut [u8], batch: usize, gathered: &[u32; BYTE_BATCH_HEAPS]) {
+        let tracked = values[batch..batch + BYTE_BATCH_HEAPS]
             .iter()
             .take_while(|&&value| usize::from(value) < UNTRACKED)
             .count();
-        for (at, &gathered) in (group..).zip(gathered).skip(tracked) {
+        for (at, &gathered) in (batch..).zip(gathered).skip(tracked) {
             let free = self
                 .near
                 .iter()
@@ -206,23 +204,23 @@ impl Block<'_> {
     #[simd]
     fn wide<S: Simd>(&self, simd: S, rows: Option<&LongRows>, values: &mut [u8]) {
         let mut planes = [Plane::EMPTY; 32];
-        let mut gathered = [[0u64; GROUP]; 4];
+        let mut gathered = [[0u64; BYTE_BATCH_HEAPS]; 4];
         let near: Vec<[u8; 2]> =
-            self.near.iter().map(|tap| [(GROUP - tap.offset) as u8, tap.xor]).collect();
+            self.near.iter().map(|tap| [(BYTE_BATCH_HEAPS - tap.offset) as u8, tap.xor]).collect();
         let mut pusher = None;
         if let Some(rows) = rows {
-            pusher.insert(Longs::new(simd, rows)).push_group(
+            pusher.insert(Longs::new(simd, rows)).push_batch(
                 simd,
                 #[inline(always)]
-                |lane, _| values[self.start - GROUP + lane],
+                |lane, _| values[self.start - BYTE_BATCH_HEAPS + lane],
             );
         }
-        for group in (self.start..values.len()).step_by(GROUP) {
-            match self.far_planes(group) {
+        for batch in (self.start..values.len()).step_by(BYTE_BATCH_HEAPS) {
+            match self.far_planes(batch) {
                 [] => planes[..2 * self.pairs].fill(Plane::EMPTY),
                 far => planes[..far.len()].copy_from_slice(far),
             }
-            self.middle.add_to(simd, values, group, &mut planes[..2 * self.pairs]);
+            self.middle.add_to(simd, values, batch, &mut planes[..2 * self.pairs]);
             for (words, planes) in
                 gathered.iter_mut().zip(planes.chunks_exact(8)).take(self.pairs.div_ceil(4))
             {
@@ -236,12 +234,12 @@ impl Block<'_> {
                 }
             }
             let Some(pusher) = &mut pusher else {
-                for lane in 0..GROUP {
-                    values[group + lane] = self.pull(simd, &near, &gathered, values, group + lane);
+                for lane in 0..BYTE_BATCH_HEAPS {
+                    values[batch + lane] = self.pull(simd, &near, &gathered, values, batch + lane);
                 }
                 continue;
             };
-            pusher.push_group(
+            pusher.push_batch(
                 simd,
                 #[inline(always)]
                 |lane, free| {
@@ -249,9 +247,9 @@ impl Block<'_> {
                     let value = if mex < 64.min(16 * self.pairs) {
                         mex as u8
                     } else {
-                        self.pull(simd, &near, &gathered, values, group + lane)
+                        self.pull(simd, &near, &gathered, values, batch + lane)
                     };
-                    values[group + lane] = value;
+                    values[batch + lane] = value;
                     value
                 },
             );
@@ -265,17 +263,17 @@ impl Block<'_> {
         &self,
         simd: S,
         near: &[[u8; 2]],
-        gathered: &[[u64; GROUP]; 4],
+        gathered: &[[u64; BYTE_BATCH_HEAPS]; 4],
         values: &[u8],
         at: usize,
     ) -> u8 {
-        let latest = &values[at - GROUP..at];
-        let lane = (at - self.start) % GROUP;
+        let latest = &values[at - BYTE_BATCH_HEAPS..at];
+        let lane = (at - self.start) % BYTE_BATCH_HEAPS;
         let mut options = u64x4::splat(simd, 0);
         for &[place, xor] in near {
             options |= u64x4::simd_from(
                 simd,
-                ONE_HOT.0[usize::from(latest[usize::from(place) % GROUP] ^ xor)],
+                ONE_HOT.0[usize::from(latest[usize::from(place) % BYTE_BATCH_HEAPS] ^ xor)],
             );
         }
         let mut mex = 0;
@@ -288,28 +286,43 @@ impl Block<'_> {
 }
 
 /// A set of tracked values.
-trait Word: Copy + Into<u32> {
-    /// The free values of each heap of a group, as far as the far and middle taps go.
-    fn gathered<S: Simd>(simd: S, block: &Block, values: &[u8], group: usize) -> [Self; GROUP];
+trait FreeSet: Copy + Into<u32> {
+    /// The free values of each heap of a batch, as far as the far and middle taps go.
+    fn gathered<S: Simd>(
+        simd: S,
+        chain: &ByteChain,
+        values: &[u8],
+        batch: usize,
+    ) -> [Self; BYTE_BATCH_HEAPS];
 }
 
-impl Word for u16 {
+impl FreeSet for u16 {
     #[inline(always)]
-    fn gathered<S: Simd>(simd: S, block: &Block, values: &[u8], group: usize) -> [u16; GROUP] {
-        let [low, high] = block.gather::<S, 1, 2>(simd, values, group);
+    fn gathered<S: Simd>(
+        simd: S,
+        chain: &ByteChain,
+        values: &[u8],
+        batch: usize,
+    ) -> [u16; BYTE_BATCH_HEAPS] {
+        let [low, high] = chain.gather::<S, 1, 2>(simd, values, batch);
         let (first, second) = u8x64::simd_from(simd, low.0).interleave(high.0);
-        let mut free = [0; GROUP];
+        let mut free = [0; BYTE_BATCH_HEAPS];
         (!first.bitcast::<u16x32<S>>()).store_slice(&mut free[..32]);
         (!second.bitcast::<u16x32<S>>()).store_slice(&mut free[32..]);
         free
     }
 }
 
-impl Word for u32 {
+impl FreeSet for u32 {
     #[inline(always)]
-    fn gathered<S: Simd>(simd: S, block: &Block, values: &[u8], group: usize) -> [u32; GROUP] {
-        let planes = block.gather::<S, 2, 4>(simd, values, group);
-        let mut free = [0; GROUP];
+    fn gathered<S: Simd>(
+        simd: S,
+        chain: &ByteChain,
+        values: &[u8],
+        batch: usize,
+    ) -> [u32; BYTE_BATCH_HEAPS] {
+        let planes = chain.gather::<S, 2, 4>(simd, values, batch);
+        let mut free = [0; BYTE_BATCH_HEAPS];
         for (words, options) in free.chunks_exact_mut(16).zip(words_by_heap(simd, &planes)) {
             (!options).store_slice(words);
         }

@@ -6,29 +6,28 @@
 use fearless_simd::{prelude::*, u8x16};
 use fearless_simd_macros::simd;
 
+use super::tuning;
 use crate::generator::vector::{Platform, kernel, load};
 
-/// The heaps that a plane covers.
-pub const GROUP: usize = 64;
+/// The heaps of a batch, where values are bytes.
+pub const BYTE_BATCH_HEAPS: usize = 64;
 /// Stands for a heap that gives no option.
 pub const ABSENT: u8 = u8::MAX;
-/// Taps applied to every group before the next ones are, so that their sources stay in L1.
-const TILE: usize = 128;
 
 /// Heap n has an option worth `value(n - offset) ^ xor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tap {
+pub struct Tap<V = u8> {
     pub offset: usize,
-    pub xor: u8,
+    pub xor: V,
 }
 
-/// In plane `j` of a group, bit `k` of a heap's byte says that it has an option worth `8 * j + k`.
+/// In plane `j` of a batch, bit `k` of a heap's byte says that it has an option worth `8 * j + k`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(align(64))]
-pub struct Plane(pub [u8; GROUP]);
+pub struct Plane(pub [u8; BYTE_BATCH_HEAPS]);
 
 impl Plane {
-    pub const EMPTY: Self = Self([0; GROUP]);
+    pub const EMPTY: Self = Self([0; BYTE_BATCH_HEAPS]);
 }
 
 /// Taps by ascending offset, and how many values to track.
@@ -56,15 +55,15 @@ impl Taps {
         self.list.last().map_or(0, |tap| tap.offset)
     }
 
-    /// Planes for each group.
+    /// Planes for each batch.
     pub fn planes(&self) -> usize {
         2 * self.pairs
     }
 }
 
-/// Fills `planes` for consecutive groups, the first of which would stand at `source[at]`. Taps that
-/// reach before the start of `source` give nothing. The highest tracked value may be marked though
-/// no tap gives it, which only sends a heap the way of the untracked ones.
+/// Fills `planes` for consecutive batches, the first of which would stand at `source[at]`. Taps
+/// that reach before the start of `source` give nothing. The highest tracked value may be marked
+/// though no tap gives it, which only sends a heap the way of the untracked ones.
 pub fn gather(platform: Platform, taps: &Taps, source: &[u8], at: usize, planes: &mut [Plane]) {
     planes.fill(Plane::EMPTY);
     kernel!(platform, simd => gather_tiles(simd, taps, source, at, planes));
@@ -73,26 +72,27 @@ pub fn gather(platform: Platform, taps: &Taps, source: &[u8], at: usize, planes:
 #[simd]
 fn gather_tiles<S: Simd>(simd: S, taps: &Taps, source: &[u8], at: usize, planes: &mut [Plane]) {
     let is_simple = taps.plain && taps.pairs == 1 && Platform(simd.level()).has_shuffles();
-    for tile in taps.list.chunks(TILE) {
+    for tile in taps.list.chunks(tuning::TAPS_PER_TILE) {
         let mut done = 0;
         if is_simple && tile[tile.len() - 1].offset <= at {
             for planes in planes.as_chunks_mut().0 {
-                gather_low_values(simd, tile, source, at + done * GROUP, planes);
+                gather_low_values(simd, tile, source, at + done * BYTE_BATCH_HEAPS, planes);
                 done += planes.len() / 2;
             }
         }
         for (at, planes) in
-            (at..).step_by(GROUP).zip(planes.chunks_exact_mut(taps.planes())).skip(done)
+            (at..).step_by(BYTE_BATCH_HEAPS).zip(planes.chunks_exact_mut(taps.planes())).skip(done)
         {
             let whole = if tile[tile.len() - 1].offset <= at {
                 tile.len()
             } else {
                 tile.partition_point(|tap| tap.offset <= at)
             };
-            gather_group(simd, &tile[..whole], taps.plain, source, at, planes);
-            for tap in tile[whole..].iter().take_while(|tap| tap.offset < at + GROUP) {
-                for (lane, &value) in
-                    (tap.offset - at..GROUP).zip(source).filter(|&(_, &value)| value != ABSENT)
+            gather_batch(simd, &tile[..whole], taps.plain, source, at, planes);
+            for tap in tile[whole..].iter().take_while(|tap| tap.offset < at + BYTE_BATCH_HEAPS) {
+                for (lane, &value) in (tap.offset - at..BYTE_BATCH_HEAPS)
+                    .zip(source)
+                    .filter(|&(_, &value)| value != ABSENT)
                 {
                     if let Some(plane) = planes.get_mut(usize::from((value ^ tap.xor) / 8)) {
                         plane.0[lane] |= 1 << ((value ^ tap.xor) % 8);
@@ -104,16 +104,16 @@ fn gather_tiles<S: Simd>(simd: S, taps: &Taps, source: &[u8], at: usize, planes:
 }
 
 impl Taps {
-    /// Adds the taps to one group's planes. None may reach before the start of `source`.
+    /// Adds the taps to one batch's planes. None may reach before the start of `source`.
     #[inline(always)]
     pub(super) fn add_to<S: Simd>(&self, simd: S, source: &[u8], at: usize, planes: &mut [Plane]) {
-        gather_group(simd, &self.list, self.plain, source, at, planes);
+        gather_batch(simd, &self.list, self.plain, source, at, planes);
     }
 }
 
 /// Makes as few passes over the taps as the registers allow.
 #[inline(always)]
-fn gather_group<S: Simd>(
+fn gather_batch<S: Simd>(
     simd: S,
     taps: &[Tap],
     plain: bool,
@@ -123,16 +123,24 @@ fn gather_group<S: Simd>(
 ) {
     let most_pairs = if S::u8s::LEN == 64 { 8 } else { 4 };
     let pairs = planes.len() / 2;
-    let pairs_a_pass = pairs.div_ceil(pairs.div_ceil(most_pairs));
-    for (first_pair, planes) in (0..).step_by(pairs_a_pass).zip(planes.chunks_mut(2 * pairs_a_pass))
+    let pairs_per_pass = pairs.div_ceil(pairs.div_ceil(most_pairs));
+    for (first_pair, planes) in
+        (0..).step_by(pairs_per_pass).zip(planes.chunks_mut(2 * pairs_per_pass))
     {
         macro_rules! pass {
             ($($pairs:literal)*) => {
                 match planes.len() / 2 {
-                    $($pairs if $pairs <= most_pairs => simd.vectorize(#[inline(always)] || match plain {
-                        true => gather_pairs::<S, $pairs, true>(simd, taps, source, at, first_pair, planes),
-                        false => gather_pairs::<S, $pairs, false>(simd, taps, source, at, first_pair, planes),
-                    }),)*
+                    $($pairs if $pairs <= most_pairs => simd.vectorize(
+                        #[inline(always)]
+                        || match plain {
+                            true => gather_pairs::<S, $pairs, true>(
+                                simd, taps, source, at, first_pair, planes,
+                            ),
+                            false => gather_pairs::<S, $pairs, false>(
+                                simd, taps, source, at, first_pair, planes,
+                            ),
+                        },
+                    ),)*
                     _ => unreachable!("a pass has at most {most_pairs} pairs"),
                 }
             };
@@ -163,7 +171,7 @@ pub(super) fn gather_pairs<S: Simd, const PAIRS: usize, const PLAIN: bool>(
     for (pair, is_pair) in is_pair.iter_mut().enumerate() {
         *is_pair = table(simd, (0xff_u128 << (8 * (first_pair + pair))).to_le_bytes());
     }
-    for lane in (0..GROUP).step_by(S::u8s::LEN) {
+    for lane in (0..BYTE_BATCH_HEAPS).step_by(S::u8s::LEN) {
         let mut sums = [[zero; 2]; PAIRS];
 
         for tap in taps {
@@ -197,7 +205,7 @@ pub(super) fn gather_pairs<S: Simd, const PAIRS: usize, const PLAIN: bool>(
     }
 }
 
-/// Four groups at once, for xors of 0 and one pair of planes. Larger values count as 15.
+/// Four batches at once, for xors of 0 and one pair of planes. Larger values count as 15.
 #[inline(always)]
 fn gather_low_values<S: Simd>(
     simd: S,
@@ -207,15 +215,16 @@ fn gather_low_values<S: Simd>(
     planes: &mut [Plane; 8],
 ) {
     let low_bits = [table(simd, LOW_BITS[0]), table(simd, LOW_BITS[1])];
-    for lane in (0..GROUP).step_by(S::u8s::LEN) {
+    for lane in (0..BYTE_BATCH_HEAPS).step_by(S::u8s::LEN) {
         let mut sums = [[S::u8s::splat(simd, 0); 2]; 4];
         // Two taps at a time share a three-way or. An odd one is applied twice.
         for two in taps.chunks(2) {
-            let reached = |tap: &Tap| &source[at + lane - tap.offset..][..3 * GROUP + S::u8s::LEN];
+            let reached =
+                |tap: &Tap| &source[at + lane - tap.offset..][..3 * BYTE_BATCH_HEAPS + S::u8s::LEN];
             let (first, second) = (reached(&two[0]), reached(&two[two.len() - 1]));
-            for (group, sums) in sums.iter_mut().enumerate() {
-                let first = load::<S, S::u8s>(simd, first, group * GROUP).min(15);
-                let second = load::<S, S::u8s>(simd, second, group * GROUP).min(15);
+            for (batch, sums) in sums.iter_mut().enumerate() {
+                let first = load::<S, S::u8s>(simd, first, batch * BYTE_BATCH_HEAPS).min(15);
+                let second = load::<S, S::u8s>(simd, second, batch * BYTE_BATCH_HEAPS).min(15);
                 for (sum, bits) in sums.iter_mut().zip(low_bits) {
                     *sum |= bits.swizzle_dyn_within_blocks(first)
                         | bits.swizzle_dyn_within_blocks(second);

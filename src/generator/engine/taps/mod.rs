@@ -1,5 +1,5 @@
 //! A *tap* is a move that reads the value a fixed distance back. These loops apply many taps to a
-//! run of heaps, for the subtraction engine and for the sparse method alike.
+//! batch of heaps, for the subtraction engine and for the sparse method alike.
 
 mod candidates;
 mod chain;
@@ -7,12 +7,13 @@ mod gather;
 mod pages;
 mod rows;
 mod tries;
+mod tuning;
 
 pub use candidates::Candidates;
-pub use chain::{NARROW_PAIRS, NearTaps, chain};
-pub use gather::{ABSENT, GROUP, Plane, Tap, Taps, gather};
-pub use pages::{PAGE, PageTaps, RUN, mark_page, spread_pages};
-pub use tries::{FreeValues, TapStretches, try_free_values};
+pub use chain::{NearTaps, chain};
+pub use gather::{ABSENT, BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather};
+pub use pages::{PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, mark_page, spread_pages};
+pub use tries::{FreeValues, TapVectors, try_free_values};
 
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! What many taps give a run of heaps, for values of any size.
+//! What many taps give a batch of heaps, for values of any size.
 //!
 //! A *page* is 16 values that differ only in their lowest four bits. Each page has an array with a
 //! byte for each heap: those four bits if the heap's value lies in the page, and else a byte that a
@@ -9,23 +9,22 @@
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x32};
 use fearless_simd_macros::simd;
 
+use super::tuning;
 use crate::generator::vector::{Platform, kernel, load};
 
 /// The values in a page.
-pub const PAGE: usize = 16;
-/// The heaps that stay in registers while a list of taps is applied.
-pub const RUN: usize = 128;
+pub const PAGE_VALUES: usize = 16;
+/// The heaps of a batch. They stay in registers while a list of taps is applied.
+pub const PAGE_BATCH_HEAPS: usize = 128;
 /// Stands for a value outside the page.
 const ELSEWHERE: u8 = 0x80;
 /// Taps that share their tables, which would otherwise be a third of the loads.
-const BUNDLE: usize = 4;
-/// Bundles applied to every run before the next ones are, so that their sources stay in L1.
-const TILE: usize = 32;
+const TAPS_PER_BUNDLE: usize = 4;
 
 /// What some taps give one page.
 #[derive(Default)]
 pub struct PageTaps {
-    bundles: Vec<Bundle<BUNDLE>>,
+    bundles: Vec<Bundle<TAPS_PER_BUNDLE>>,
     singles: Vec<Bundle<1>>,
 }
 
@@ -41,7 +40,7 @@ impl PageTaps {
     /// come together.
     pub fn new(taps: impl Iterator<Item = (u32, u8)>) -> Self {
         let mut list = Self::default();
-        let mut waiting: [Vec<u32>; PAGE] = Default::default();
+        let mut waiting: [Vec<u32>; PAGE_VALUES] = Default::default();
         for (source, xor) in taps {
             let alike = &mut waiting[usize::from(xor)];
             alike.push(source);
@@ -57,17 +56,17 @@ impl PageTaps {
     }
 
     pub fn count(&self) -> usize {
-        BUNDLE * self.bundles.len() + self.singles.len()
+        TAPS_PER_BUNDLE * self.bundles.len() + self.singles.len()
     }
 }
 
 /// For each xor, the bit that each nibble sets in the lower and in the upper plane of its page.
-static TABLES: [[[u8; PAGE]; 2]; PAGE] = {
-    let mut tables = [[[0; PAGE]; 2]; PAGE];
+static TABLES: [[[u8; PAGE_VALUES]; 2]; PAGE_VALUES] = {
+    let mut tables = [[[0; PAGE_VALUES]; 2]; PAGE_VALUES];
     let mut entry = 0;
-    while entry < PAGE * PAGE {
-        let option = (entry / PAGE) ^ (entry % PAGE);
-        tables[entry / PAGE][option / 8][entry % PAGE] = 1 << (option % 8);
+    while entry < PAGE_VALUES * PAGE_VALUES {
+        let option = (entry / PAGE_VALUES) ^ (entry % PAGE_VALUES);
+        tables[entry / PAGE_VALUES][option / 8][entry % PAGE_VALUES] = 1 << (option % 8);
         entry += 1;
     }
     tables
@@ -92,26 +91,27 @@ fn spread<S: Simd>(simd: S, values: &[u16], arrays: &mut [u8], stride: usize) {
     }
 }
 
-/// Adds what `taps` give to the two planes of one page, which are a multiple of [`RUN`] long.
-/// Bit `k` of a heap's byte in plane `j` stands for the option `8 * j + k` of the page.
+/// Adds what `taps` give to the two planes of one page, which are a multiple of
+/// [`PAGE_BATCH_HEAPS`] long. Bit `k` of a heap's byte in plane `j` stands for the option
+/// `8 * j + k` of the page.
 pub fn mark_page(platform: Platform, taps: &PageTaps, arrays: &[u8], planes: [&mut [u8]; 2]) {
     let [lower, upper] = planes;
-    for tile in taps.bundles.chunks(TILE) {
-        kernel!(platform, simd => mark_runs(simd, tile, arrays, [lower, upper]));
+    for tile in taps.bundles.chunks(tuning::BUNDLES_PER_TILE) {
+        kernel!(platform, simd => mark_batches(simd, tile, arrays, [lower, upper]));
     }
-    kernel!(platform, simd => mark_runs(simd, &taps.singles, arrays, [lower, upper]));
+    kernel!(platform, simd => mark_batches(simd, &taps.singles, arrays, [lower, upper]));
 }
 
 #[simd]
-fn mark_runs<S: Simd, const TAPS: usize>(
+fn mark_batches<S: Simd, const TAPS: usize>(
     simd: S,
     tile: &[Bundle<TAPS>],
     arrays: &[u8],
     planes: [&mut [u8]; 2],
 ) {
     let [lower, upper] = planes;
-    // Four vectors of each plane stay in registers, where a run has as many.
-    let lanes = RUN.min(4 * S::u8s::LEN);
+    // Four vectors of each plane stay in registers, where a batch has as many.
+    let lanes = PAGE_BATCH_HEAPS.min(4 * S::u8s::LEN);
     for at in (0..lower.len()).step_by(lanes) {
         let planes = [&mut lower[at..at + lanes], &mut upper[at..at + lanes]];
         match lanes / S::u8s::LEN {
@@ -133,7 +133,7 @@ fn mark_vectors<S: Simd, const TAPS: usize, const VECTORS: usize>(
     let mut lower_sums = [S::u8s::splat(simd, 0); VECTORS];
     let mut upper_sums = lower_sums;
     for bundle in tile {
-        let [lower, upper] = &TABLES[usize::from(bundle.xor) % PAGE];
+        let [lower, upper] = &TABLES[usize::from(bundle.xor) % PAGE_VALUES];
         let [lower, upper] = [table(simd, lower), table(simd, upper)];
         for source in bundle.sources {
             let sources = &arrays[source as usize..source as usize + VECTORS * len];
@@ -161,7 +161,7 @@ fn mark_vectors<S: Simd, const TAPS: usize, const VECTORS: usize>(
 }
 
 #[inline(always)]
-fn table<S: Simd>(simd: S, entries: &[u8; PAGE]) -> S::u8s {
+fn table<S: Simd>(simd: S, entries: &[u8; PAGE_VALUES]) -> S::u8s {
     S::u8s::block_splat(u8x16::from_slice(simd, entries))
 }
 

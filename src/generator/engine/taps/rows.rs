@@ -22,7 +22,7 @@
 
 use fearless_simd::{prelude::*, u16x32, u32x16, u64x8};
 
-use super::{GROUP, Tap};
+use super::gather::{BYTE_BATCH_HEAPS, Tap};
 use crate::generator::vector::load;
 
 /// Heaps between two shifts of the vectors. Each has its own copy of the rows, so loads stay
@@ -33,7 +33,7 @@ pub const UNTRACKED: usize = 32;
 /// A row for each tracked value, and one for whatever lies above them.
 const ROWS: usize = UNTRACKED + 1;
 /// The most heaps that a [`Pusher`] holds.
-pub const AHEAD: usize = GROUP + 2 * PHASES;
+pub const AHEAD: usize = BYTE_BATCH_HEAPS + 2 * PHASES;
 
 pub fn all_but(value: u8) -> u32 {
     !1u32.checked_shl(value.into()).unwrap_or(0)
@@ -53,17 +53,17 @@ pub trait Pusher<S: Simd> {
 
     fn new(simd: S, free: &[u32; AHEAD]) -> Self;
 
-    /// Fills a group, given what the longer taps leave free, and returns the bitwise or of its
+    /// Fills a batch, given what the longer taps leave free, and returns the bitwise or of its
     /// values. Those after an [`UNTRACKED`] one mean nothing.
     ///
     /// With `DIRECT`, a tap of offset 1 has xor 0, and `takes_one` is all ones if there is one.
     /// That keeps the look-up out of the path from one heap to the next.
-    fn push_group<const DIRECT: bool>(
+    fn push_batch<const DIRECT: bool>(
         &mut self,
         simd: S,
         rows: &Self::Rows,
         takes_one: u32,
-        gathered: &[Self::Word; GROUP],
+        gathered: &[Self::Word; BYTE_BATCH_HEAPS],
         values: &mut [u8],
     ) -> usize;
 }
@@ -74,14 +74,14 @@ const CLOSE: usize = 5;
 #[repr(align(64))]
 pub struct WordRows {
     /// In phase `j`, offset `d > CLOSE` is at `j + d - CLOSE`.
-    beyond: [[[u32; GROUP]; PHASES]; ROWS],
+    beyond: [[[u32; BYTE_BATCH_HEAPS]; PHASES]; ROWS],
     close: [[u32; ROWS]; CLOSE],
 }
 
 impl WordRows {
     pub fn new(taps: &[Tap]) -> Box<Self> {
         let mut rows = Box::new(Self {
-            beyond: [[[u32::MAX; GROUP]; PHASES]; ROWS],
+            beyond: [[[u32::MAX; BYTE_BATCH_HEAPS]; PHASES]; ROWS],
             close: [[u32::MAX; ROWS]; CLOSE],
         });
         for (value, offset, free) in entries(taps) {
@@ -115,12 +115,12 @@ impl<S: Simd> Pusher<S> for Words<S> {
     }
 
     #[inline(always)]
-    fn push_group<const DIRECT: bool>(
+    fn push_batch<const DIRECT: bool>(
         &mut self,
         simd: S,
         rows: &WordRows,
         takes_one: u32,
-        gathered: &[u32; GROUP],
+        gathered: &[u32; BYTE_BATCH_HEAPS],
         values: &mut [u8],
     ) -> usize {
         let Self { close, beyond } = self;
@@ -163,14 +163,14 @@ impl<S: Simd> Pusher<S> for Words<S> {
 /// `beyond`.
 #[repr(align(64))]
 pub struct HalfRows {
-    beyond: [[[u16; GROUP]; ROWS]; PHASES],
+    beyond: [[[u16; BYTE_BATCH_HEAPS]; ROWS]; PHASES],
     close: [[[u64; ROWS]; 2]; PHASES],
 }
 
 impl HalfRows {
     pub fn new(taps: &[Tap]) -> Box<Self> {
         let mut rows = Box::new(Self {
-            beyond: [[[u16::MAX; GROUP]; ROWS]; PHASES],
+            beyond: [[[u16::MAX; BYTE_BATCH_HEAPS]; ROWS]; PHASES],
             close: [[[u64::MAX; ROWS]; 2]; PHASES],
         });
         for (value, offset, free) in entries(taps) {
@@ -213,12 +213,12 @@ impl<S: Simd> Pusher<S> for Halves<S> {
     }
 
     #[inline(always)]
-    fn push_group<const DIRECT: bool>(
+    fn push_batch<const DIRECT: bool>(
         &mut self,
         simd: S,
         rows: &HalfRows,
         takes_one: u32,
-        gathered: &[u16; GROUP],
+        gathered: &[u16; BYTE_BATCH_HEAPS],
         values: &mut [u8],
     ) -> usize {
         let Self { next, close, beyond } = self;
@@ -259,7 +259,7 @@ impl<S: Simd> Pusher<S> for Halves<S> {
 #[derive(Clone)]
 #[repr(C, align(64))]
 struct LongRow {
-    beyond: [u64; GROUP + PHASES - 1],
+    beyond: [u64; BYTE_BATCH_HEAPS + PHASES - 1],
     close: [u64; CLOSE],
 }
 
@@ -296,22 +296,24 @@ impl<'a, S: Simd> Longs<'a, S> {
         Self { rows: &rows.0, close: [u64::MAX; CLOSE], beyond: [u64x8::splat(simd, u64::MAX); 8] }
     }
 
-    /// Pushes the value that `choose` gives each heap of a group, from its place and what is free
+    /// Pushes the value that `choose` gives each heap of a batch, from its place and what is free
     /// for it.
     #[inline(always)]
-    pub fn push_group(&mut self, simd: S, mut choose: impl FnMut(usize, u64) -> u8) {
+    pub fn push_batch(&mut self, simd: S, mut choose: impl FnMut(usize, u64) -> u8) {
         let Self { rows, close, beyond } = self;
-        for first in (0..GROUP).step_by(PHASES) {
+        for first in (0..BYTE_BATCH_HEAPS).step_by(PHASES) {
             // Written out, since the compiler would not unroll a loop around `choose`.
             macro_rules! phases {
                 ($($phase:literal)*) => {$(
-                    let row = &rows[usize::from(choose(first + $phase, close[0])).min(rows.len() - 1)];
+                    let value = choose(first + $phase, close[0]);
+                    let row = &rows[usize::from(value).min(rows.len() - 1)];
                     for offset in 0..CLOSE - 1 {
                         close[offset] = close[offset + 1] & row.close[offset];
                     }
                     close[CLOSE - 1] = beyond[0][$phase] & row.close[CLOSE - 1];
                     for (vector, free) in beyond.iter_mut().enumerate() {
-                        *free &= load::<S, u64x8<S>>(simd, &row.beyond, 8 * vector + PHASES - 1 - $phase);
+                        let at = 8 * vector + PHASES - 1 - $phase;
+                        *free &= load::<S, u64x8<S>>(simd, &row.beyond, at);
                     }
                 )*};
             }

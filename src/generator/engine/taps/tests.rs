@@ -34,12 +34,12 @@ fn gather_marks_what_the_taps_give() {
                 .map(|value| usize::from(value ^ tap.xor))
                 .filter(|&option| option < 16 * pairs)
             {
-                expected[heap / GROUP * 2 * pairs + option / 8].0[heap % GROUP] |=
-                    1 << (option % 8);
+                expected[heap / BYTE_BATCH_HEAPS * 2 * pairs + option / 8].0
+                    [heap % BYTE_BATCH_HEAPS] |= 1 << (option % 8);
             }
         }
         for platform in Platform::all() {
-            let mut planes = vec![Plane([7; GROUP]); 10 * pairs];
+            let mut planes = vec![Plane([7; BYTE_BATCH_HEAPS]); 10 * pairs];
             gather(platform, &taps, &source, 800, &mut planes);
             for (plane, expected) in
                 planes.iter_mut().zip(&expected).skip(1).step_by(2).filter(|_| pairs == 1)
@@ -65,8 +65,9 @@ fn chain_takes_the_mex_of_the_taps() {
         let most = [12, 30, 100, 150][round % 4];
         let (near_count, middle_count) =
             (rng.usize(..most.min(100)), SIZES[rng.usize(..12)].min(most));
-        let near = random_taps(&mut rng, near_count, 1..GROUP, xors);
-        let middle = Taps::new(random_taps(&mut rng, middle_count, GROUP..200, xors), pairs);
+        let near = random_taps(&mut rng, near_count, 1..BYTE_BATCH_HEAPS, xors);
+        let middle =
+            Taps::new(random_taps(&mut rng, middle_count, BYTE_BATCH_HEAPS..200, xors), pairs);
         let exact = |values: &[u8], at: usize| {
             let is_option = |value| {
                 near.iter()
@@ -76,7 +77,7 @@ fn chain_takes_the_mex_of_the_taps() {
             (0..=u8::MAX).find(|&value| !is_option(value)).unwrap()
         };
         let mut expected: Vec<u8> = (0..200).map(|_| rng.u8(..=xors)).collect();
-        (200..200 + 5 * GROUP).for_each(|at| expected.push(exact(&expected, at)));
+        (200..200 + 5 * BYTE_BATCH_HEAPS).for_each(|at| expected.push(exact(&expected, at)));
         for (platform, high_share) in
             Platform::all().into_iter().flat_map(|platform| [(platform, 0.0), (platform, 1.0)])
         {
@@ -110,13 +111,15 @@ fn pages_mark_what_the_taps_give() {
         spread_pages(platform, &values, &mut arrays, STRIDE);
         // The page that a tap reads, where it starts there, and its xor.
         let taps: Vec<_> = (0..count)
-            .map(|_| (rng.usize(..PAGES), rng.usize(..=STRIDE - 2 * RUN), rng.u8(..16)))
+            .map(|_| {
+                (rng.usize(..PAGES), rng.usize(..=STRIDE - 2 * PAGE_BATCH_HEAPS), rng.u8(..16))
+            })
             .collect();
-        let mut expected = [[0; 2 * RUN]; 2];
+        let mut expected = [[0; 2 * PAGE_BATCH_HEAPS]; 2];
         for (heap, &(page, start, xor)) in
-            (0..2 * RUN).flat_map(|heap| taps.iter().map(move |tap| (heap, tap)))
+            (0..2 * PAGE_BATCH_HEAPS).flat_map(|heap| taps.iter().map(move |tap| (heap, tap)))
         {
-            if usize::from(values[start + heap]) / PAGE == page {
+            if usize::from(values[start + heap]) / PAGE_VALUES == page {
                 let option = (values[start + heap] as u8 % 16) ^ xor;
                 expected[usize::from(option / 8)][heap] |= 1 << (option % 8);
             }
@@ -124,7 +127,7 @@ fn pages_mark_what_the_taps_give() {
         let taps = PageTaps::new(
             taps.iter().map(|&(page, start, xor)| ((page * STRIDE + start) as u32, xor)),
         );
-        let mut planes = [[0; 2 * RUN]; 2];
+        let mut planes = [[0; 2 * PAGE_BATCH_HEAPS]; 2];
         mark_page(platform, &taps, &arrays, planes.each_mut().map(|plane| &mut plane[..]));
         assert_eq!(planes, expected, "{platform:?}, {count} taps");
     }
@@ -140,14 +143,17 @@ fn tries_take_the_least_value_that_no_tap_gives() {
     {
         let taps: Vec<(usize, u16)> =
             (0..count / 4).map(|_| (rng.usize(1..200), rng.u16(..64))).collect();
-        let marks: Vec<u8> = (0..PLANES * 2 * RUN).map(|_| rng.u8(..) | rng.u8(..)).collect();
-        let echoes = [0, rng.usize(..=RUN)];
+        let marks: Vec<u8> =
+            (0..PLANES * 2 * PAGE_BATCH_HEAPS).map(|_| rng.u8(..) | rng.u8(..)).collect();
+        let echoes = [0, rng.usize(..=PAGE_BATCH_HEAPS)];
         let mut expected: Vec<u16> =
             (0..256).map(|_| if rng.bool() { u16::MAX } else { rng.u16(..64) }).collect();
-        for lane in 0..RUN {
+        for lane in 0..PAGE_BATCH_HEAPS {
             let is_marked = |value: u16| {
-                let byte =
-                    |echo: &usize| marks[usize::from(value / 8) * 2 * RUN + RUN + lane - echo];
+                let byte = |echo: &usize| {
+                    marks[usize::from(value / 8) * 2 * PAGE_BATCH_HEAPS + PAGE_BATCH_HEAPS + lane
+                        - echo]
+                };
                 echoes.iter().any(|echo| byte(echo) >> (value % 8) & 1 == 1)
             };
             let is_near = |value: u16| {
@@ -160,9 +166,9 @@ fn tries_take_the_least_value_that_no_tap_gives() {
             );
         }
         let mut free = FreeValues::default();
-        free.fill(platform, &marks, 2 * RUN, &echoes);
-        let mut values = [&expected[..256], &[0; RUN]].concat();
-        try_free_values(platform, &TapStretches::new(taps), &free, &mut values, &|_| UNTRACKED);
+        free.fill(platform, &marks, 2 * PAGE_BATCH_HEAPS, &echoes);
+        let mut values = [&expected[..256], &[0; PAGE_BATCH_HEAPS]].concat();
+        try_free_values(platform, &TapVectors::new(taps), &free, &mut values, &|_| UNTRACKED);
         assert_eq!(values, expected, "{platform:?}, {count} taps");
     }
 }

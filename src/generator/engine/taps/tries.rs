@@ -2,7 +2,7 @@
 //! taps.
 //!
 //! ```text
-//! for each heap of a run:
+//! for each heap of a batch:
 //!     for each value that the far taps leave free, ascending:
 //!         compare it with what the latest values give under the near taps, a vector at a time
 //!         if none gives it, it is the heap's candidate
@@ -13,84 +13,84 @@
 use fearless_simd::{prelude::*, u8x64, u16x32};
 use fearless_simd_macros::simd;
 
-use super::pages::RUN;
+use super::pages::PAGE_BATCH_HEAPS;
 use crate::generator::vector::{Platform, kernel, load};
 
-/// Offsets in one stretch of near taps.
-const STRETCH: usize = 32;
+/// Offsets in one vector of near taps.
+const TAPS_PER_VECTOR: usize = 32;
 /// The xor of an offset that has no tap. It takes any value out of the range of candidates.
 const NO_TAP: u16 = 1 << 15;
 
 /// Near taps, laid out like the values that they read.
 #[derive(Default)]
-pub struct TapStretches(Vec<Stretch>);
+pub struct TapVectors(Vec<TapVector>);
 
 #[derive(Clone, Copy)]
-struct Stretch {
+struct TapVector {
     /// The offset of lane 0. Those of the other lanes count down from it.
     farthest: usize,
-    xors: [u16; STRETCH],
+    xors: [u16; TAPS_PER_VECTOR],
 }
 
-impl TapStretches {
+impl TapVectors {
     /// Takes pairs of an offset and an xor.
     pub fn new(taps: impl IntoIterator<Item = (usize, u16)>) -> Self {
         let mut taps: Vec<_> = taps.into_iter().collect();
         taps.sort_unstable();
         taps.dedup();
-        let mut stretches: Vec<Stretch> = Vec::new();
+        let mut vectors: Vec<TapVector> = Vec::new();
         for (offset, xor) in taps {
-            let farthest = offset.next_multiple_of(STRETCH);
+            let farthest = offset.next_multiple_of(TAPS_PER_VECTOR);
             let lane = farthest - offset;
-            // Taps that share an offset go to stretches that lie on top of each other.
+            // Taps that share an offset go to vectors that lie on top of each other.
             let mut stacked =
-                stretches.iter_mut().rev().take_while(|stretch| stretch.farthest == farthest);
-            match stacked.find(|stretch| stretch.xors[lane] == NO_TAP) {
-                Some(stretch) => stretch.xors[lane] = xor,
-                None => stretches.push(Stretch {
+                vectors.iter_mut().rev().take_while(|vector| vector.farthest == farthest);
+            match stacked.find(|vector| vector.xors[lane] == NO_TAP) {
+                Some(vector) => vector.xors[lane] = xor,
+                None => vectors.push(TapVector {
                     farthest,
                     xors: std::array::from_fn(|at| if at == lane { xor } else { NO_TAP }),
                 }),
             }
         }
         // The nearest come last, so that the others need not wait for the latest value.
-        stretches.reverse();
-        Self(stretches)
+        vectors.reverse();
+        Self(vectors)
     }
 
-    /// How far back the stretches read.
+    /// How far back the vectors read.
     pub fn reach(&self) -> usize {
-        self.0.first().map_or(0, |stretch| stretch.farthest)
+        self.0.first().map_or(0, |vector| vector.farthest)
     }
 
     #[inline(always)]
     fn give<S: Simd>(&self, simd: S, before: &[u16], value: u16) -> bool {
         let mut least = u16x32::splat(simd, u16::MAX);
-        for stretch in &self.0 {
-            let sources: u16x32<S> = load(simd, before, before.len() - stretch.farthest);
-            least = least.min(sources ^ (u16x32::from_slice(simd, &stretch.xors) ^ value));
+        for vector in &self.0 {
+            let sources: u16x32<S> = load(simd, before, before.len() - vector.farthest);
+            least = least.min(sources ^ (u16x32::from_slice(simd, &vector.xors) ^ value));
         }
         least.simd_eq(0).any_true()
     }
 }
 
-/// The values that the far taps leave free for each heap of a run.
+/// The values that the far taps leave free for each heap of a batch.
 #[derive(Default)]
 pub struct FreeValues {
     /// Bit `k` of a heap's byte in plane `j` says that `8 * j + k` is free.
-    planes: Vec<[u8; RUN]>,
+    planes: Vec<[u8; PAGE_BATCH_HEAPS]>,
     /// For each plane and one more, each heap's first plane from there on that has a free value.
-    next_open: Vec<[u8; RUN]>,
+    next_open: Vec<[u8; PAGE_BATCH_HEAPS]>,
 }
 
 impl FreeValues {
-    /// `marks` has planes of options, `stride` bytes apart, each of which ends with the run. An
+    /// `marks` has planes of options, `stride` bytes apart, each of which ends with the batch. An
     /// option of one heap is also an option of each heap that lies one of the `echoes` after it.
     pub fn fill(&mut self, platform: Platform, marks: &[u8], stride: usize, echoes: &[usize]) {
         let planes = marks.len() / stride;
         debug_assert!(planes < 256);
-        self.planes.resize(planes, [0; RUN]);
-        self.next_open.resize(planes + 1, [planes as u8; RUN]);
+        self.planes.resize(planes, [0; PAGE_BATCH_HEAPS]);
+        self.next_open.resize(planes + 1, [planes as u8; PAGE_BATCH_HEAPS]);
         kernel!(platform, simd => collect_free(simd, self, marks, stride, echoes));
     }
 }
@@ -103,12 +103,13 @@ fn collect_free<S: Simd>(
     stride: usize,
     echoes: &[usize],
 ) {
-    for lane in (0..RUN).step_by(64) {
+    for lane in (0..PAGE_BATCH_HEAPS).step_by(64) {
         let mut next_open = u8x64::splat(simd, free.planes.len() as u8);
         for (plane, marks) in marks.chunks_exact(stride).enumerate().rev() {
             let mut options = u8x64::splat(simd, 0);
             for echo in echoes {
-                options |= load::<S, u8x64<S>>(simd, marks, stride - RUN + lane - echo);
+                options |=
+                    load::<S, u8x64<S>>(simd, marks, stride - PAGE_BATCH_HEAPS + lane - echo);
             }
             next_open = options.simd_eq(u8::MAX).select(next_open, u8x64::splat(simd, plane as u8));
             (!options).store_slice(&mut free.planes[plane][lane..lane + 64]);
@@ -117,28 +118,28 @@ fn collect_free<S: Simd>(
     }
 }
 
-/// Fills the last [`RUN`] of `values`. `exact` gives the value after a slice of them, where no
-/// tracked value is free.
+/// Fills the last [`PAGE_BATCH_HEAPS`] of `values`. `exact` gives the value after a slice of them,
+/// where no tracked value is free.
 pub fn try_free_values(
     platform: Platform,
-    near: &TapStretches,
+    near: &TapVectors,
     free: &FreeValues,
     values: &mut [u16],
     exact: &dyn Fn(&[u16]) -> u16,
 ) {
-    kernel!(platform, simd => try_run(simd, near, free, values, exact));
+    kernel!(platform, simd => try_batch(simd, near, free, values, exact));
 }
 
 #[simd]
-fn try_run<S: Simd>(
+fn try_batch<S: Simd>(
     simd: S,
-    near: &TapStretches,
+    near: &TapVectors,
     free: &FreeValues,
     values: &mut [u16],
     exact: &dyn Fn(&[u16]) -> u16,
 ) {
-    let start = values.len() - RUN;
-    for lane in 0..RUN {
+    let start = values.len() - PAGE_BATCH_HEAPS;
+    for lane in 0..PAGE_BATCH_HEAPS {
         let before = &values[..start + lane];
         values[start + lane] = match first_survivor(simd, near, free, before, lane) {
             Some(value) => value,
@@ -150,7 +151,7 @@ fn try_run<S: Simd>(
 #[inline(always)]
 fn first_survivor<S: Simd>(
     simd: S,
-    near: &TapStretches,
+    near: &TapVectors,
     free: &FreeValues,
     before: &[u16],
     lane: usize,

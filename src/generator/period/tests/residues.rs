@@ -10,7 +10,7 @@ use crate::game::Game;
 use crate::generator::engine::Quantity;
 use crate::generator::engine::tests::{by_definition, game};
 use crate::generator::period::Proof;
-use crate::generator::period::residues::{Claim, applies, powers_modulo, prove};
+use crate::generator::period::residues::{ResiduesClaim, applies, powers_modulo, prove};
 
 /// For the small periods here, the long moves below this have every residue that any prime or
 /// number has.
@@ -66,9 +66,9 @@ impl Statement {
             .collect()
     }
 
-    fn claim(&self) -> Claim<'_> {
+    fn claim(&self) -> ResiduesClaim<'_> {
         let set = self.game.subtraction_set().unwrap();
-        Claim {
+        ResiduesClaim {
             values: Slice::U64(&self.values),
             set,
             quantity: self.quantity,

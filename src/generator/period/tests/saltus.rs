@@ -11,7 +11,7 @@ use crate::base::values::Slice;
 use crate::game::Game;
 use crate::generator::engine::tests::{by_definition, game};
 use crate::generator::period::effort::Effort;
-use crate::generator::period::saltus::{Claim, applies, most_heaps_used, prove};
+use crate::generator::period::saltus::{SaltusClaim, applies, most_heaps_used, prove};
 use crate::generator::period::{Period, Proof};
 
 /// A pattern that `values` follow. They need not be the game's, since the conditions only read
@@ -103,8 +103,8 @@ impl Statement {
             .collect()
     }
 
-    fn claim(&self) -> Claim<'_> {
-        Claim {
+    fn claim(&self) -> SaltusClaim<'_> {
+        SaltusClaim {
             values: Slice::U64(&self.values),
             code: self.game.code().unwrap(),
             pattern: self.pattern,

@@ -1,19 +1,19 @@
 //! Sets of values for 64 heaps at once, and the three-way splits of those heaps.
 //!
 //! A *band* is eight values that differ in their lowest three bits, so a set has one byte for each
-//! band. A [`Row`] holds one band's byte for each total of tokens, and a [`Strip`] for each of 64
-//! heaps.
+//! band. A [`BandRow`] holds one band's byte for each total of tokens, and a [`BandBatch`] for each
+//! of 64 heaps.
 //!
 //! ```text
 //! for each band r of pairs, lowest first:
-//!     for each heap c whose value lies in band (target xor r):
-//!         strip[n] |= the bits of row r at total (n - taken - c), permuted by G(c)      for 64 heaps n
-//!     stop if the strip is full
+//!     for each heap c whose value lies in band (target xor r), and all 64 heaps n:
+//!         batch[n] |= the bits of row r at total (n - taken - c), permuted by G(c)
+//!     stop if the batch is full
 //! ```
 //!
 //! - **No shifts.** Neighbouring heaps read neighbouring totals, so a part c is one unaligned load.
 //!   An xor with G(c) moves bits within each byte, which is two shuffles.
-//! - **Lowest rows first.** Pairs with small values occur at the most totals, so they fill a strip
+//! - **Lowest rows first.** Pairs with small values occur at the most totals, so they fill a batch
 //!   soonest. Only a band with a real gap reads every row.
 //! - **The largest part is enough.** Beyond the first rows, c is at least a third of the total.
 //! - **Rows start late.** A large value needs a large total, and the parts that leave less are
@@ -29,39 +29,39 @@ use fearless_simd_macros::simd;
 use crate::generator::vector::{Platform, kernel};
 
 /// The values of a band.
-pub const BAND: usize = 8;
-/// The heaps of a strip.
-pub const STRIP: usize = 64;
+pub const BAND_VALUES: usize = 8;
+/// The heaps of a batch. A block is one batch, but for the first few.
+pub const BATCH_HEAPS: usize = 64;
 
 /// A row grows by one part in this many, since rows are nearly all of the memory.
 pub const ROW_GROWTH: usize = 8;
 
 /// For each of 64 heaps or totals in a row, the values of one band that it has.
-pub type Strip = [u8; STRIP];
+pub type BandBatch = [u8; BATCH_HEAPS];
 
 /// Whether every value is in one of the two.
 #[inline]
-pub fn is_full(strip: &Strip, other: &Strip) -> bool {
-    strip.iter().zip(other).fold(u8::MAX, |all, (a, b)| all & (a | b)) == u8::MAX
+pub fn is_full(batch: &BandBatch, other: &BandBatch) -> bool {
+    batch.iter().zip(other).fold(u8::MAX, |all, (a, b)| all & (a | b)) == u8::MAX
 }
 
 /// A byte for each column. Those before the first that was written are 0, and take no room.
 #[derive(Clone, Debug, Default)]
-pub struct Row {
-    /// The column of `bytes[STRIP]`. The bytes before it let a strip reach back further.
+pub struct BandRow {
+    /// The column of `bytes[BATCH_HEAPS]`. The bytes before it let a batch reach back further.
     start: usize,
     bytes: Vec<u8>,
 }
 
-impl Row {
-    /// The row with these columns and bytes, in rising order of columns. All its strips can be
+impl BandRow {
+    /// The row with these columns and bytes, in rising order of columns. All its batches can be
     /// read.
     pub fn of(entries: impl DoubleEndedIterator<Item = (usize, u8)> + Clone) -> Self {
         let mut columns = entries.clone().map(|(column, _)| column);
         let Some(start) = columns.next() else { return Self::default() };
         let last = columns.next_back().unwrap_or(start);
-        let mut bytes = vec![0; STRIP + last - start + STRIP];
-        entries.for_each(|(column, byte)| bytes[STRIP + column - start] = byte);
+        let mut bytes = vec![0; BATCH_HEAPS + last - start + BATCH_HEAPS];
+        entries.for_each(|(column, byte)| bytes[BATCH_HEAPS + column - start] = byte);
         Self { start, bytes }
     }
 
@@ -73,22 +73,22 @@ impl Row {
         self.bytes.capacity()
     }
 
-    /// The strip whose last column is `last`, unless it lies before what was written or reaches
+    /// The batch whose last column is `last`, unless it lies before what was written or reaches
     /// beyond it.
     #[inline(always)]
-    pub fn strip_ending(&self, last: usize) -> Option<&Strip> {
+    pub fn batch_ending(&self, last: usize) -> Option<&BandBatch> {
         self.bytes.get(last.checked_sub(self.start)? + 1..)?.first_chunk()
     }
 
-    /// The strip whose first column is `first`. An empty row starts there.
+    /// The batch whose first column is `first`. An empty row starts there.
     #[inline]
-    pub fn strip_mut(&mut self, first: usize) -> &mut Strip {
+    pub fn batch_mut(&mut self, first: usize) -> &mut BandBatch {
         if self.is_empty() {
             self.start = first;
         }
-        let at = first - self.start + STRIP;
-        if at + STRIP > self.bytes.len() {
-            self.lengthen(at + STRIP);
+        let at = first - self.start + BATCH_HEAPS;
+        if at + BATCH_HEAPS > self.bytes.len() {
+            self.lengthen(at + BATCH_HEAPS);
         }
         self.bytes[at..].first_chunk_mut().expect("the row was made long enough")
     }
@@ -100,7 +100,7 @@ impl Row {
         self.bytes.resize(len, 0);
     }
 
-    /// Lets go of strips that end before `column`, once they are half of the row.
+    /// Lets go of batches that end before `column`, once they are half of the row.
     pub fn forget_before(&mut self, column: usize) {
         let stale = column.saturating_sub(self.start).min(self.bytes.len());
         if 2 * stale >= self.bytes.len() {
@@ -112,21 +112,21 @@ impl Row {
 
 /// A heap as a part of a split: its size, and its value's place in its band.
 #[derive(Clone, Copy, Debug)]
-pub struct Part(usize);
+pub struct BandPart(usize);
 
-impl Part {
+impl BandPart {
     pub fn new(heap: usize, value: usize) -> Self {
-        Self(heap * BAND + value % BAND)
+        Self(heap * BAND_VALUES + value % BAND_VALUES)
     }
 
     #[inline(always)]
     pub fn heap(self) -> usize {
-        self.0 / BAND
+        self.0 / BAND_VALUES
     }
 
     #[inline(always)]
     pub fn place(self) -> usize {
-        self.0 % BAND
+        self.0 % BAND_VALUES
     }
 }
 
@@ -134,11 +134,11 @@ impl Part {
 #[derive(Clone, Debug, Default)]
 pub struct Band {
     /// The heaps with such a value, in rising order and without heap 0.
-    pub parts: Vec<Part>,
+    pub parts: Vec<BandPart>,
     /// For each total, the values of its splits into two unequal parts.
-    pub pairs: Row,
+    pub pairs: BandRow,
     /// Those of them that more than one split has.
-    pub pairs_twice: Row,
+    pub pairs_twice: BandRow,
 }
 
 /// A move that splits what is left after `taken` tokens.
@@ -148,13 +148,13 @@ pub struct Take {
     pub unequal: bool,
 }
 
-/// The three-way splits of a strip's heaps into parts that the bands list.
+/// The three-way splits of a batch's heaps into parts that the bands list.
 pub struct Triples<'a> {
     pub bands: &'a [Band],
     /// Value 0 at each total that splits into equal halves.
-    pub halves: &'a Row,
+    pub halves: &'a BandRow,
     pub takes: &'a [Take],
-    /// The strip's last heap.
+    /// The batch's last heap.
     pub last_heap: usize,
     /// The number of lowest rows that are tried with every part, and not only with the largest of
     /// three.
@@ -162,21 +162,21 @@ pub struct Triples<'a> {
 }
 
 impl Triples<'_> {
-    /// Adds their values in band `target` to `strip`, until it is full but for `ignored`. Returns
+    /// Adds their values in band `target` to `batch`, until it is full but for `ignored`. Returns
     /// whether it added all.
     pub fn add_to(
         &self,
         platform: Platform,
         target: usize,
-        strip: &mut Strip,
-        ignored: &Strip,
+        batch: &mut BandBatch,
+        ignored: &BandBatch,
     ) -> bool {
         self.takes.is_empty()
-            || kernel!(platform, simd => add_triples(simd, self, target, strip, ignored))
+            || kernel!(platform, simd => add_triples(simd, self, target, batch, ignored))
     }
 
     #[inline(always)]
-    fn parts(&self, band: usize) -> &[Part] {
+    fn parts(&self, band: usize) -> &[BandPart] {
         self.bands.get(band).map_or(&[], |band| &band.parts)
     }
 }
@@ -186,10 +186,10 @@ fn add_triples<S: Simd>(
     simd: S,
     triples: &Triples,
     target: usize,
-    strip: &mut Strip,
-    ignored: &Strip,
+    batch: &mut BandBatch,
+    ignored: &BandBatch,
 ) -> bool {
-    let mut found = u8x64::load_array_ref(simd, strip);
+    let mut found = u8x64::load_array_ref(simd, batch);
     let ignored = u8x64::load_array_ref(simd, ignored);
     // Each take, with the total that it leaves of the last heap.
     let totals = triples
@@ -201,9 +201,9 @@ fn add_triples<S: Simd>(
     for (_, total) in totals.clone().filter(|(take, _)| !take.unequal) {
         found |= with_any_pair(simd, own_parts, triples.halves, total);
     }
-    let mut own_values = Row::default();
+    let mut own_values = BandRow::default();
     if triples.takes.iter().any(|take| take.unequal) {
-        own_values = Row::of(own_parts.iter().map(|part| (part.heap(), 1 << part.place())));
+        own_values = BandRow::of(own_parts.iter().map(|part| (part.heap(), 1 << part.place())));
     }
 
     for (index, band) in triples.bands.iter().enumerate() {
@@ -212,11 +212,12 @@ fn add_triples<S: Simd>(
             continue;
         }
         if (found | ignored).simd_eq(u8::MAX).all_true() {
-            *strip = found.to_array();
+            *batch = found.to_array();
             return false;
         }
         for (take, total) in totals.clone() {
-            let least = if index < triples.rich_rows { 0 } else { total.saturating_sub(STRIP) / 3 };
+            let least =
+                if index < triples.rich_rows { 0 } else { total.saturating_sub(BATCH_HEAPS) / 3 };
             let parts = parts_within(parts, least, total.saturating_sub(band.pairs.start));
             found |= match take.unequal {
                 false => with_any_pair(simd, parts, &band.pairs, total),
@@ -224,13 +225,13 @@ fn add_triples<S: Simd>(
             };
         }
     }
-    *strip = found.to_array();
+    *batch = found.to_array();
     true
 }
 
 /// The parts from `least` on, or none if all of those exceed `most`.
 #[inline(always)]
-fn parts_within(parts: &[Part], least: usize, most: usize) -> &[Part] {
+fn parts_within(parts: &[BandPart], least: usize, most: usize) -> &[BandPart] {
     match parts {
         [first, ..] if first.heap() > most => &[],
         [first, ..] if first.heap() >= least => parts,
@@ -241,11 +242,11 @@ fn parts_within(parts: &[Part], least: usize, most: usize) -> &[Part] {
 
 /// The values of each part with the pairs that make up the totals, of which `total` is the last.
 #[inline(always)]
-fn with_any_pair<S: Simd>(simd: S, parts: &[Part], pairs: &Row, total: usize) -> u8x64<S> {
+fn with_any_pair<S: Simd>(simd: S, parts: &[BandPart], pairs: &BandRow, total: usize) -> u8x64<S> {
     let mut found = u8x64::splat(simd, 0);
     for part in parts {
         // Later parts leave less still.
-        let Some(pairs) = pairs.strip_ending(total.saturating_sub(part.heap())) else { break };
+        let Some(pairs) = pairs.batch_ending(total.saturating_sub(part.heap())) else { break };
         found |= xored(simd, pairs, part.place());
     }
     found
@@ -260,20 +261,20 @@ fn with_any_pair<S: Simd>(simd: S, parts: &[Part], pairs: &Row, total: usize) ->
 #[inline(always)]
 fn with_other_pair<S: Simd>(
     simd: S,
-    parts: &[Part],
+    parts: &[BandPart],
     band: &Band,
-    own_values: &Row,
+    own_values: &BandRow,
     total: usize,
 ) -> u8x64<S> {
     let mut found = u8x64::splat(simd, 0);
     for part in parts {
         let rest = total.saturating_sub(part.heap());
-        let Some(pairs) = band.pairs.strip_ending(rest) else { break };
+        let Some(pairs) = band.pairs.batch_ending(rest) else { break };
         let mut values = xored(simd, pairs, part.place());
         let third_part = rest.saturating_sub(part.heap());
-        if let Some(doubtful) = own_values.strip_ending(third_part) {
+        if let Some(doubtful) = own_values.batch_ending(third_part) {
             values &= !u8x64::load_array_ref(simd, doubtful);
-            if let Some(twice) = band.pairs_twice.strip_ending(rest) {
+            if let Some(twice) = band.pairs_twice.batch_ending(rest) {
                 values |= xored(simd, twice, part.place());
             }
         }
@@ -282,19 +283,19 @@ fn with_other_pair<S: Simd>(
     found
 }
 
-/// Adds to `strip` each value of `values`, xored with `place`.
-pub fn add_xored(platform: Platform, values: &Strip, place: usize, strip: &mut Strip) {
+/// Adds to `batch` each value of `values`, xored with `place`.
+pub fn add_xored(platform: Platform, values: &BandBatch, place: usize, batch: &mut BandBatch) {
     #[simd]
-    fn add<S: Simd>(simd: S, values: &Strip, place: usize, strip: &mut Strip) {
-        *strip = (u8x64::load_array_ref(simd, strip) | xored(simd, values, place)).to_array();
+    fn add<S: Simd>(simd: S, values: &BandBatch, place: usize, batch: &mut BandBatch) {
+        *batch = (u8x64::load_array_ref(simd, batch) | xored(simd, values, place)).to_array();
     }
-    kernel!(platform, simd => add(simd, values, place, strip));
+    kernel!(platform, simd => add(simd, values, place, batch));
 }
 
-/// From eight bands' bytes for each of 64 totals, a strip for each band.
-pub fn transposed(platform: Platform, words: &[u64; STRIP]) -> [Strip; 8] {
+/// From eight bands' bytes for each of 64 totals, a batch for each band.
+pub fn transposed(platform: Platform, words: &[u64; BATCH_HEAPS]) -> [BandBatch; 8] {
     #[simd]
-    fn transpose<S: Simd>(simd: S, bytes: &[Strip; 8]) -> [Strip; 8] {
+    fn transpose<S: Simd>(simd: S, bytes: &[BandBatch; 8]) -> [BandBatch; 8] {
         let mut vectors = [u8x64::splat(simd, 0); 8];
         for (vector, bytes) in vectors.iter_mut().zip(bytes) {
             *vector = u8x64::load_array_ref(simd, bytes);
@@ -308,22 +309,22 @@ pub fn transposed(platform: Platform, words: &[u64; STRIP]) -> [Strip; 8] {
                 vectors[pair + 4] = before[2 * pair].unzip_high(before[2 * pair + 1]);
             }
         }
-        let mut strips = [[0; STRIP]; 8];
-        for (strip, vector) in strips.iter_mut().zip(vectors) {
-            *strip = vector.to_array();
+        let mut batches = [[0; BATCH_HEAPS]; 8];
+        for (batch, vector) in batches.iter_mut().zip(vectors) {
+            *batch = vector.to_array();
         }
-        strips
+        batches
     }
     kernel!(platform, simd => transpose(simd, bytemuck::cast_ref(words)))
 }
 
 /// For each xor, where the bits of a byte's low nibble go, and those of its high nibble.
-const XORED_NIBBLES: [[[u8; 16]; 2]; BAND] = {
-    let mut tables = [[[0; 16]; 2]; BAND];
+const XORED_NIBBLES: [[[u8; 16]; 2]; BAND_VALUES] = {
+    let mut tables = [[[0; 16]; 2]; BAND_VALUES];
     let mut case = 0;
-    while case < BAND * BAND * 16 {
-        let xor = case / 16 / BAND;
-        let bit = case / 16 % BAND;
+    while case < BAND_VALUES * BAND_VALUES * 16 {
+        let xor = case / 16 / BAND_VALUES;
+        let bit = case / 16 % BAND_VALUES;
         let nibble = case % 16;
         tables[xor][bit / 4][nibble] |= (nibble as u8 >> (bit % 4) & 1) << (bit ^ xor);
         case += 1;
@@ -333,8 +334,8 @@ const XORED_NIBBLES: [[[u8; 16]; 2]; BAND] = {
 
 /// Moves bit `i` of each byte to bit `i ^ xor`.
 #[inline(always)]
-fn xored<S: Simd>(simd: S, strip: &Strip, xor: usize) -> u8x64<S> {
-    let bytes = u8x64::load_array_ref(simd, strip);
+fn xored<S: Simd>(simd: S, batch: &BandBatch, xor: usize) -> u8x64<S> {
+    let bytes = u8x64::load_array_ref(simd, batch);
     if Platform(simd.level()).has_shuffles() {
         let [low, high] = &XORED_NIBBLES[xor];
         let low = u8x64::block_splat(u8x16::load_array_ref(simd, low));

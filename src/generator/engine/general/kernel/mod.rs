@@ -4,6 +4,7 @@ mod bands;
 mod pairs;
 
 pub use bands::{
-    BAND, Band, Part, ROW_GROWTH, Row, STRIP, Strip, Take, Triples, add_xored, is_full, transposed,
+    BAND_VALUES, BATCH_HEAPS, Band, BandBatch, BandPart, BandRow, ROW_GROWTH, Take, Triples,
+    add_xored, is_full, transposed,
 };
-pub use pairs::{PairMarker, PairValues, WORD};
+pub use pairs::{PairMarker, PairValues, WORD_VALUES};

@@ -6,8 +6,8 @@
 //! ```
 //!
 //! - **Marking** is bound by one store for each split. The xors are worked out a vector at a time.
-//! - **Sifting.** If low values are not wanted, a run of splits whose xors are all low is passed
-//!   over.
+//! - **Sifting.** If low values are not wanted, splits whose xors are all low are passed over
+//!   together.
 //! - **Few values** need no store: a shuffle turns each xor into its bit, and the bits gather in a
 //!   register.
 
@@ -21,12 +21,12 @@ use crate::base::values::{Slice, Value};
 use crate::generator::vector::{Platform, kernel, load};
 
 /// The values of a word of a set.
-pub const WORD: usize = 64;
+pub const WORD_VALUES: usize = 64;
 
 /// Splits whose xors are worked out before they are marked.
-const MARKED_RUN: usize = 256;
+const SPLITS_PER_MARKING: usize = 256;
 /// Splits that are passed over together: two to four vectors.
-const SIFTED_RUN: usize = 32;
+const SPLITS_PER_SIFTING: usize = 32;
 
 /// The values that some splits have, one bit for each.
 #[derive(Clone, Debug, Default)]
@@ -47,13 +47,13 @@ pub struct PairMarker {
 }
 
 impl PairMarker {
-    /// `values` starts at a multiple of [`WORD`], and the sets start there too.
+    /// `values` starts at a multiple of [`WORD_VALUES`], and the sets start there too.
     pub fn new(platform: Platform, values: Range<usize>, counts_twice: bool) -> Self {
-        debug_assert!(values.start.is_multiple_of(WORD) && !values.is_empty());
+        debug_assert!(values.start.is_multiple_of(WORD_VALUES) && !values.is_empty());
         Self {
             platform,
             counts_twice,
-            marks: vec![0; values.end.next_power_of_two().max(WORD)],
+            marks: vec![0; values.end.next_power_of_two().max(WORD_VALUES)],
             values,
         }
     }
@@ -63,7 +63,7 @@ impl PairMarker {
         debug_assert_eq!(small.len(), large.len());
         match (small, large) {
             (Slice::U8(small), Slice::U8(large))
-                if self.values.end <= WORD && self.platform.has_shuffles() =>
+                if self.values.end <= WORD_VALUES && self.platform.has_shuffles() =>
             {
                 let whole = small.len() - small.len() % 64;
                 let (large_rest, large) = large.split_at(small.len() - whole);
@@ -77,7 +77,8 @@ impl PairMarker {
             (Slice::U64(small), Slice::U64(large)) => self.mark(small, large),
             _ => unreachable!("the parts come from one table"),
         }
-        let marks = &mut self.marks[self.values.start..self.values.end.next_multiple_of(WORD)];
+        let marks =
+            &mut self.marks[self.values.start..self.values.end.next_multiple_of(WORD_VALUES)];
         kernel!(self.platform, simd => pack_marks(simd, marks, self.counts_twice, found));
     }
 
@@ -104,8 +105,8 @@ fn mark_all<S: Simd, T: Value, const TWICE: bool>(
     large: &[T],
     marks: &mut [u8],
 ) {
-    let mut xors = [T::truncated(0); MARKED_RUN];
-    for (small, large) in small.chunks(MARKED_RUN).zip(large.rchunks(MARKED_RUN)) {
+    let mut xors = [T::truncated(0); SPLITS_PER_MARKING];
+    for (small, large) in small.chunks(SPLITS_PER_MARKING).zip(large.rchunks(SPLITS_PER_MARKING)) {
         let xors = &mut xors[..small.len()];
         write_xors(small, large, xors);
         mark_each::<T, TWICE>(xors, marks);
@@ -114,12 +115,12 @@ fn mark_all<S: Simd, T: Value, const TWICE: bool>(
 
 #[simd]
 fn mark_high<S: Simd, T: Value>(_: S, small: &[T], large: &[T], least: usize, marks: &mut [u8]) {
-    let (small_runs, small_rest) = small.as_chunks::<SIFTED_RUN>();
-    let (large_rest, large_runs) = large.as_rchunks::<SIFTED_RUN>();
+    let (small_whole, small_rest) = small.as_chunks::<SPLITS_PER_SIFTING>();
+    let (large_rest, large_whole) = large.as_rchunks::<SPLITS_PER_SIFTING>();
     // A bound that the type cannot hold is cut to a lower one, which only lets more through.
     let least = T::truncated(least as u64);
-    let mut xors = [T::truncated(0); SIFTED_RUN];
-    for (small, large) in small_runs.iter().zip(large_runs.iter().rev()) {
+    let mut xors = [T::truncated(0); SPLITS_PER_SIFTING];
+    for (small, large) in small_whole.iter().zip(large_whole.iter().rev()) {
         write_xors(small, large, &mut xors);
         if xors.iter().fold(false, |any, &xor| any | (xor >= least)) {
             // Hidden from the compiler, which would otherwise work out the xors one by one for this
@@ -176,7 +177,7 @@ fn mark_few<S: Simd>(simd: S, small: &[u8], large: &[u8], marks: &mut [u8]) {
 /// Turns the marks into bits, and clears them.
 #[simd]
 fn pack_marks<S: Simd>(simd: S, marks: &mut [u8], counts_twice: bool, found: &mut PairValues) {
-    let (words, _) = marks.as_chunks::<WORD>();
+    let (words, _) = marks.as_chunks::<WORD_VALUES>();
     found.once.resize(words.len(), 0);
     found.twice.resize(if counts_twice { words.len() } else { 0 }, 0);
     for (set, bit) in [(&mut found.once, 1u8), (&mut found.twice, 2)] {

@@ -5,7 +5,7 @@
 //! for each heap:
 //!     missing = every value
 //!     strike out the taking moves, and the first few thousand splits
-//!     for each round of further splits, until the least missing value has been looked for in them all:
+//!     for each round of further splits, until all were searched for the least missing value:
 //!         look only for the lowest few missing values, and strike out those that turn up
 //!     the heap's value is the least missing one
 //! ```
@@ -17,8 +17,8 @@
 //! **Unusual parts first.** The values that are hard to find come from heaps that differ from their
 //! neighbours. The splits with those [`unusual`] parts are the ones struck out.
 //!
-//! **Only the lowest values.** Values above the heap's own never matter. Each [`hunt`] guesses how
-//! many missing ones lie below it, and goes through a round again if the guess was short. The
+//! **Only the lowest values.** Values above the heap's own never matter. Each heap guesses how many
+//! [`missing`] ones lie below it, and goes through a round again if the guess was short. The
 //! [`rounds`] are scattered over the splits, and double in length.
 //!
 //! **The sparse space.** A common value needs a rare part. So only the splits up to a *front*, and
@@ -31,39 +31,37 @@
 //! is the front, or the end of the last deep round that struck anything out. A heap that turns out
 //! rare rests on every split.
 //!
-//! **Groups.** Consecutive heaps go through the rounds as a [`group`]. They share each stretch of
+//! **Batches.** Consecutive heaps go through the rounds as a [`batch`]. They share each stretch of
 //! values while it is in the cache, and they share the [`totals`] that they split under different
 //! digits.
 //!
-//! **Blocks.** The groups of a block are *opened* in parallel, on the moves that leave only heaps
+//! **Blocks.** The batches of a block are *opened* in parallel, on the moves that leave only heaps
 //! from before the block. Then each heap is *closed* in order: the few other moves are tried
 //! against its least missing value.
 
-mod group;
-mod hunt;
+mod batch;
+mod block;
+mod missing;
 mod plan;
 mod rounds;
 mod totals;
+pub mod tuning;
 mod unusual;
 
-use super::held::Held;
+use super::kernel::NarrowValue;
 use super::space::Space;
 use crate::base::error::Result;
-use crate::generator::engine::splitting::kernel::Lane;
 use crate::generator::engine::{History, Setup};
-use crate::generator::vector::Platform;
-use group::Group;
-use plan::{Block, Planner};
+use batch::DenseBatch;
+use block::{BlockContext, DenseBlock};
+use plan::Planner;
 use unusual::Unusual;
-
-/// A heap that splits may leave, and its value. It need not be rare.
-type Part = super::space::RareHeap;
 
 #[derive(Default)]
 pub struct Dense {
     planner: Planner,
     unusual: Unusual,
-    groups: Vec<Group>,
+    batches: Vec<DenseBatch>,
 }
 
 /// What a call of [`Dense::block`] did.
@@ -76,21 +74,6 @@ pub struct Scanned {
     pub work: u64,
     /// The next heap needs values that the history has dropped.
     pub starved: bool,
-}
-
-/// What every step of a block reads.
-#[derive(Clone, Copy)]
-struct Context<'a, T> {
-    platform: Platform,
-    space: &'a Space,
-    held: Held<'a, T>,
-    block: &'a Block,
-}
-
-impl<'a, T: Lane> Context<'a, T> {
-    fn new(space: &'a Space, history: &'a History, setup: &Setup, block: &'a Block) -> Self {
-        Self { platform: setup.tuning.platform, space, held: Held::new(history), block }
-    }
 }
 
 impl Dense {
@@ -108,7 +91,7 @@ impl Dense {
         }
     }
 
-    fn typed_block<T: Lane>(
+    fn typed_block<T: NarrowValue>(
         &mut self,
         space: &mut Space,
         history: &mut History,
@@ -116,38 +99,38 @@ impl Dense {
         until: u64,
     ) -> Result<Scanned> {
         let block = self.planner.plan::<T>(space, history, setup, until)?;
-        self.open(&Context::<T>::new(space, history, setup, &block), setup);
+        self.open(&BlockContext::<T>::new(space, history, setup, &block), setup);
         self.close::<T>(space, history, setup, &block)
     }
 
-    fn open<T: Lane>(&mut self, context: &Context<T>, setup: &Setup) {
+    fn open<T: NarrowValue>(&mut self, context: &BlockContext<T>, setup: &Setup) {
         let block = context.block;
         let unusual = self.unusual.parts(context, &setup.budget);
-        self.groups.resize_with(block.groups(), Group::default);
-        setup.budget.each_piece(&mut self.groups, 1, |index, piece| {
-            piece[0].open(context, block.group(index), unusual)
+        self.batches.resize_with(block.batches(), DenseBatch::default);
+        setup.budget.each_piece(&mut self.batches, 1, |index, piece| {
+            piece[0].open(context, block.batch(index), unusual)
         });
     }
 
     /// Appends the block's values, or as many of the first as its plan holds for.
-    fn close<T: Lane>(
+    fn close<T: NarrowValue>(
         &mut self,
         space: &mut Space,
         history: &mut History,
         setup: &Setup,
-        block: &Block,
+        block: &DenseBlock,
     ) -> Result<Scanned> {
         let mut scanned = Scanned::default();
-        for (index, group) in self.groups.iter_mut().enumerate() {
-            for (member, heap) in block.group(index).enumerate() {
+        for (index, batch) in self.batches.iter_mut().enumerate() {
+            for (lane, heap) in block.batch(index).enumerate() {
                 let Some(value) =
-                    group.close(&Context::<T>::new(space, history, setup, block), member)
+                    batch.close(&BlockContext::<T>::new(space, history, setup, block), lane)
                 else {
                     // A later heap may reach deep enough once it is the first of a block.
                     return Ok(Scanned { starved: heap == block.start, ..scanned });
                 };
-                scanned.depth = scanned.depth.max(group.depth());
-                scanned.work += block.work_of_heap(space, group.depth());
+                scanned.depth = scanned.depth.max(batch.depth());
+                scanned.work += block.work_of_heap(space, batch.depth());
                 history.push(value)?;
                 space.register(heap, value);
                 if value == block.ceiling as u64 {

@@ -1,32 +1,25 @@
-//! The order in which a group of heaps visits its splits. A split is named by its smaller part.
+//! The order in which a batch of heaps visits its splits. A split is named by its smaller part.
 //!
 //! ```text
 //! 1                                      front
-//! | rounds of scattered chunks, each longer | deep round | deep round  | deep round    | ...
+//! | rounds of scattered spans, each longer | deep round | deep round  | deep round    | ...
 //! ```
 //!
-//! Neighbouring splits tend to be worth similar values, so chunks from all over the front strike
+//! Neighbouring splits tend to be worth similar values, so spans from all over the front strike
 //! out far more than as many in a row. Beyond the front the order is plain, so that witnesses are
 //! found at the least depth.
 
 use std::ops::Range;
 
-use super::plan::Block;
-use crate::generator::engine::splitting::kernel::CHUNK;
+use num_integer::gcd;
 
-const CHUNK_LEN: u64 = CHUNK as u64;
+use super::super::kernel::SPAN_SPLITS;
+use super::block::DenseBlock;
+use super::tuning;
+
+const SPAN_LEN: u64 = SPAN_SPLITS as u64;
 /// Stepping round a circle by this share of it spreads the visits most evenly.
 const GOLDEN_SHARE: f64 = 0.618_033_988_749_895;
-/// Once a share f of the front has been visited, about 4 (1/f - 1) values below a heap's own are
-/// still missing. That varies widely between heaps, so a round looks for this many times (1/f - 1),
-/// and the next few more.
-const TARGETS_A_RATIO: u64 = 8;
-const SPARE_TARGETS: u64 = 7;
-/// A deep round adds one part in this many to the depth, which is the most by which a depth is
-/// overstated.
-const DEEPENING: u64 = 8;
-/// Before that, deep rounds double the depth, by at least and at most this much.
-const FIRST_DEEP_ROUNDS: (u64, u64) = (64, 2 * CHUNK_LEN);
 
 /// Some of the splits in a range of smaller parts.
 #[derive(Clone)]
@@ -37,10 +30,10 @@ pub struct Round {
     pub is_struck: bool,
     /// In the front, how many of a heap's lowest missing values to look for at the first visit.
     pub targets: usize,
-    /// The whole chunks among the parts, which every total has. The rest is the fringe.
-    chunked: Range<u64>,
+    /// The whole spans among the parts, which every total has. The rest is the fringe.
+    spanned: Range<u64>,
     has_fringe: bool,
-    /// The chunks are a circle, and this is the number from one visit to the next.
+    /// The spans are a circle, and this is the number from one visit to the next.
     stride: u64,
     visits: Range<u64>,
 }
@@ -49,57 +42,59 @@ impl Round {
     /// All of `parts`. Every total has the splits in `shared`.
     fn whole(parts: Range<u64>, shared: &Range<u64>, is_struck: bool) -> Self {
         let end = parts.end.min(shared.end).max(parts.start);
-        let chunks = end.saturating_sub(parts.start.max(shared.start)) / CHUNK_LEN;
-        let chunked = end - chunks * CHUNK_LEN..end;
+        let spans = end.saturating_sub(parts.start.max(shared.start)) / SPAN_LEN;
+        let spanned = end - spans * SPAN_LEN..end;
         Self {
             parts,
             is_struck,
             targets: 0,
-            chunked,
+            spanned,
             has_fringe: true,
             stride: 1,
-            visits: 0..chunks,
+            visits: 0..spans,
         }
     }
 
     fn circle(&self) -> u64 {
-        (self.chunked.end - self.chunked.start) / CHUNK_LEN
+        (self.spanned.end - self.spanned.start) / SPAN_LEN
     }
 
-    pub fn chunk_count(&self) -> usize {
+    pub fn span_count(&self) -> usize {
         (self.visits.end - self.visits.start) as usize
     }
 
-    /// The parts of each chunk to visit.
-    pub fn chunks(&self) -> impl Iterator<Item = Range<u64>> {
+    /// The parts of each span to visit.
+    pub fn spans(&self) -> impl Iterator<Item = Range<u64>> {
         self.pieces(1)
     }
 
-    /// The same parts, with neighbouring chunks joined.
-    pub fn runs(&self) -> impl Iterator<Item = Range<u64>> {
-        self.pieces(if self.stride == 1 { self.chunk_count().max(1) } else { 1 })
+    /// The same parts, with neighbouring spans joined.
+    pub fn joined_spans(&self) -> impl Iterator<Item = Range<u64>> {
+        self.pieces(if self.stride == 1 { self.span_count().max(1) } else { 1 })
     }
 
-    fn pieces(&self, chunks_each: usize) -> impl Iterator<Item = Range<u64>> {
+    fn pieces(&self, spans_each: usize) -> impl Iterator<Item = Range<u64>> {
         let circle = self.circle().max(1);
-        let mut chunk =
+        let mut span =
             (u128::from(self.visits.start) * u128::from(self.stride) % u128::from(circle)) as u64;
-        (0..self.chunk_count() / chunks_each).map(move |_| {
-            let first = self.chunked.start + chunk * CHUNK_LEN;
-            chunk += self.stride;
-            chunk -= if chunk >= circle { circle } else { 0 };
-            first..first + chunks_each as u64 * CHUNK_LEN
+        (0..self.span_count() / spans_each).map(move |_| {
+            let first = self.spanned.start + span * SPAN_LEN;
+            span += self.stride;
+            if span >= circle {
+                span -= circle;
+            }
+            first..first + spans_each as u64 * SPAN_LEN
         })
     }
 
-    /// The parts to visit that are in no chunk.
+    /// The parts to visit that are in no span.
     pub fn fringe(&self) -> impl Iterator<Item = Range<u64>> {
-        let sides = [self.parts.start..self.chunked.start, self.chunked.end..self.parts.end];
+        let sides = [self.parts.start..self.spanned.start, self.spanned.end..self.parts.end];
         sides.into_iter().filter(|side| self.has_fringe && !side.is_empty())
     }
 }
 
-/// The rounds of a group: those of the front, of which the first is struck out, and then the deep
+/// The rounds of a batch: those of the front, of which the first is struck out, and then the deep
 /// ones.
 #[derive(Default)]
 pub struct Rounds {
@@ -107,8 +102,8 @@ pub struct Rounds {
     pub front_rounds: usize,
 }
 
-/// What the rounds of a group have to cover.
-pub struct Extent {
+/// What the rounds of a batch have to cover.
+pub struct RoundLimits {
     /// The largest smaller part of the front, and of all rounds.
     pub front: u64,
     pub deepest: u64,
@@ -120,13 +115,13 @@ pub struct Extent {
 }
 
 impl Rounds {
-    pub fn plan(&mut self, block: &Block, extent: &Extent) {
+    pub fn plan(&mut self, block: &DenseBlock, extent: &RoundLimits) {
         self.list.clear();
         let front = Round::whole(1..extent.front + 1, &extent.shared, true);
         if block.is_screened {
             self.plan_screened_front(
                 front,
-                extent.head_start.div_ceil(CHUNK_LEN).max(1),
+                extent.head_start.div_ceil(SPAN_LEN).max(1),
                 block.shortest_round,
             );
         } else {
@@ -137,7 +132,7 @@ impl Rounds {
     }
 
     /// The fringe comes first. Then each round about doubles what has been visited, counting a head
-    /// start of chunks.
+    /// start of spans.
     fn plan_screened_front(&mut self, front: Round, head_start: u64, shortest: u64) {
         let circle = front.circle();
         let scattered = Round {
@@ -156,17 +151,20 @@ impl Rounds {
             let left = circle - visited;
             let is_last = left <= len + len / 2;
             let end = if is_last { circle } else { visited + len };
-            let targets = (TARGETS_A_RATIO * left / behind + SPARE_TARGETS) as usize;
+            let targets =
+                (tuning::TARGETS_PER_RATIO * left / behind + tuning::SPARE_TARGETS) as usize;
             self.list.push(Round { targets, visits: visited..end, ..scattered.clone() });
             visited = end;
         }
     }
 
-    fn plan_deep(&mut self, block: &Block, extent: &Extent) {
+    fn plan_deep(&mut self, block: &DenseBlock, extent: &RoundLimits) {
         let mut depth = extent.front;
         while depth < extent.deepest {
-            let len = depth.next_power_of_two().clamp(FIRST_DEEP_ROUNDS.0, FIRST_DEEP_ROUNDS.1);
-            let len = len.max(depth / DEEPENING / CHUNK_LEN * CHUNK_LEN);
+            let len = depth
+                .next_power_of_two()
+                .clamp(tuning::LEAST_DEEP_ROUND_SPLITS, tuning::MOST_DOUBLING_SPLITS);
+            let len = len.max(depth / tuning::DEEPENING_DIVISOR / SPAN_LEN * SPAN_LEN);
             let next = extent.deepest.min(depth + len);
             self.list.push(Round::whole(depth + 1..next + 1, &extent.shared, depth < block.struck));
             depth = next;
@@ -174,12 +172,8 @@ impl Rounds {
     }
 }
 
-/// A stride that visits each of `circle` chunks once, and at all times has visited them evenly.
+/// A stride that visits each of `circle` spans once, and at all times has visited them evenly.
 fn scattering_stride(circle: u64) -> u64 {
     let golden = (circle as f64 * GOLDEN_SHARE) as u64;
     (golden.max(1)..circle).find(|&stride| gcd(stride, circle) == 1).unwrap_or(1)
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

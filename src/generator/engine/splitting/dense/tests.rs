@@ -2,13 +2,15 @@
 
 use fastrand::Rng;
 
+use super::super::Mask;
 use super::*;
 use crate::base::error::Error;
 use crate::game::Rules;
 use crate::generator::engine::Retention;
-use crate::generator::engine::splitting::Mask;
-use crate::generator::engine::tests::value_from;
-use crate::generator::engine::tests::{assert_same, by_definition, game, random_code, setup};
+use crate::generator::engine::tests::{
+    assert_same, by_definition, game, random_code, setup, value_from,
+};
+use crate::generator::vector::Platform;
 
 /// The dense method, which never hands over to the sparse one.
 struct Run {
@@ -208,4 +210,18 @@ fn blocks_shrink_to_fit_the_memory() {
     assert_same(&run.values(), &expected, "0.007");
     run.setup.budget.memory = 1 << 10;
     assert!(matches!(run.block(7000), Err(Error::Memory { .. })));
+}
+
+#[test]
+fn blocks_and_batches_have_the_lengths_that_their_table_shows() {
+    for (rare_heaps, threads, block, batch) in [
+        (2000, 1, 56, 56),
+        (2000, 2, 240, 120),
+        (20_000, 1, 128, 128),
+        (20_000, 2, 624, 104),
+        (20_000, 16, 2048, 128),
+        (20_000, 64, 2048, 32),
+    ] {
+        assert_eq!(plan::Lengths::of(rare_heaps, threads), plan::Lengths { block, batch });
+    }
 }

@@ -1,4 +1,4 @@
-//! The totals that a group of heaps may split, and which values their splits have been seen to be
+//! The totals that a batch of heaps may split, and which values their splits have been seen to be
 //! worth.
 //!
 //! A heap has one total for each splitting digit, and its neighbours have the same ones under other
@@ -6,20 +6,13 @@
 
 use std::ops::Range;
 
-use super::rounds::Round;
-use super::{Context, Part};
-use crate::generator::engine::splitting::kernel::{
-    self, ACROSS, Lane, Layer, MISSING, Marks, Screened, Targets, Tile,
+use super::super::kernel::{
+    self, Layer, MISSING, Marks, NarrowValue, Screened, TOTALS_PER_STRIKE, Targets, Tile,
 };
-use crate::generator::engine::splitting::space::Space;
-
-/// With more layers than this, striking out every split is faster than screening.
-const MOST_LAYERS: usize = 40;
-/// Filling a tile takes about as long as screening this many totals without one.
-const FEWEST_TILED: usize = 4;
-/// Parts that all totals take before the next ones, so that their other parts stay in the
-/// second-level cache.
-const PARTS_A_PASS: usize = 1024;
+use super::super::space::{KnownHeap, Space};
+use super::block::BlockContext;
+use super::rounds::Round;
+use super::tuning;
 
 /// A number of tokens to split in two.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,19 +33,23 @@ impl Total {
     }
 
     /// The least smaller part whose larger part comes before the block.
-    fn first_known_part<T>(self, context: &Context<T>) -> u64 {
+    fn first_known_part<T>(self, context: &BlockContext<T>) -> u64 {
         self.tokens.saturating_sub(context.block.start) + 1
     }
 
     /// Whether a split whose larger part lies in the block is worth `value`.
-    pub fn has_recent_split<T: Lane>(self, context: &Context<T>, value: u16) -> bool {
+    pub fn has_recent_split<T: NarrowValue>(self, context: &BlockContext<T>, value: u16) -> bool {
         let (small, large) = self.pairs(context, 1..self.first_known_part(context));
         kernel::find_split(context.platform, small, large, value).is_some()
     }
 
     /// The values of the splits whose smaller part is in `parts`, paired as the kernels pair them.
     #[inline]
-    fn pairs<'a, T: Lane>(self, context: &Context<'a, T>, parts: Range<u64>) -> (&'a [T], &'a [T]) {
+    fn pairs<'a, T: NarrowValue>(
+        self,
+        context: &BlockContext<'a, T>,
+        parts: Range<u64>,
+    ) -> (&'a [T], &'a [T]) {
         let parts = parts.start..parts.end.min(self.last_part + 1);
         if parts.is_empty() {
             (&[], &[])
@@ -63,22 +60,29 @@ impl Total {
 
     /// Strikes out the splits whose smaller part is in any of `ranges`, and whose larger part is
     /// known. Returns whether there was any range.
-    fn strike<T: Lane>(
+    fn strike<T: NarrowValue>(
         self,
-        context: &Context<T>,
+        context: &BlockContext<T>,
         ranges: impl Iterator<Item = Range<u64>>,
         marks: &mut Marks,
     ) -> bool {
-        ranges.fold(false, |_, parts| {
-            let (small, large) =
-                self.pairs(context, parts.start.max(self.first_known_part(context))..parts.end);
+        let mut has_range = false;
+        for parts in ranges {
+            let known = parts.start.max(self.first_known_part(context))..parts.end;
+            let (small, large) = self.pairs(context, known);
             kernel::strike_each(context.platform, small, large, marks);
-            true
-        })
+            has_range = true;
+        }
+        has_range
     }
 
     /// Strikes out the splits that have one of `parts`, as the smaller or the larger.
-    fn strike_parts<T: Lane>(self, context: &Context<T>, parts: &[Part], marks: &mut Marks) {
+    fn strike_parts<T: NarrowValue>(
+        self,
+        context: &BlockContext<T>,
+        parts: &[KnownHeap],
+        marks: &mut Marks,
+    ) {
         for part in parts.iter().take_while(|part| part.heap < self.tokens) {
             let other = self.tokens - part.heap;
             if part.heap.min(other) <= self.last_part {
@@ -91,8 +95,8 @@ impl Total {
 /// The values of `parts`, and of the other parts that they have in any total of these numbers of
 /// tokens.
 #[inline]
-fn pairs_of_all<'a, T: Lane>(
-    context: &Context<'a, T>,
+fn pairs_of_all<'a, T: NarrowValue>(
+    context: &BlockContext<'a, T>,
     tokens: Range<u64>,
     parts: Range<u64>,
 ) -> (&'a [T], &'a [T]) {
@@ -121,12 +125,13 @@ impl Totals {
         let most_lag = heaps + ends.map_or(0, |(first, last)| last.0 - first.0) as usize;
         // A number of tokens is two totals if only some digits allow equal parts.
         let count = (heaps * space.splits.len()).min(2 * most_lag);
-        let each = MarkTable::stride(space.ceiling() as usize) + MOST_LAYERS * size_of::<Layer>();
-        count * each + if count < FEWEST_TILED { 0 } else { Tile::bytes(most_lag) }
+        let each = MarkTable::stride(space.ceiling() as usize)
+            + tuning::MOST_LAYERS_PER_TOTAL * size_of::<Layer>();
+        count * each + if count < tuning::LEAST_TILED_TOTALS { 0 } else { Tile::bytes(most_lag) }
     }
 
     /// Starts afresh with the totals of `heaps`.
-    pub fn reset<T>(&mut self, context: &Context<T>, heaps: Range<u64>) {
+    pub fn reset<T>(&mut self, context: &BlockContext<T>, heaps: Range<u64>) {
         self.list.clear();
         self.list.extend(heaps.flat_map(|heap| Total::of(context.space, heap)));
         self.list.sort_unstable();
@@ -140,7 +145,7 @@ impl Totals {
     }
 
     /// The smaller parts that every total has, with a known larger part.
-    pub fn shared_parts<T>(&self, context: &Context<T>) -> Range<u64> {
+    pub fn shared_parts<T>(&self, context: &BlockContext<T>) -> Range<u64> {
         let ends = self.list.first().zip(self.list.last());
         ends.map_or(0..0, |(least, largest)| largest.first_known_part(context)..least.last_part + 1)
     }
@@ -156,21 +161,25 @@ impl Totals {
     }
 
     /// Strikes out every split in `round`, of every total.
-    pub fn strike_round<T: Lane>(&mut self, context: &Context<T>, round: &Round) {
+    pub fn strike_round<T: NarrowValue>(&mut self, context: &BlockContext<T>, round: &Round) {
         for (index, total) in self.list.iter().enumerate() {
-            total.strike(context, round.fringe().chain(round.runs()), self.marks.get_mut(index));
+            total.strike(
+                context,
+                round.fringe().chain(round.joined_spans()),
+                self.marks.get_mut(index),
+            );
         }
     }
 
     /// Strikes out every split that has one of the ascending `parts`, whose other parts must be
     /// known.
-    pub fn strike_parts<T: Lane>(&mut self, context: &Context<T>, parts: &[Part]) {
-        for parts in parts.chunks(PARTS_A_PASS) {
+    pub fn strike_parts<T: NarrowValue>(&mut self, context: &BlockContext<T>, parts: &[KnownHeap]) {
+        for parts in parts.chunks(tuning::PARTS_PER_PASS) {
             let mut index = 0;
             while index < self.list.len() {
-                if self.starts_run(index) {
-                    self.strike_parts_of_run(context, parts, index);
-                    index += ACROSS;
+                if self.starts_consecutive(index) {
+                    self.strike_parts_across(context, parts, index);
+                    index += TOTALS_PER_STRIKE;
                 } else {
                     self.list[index].strike_parts(context, parts, self.marks.get_mut(index));
                     index += 1;
@@ -180,27 +189,32 @@ impl Totals {
     }
 
     /// Whether the kernel's number of totals from this one on are consecutive.
-    fn starts_run(&self, index: usize) -> bool {
+    fn starts_consecutive(&self, index: usize) -> bool {
         self.list
-            .get(index..index + ACROSS)
-            .is_some_and(|run| run.is_sorted_by(|a, b| a.tokens + 1 == b.tokens))
+            .get(index..index + TOTALS_PER_STRIKE)
+            .is_some_and(|totals| totals.is_sorted_by(|a, b| a.tokens + 1 == b.tokens))
     }
 
-    /// Parts near the half or the whole of a total may not suit every total of the run, and go
+    /// Parts near the half or the whole of a total may not suit all these totals, and go
     /// singly.
-    fn strike_parts_of_run<T: Lane>(&mut self, context: &Context<T>, parts: &[Part], index: usize) {
+    fn strike_parts_across<T: NarrowValue>(
+        &mut self,
+        context: &BlockContext<T>,
+        parts: &[KnownHeap],
+        index: usize,
+    ) {
         let least = self.list[index].tokens;
         let (below_half, rest) = split_at_heap(parts, least / 2);
-        let (near_half, rest) = split_at_heap(rest, least / 2 + ACROSS as u64);
+        let (near_half, rest) = split_at_heap(rest, least / 2 + TOTALS_PER_STRIKE as u64);
         let (above_half, near_whole) = split_at_heap(rest, least);
         for parts in [below_half, above_half].into_iter().filter(|parts| !parts.is_empty()) {
             let held = context.held;
-            let others = move |part: &Part| {
-                held.latest(least - part.heap..least - part.heap + ACROSS as u64)
+            let others = move |part: &KnownHeap| {
+                held.latest(least - part.heap..least - part.heap + TOTALS_PER_STRIKE as u64)
             };
-            let parts = parts
-                .iter()
-                .map(move |part| (part.value as u16, others(part).try_into().expect("a run")));
+            let parts = parts.iter().map(move |part| {
+                (part.value as u16, others(part).try_into().expect("a value for each total"))
+            });
             kernel::strike_across(
                 parts,
                 &mut self.marks.bytes[index * self.marks.stride..],
@@ -208,7 +222,7 @@ impl Totals {
             );
         }
         for parts in [near_half, near_whole].into_iter().filter(|parts| !parts.is_empty()) {
-            (index..index + ACROSS).for_each(|index| {
+            (index..index + TOTALS_PER_STRIKE).for_each(|index| {
                 self.list[index].strike_parts(context, parts, self.marks.get_mut(index))
             });
         }
@@ -217,14 +231,14 @@ impl Totals {
     /// Adds the latest targets to what the next visit looks for in one total.
     pub fn aim(&mut self, index: usize) {
         let targets = &mut self.targets[index];
-        if targets.len() <= MOST_LAYERS {
+        if targets.len() <= tuning::MOST_LAYERS_PER_TOTAL {
             targets.extend_from_slice(&self.latest_targets.layers);
         }
     }
 
     /// Strikes out at least the targets that splits in `round` are worth, and forgets all targets.
     /// Returns false only if it struck nothing.
-    pub fn visit<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
+    pub fn visit<T: NarrowValue>(&mut self, context: &BlockContext<T>, round: &Round) -> bool {
         let may_screen = context.platform.has_shuffles() && !round.is_struck;
         let mut struck = false;
         self.screened.clear();
@@ -234,13 +248,13 @@ impl Totals {
             }
             let marks = self.marks.get_mut(index);
             struck |= total.strike(context, round.fringe(), marks);
-            if may_screen && targets.len() <= MOST_LAYERS {
+            if may_screen && targets.len() <= tuning::MOST_LAYERS_PER_TOTAL {
                 self.screened.push(index);
             } else {
-                struck |= total.strike(context, round.runs(), marks);
+                struck |= total.strike(context, round.joined_spans(), marks);
             }
         }
-        struck |= if self.screened.len() < FEWEST_TILED {
+        struck |= if self.screened.len() < tuning::LEAST_TILED_TOTALS {
             self.screen_singly(context, round)
         } else {
             self.screen_tiles(context, round)
@@ -249,10 +263,10 @@ impl Totals {
         struck
     }
 
-    fn screen_singly<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
+    fn screen_singly<T: NarrowValue>(&mut self, context: &BlockContext<T>, round: &Round) -> bool {
         let mut struck = false;
         for &index in &self.screened {
-            for parts in round.runs() {
+            for parts in round.joined_spans() {
                 let (small, large) = self.list[index].pairs(context, parts);
                 struck |= kernel::screen_pairs(
                     context.platform,
@@ -266,11 +280,10 @@ impl Totals {
         struck
     }
 
-    fn screen_tiles<T: Lane>(&mut self, context: &Context<T>, round: &Round) -> bool {
+    fn screen_tiles<T: NarrowValue>(&mut self, context: &BlockContext<T>, round: &Round) -> bool {
         let least = self.list[self.screened[0]].tokens;
         let largest = self.list[self.screened[self.screened.len() - 1]].tokens;
-        let mut chunks =
-            round.chunks().map(|parts| pairs_of_all(context, least..largest + 1, parts));
+        let mut spans = round.spans().map(|parts| pairs_of_all(context, least..largest + 1, parts));
         let describe = |&index: &usize| Screened {
             lag: (largest - self.list[index].tokens) as usize,
             layers: &self.targets[index],
@@ -280,7 +293,7 @@ impl Totals {
         // Each number of layers has its own loop, and the choice among them should be predictable.
         screened.sort_by_key(|total| total.layers.len());
         let mut struck = false;
-        while self.tile.fill(context.platform, &mut chunks, context.block.ceiling) {
+        while self.tile.fill(context.platform, &mut spans, context.block.ceiling) {
             struck |= self.tile.screen(context.platform, &screened, &mut self.marks.bytes);
         }
         struck
@@ -288,7 +301,7 @@ impl Totals {
 }
 
 /// The ascending `parts` below `heap`, and the others.
-fn split_at_heap(parts: &[Part], heap: u64) -> (&[Part], &[Part]) {
+fn split_at_heap(parts: &[KnownHeap], heap: u64) -> (&[KnownHeap], &[KnownHeap]) {
     match parts.last() {
         Some(last) if last.heap >= heap => {
             parts.split_at(parts.partition_point(|part| part.heap < heap))

@@ -4,37 +4,34 @@
 //! many other splits give too. The splits with an unusual part leave less than half as many values
 //! missing.
 
-use super::{Context, Part};
+use super::super::kernel::NarrowValue;
+use super::super::space::KnownHeap;
+use super::block::BlockContext;
+use super::tuning;
 use crate::base::budget::Budget;
-use crate::generator::engine::splitting::kernel::Lane;
-
-/// Values count as alike if they differ only in this many low bits. From 1 to 3 all do about as
-/// well.
-const ALIKE_BITS: u32 = 2;
-/// A stretch has as many heaps as there are values below the ceiling, and at least this many.
-const SHORTEST_STRETCH: usize = 256;
-/// The choice is a pass over the heaps, and is made again when they have grown by one part in this
-/// many.
-const GROWTH: u64 = 8;
 
 #[derive(Default)]
 pub struct Unusual {
     /// Ascending.
-    parts: Vec<Part>,
+    parts: Vec<KnownHeap>,
     /// The parts were chosen among the heaps below this.
     end: u64,
 }
 
 impl Unusual {
     /// The unusual parts of a block's front, or none if it is all struck out anyway.
-    pub fn parts<T: Lane>(&mut self, context: &Context<T>, budget: &Budget) -> &[Part] {
+    pub fn parts<T: NarrowValue>(
+        &mut self,
+        context: &BlockContext<T>,
+        budget: &Budget,
+    ) -> &[KnownHeap] {
         let block = context.block;
         if !block.is_screened {
             return &[];
         }
         // A front of half the heap has every split, so either part may be the unusual one.
         let end = block.start.min(block.front.saturating_add(1));
-        if end.abs_diff(self.end) > self.end / GROWTH {
+        if end.abs_diff(self.end) > self.end / tuning::UNUSUAL_GROWTH_DIVISOR {
             self.parts =
                 choose(context.held.first(0..end), block.struck as usize, block.ceiling, budget);
             self.end = end;
@@ -48,8 +45,13 @@ impl Unusual {
 }
 
 /// About `count` of the heaps with these values, equally many from each stretch.
-fn choose<T: Lane>(values: &[T], count: usize, ceiling: usize, budget: &Budget) -> Vec<Part> {
-    let stretch_len = ceiling.max(SHORTEST_STRETCH);
+fn choose<T: NarrowValue>(
+    values: &[T],
+    count: usize,
+    ceiling: usize,
+    budget: &Budget,
+) -> Vec<KnownHeap> {
+    let stretch_len = ceiling.max(tuning::LEAST_NEIGHBOUR_HEAPS);
     let quota_before = |heap: usize| (heap as u128 * count as u128 / values.len() as u128) as usize;
     let mut chosen = vec![Vec::new(); values.len().div_ceil(stretch_len)];
     budget.each_piece(&mut chosen, 1, |index, piece| {
@@ -58,20 +60,23 @@ fn choose<T: Lane>(values: &[T], count: usize, ceiling: usize, budget: &Budget) 
         let places =
             least_frequent(&values[first..end], quota_before(end) - quota_before(first), ceiling);
         piece[0] = places
-            .map(|place| Part { heap: (first + place) as u64, value: values[first + place].into() })
+            .map(|place| KnownHeap {
+                heap: (first + place) as u64,
+                value: values[first + place].into(),
+            })
             .collect();
     });
     chosen.concat()
 }
 
 /// The places of the `count` values that have the fewest alike, ascending.
-fn least_frequent<T: Lane>(
+fn least_frequent<T: NarrowValue>(
     values: &[T],
     count: usize,
     ceiling: usize,
 ) -> impl Iterator<Item = usize> {
-    let kind = |value: T| (value.into() >> ALIKE_BITS) as usize;
-    let mut alike = vec![0_u32; (ceiling >> ALIKE_BITS) + 1];
+    let kind = |value: T| (value.into() >> tuning::ALIKE_BITS) as usize;
+    let mut alike = vec![0_u32; (ceiling >> tuning::ALIKE_BITS) + 1];
     values.iter().for_each(|&value| alike[kind(value)] += 1);
     // A stretch has at most 2^16 heaps, so a key is a count over a place.
     let key = |(place, &value): (u32, &T)| (alike[kind(value)] - 1) << 16 | place;

@@ -7,10 +7,10 @@
 use fearless_simd::{prelude::*, u16x8, u64x8};
 
 /// The totals, or *members*, whose hits are gone through together.
-pub const BATCH: usize = 16;
+pub const TOTALS_PER_PASS: usize = 16;
 /// The words of bits for each.
 pub const MEMBER_WORDS: usize = 64;
-const WORDS: usize = BATCH * MEMBER_WORDS;
+const WORDS: usize = TOTALS_PER_PASS * MEMBER_WORDS;
 const MEMBER_PLACES: usize = 64 * MEMBER_WORDS;
 
 /// For each byte, the places of its ones.

@@ -1,4 +1,4 @@
-//! Where two runs of values have a given xor. Bound by two loads for each vector.
+//! Where two lists of values have a given xor. Bound by two loads for each vector.
 
 use fearless_simd::{prelude::*, u8x64, u16x32};
 use fearless_simd_macros::simd;
@@ -7,7 +7,7 @@ use crate::base::values::Value;
 use crate::generator::vector::{Platform, kernel, load};
 
 /// Places compared between two branches, since matches are scarce and come unpredictably.
-const STRIDE: usize = 256;
+const PLACES_PER_BRANCH: usize = 256;
 
 /// A type of packed values. Its largest number stands for an absent one.
 pub trait Packed: Value {
@@ -46,13 +46,17 @@ pub fn last_match<P: Packed>(platform: Platform, a: &[P], b: &[P], value: P) -> 
 #[simd]
 fn find_last<S: Simd, P: Packed>(simd: S, a: &[P], b: &[P], value: P) -> Option<usize> {
     debug_assert_eq!(a.len(), b.len());
-    if a.len() < STRIDE {
+    if a.len() < PLACES_PER_BRANCH {
         return a.iter().zip(b).rposition(|(&a, &b)| a ^ b == value);
     }
     // The first stride overlaps the one after it.
-    for start in (0..a.len()).rev().step_by(STRIDE).map(|last| last.saturating_sub(STRIDE - 1)) {
-        let [a, b] = [&a[start..start + STRIDE], &b[start..start + STRIDE]];
-        let mut hits = [0; STRIDE / 64];
+    for start in (0..a.len())
+        .rev()
+        .step_by(PLACES_PER_BRANCH)
+        .map(|last| last.saturating_sub(PLACES_PER_BRANCH - 1))
+    {
+        let [a, b] = [&a[start..start + PLACES_PER_BRANCH], &b[start..start + PLACES_PER_BRANCH]];
+        let mut hits = [0; PLACES_PER_BRANCH / 64];
         for (word, hits) in hits.iter_mut().enumerate() {
             *hits = P::matches(simd, a, b, 64 * word, value);
         }

@@ -9,11 +9,13 @@ mod strike;
 mod targets;
 
 pub use matches::{Packed, last_match};
-pub use packing::LaneMask;
-pub use probes::{LANES, ProbeGroup, clear_hits};
-pub use screen::{CHUNK, Columns, Layer, Screened, Tile, screen_pairs};
-pub use strike::{ACROSS, Lane, MISSING, Marks, find_split, strike_across, strike_each};
-pub use targets::{Coverage, MARKS_A_WORD, Quota, Targets, merge_marks};
+pub use packing::BatchMask;
+pub use probes::{PROBE_BATCH_HEAPS, ProbeBundle, clear_hits};
+pub use screen::{Layer, SPAN_SPLITS, ScreenColumns, Screened, Tile, screen_pairs};
+pub use strike::{
+    MISSING, Marks, NarrowValue, TOTALS_PER_STRIKE, find_split, strike_across, strike_each,
+};
+pub use targets::{Coverage, MARKS_PER_WORD, Quota, Targets, merge_marks};
 
 #[cfg(test)]
 mod tests;

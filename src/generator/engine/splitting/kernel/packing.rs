@@ -9,13 +9,13 @@ use crate::base::values::Value;
 use crate::generator::vector::{Platform, kernel};
 
 /// A mask, as it applies to 64 heaps in a row.
-pub struct LaneMask {
+pub struct BatchMask {
     pub bits: u16,
     /// 1 where the parity rule swaps the classes.
     pub swaps: [u16; 64],
 }
 
-impl LaneMask {
+impl BatchMask {
     #[inline(always)]
     fn dropped_bit(&self) -> u16 {
         self.bits & self.bits.wrapping_neg()
@@ -56,7 +56,7 @@ fn odd_bits(value: u16) -> u16 {
 }
 
 #[simd]
-fn find_rare<S: Simd, T: Value>(_: S, mask: &LaneMask, values: &[T]) -> bool {
+fn find_rare<S: Simd, T: Value>(_: S, mask: &BatchMask, values: &[T]) -> bool {
     let mut all_common = [1; 64];
     for values in values.chunks(64) {
         for ((all, &value), swap) in all_common.iter_mut().zip(values).zip(&mask.swaps) {
@@ -67,7 +67,12 @@ fn find_rare<S: Simd, T: Value>(_: S, mask: &LaneMask, values: &[T]) -> bool {
 }
 
 #[simd]
-fn pack_values<S: Simd, T: Value, P: Value>(_: S, mask: &LaneMask, values: &[T], packed: &mut [P]) {
+fn pack_values<S: Simd, T: Value, P: Value>(
+    _: S,
+    mask: &BatchMask,
+    values: &[T],
+    packed: &mut [P],
+) {
     for (values, packed) in values.chunks(64).zip(packed.chunks_mut(64)) {
         for ((packed, &value), swap) in packed.iter_mut().zip(values).zip(&mask.swaps) {
             let value = value.into() as u16;
@@ -80,7 +85,7 @@ fn pack_values<S: Simd, T: Value, P: Value>(_: S, mask: &LaneMask, values: &[T],
 #[simd]
 fn unpack_values<S: Simd, P: Value, T: Value>(
     _: S,
-    mask: &LaneMask,
+    mask: &BatchMask,
     packed: &[P],
     values: &mut [T],
     ranks: &mut [P],

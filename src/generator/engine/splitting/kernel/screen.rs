@@ -4,7 +4,7 @@
 //! for each split:  if its value is a target, strike it out
 //! ```
 //!
-//! **Columns and rows.** A value's lowest bits are its *column*, and the next 8 its *row*. A
+//! **ScreenColumns and rows.** A value's lowest bits are its *column*, and the next 8 its *row*. A
 //! [`Layer`] holds the row of one target for each column. So one shuffle and one comparison test a
 //! vector of splits against a target in each column: 64 with AVX-512, and otherwise 16. Targets
 //! that share a column take further layers.
@@ -25,30 +25,30 @@ use std::ops::{BitAnd, BitXor};
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 use fearless_simd_macros::simd;
 
-use super::hits::{BATCH, Hits, MEMBER_WORDS};
-use super::strike::{Lane, Marks};
+use super::hits::{Hits, MEMBER_WORDS, TOTALS_PER_PASS};
+use super::strike::{Marks, NarrowValue};
 use crate::generator::vector::{Platform, kernel, load};
 
-/// Consecutive splits that a tile takes together.
-pub const CHUNK: usize = 256;
+/// A *span* is this many consecutive splits, which a tile takes together.
+pub const SPAN_SPLITS: usize = 256;
 pub const MOST_COLUMNS: usize = 64;
 
-/// Chunks in a tile. They take two thirds of a 32 KiB cache.
-const TILE_CHUNKS: usize = 16;
-const TILE_SPLITS: usize = TILE_CHUNKS * CHUNK;
+/// Spans in a tile. They take two thirds of a 32 KiB cache.
+const TILE_SPANS: usize = 16;
+const TILE_SPLITS: usize = TILE_SPANS * SPAN_SPLITS;
 /// Splits whose hits are one word of bits.
-const WORD: usize = 64;
-const CHUNK_WORDS: usize = CHUNK / WORD;
-const _: () = assert!(TILE_SPLITS == WORD * MEMBER_WORDS);
+const WORD_SPLITS: usize = 64;
+const SPAN_WORDS: usize = SPAN_SPLITS / WORD_SPLITS;
+const _: () = assert!(TILE_SPLITS == WORD_SPLITS * MEMBER_WORDS);
 
 /// How values fall into columns, of which there are as many as one shuffle chooses from.
 #[derive(Clone, Copy)]
-pub struct Columns {
+pub struct ScreenColumns {
     /// The bits of a byte that are the column.
     bits: u8,
 }
 
-impl Columns {
+impl ScreenColumns {
     pub fn on(platform: Platform) -> Self {
         Self::in_vectors_of(platform.vector_bytes())
     }
@@ -94,7 +94,7 @@ impl Layer {
 
     /// With a target for each of the first columns.
     #[inline(always)]
-    pub fn of(columns: Columns, targets: &[u16]) -> Self {
+    pub fn of(columns: ScreenColumns, targets: &[u16]) -> Self {
         let mut layer = Self::EMPTY;
         for (row, &target) in layer.0.iter_mut().zip(targets) {
             *row = columns.swap(target as u8, (target >> 8) as u8).0;
@@ -105,7 +105,7 @@ impl Layer {
     /// The lanes that have a target. `columns` must have no other bits.
     #[inline(always)]
     fn hits<S: Simd>(&self, simd: S, rows: u8x64<S>, columns: u8x64<S>) -> mask8x64<S> {
-        let wanted_rows = if Columns::of::<S>().count() == MOST_COLUMNS {
+        let wanted_rows = if ScreenColumns::of::<S>().count() == MOST_COLUMNS {
             u8x64::from_slice(simd, &self.0).swizzle_dyn(columns)
         } else {
             u8x64::block_splat(load::<S, u8x16<S>>(simd, &self.0, 0))
@@ -117,8 +117,8 @@ impl Layer {
 
 /// Strikes out every target that a pair is worth, straight from the values, and returns whether it
 /// struck anything. This is for a total that has no neighbours to share a tile with. The pairs are
-/// whole chunks.
-pub fn screen_pairs<T: Lane>(
+/// whole spans.
+pub fn screen_pairs<T: NarrowValue>(
     platform: Platform,
     small: &[T],
     large: &[T],
@@ -129,31 +129,34 @@ pub fn screen_pairs<T: Lane>(
 }
 
 #[simd]
-fn screen_alone<S: Simd, T: Lane>(
+fn screen_alone<S: Simd, T: NarrowValue>(
     simd: S,
     small: &[T],
     large: &[T],
     layers: &[Layer],
     marks: &mut Marks,
 ) -> bool {
-    debug_assert!(small.len() == large.len() && small.len().is_multiple_of(CHUNK));
+    debug_assert!(small.len() == large.len() && small.len().is_multiple_of(SPAN_SPLITS));
     let lanes = S::u8s::LEN;
     let mut struck = false;
-    for (small, large) in
-        small.as_chunks::<WORD>().0.iter().zip(large.as_chunks::<WORD>().0.iter().rev())
+    for (small, large) in small
+        .as_chunks::<WORD_SPLITS>()
+        .0
+        .iter()
+        .zip(large.as_chunks::<WORD_SPLITS>().0.iter().rev())
     {
-        let mut rows = [0; WORD];
-        let mut columns = [0; WORD];
-        for at in (0..WORD / lanes).map(|vector| vector * lanes) {
-            let (low, high) = T::xors(simd, &small[at..], &large[WORD - lanes - at..]);
-            let (row, column) = Columns::of::<S>().swap(low, high);
+        let mut rows = [0; WORD_SPLITS];
+        let mut columns = [0; WORD_SPLITS];
+        for at in (0..WORD_SPLITS / lanes).map(|vector| vector * lanes) {
+            let (low, high) = T::xors(simd, &small[at..], &large[WORD_SPLITS - lanes - at..]);
+            let (row, column) = ScreenColumns::of::<S>().swap(low, high);
             row.store_slice(&mut rows[at..at + lanes]);
-            (column & Columns::of::<S>().bits).store_slice(&mut columns[at..at + lanes]);
+            (column & ScreenColumns::of::<S>().bits).store_slice(&mut columns[at..at + lanes]);
         }
         let [mut hits] = find_hits(simd, [(load(simd, &rows, 0), load(simd, &columns, 0))], layers);
         while hits != 0 {
             let at = hits.trailing_zeros() as usize;
-            marks[(small[at] ^ large[WORD - 1 - at]).into() as u16 as usize] = 0;
+            marks[(small[at] ^ large[WORD_SPLITS - 1 - at]).into() as u16 as usize] = 0;
             struck = true;
             hits &= hits - 1;
         }
@@ -181,16 +184,16 @@ fn find_hits<'a, S: Simd, const N: usize>(
     bits
 }
 
-/// Some chunks of splits, for a run of totals.
+/// Some spans of splits, for neighbouring totals.
 #[derive(Default)]
 pub struct Tile {
-    chunks: usize,
+    spans: usize,
     /// Whether any value may have more than a column and a row.
     has_top_bits: bool,
     small: Vec<SmallParts>,
-    /// The larger parts that a chunk has in any of the totals.
+    /// The larger parts that a span has in any of the totals.
     large_len: usize,
-    /// For each chunk, the rows and then the columns of its larger parts, in reverse.
+    /// For each span, the rows and then the columns of its larger parts, in reverse.
     large: Vec<u8>,
     hits: Hits,
 }
@@ -208,42 +211,43 @@ pub struct Screened<'a> {
 #[derive(Clone)]
 #[repr(align(64))]
 struct SmallParts {
-    rows: [u8; CHUNK],
-    columns: [u8; CHUNK],
+    rows: [u8; SPAN_SPLITS],
+    columns: [u8; SPAN_SPLITS],
 }
 
 impl Tile {
     /// The memory that a tile takes if no lag is more than `most_lag`.
     pub fn bytes(most_lag: usize) -> usize {
-        4 * TILE_SPLITS + size_of::<Hits>() + 2 * TILE_CHUNKS * most_lag
+        4 * TILE_SPLITS + size_of::<Hits>() + 2 * TILE_SPANS * most_lag
     }
 
-    /// Takes as many chunks as fit, and returns whether there were any. A chunk is its smaller
+    /// Takes as many spans as fit, and returns whether there were any. A span is its smaller
     /// parts and the larger parts that they have in any total, so the largest total pairs
     /// `small[i]` with `large[len - 1 - i]`. All values are below `ceiling`.
-    pub fn fill<'a, T: Lane>(
+    pub fn fill<'a, T: NarrowValue>(
         &mut self,
         platform: Platform,
-        chunks: &mut impl Iterator<Item = (&'a [T], &'a [T])>,
+        spans: &mut impl Iterator<Item = (&'a [T], &'a [T])>,
         ceiling: usize,
     ) -> bool {
-        self.chunks = 0;
-        self.has_top_bits = ceiling > Columns::on(platform).count() << u8::BITS;
-        for (small, large) in chunks.take(TILE_CHUNKS) {
-            debug_assert!(self.chunks == 0 || large.len() == self.large_len);
+        self.spans = 0;
+        self.has_top_bits = ceiling > ScreenColumns::on(platform).count() << u8::BITS;
+        for (small, large) in spans.take(TILE_SPANS) {
+            debug_assert!(self.spans == 0 || large.len() == self.large_len);
             self.large_len = large.len();
             self.make_room();
-            kernel!(platform, simd => add_chunk(simd, self, small, large));
-            self.chunks += 1;
+            kernel!(platform, simd => add_span(simd, self, small, large));
+            self.spans += 1;
         }
-        self.chunks > 0
+        self.spans > 0
     }
 
     fn make_room(&mut self) {
-        let chunks = self.chunks + 1;
-        self.small.resize(TILE_CHUNKS, SmallParts { rows: [0; CHUNK], columns: [0; CHUNK] });
-        if self.large.len() < 2 * self.large_len * chunks {
-            self.large.resize(2 * self.large_len * chunks, 0);
+        let spans = self.spans + 1;
+        self.small
+            .resize(TILE_SPANS, SmallParts { rows: [0; SPAN_SPLITS], columns: [0; SPAN_SPLITS] });
+        if self.large.len() < 2 * self.large_len * spans {
+            self.large.resize(2 * self.large_len * spans, 0);
         }
     }
 
@@ -251,11 +255,11 @@ impl Tile {
     /// struck anything.
     pub fn screen(&mut self, platform: Platform, totals: &[Screened], marks: &mut [u8]) -> bool {
         let mut struck = false;
-        for batch in totals.chunks(BATCH) {
-            for (member, total) in batch.iter().enumerate() {
+        for pass in totals.chunks(TOTALS_PER_PASS) {
+            for (member, total) in pass.iter().enumerate() {
                 self.note_hits(platform, total, member);
             }
-            struck |= kernel!(platform, simd => strike_hits(simd, self, batch, marks));
+            struck |= kernel!(platform, simd => strike_hits(simd, self, pass, marks));
         }
         struck
     }
@@ -264,7 +268,9 @@ impl Tile {
         let Screened { lag, layers, .. } = *total;
         macro_rules! screen {
             ($top_bits:literal, $layers:expr) => {
-                kernel!(platform, simd => screen::<_, _, $top_bits>(simd, self, lag, $layers, member))
+                kernel!(platform, simd => {
+                    screen::<_, _, $top_bits>(simd, self, lag, $layers, member)
+                })
             };
         }
         match layers {
@@ -279,30 +285,30 @@ impl Tile {
 }
 
 #[simd]
-fn add_chunk<S: Simd, T: Lane>(simd: S, tile: &mut Tile, small: &[T], large: &[T]) {
+fn add_span<S: Simd, T: NarrowValue>(simd: S, tile: &mut Tile, small: &[T], large: &[T]) {
     let lanes = S::u8s::LEN;
     let len = large.len();
-    assert!(small.len() == CHUNK && len >= CHUNK);
-    let parts = &mut tile.small[tile.chunks];
-    for at in (0..CHUNK / lanes).map(|vector| vector * lanes) {
+    assert!(small.len() == SPAN_SPLITS && len >= SPAN_SPLITS);
+    let parts = &mut tile.small[tile.spans];
+    for at in (0..SPAN_SPLITS / lanes).map(|vector| vector * lanes) {
         let (low, high) = T::bytes(simd, &small[at..at + lanes]);
-        let (rows, columns) = Columns::of::<S>().swap(low, high);
+        let (rows, columns) = ScreenColumns::of::<S>().swap(low, high);
         rows.store_slice(&mut parts.rows[at..at + lanes]);
         columns.store_slice(&mut parts.columns[at..at + lanes]);
     }
     let (large_rows, large_columns) =
-        tile.large[2 * len * tile.chunks..][..2 * len].split_at_mut(len);
+        tile.large[2 * len * tile.spans..][..2 * len].split_at_mut(len);
     for vector in 0..len.div_ceil(lanes) {
         // The last vector overlaps the one before it.
         let at = (vector * lanes).min(len - lanes);
         let (low, high) = T::bytes(simd, &large[len - at - lanes..len - at]);
-        let (rows, columns) = Columns::of::<S>().swap(low.reverse(), high.reverse());
+        let (rows, columns) = ScreenColumns::of::<S>().swap(low.reverse(), high.reverse());
         rows.store_slice(&mut large_rows[at..at + lanes]);
         columns.store_slice(&mut large_columns[at..at + lanes]);
     }
 }
 
-/// Notes the hits of one `member` of a batch. Given an array of layers, the compiler unrolls the
+/// Notes the hits of one `member` of a pass. Given an array of layers, the compiler unrolls the
 /// loop over them and keeps them in registers.
 #[simd]
 fn screen<'a, S: Simd, L: IntoIterator<Item = &'a Layer> + Copy, const TOP_BITS: bool>(
@@ -313,13 +319,13 @@ fn screen<'a, S: Simd, L: IntoIterator<Item = &'a Layer> + Copy, const TOP_BITS:
     member: usize,
 ) {
     let len = tile.large_len;
-    assert!(len >= CHUNK && lag <= len - CHUNK);
+    assert!(len >= SPAN_SPLITS && lag <= len - SPAN_SPLITS);
     let (hits, unused) =
-        tile.hits.of_member(member).as_chunks_mut::<CHUNK_WORDS>().0.split_at_mut(tile.chunks);
-    unused.fill([0; CHUNK_WORDS]);
+        tile.hits.of_member(member).as_chunks_mut::<SPAN_WORDS>().0.split_at_mut(tile.spans);
+    unused.fill([0; SPAN_WORDS]);
     for ((small, large), hits) in tile.small.iter().zip(tile.large.chunks_exact(2 * len)).zip(hits)
     {
-        let large = (&large[lag..][..CHUNK], &large[len + lag..][..CHUNK]);
+        let large = (&large[lag..][..SPAN_SPLITS], &large[len + lag..][..SPAN_SPLITS]);
         // Two words at once share the loading of the layers.
         for (first, hits) in [0, 2].into_iter().zip(hits.as_chunks_mut().0) {
             let words = [
@@ -331,33 +337,33 @@ fn screen<'a, S: Simd, L: IntoIterator<Item = &'a Layer> + Copy, const TOP_BITS:
     }
 }
 
-/// Strikes out the splits that were hit in a batch, and returns whether there were any.
+/// Strikes out the splits that were hit in a pass, and returns whether there were any.
 #[simd]
-fn strike_hits<S: Simd>(simd: S, tile: &mut Tile, batch: &[Screened], marks: &mut [u8]) -> bool {
+fn strike_hits<S: Simd>(simd: S, tile: &mut Tile, pass: &[Screened], marks: &mut [u8]) -> bool {
     let len = tile.large_len;
-    let small = tile.small.first_chunk::<TILE_CHUNKS>().expect("room for every chunk");
+    let small = tile.small.first_chunk::<TILE_SPANS>().expect("room for every span");
     let large_columns = &tile.large[len..];
     let large_rows = &tile.large[..large_columns.len()];
-    let starts: [_; BATCH] = std::array::from_fn(|member| {
-        batch.get(member).map_or((0, 0), |total| (total.lag, total.first_mark))
+    let starts: [_; TOTALS_PER_PASS] = std::array::from_fn(|member| {
+        pass.get(member).map_or((0, 0), |total| (total.lag, total.first_mark))
     });
     tile.hits.take_each(
         simd,
-        batch.len(),
+        pass.len(),
         #[inline(always)]
         |member, split| {
-            let (chunk, at) = (split / CHUNK, split % CHUNK);
+            let (span, at) = (split / SPAN_SPLITS, split % SPAN_SPLITS);
             let (lag, first_mark) = starts[member];
-            let large_at = 2 * len * chunk + lag + at;
-            let row = small[chunk].rows[at] ^ large_rows[large_at];
-            let column = small[chunk].columns[at] ^ large_columns[large_at];
-            let value = u16::from_le_bytes(Columns::of::<S>().swap(row, column).into());
+            let large_at = 2 * len * span + lag + at;
+            let row = small[span].rows[at] ^ large_rows[large_at];
+            let column = small[span].columns[at] ^ large_columns[large_at];
+            let value = u16::from_le_bytes(ScreenColumns::of::<S>().swap(row, column).into());
             marks[first_mark + usize::from(value)] = 0;
         },
     )
 }
 
-/// The rows and columns of one word of a chunk's splits.
+/// The rows and columns of one word of a span's splits.
 #[inline(always)]
 fn word<S: Simd, const TOP_BITS: bool>(
     simd: S,
@@ -365,9 +371,9 @@ fn word<S: Simd, const TOP_BITS: bool>(
     large: (&[u8], &[u8]),
     word: usize,
 ) -> (u8x64<S>, u8x64<S>) {
-    let at = word * WORD;
+    let at = word * WORD_SPLITS;
     let rows = load::<S, u8x64<S>>(simd, &small.rows, at) ^ load::<S, u8x64<S>>(simd, large.0, at);
     let columns =
         load::<S, u8x64<S>>(simd, &small.columns, at) ^ load::<S, u8x64<S>>(simd, large.1, at);
-    (rows, if TOP_BITS { columns & Columns::of::<S>().bits } else { columns })
+    (rows, if TOP_BITS { columns & ScreenColumns::of::<S>().bits } else { columns })
 }

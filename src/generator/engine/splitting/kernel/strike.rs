@@ -22,13 +22,13 @@ pub const MISSING: u8 = u8::MAX;
 pub type Marks = [u8; 1 << 16];
 
 /// Consecutive totals that [`strike_across`] serves. The addresses of their marks fit in registers.
-pub const ACROSS: usize = 8;
+pub const TOTALS_PER_STRIKE: usize = 8;
 
 /// Pairs whose xors are worked out before any is struck out.
-const BATCH: usize = 256;
+const PAIRS_PER_PASS: usize = 256;
 
 /// A value type that the vector scans handle.
-pub trait Lane: Value {
+pub trait NarrowValue: Value {
     /// The first values, as many as fill a vector at 16 bits each.
     fn words<S: Simd>(simd: S, values: &[Self]) -> S::u16s;
 
@@ -39,7 +39,7 @@ pub trait Lane: Value {
     fn xors<S: Simd>(simd: S, small: &[Self], large: &[Self]) -> (S::u8s, S::u8s);
 }
 
-impl Lane for u8 {
+impl NarrowValue for u8 {
     #[inline(always)]
     fn words<S: Simd>(simd: S, values: &[u8]) -> S::u16s {
         let values = &values[..S::u16s::LEN];
@@ -58,7 +58,7 @@ impl Lane for u8 {
     }
 }
 
-impl Lane for u16 {
+impl NarrowValue for u16 {
     #[inline(always)]
     fn words<S: Simd>(simd: S, values: &[u16]) -> S::u16s {
         load(simd, values, 0)
@@ -83,16 +83,21 @@ impl Lane for u16 {
 }
 
 /// Strikes out the value of every pair.
-pub fn strike_each<T: Lane>(platform: Platform, small: &[T], large: &[T], marks: &mut Marks) {
+pub fn strike_each<T: NarrowValue>(
+    platform: Platform,
+    small: &[T],
+    large: &[T],
+    marks: &mut Marks,
+) {
     kernel!(platform, simd => strike_pairs(simd, small, large, marks))
 }
 
 #[simd]
-fn strike_pairs<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], marks: &mut Marks) {
+fn strike_pairs<S: Simd, T: NarrowValue>(simd: S, small: &[T], large: &[T], marks: &mut Marks) {
     debug_assert_eq!(small.len(), large.len());
     let lanes = S::u16s::LEN;
-    let mut xors = [0; BATCH];
-    for (small, large) in small.chunks(BATCH).zip(large.rchunks(BATCH)) {
+    let mut xors = [0; PAIRS_PER_PASS];
+    for (small, large) in small.chunks(PAIRS_PER_PASS).zip(large.rchunks(PAIRS_PER_PASS)) {
         let vectors = small.chunks_exact(lanes).zip(large.rchunks_exact(lanes));
         for ((small, large), xors) in vectors.zip(xors.chunks_exact_mut(lanes)) {
             (T::words(simd, small) ^ T::words(simd, large).reverse()).store_slice(xors);
@@ -110,22 +115,24 @@ fn strike_pairs<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], marks: &mut
     }
 }
 
-/// Strikes out one split in each of [`ACROSS`] totals, for each of `parts`: the value of a part
-/// that they all have, and the values of their other parts. The totals' [`Marks`] start `stride`
-/// apart, and may overlap.
+/// Strikes out one split in each of [`TOTALS_PER_STRIKE`] totals, for each of `parts`: the value of
+/// a part that they all have, and the values of their other parts. The totals' [`Marks`] start
+/// `stride` apart, and may overlap.
 #[inline(never)]
-pub fn strike_across<'a, T: Lane>(
-    parts: impl Iterator<Item = (u16, &'a [T; ACROSS])>,
+pub fn strike_across<'a, T: NarrowValue>(
+    parts: impl Iterator<Item = (u16, &'a [T; TOTALS_PER_STRIKE])>,
     marks: &mut [u8],
     stride: usize,
 ) {
     let marks = Cell::from_mut(marks).as_slice_of_cells();
-    let marks: [&[Cell<u8>; size_of::<Marks>()]; ACROSS] = std::array::from_fn(|total| {
-        marks[total * stride..].first_chunk().expect("marks for every total")
-    });
+    let marks: [&[Cell<u8>; size_of::<Marks>()]; TOTALS_PER_STRIKE] =
+        std::array::from_fn(|total| {
+            marks[total * stride..].first_chunk().expect("marks for every total")
+        });
     for (value, others) in parts {
         let repeated = u64::from(value) * 0x0001_0001_0001_0001;
-        let words: [u64; ACROSS / 4] = bytemuck::cast(others.map(|other| other.into() as u16));
+        let words: [u64; TOTALS_PER_STRIKE / 4] =
+            bytemuck::cast(others.map(|other| other.into() as u16));
         for (word, marks) in words.into_iter().zip(marks.as_chunks::<4>().0) {
             let four = word ^ repeated;
             (0..4).for_each(|index| marks[index][quarter(four, index)].set(0));
@@ -139,14 +146,19 @@ fn quarter(word: u64, index: usize) -> usize {
 }
 
 /// The first `i` whose pair is worth `value`.
-pub fn find_split<T: Lane>(
+pub fn find_split<T: NarrowValue>(
     platform: Platform,
     small: &[T],
     large: &[T],
     value: u16,
 ) -> Option<usize> {
     #[simd]
-    fn find<S: Simd, T: Lane>(simd: S, small: &[T], large: &[T], value: u16) -> Option<usize> {
+    fn find<S: Simd, T: NarrowValue>(
+        simd: S,
+        small: &[T],
+        large: &[T],
+        value: u16,
+    ) -> Option<usize> {
         let (lanes, len, [low_byte, high_byte]) = (S::u8s::LEN, small.len(), value.to_le_bytes());
         for (index, (small, large)) in
             small.chunks_exact(lanes).zip(large.rchunks_exact(lanes)).enumerate()

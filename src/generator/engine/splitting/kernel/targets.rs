@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
-use super::screen::{Columns, Layer, MOST_COLUMNS};
+use super::screen::{Layer, MOST_COLUMNS, ScreenColumns};
 use super::strike::MISSING;
 use crate::generator::vector::{Platform, kernel, load};
 
@@ -16,7 +16,7 @@ use crate::generator::vector::{Platform, kernel, load};
 /// in a layer looks for that value.
 const NONE: u16 = u16::MAX;
 /// Marks are read this many at a time.
-pub const MARKS_A_WORD: usize = 64;
+pub const MARKS_PER_WORD: usize = 64;
 
 /// The values that a visit looks for: of those that are missing, all that it
 /// [covers](Self::covers).
@@ -24,7 +24,7 @@ pub const MARKS_A_WORD: usize = 64;
 pub struct Coverage {
     /// None from this one up.
     pub end: usize,
-    columns: Columns,
+    columns: ScreenColumns,
     /// For each column, the last layer's key.
     last_keys: [u16; MOST_COLUMNS],
 }
@@ -65,7 +65,7 @@ impl Targets {
     /// Fills layers until they are `most`, or no key is left. Returns the last keys.
     #[inline(always)]
     fn stack<S: Simd>(&mut self, simd: S, most: usize) -> [u16; MOST_COLUMNS] {
-        let columns = Columns::of::<S>();
+        let columns = ScreenColumns::of::<S>();
         self.layers.clear();
         let mut least = [NONE; MOST_COLUMNS];
         let mut floors = [0; MOST_COLUMNS];
@@ -96,11 +96,11 @@ fn stack_targets<S: Simd>(
     quota: Quota,
 ) -> Coverage {
     debug_assert!(quota.layers > 0 && !marks[..values.start].contains(&MISSING));
-    let first = values.start / MARKS_A_WORD * MARKS_A_WORD;
-    let words = &marks[first..values.end.next_multiple_of(MARKS_A_WORD)];
+    let first = values.start / MARKS_PER_WORD * MARKS_PER_WORD;
+    let words = &marks[first..values.end.next_multiple_of(MARKS_PER_WORD)];
     let end = values.end.min(first + len_with_missing(simd, words, quota.targets));
 
-    let marks = &marks[first..end.next_multiple_of(MARKS_A_WORD)];
+    let marks = &marks[first..end.next_multiple_of(MARKS_PER_WORD)];
     targets.keys.resize(marks.len(), NONE);
     let mut value = first as u16;
     for (key, &mark) in targets.keys.iter_mut().zip(marks) {
@@ -116,17 +116,17 @@ fn stack_targets<S: Simd>(
     if is_largest_missing && targets.layers.len() < quota.layers {
         targets.layers.push(Layer::EMPTY);
     }
-    Coverage { end, columns: Columns::of::<S>(), last_keys }
+    Coverage { end, columns: ScreenColumns::of::<S>(), last_keys }
 }
 
 /// The length of the longest start of `marks` in which no more than `count` are missing.
 #[inline(always)]
 fn len_with_missing<S: Simd>(simd: S, marks: &[u8], mut count: usize) -> usize {
-    for (index, word) in marks.as_chunks::<MARKS_A_WORD>().0.iter().enumerate() {
+    for (index, word) in marks.as_chunks::<MARKS_PER_WORD>().0.iter().enumerate() {
         let missing = u8x64::from_slice(simd, word).simd_eq(MISSING).to_bitmask();
         if missing.count_ones() as usize > count {
             let beyond = (0..count).fold(missing, |bits, _| bits & (bits - 1));
-            return index * MARKS_A_WORD + beyond.trailing_zeros() as usize;
+            return index * MARKS_PER_WORD + beyond.trailing_zeros() as usize;
         }
         count -= missing.count_ones() as usize;
     }
@@ -138,7 +138,7 @@ fn len_with_missing<S: Simd>(simd: S, marks: &[u8], mut count: usize) -> usize {
 fn least_from<S: Simd>(simd: S, keys: &[u16], first: usize, floors: S::u16s) -> S::u16s {
     // Less its floor, a smaller key wraps round to more than any other.
     let mut rises = S::u16s::splat(simd, NONE) - floors;
-    for row in keys.chunks_exact(Columns::of::<S>().count()) {
+    for row in keys.chunks_exact(ScreenColumns::of::<S>().count()) {
         rises = rises.min(load::<S, S::u16s>(simd, row, first) - floors);
     }
     floors + rises

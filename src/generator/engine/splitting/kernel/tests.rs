@@ -6,11 +6,11 @@ use super::*;
 use crate::generator::vector::Platform;
 use crate::generator::vector::tests::{SIZES, ones_of};
 
-fn random_values<T: Lane>(rng: &mut Rng, len: usize, ceiling: usize) -> Vec<T> {
+fn random_values<T: NarrowValue>(rng: &mut Rng, len: usize, ceiling: usize) -> Vec<T> {
     (0..len).map(|_| T::truncated(rng.u64(..ceiling as u64))).collect()
 }
 
-fn split_values<T: Lane>(small: &[T], large: &[T]) -> Vec<u64> {
+fn split_values<T: NarrowValue>(small: &[T], large: &[T]) -> Vec<u64> {
     small.iter().zip(large.iter().rev()).map(|(&a, &b)| (a ^ b).into()).collect()
 }
 
@@ -20,7 +20,7 @@ fn marks_without(values: &[u64]) -> Marks {
     marks
 }
 
-fn check_splits<T: Lane>(rng: &mut Rng, ceiling: usize) {
+fn check_splits<T: NarrowValue>(rng: &mut Rng, ceiling: usize) {
     for (platform, len) in
         Platform::all().into_iter().flat_map(|platform| SIZES.map(|len| (platform, len)))
     {
@@ -37,15 +37,20 @@ fn check_splits<T: Lane>(rng: &mut Rng, ceiling: usize) {
     }
 }
 
-/// Screens three chunks, with a tile and without, for a total that lags behind the largest.
-fn check_screen<T: Lane>(rng: &mut Rng, platform: Platform, ceiling: usize, layer_count: usize) {
+/// Screens three spans, with a tile and without, for a total that lags behind the largest.
+fn check_screen<T: NarrowValue>(
+    rng: &mut Rng,
+    platform: Platform,
+    ceiling: usize,
+    layer_count: usize,
+) {
     const MOST_LAG: usize = 70;
     let lag = rng.usize(..=MOST_LAG);
-    let small = random_values::<T>(rng, 3 * CHUNK, ceiling);
-    let large = random_values::<T>(rng, 3 * CHUNK + MOST_LAG, ceiling);
-    let paired = &large[MOST_LAG - lag..][..3 * CHUNK];
+    let small = random_values::<T>(rng, 3 * SPAN_SPLITS, ceiling);
+    let large = random_values::<T>(rng, 3 * SPAN_SPLITS + MOST_LAG, ceiling);
+    let paired = &large[MOST_LAG - lag..][..3 * SPAN_SPLITS];
     let xors = split_values(&small, paired);
-    let mut missing = vec![0; ceiling.next_multiple_of(MARKS_A_WORD)];
+    let mut missing = vec![0; ceiling.next_multiple_of(MARKS_PER_WORD)];
     (0..10 * layer_count).for_each(|_| missing[xors[rng.usize(..xors.len())] as usize] = MISSING);
     missing[ceiling - 1] = MISSING;
     let mut chosen = Targets::default();
@@ -63,8 +68,10 @@ fn check_screen<T: Lane>(rng: &mut Rng, platform: Platform, ceiling: usize, laye
     assert!(screen_pairs(platform, &small, paired, &layers, &mut alone));
     let mut tiled = marks_without(&[]);
     let mut tile = Tile::default();
-    let mut chunks = small.chunks(CHUNK).zip(large.windows(CHUNK + MOST_LAG).rev().step_by(CHUNK));
-    assert!(tile.fill(platform, &mut chunks, ceiling));
+    let mut spans = small
+        .chunks(SPAN_SPLITS)
+        .zip(large.windows(SPAN_SPLITS + MOST_LAG).rev().step_by(SPAN_SPLITS));
+    assert!(tile.fill(platform, &mut spans, ceiling));
     assert!(tile.screen(
         platform,
         &[Screened { lag, layers: &layers, first_mark: 0 }],
@@ -109,7 +116,7 @@ fn the_lowest_missing_values_of_each_column_are_the_targets() {
             let quota = Quota { targets: rng.usize(1..300), layers: rng.usize(1..8) };
             let coverage = targets.choose(platform, &marks, start..end, quota);
 
-            let columns = Columns::on(platform);
+            let columns = ScreenColumns::on(platform);
             let mut heights = vec![0; columns.count()];
             for (rank, value) in
                 (0..marks.len()).filter(|&value| marks[value] == MISSING).enumerate()
@@ -144,8 +151,8 @@ fn the_largest_value_alone_is_a_target() {
         let mut struck = marks_without(&[]);
         screen_pairs(
             platform,
-            &[0x0ff0_u16; CHUNK],
-            &[0xf00f; CHUNK],
+            &[0x0ff0_u16; SPAN_SPLITS],
+            &[0xf00f; SPAN_SPLITS],
             &targets.layers,
             &mut struck,
         );
@@ -169,17 +176,18 @@ fn probes_clear_the_lanes_that_they_hit() {
         let planes: Vec<u8> =
             (0..4000).map(|_| u8::from(rng.usize(..=count / 2) == 0) << rng.u8(..8)).collect();
         let shifts = 1 << rng.u8(..64) | 1 << rng.u8(..8) | u64::from(rng.bool());
-        let group = ProbeGroup { shifts, starts: (0..count).map(|_| rng.u32(8..3000)).collect() };
+        let bundle = ProbeBundle { shifts, starts: (0..count).map(|_| rng.u32(8..3000)).collect() };
         let is_set = |bit: usize| planes[bit / 8] >> (bit % 8) & 1 == 1;
         let is_hit = |heap: usize| {
             let mut shifts = (0..64).filter(|shift| shifts >> shift & 1 == 1);
             shifts.any(|shift| {
-                group.starts.iter().any(|&start| is_set(8 * start as usize + heap - shift))
+                bundle.starts.iter().any(|&start| is_set(8 * start as usize + heap - shift))
             })
         };
-        let mut open = vec![u64::MAX; 2 * LANES / 64];
-        clear_hits(platform, &mut open, &planes, &group, &mut Vec::new());
-        let expected: Vec<usize> = (0..2 * LANES).filter(|&heap| !is_hit(heap)).collect();
+        let mut open = vec![u64::MAX; 2 * PROBE_BATCH_HEAPS / 64];
+        clear_hits(platform, &mut open, &planes, &bundle, &mut Vec::new());
+        let expected: Vec<usize> =
+            (0..2 * PROBE_BATCH_HEAPS).filter(|&heap| !is_hit(heap)).collect();
         assert_eq!(ones_of(platform, &open), expected, "{platform:?}, {count} probes");
     }
 }

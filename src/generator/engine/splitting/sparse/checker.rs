@@ -1,12 +1,13 @@
 //! Stage 2: candidates become values, up to the first that lacks a witness.
 
+use super::super::Space;
+use super::super::held::HeldValues;
+use super::super::kernel::{NarrowValue, PROBE_BATCH_HEAPS};
+use super::tuning;
 use super::unpacker::Unpacker;
-use super::witness::{REACH, Unsettled, Witnesses};
+use super::witness::{Unsettled, Witnesses};
 use crate::base::error::Result;
 use crate::base::values::{Slice, Values};
-use crate::generator::engine::splitting::Space;
-use crate::generator::engine::splitting::held::Held;
-use crate::generator::engine::splitting::kernel::{LANES, Lane};
 use crate::generator::engine::{History, Setup};
 use crate::generator::vector::{self, Platform};
 
@@ -21,7 +22,7 @@ pub struct Checked {
 }
 
 pub struct Checker {
-    /// [`REACH`] certain values, and then the candidates to check.
+    /// [`tuning::PROBE_REACH_HEAPS`] certain values, and then the candidates to check.
     packed: Values,
     /// See [`Space::packed_bound`].
     bound: u64,
@@ -29,7 +30,7 @@ pub struct Checker {
 }
 
 impl Checker {
-    /// `recent` are the latest [`REACH`] packed values.
+    /// `recent` are the latest [`tuning::PROBE_REACH_HEAPS`] packed values.
     pub fn new(recent: Values, space: &Space) -> Self {
         Self { packed: recent, bound: space.packed_bound(), unpacker: Unpacker::default() }
     }
@@ -58,8 +59,16 @@ impl Checker {
         );
         self.slide_past(usable.len());
         let deep = match history.width() {
-            1 => find_deep_witnesses(Held::<u8>::new(history), space, setup, start, &unsettled),
-            _ => find_deep_witnesses(Held::<u16>::new(history), space, setup, start, &unsettled),
+            1 => {
+                find_deep_witnesses(HeldValues::<u8>::new(history), space, setup, start, &unsettled)
+            }
+            _ => find_deep_witnesses(
+                HeldValues::<u16>::new(history),
+                space,
+                setup,
+                start,
+                &unsettled,
+            ),
         };
         history.truncate(deep.first_failure.unwrap_or(history.len()));
         space.max_value =
@@ -77,11 +86,17 @@ impl Checker {
         space: &Space,
         history: &mut History,
     ) -> Result<()> {
-        debug_assert!(self.packed.len() == REACH && self.packed.width() == candidates.width());
+        debug_assert!(
+            self.packed.len() == tuning::PROBE_REACH_HEAPS
+                && self.packed.width() == candidates.width()
+        );
         let count = candidates.len();
         self.packed.extend(candidates);
-        self.packed.resize(REACH + count.next_multiple_of(LANES), u64::MAX);
-        let padded = self.packed.as_slice().skip(REACH);
+        self.packed.resize(
+            tuning::PROBE_REACH_HEAPS + count.next_multiple_of(PROBE_BATCH_HEAPS),
+            u64::MAX,
+        );
+        let padded = self.packed.as_slice().skip(tuning::PROBE_REACH_HEAPS);
         let values =
             self.unpacker.unpack(platform, space.mask, history.len(), padded, history.width());
         history.extend(values.take(count as u64))?;
@@ -92,7 +107,7 @@ impl Checker {
     }
 
     fn slide_past(&mut self, count: usize) {
-        self.packed.truncate(REACH + count);
+        self.packed.truncate(tuning::PROBE_REACH_HEAPS + count);
         self.packed.drop_first(count);
     }
 }
@@ -112,8 +127,8 @@ struct DeepWitnesses {
     first_failure: Option<u64>,
 }
 
-fn find_deep_witnesses<T: Lane>(
-    held: Held<T>,
+fn find_deep_witnesses<T: NarrowValue>(
+    held: HeldValues<T>,
     space: &Space,
     setup: &Setup,
     start: u64,
@@ -126,14 +141,14 @@ fn find_deep_witnesses<T: Lane>(
         let value = space.mask.unpack(heap, rare, false);
         // One look can take every split, so a cancelled run gives up on this heap and the later
         // ones.
-        let may_look = setup.budget.check_stop().is_ok();
-        match may_look
-            .then(|| held.find_witness(setup.tuning.platform, space, heap, value))
-            .flatten()
-        {
-            Some(depth) => deepest = deepest.max(depth),
-            None => return DeepWitnesses { depth: deepest, first_failure: Some(heap) },
-        }
+        let depth = match setup.budget.check_stop() {
+            Ok(()) => held.find_witness(setup.tuning.platform, space, heap, value),
+            Err(_) => None,
+        };
+        let Some(depth) = depth else {
+            return DeepWitnesses { depth: deepest, first_failure: Some(heap) };
+        };
+        deepest = deepest.max(depth);
     }
     DeepWitnesses { depth: deepest, first_failure: None }
 }

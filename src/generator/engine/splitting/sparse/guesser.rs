@@ -1,21 +1,13 @@
 //! Stage 1: the least common value that is no option, for heap after heap.
 
+use super::super::Space;
+use super::super::kernel::PROBE_BATCH_HEAPS;
 use super::paged::Paged;
-use super::witness::LONGEST_CHUNK;
+use super::tuning;
 use crate::base::budget::Budget;
 use crate::base::values::{Slice, Values};
-use crate::generator::engine::splitting::Space;
-use crate::generator::engine::splitting::kernel::LANES;
-use crate::generator::engine::taps::{Candidates, RUN};
+use crate::generator::engine::taps::{Candidates, PAGE_BATCH_HEAPS};
 use crate::generator::engine::{History, Method, Setup};
-
-/// Cycles of stage 1 that a chunk should take at most, so that the driver gets control back.
-const CHUNK_CYCLES: f64 = 3e7;
-/// Latest values from which a method is planned.
-const SAMPLE: u64 = 1 << 13;
-/// From this many taps on, pages are quicker than bytes, unless the near taps decide too much.
-const MANY_TAPS: usize = 300;
-const MOST_NEAR_SHARE: f64 = 0.25;
 
 pub enum Guesser {
     /// Few taps, on packed values that fit a byte.
@@ -49,7 +41,7 @@ impl Guesser {
     /// Starts at the end of `history`, which must be well beyond the last rare heap.
     pub fn new(space: &Space, history: &History, setup: &Setup) -> Self {
         debug_assert!(history.len() > space.reach() && Self::handles(space, &setup.budget, 1));
-        let reach = SAMPLE.max(space.reach()) as usize;
+        let reach = tuning::SAMPLE_HEAPS.max(space.reach()) as usize;
         let fits_bytes = space.packed_width() == Some(1);
         let prefers_bytes =
             setup.tuning.methods.takes(Method::ByteTaps, !has_many_far_taps(space, setup));
@@ -75,15 +67,17 @@ impl Guesser {
         matches!(self, Self::Bytes(bytes) if bytes.candidates.is_sequential())
     }
 
-    pub fn chunk_len(&self) -> usize {
-        let cycles_a_heap = match self {
-            Self::Bytes(bytes) => bytes.candidates.cycles_a_heap(),
-            Self::Pages { paged, .. } => paged.cycles_a_heap(),
+    pub fn block_len(&self) -> usize {
+        let cycles_per_heap = match self {
+            Self::Bytes(bytes) => bytes.candidates.cycles_per_heap(),
+            Self::Pages { paged, .. } => paged.cycles_per_heap(),
         };
-        ((CHUNK_CYCLES / cycles_a_heap) as usize).clamp(LANES, LONGEST_CHUNK).next_power_of_two()
+        ((tuning::MOST_CYCLES_PER_BLOCK / cycles_per_heap) as usize)
+            .clamp(PROBE_BATCH_HEAPS, tuning::MOST_BLOCK_HEAPS)
+            .next_power_of_two()
     }
 
-    /// Guesses `count` more heaps, at most a chunk, and appends their packed values to `guesses`.
+    /// Guesses `count` more heaps, at most a block, and appends their packed values to `guesses`.
     /// A candidate that is too large for the method comes out as the largest number of its width.
     pub fn guess(&mut self, setup: &Setup, count: usize, guesses: &mut Values) {
         match self {
@@ -109,17 +103,17 @@ fn has_room_for_pages(space: &Space, budget: &Budget, copies: u64) -> bool {
 }
 
 fn has_many_far_taps(space: &Space, setup: &Setup) -> bool {
-    let near = space.rare.partition_point(|rare| rare.heap < RUN as u64);
+    let near = space.rare.partition_point(|rare| rare.heap < PAGE_BATCH_HEAPS as u64);
     let near_share = near as f64 / space.rare.len() as f64;
-    space.rare.len() * space.splits.len() >= setup.tuning.threshold(MANY_TAPS, 40)
-        && near_share <= setup.tuning.threshold(MOST_NEAR_SHARE, 0.9)
+    space.rare.len() * space.splits.len() >= setup.tuning.threshold(tuning::LEAST_PAGED_TAPS, 40)
+        && near_share <= setup.tuning.threshold(tuning::MOST_NEAR_SHARE, 0.9)
 }
 
 impl ByteGuesser {
     fn guess(&mut self, setup: &Setup, count: usize) -> &[u8] {
         if self.packed.len() + count > self.packed.capacity() {
             self.packed.drain(..self.packed.len() - self.reach);
-            self.packed.reserve_exact((self.reach / 2).max(2 * LONGEST_CHUNK));
+            self.packed.reserve_exact((self.reach / 2).max(2 * tuning::MOST_BLOCK_HEAPS));
         }
         self.candidates.append(setup, &mut self.packed, self.end, count);
         self.end += count as u64;

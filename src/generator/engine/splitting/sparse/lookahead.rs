@@ -1,9 +1,9 @@
 //! Stage 1 ahead of stage 2, on other threads.
 //!
-//! A guesser that divides its work among threads guesses the next chunk while this one is checked.
+//! A guesser that divides its work among threads guesses the next block while this one is checked.
 //!
-//! A guesser that is one sequential chain bounds the whole run, so it is left to guess a batch in
-//! the background, also while the driver uses the values. Whoever takes the lock first does that
+//! A guesser that is one sequential chain bounds the whole run, so it is left to guess a whole step
+//! in the background, also while the driver uses the values. Whoever takes the lock first does that
 //! work, so a busy pool only means that the caller does it. It never enters rayon, so a thread that
 //! waits for the lock waits for one that is running, and cannot deadlock.
 
@@ -14,7 +14,7 @@ use crate::base::values::{Slice, Values};
 use crate::generator::engine::Setup;
 
 pub struct Lookahead {
-    order: Arc<Mutex<Order>>,
+    request: Arc<Mutex<Request>>,
     is_sequential: bool,
     /// Candidates, of which those from `next` on have not been handed out.
     guesses: Values,
@@ -22,31 +22,31 @@ pub struct Lookahead {
 }
 
 /// The candidates that come after those in hand.
-struct Order {
+struct Request {
     guesser: Guesser,
     wanted: usize,
     guesses: Values,
 }
 
-impl Order {
+impl Request {
     fn fill(&mut self, setup: &Setup) {
         while self.guesses.len() < self.wanted {
-            let count = self.guesser.chunk_len().min(self.wanted - self.guesses.len());
+            let count = self.guesser.block_len().min(self.wanted - self.guesses.len());
             self.guesser.guess(setup, count, &mut self.guesses);
         }
     }
 }
 
-fn lock(order: &Mutex<Order>) -> MutexGuard<'_, Order> {
-    order.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(request: &Mutex<Request>) -> MutexGuard<'_, Request> {
+    request.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Lookahead {
     pub fn new(guesser: Guesser) -> Self {
         let is_sequential = guesser.is_sequential();
-        let order = Order { guesser, wanted: 0, guesses: Values::default() };
+        let request = Request { guesser, wanted: 0, guesses: Values::default() };
         Self {
-            order: Arc::new(Mutex::new(order)),
+            request: Arc::new(Mutex::new(request)),
             is_sequential,
             guesses: Values::default(),
             next: 0,
@@ -54,19 +54,19 @@ impl Lookahead {
     }
 
     /// Gives `check` the next candidates, at least one and at most `count`. Meanwhile it may guess
-    /// a `chunk` or a `batch` of later ones.
+    /// a block or a step of later ones.
     pub fn check_next<R: Send>(
         &mut self,
         setup: &Setup,
         count: usize,
-        [chunk, batch]: [usize; 2],
+        [block_len, step_len]: [usize; 2],
         check: impl FnOnce(Slice) -> R + Send,
     ) -> R {
         let has_threads = setup.budget.threads > 1;
         if self.next == self.guesses.len() {
             self.collect(setup, count);
             if has_threads && self.is_sequential {
-                self.guess_in_background(setup, batch);
+                self.guess_in_background(setup, step_len);
             }
         }
         let candidates = self.guesses.as_slice().skip(self.next).take(count as u64);
@@ -75,33 +75,35 @@ impl Lookahead {
             return check(candidates);
         }
         let guess_ahead = || {
-            let mut order = lock(&self.order);
-            order.wanted = order.wanted.max(chunk);
-            order.fill(setup);
+            let mut request = lock(&self.request);
+            request.wanted = request.wanted.max(block_len);
+            request.fill(setup);
         };
         setup.budget.join(|| check(candidates), guess_ahead).0
     }
 
-    /// Takes what was ordered, or else guesses `count` candidates now.
+    /// Takes what was requested, or else guesses `count` candidates now.
     fn collect(&mut self, setup: &Setup, count: usize) {
-        let mut order = lock(&self.order);
-        if order.wanted == 0 {
-            order.wanted = count;
+        let mut request = lock(&self.request);
+        if request.wanted == 0 {
+            request.wanted = count;
         }
-        order.fill(setup);
-        std::mem::swap(&mut self.guesses, &mut order.guesses);
+        request.fill(setup);
+        std::mem::swap(&mut self.guesses, &mut request.guesses);
         self.next = 0;
-        order.guesses.truncate(0);
-        order.wanted = 0;
+        request.guesses.truncate(0);
+        request.wanted = 0;
     }
 
     fn guess_in_background(&self, setup: &Setup, count: usize) {
-        lock(&self.order).wanted = count;
+        lock(&self.request).wanted = count;
         // If the pipeline has stopped before a thread is free, there is nothing left to do.
-        let order = Arc::downgrade(&self.order);
+        let request = Arc::downgrade(&self.request);
         let setup = setup.clone();
         rayon::spawn(move || {
-            order.upgrade().into_iter().for_each(|order| lock(&order).fill(&setup))
+            if let Some(request) = request.upgrade() {
+                lock(&request).fill(&setup);
+            }
         });
     }
 }

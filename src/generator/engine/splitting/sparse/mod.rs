@@ -7,27 +7,23 @@ mod lookahead;
 mod paged;
 mod replayer;
 mod small;
+pub mod tuning;
 mod unpacker;
 mod witness;
 
 pub use replayer::Replayer;
 
+use super::kernel::PROBE_BATCH_HEAPS;
 use super::space::Space;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
-use crate::generator::engine::splitting::kernel::LANES;
 use crate::generator::engine::{History, Setup};
 use checker::{Checked, Checker};
 use guesser::Guesser;
 use lookahead::Lookahead;
-use witness::{REACH, Witnesses};
+use witness::Witnesses;
 
-/// Chunks after which the driver gets control back.
-const CHUNKS_A_BATCH: usize = 8;
-/// The plan is made again when the heaps have grown by this factor, since the values drift.
-const PLAN_LIFE: u64 = 8;
-
-/// What has been learned under one mask, and the run of common heaps that is under way.
+/// What has been learned under one mask, and the pipeline, while no rare heap stops it.
 #[derive(Default)]
 pub struct Sparse {
     witnesses: Witnesses,
@@ -47,7 +43,7 @@ impl Sparse {
         self.pipeline = None;
     }
 
-    /// Appends a batch of common heaps, or as many as come before one that may be rare.
+    /// Appends some blocks of common heaps, or as many as come before one that may be rare.
     pub fn run(
         &mut self,
         space: &mut Space,
@@ -55,8 +51,10 @@ impl Sparse {
         setup: &Setup,
         until: u64,
     ) -> Result<Checked> {
-        let running =
-            self.pipeline.take().filter(|pipeline| history.len() / PLAN_LIFE <= pipeline.start);
+        let running = self
+            .pipeline
+            .take()
+            .filter(|pipeline| history.len() / tuning::PLAN_GROWTH_FACTOR <= pipeline.start);
         let mut pipeline =
             running.unwrap_or_else(|| Pipeline::new(space, history, setup, &mut self.witnesses));
         let checked = pipeline.run(space, &mut self.witnesses, history, setup, until)?;
@@ -68,7 +66,7 @@ impl Sparse {
 struct Pipeline {
     guesses: Lookahead,
     checker: Checker,
-    chunk_len: usize,
+    block_len: usize,
     /// Where the plan was made.
     start: u64,
 }
@@ -76,7 +74,8 @@ struct Pipeline {
 impl Pipeline {
     fn new(space: &Space, history: &History, setup: &Setup, witnesses: &mut Witnesses) -> Self {
         let guesser = Guesser::new(space, history, setup);
-        let recent = space.pack_latest_values(setup.tuning.platform, history, REACH);
+        let recent =
+            space.pack_latest_values(setup.tuning.platform, history, tuning::PROBE_REACH_HEAPS);
         witnesses.refresh(
             setup.tuning.platform,
             space,
@@ -86,17 +85,17 @@ impl Pipeline {
         );
         Self {
             checker: Checker::new(recent, space),
-            chunk_len: guesser.chunk_len().min(witnesses.chunk_len()),
+            block_len: guesser.block_len().min(witnesses.block_len()),
             start: history.len(),
             guesses: Lookahead::new(guesser),
         }
     }
 
-    /// Rare heaps come in bursts, and each wastes what was guessed beyond it. So batches start
+    /// Rare heaps come in bursts, and each wastes what was guessed beyond it. So steps start
     /// short after one.
-    fn batch_len(&self, space: &Space, len: u64) -> u64 {
-        let longest = (CHUNKS_A_BATCH * self.chunk_len) as u64;
-        1 << ((len - space.last_rare()) / 4).clamp(LANES as u64, longest).ilog2()
+    fn step_len(&self, space: &Space, len: u64) -> u64 {
+        let longest = (tuning::BLOCKS_PER_STEP * self.block_len) as u64;
+        1 << ((len - space.last_rare()) / 4).clamp(PROBE_BATCH_HEAPS as u64, longest).ilog2()
     }
 
     fn run(
@@ -107,18 +106,18 @@ impl Pipeline {
         setup: &Setup,
         until: u64,
     ) -> Result<Checked> {
-        let batch_len = self.batch_len(space, history.len());
-        let until = until.min(history.len() + batch_len);
-        let mut batch = Checked::default();
-        while history.len() < until && !batch.stopped {
-            let count = self.chunk_len.min((until - history.len()) as usize);
-            let ahead = [self.chunk_len.min(batch_len as usize), batch_len as usize];
-            let chunk = self.guesses.check_next(setup, count, ahead, |candidates| {
+        let step_len = self.step_len(space, history.len());
+        let until = until.min(history.len() + step_len);
+        let mut all = Checked::default();
+        while history.len() < until && !all.stopped {
+            let count = self.block_len.min((until - history.len()) as usize);
+            let ahead = [self.block_len.min(step_len as usize), step_len as usize];
+            let block = self.guesses.check_next(setup, count, ahead, |candidates| {
                 self.checker.check(candidates, space, witnesses, history, setup)
             })?;
-            batch = Checked { depth: batch.depth.max(chunk.depth), stopped: chunk.stopped };
+            all = Checked { depth: all.depth.max(block.depth), stopped: block.stopped };
         }
-        Ok(batch)
+        Ok(all)
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! ```text
 //! for each block of heaps:
-//!     far taps (they reach back over the block): marked for the whole block, a block ahead on other threads
-//!     for each run of 128 heaps in the block:
-//!         middle taps (offset 128 and up): marked for the whole run
+//!     far taps (they reach back over the block): marked a block ahead, on any thread
+//!     for each batch of 128 heaps in the block:
+//!         middle taps (offset 128 and up): marked for the whole batch
 //!         for each heap: try the values that are still free against the near taps
 //! ```
 //!
@@ -14,29 +14,16 @@
 //! Only the pages that often hold a candidate are marked. A heap whose candidate lies above them
 //! walks every tap.
 
+use super::super::Space;
+use super::tuning;
 use crate::generator::engine::Setup;
-use crate::generator::engine::splitting::Space;
-use crate::generator::engine::taps::{self, FreeValues, PAGE, PageTaps, RUN, TapStretches};
+use crate::generator::engine::taps::{
+    self, FreeValues, PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, Tap, TapVectors,
+};
 use crate::generator::vector::Platform;
 
 /// Stands for a heap that gives no common option, and for a candidate beyond the pages.
 const ABSENT: u16 = u16::MAX;
-/// Heaps in a block. Longer blocks read the far taps' sources from L1 more often, and leave more
-/// taps to one thread.
-const BLOCK: usize = 4 * RUN;
-/// Latest values from which the frequency of each page is judged.
-const SAMPLE: usize = 1 << 13;
-/// Cycles for one tap at one heap: marking one page, and walking it alone. Both are rounded from
-/// profiles.
-const MARK_CYCLES: f64 = 0.04;
-const WALK_CYCLES: f64 = 3.0;
-
-/// Heap n has an option worth `value(n - offset) ^ xor`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Tap {
-    offset: usize,
-    xor: u16,
-}
 
 pub struct Paged {
     /// Packed values: those that the taps read, and then the guesses.
@@ -44,12 +31,12 @@ pub struct Paged {
     /// How many of the guesses have not been handed out.
     ready: usize,
     reach: usize,
-    far: Level,
+    far: TapTier,
     /// The far taps' marks for the next block.
     far_marks: Vec<u8>,
     /// With threads, the far taps leave out the latest block, so that they can be marked beside it.
     looks_ahead: bool,
-    chain: Chain,
+    chain: PageChain,
 }
 
 impl Paged {
@@ -57,32 +44,39 @@ impl Paged {
     pub fn new(space: &Space, packed: &[u16], setup: &Setup) -> Self {
         let platform = setup.tuning.platform;
         let looks_ahead = setup.budget.threads > 1;
-        let far_from = if looks_ahead { 2 * BLOCK } else { BLOCK };
-        let reach = (space.reach() as usize).max(far_from).next_multiple_of(RUN) + RUN;
+        let far_from =
+            if looks_ahead { 2 * tuning::PAGE_BLOCK_HEAPS } else { tuning::PAGE_BLOCK_HEAPS };
+        let reach = (space.reach() as usize).max(far_from).next_multiple_of(PAGE_BATCH_HEAPS)
+            + PAGE_BATCH_HEAPS;
         let packed = [&vec![ABSENT; reach.saturating_sub(packed.len())], packed].concat();
 
         let taps = EchoedTaps::of(space);
-        let pages = Pages::choose(space, &taps, &packed[packed.len().saturating_sub(SAMPLE)..]);
-        let far = Level::new(platform, taps.reaching(far_from..usize::MAX), pages, &packed);
-        let middle = Level::new(platform, taps.reaching(RUN..far_from), pages, &packed);
+        let pages = Pages::choose(
+            space,
+            &taps,
+            &packed[packed.len().saturating_sub(tuning::SAMPLE_HEAPS as usize)..],
+        );
+        let far = TapTier::new(platform, taps.reaching(far_from..usize::MAX), pages, &packed);
+        let middle =
+            TapTier::new(platform, taps.reaching(PAGE_BATCH_HEAPS..far_from), pages, &packed);
         let mut far_marks = Vec::new();
         far.mark_block(setup, 0, &mut far_marks);
-        let chain = Chain::new(&taps, middle, pages, &packed);
+        let chain = PageChain::new(&taps, middle, pages, &packed);
         Self { packed, ready: 0, reach, far, far_marks, looks_ahead, chain }
     }
 
     /// What the arrays of the pages and the taps' lists take up, at most.
     pub fn bytes(space: &Space) -> u64 {
         let taps = (space.splits.len() * space.rare.len() + space.takes.len()) as u64;
-        let heaps = 2 * space.reach() + Level::LEAST_SLACK as u64;
+        let heaps = 2 * space.reach() + TapTier::LEAST_SLACK_HEAPS as u64;
         (Pages::held(space) as u64 + 4) * (heaps + 8 * taps)
     }
 
-    /// A rough cost, for sizing chunks.
-    pub fn cycles_a_heap(&self) -> f64 {
+    /// A rough cost, for sizing blocks.
+    pub fn cycles_per_heap(&self) -> f64 {
         let page_taps: usize =
             self.far.taps.iter().chain(&self.chain.middle.taps).map(PageTaps::count).sum();
-        60.0 + MARK_CYCLES * page_taps as f64
+        tuning::PAGE_CHAIN_CYCLES + tuning::CYCLES_PER_MARKED_PAGE * page_taps as f64
     }
 
     /// The next `count` candidates. Those after an [`ABSENT`] one mean nothing.
@@ -93,7 +87,7 @@ impl Paged {
         }
         while self.ready < count {
             self.guess_block(setup);
-            self.ready += BLOCK;
+            self.ready += tuning::PAGE_BLOCK_HEAPS;
         }
         let first = self.packed.len() - self.ready;
         self.ready -= count;
@@ -107,12 +101,12 @@ impl Paged {
         if self.looks_ahead {
             setup.budget.join(
                 || chain.guess_block(platform, packed),
-                || far.mark_block(setup, BLOCK, far_marks),
+                || far.mark_block(setup, tuning::PAGE_BLOCK_HEAPS, far_marks),
             );
-            far.push(platform, &packed[packed.len() - BLOCK..]);
+            far.push(platform, &packed[packed.len() - tuning::PAGE_BLOCK_HEAPS..]);
         } else {
             chain.guess_block(platform, packed);
-            far.push(platform, &packed[packed.len() - BLOCK..]);
+            far.push(platform, &packed[packed.len() - tuning::PAGE_BLOCK_HEAPS..]);
             far.mark_block(setup, 0, far_marks);
         }
     }
@@ -121,21 +115,21 @@ impl Paged {
 /// A game's moves to common values, with each rare heap listed once.
 struct EchoedTaps {
     /// By ascending offset.
-    splits: Vec<Tap>,
+    splits: Vec<Tap<u16>>,
     /// How much later than the first each splitting digit takes its tokens.
     echoes: Vec<usize>,
-    takes: Vec<Tap>,
+    takes: Vec<Tap<u16>>,
 }
 
 impl EchoedTaps {
     fn of(space: &Space) -> Self {
         let taken: Vec<usize> = space.splits.iter().map(|&(taken, _)| taken as usize).collect();
         let first = taken[0];
-        // An echo reaches back one run at most. In a longer code every digit has taps of its own.
-        let can_echo = taken.iter().all(|taken| taken - first <= RUN);
+        // An echo reaches back one batch at most. In a longer code every digit has taps of its own.
+        let can_echo = taken.iter().all(|taken| taken - first <= PAGE_BATCH_HEAPS);
         let tapped = if can_echo { &taken[..1] } else { &taken[..] };
         let tap = |offset: usize, value: u64| Tap { offset, xor: space.mask.pack(value) as u16 };
-        let mut splits: Vec<Tap> = space
+        let mut splits: Vec<Tap<u16>> = space
             .rare
             .iter()
             .flat_map(|rare| tapped.iter().map(|taken| tap(rare.heap as usize + taken, rare.value)))
@@ -154,14 +148,14 @@ impl EchoedTaps {
     }
 
     /// The splits with these offsets.
-    fn reaching(&self, offsets: std::ops::Range<usize>) -> &[Tap] {
+    fn reaching(&self, offsets: std::ops::Range<usize>) -> &[Tap<u16>] {
         let count_below = |offset: usize| self.splits.partition_point(|tap| tap.offset < offset);
         &self.splits[count_below(offsets.start)..count_below(offsets.end)]
     }
 
     /// The splits with offsets below `end`, under every digit, and all the takes.
-    fn spelled_out(&self, end: usize) -> impl Iterator<Item = Tap> {
-        let echoed = |tap: &Tap| {
+    fn spelled_out(&self, end: usize) -> impl Iterator<Item = Tap<u16>> {
+        let echoed = |tap: &Tap<u16>| {
             let tap = *tap;
             self.echoes.iter().map(move |echo| Tap { offset: tap.offset + echo, ..tap })
         };
@@ -179,22 +173,21 @@ struct Pages {
 
 impl Pages {
     fn held(space: &Space) -> usize {
-        space.largest_packed() as usize / PAGE + 1
+        space.largest_packed() as usize / PAGE_VALUES + 1
     }
 
     /// Marks the pages that cost less to mark than their candidates in `sample` would cost to walk
     /// for.
     fn choose(space: &Space, taps: &EchoedTaps, sample: &[u16]) -> Self {
         let held = Self::held(space);
-        let walk_cycles = WALK_CYCLES * taps.echoes.len() as f64;
+        let walk_cycles = tuning::CYCLES_PER_WALKED_TAP * taps.echoes.len() as f64;
         let mut counts = vec![0usize; held];
-        sample
-            .iter()
-            .filter(|&&value| value != ABSENT)
-            .for_each(|&value| counts[usize::from(value) / PAGE] += 1);
+        for &value in sample.iter().filter(|&&value| value != ABSENT) {
+            counts[usize::from(value) / PAGE_VALUES] += 1;
+        }
         let cost = |marked: usize| {
             let share_above = counts[marked..].iter().sum::<usize>() as f64 / sample.len() as f64;
-            MARK_CYCLES * marked as f64 + walk_cycles * share_above
+            tuning::CYCLES_PER_MARKED_PAGE * marked as f64 + walk_cycles * share_above
         };
         Self {
             held,
@@ -204,7 +197,7 @@ impl Pages {
 }
 
 /// Some taps, with the arrays of the pages as far back as they reach.
-struct Level {
+struct TapTier {
     /// For each page that is marked, what the taps give it, with the arrays starting `reach` before
     /// the first heap.
     taps: Vec<PageTaps>,
@@ -216,26 +209,31 @@ struct Level {
     reach: usize,
 }
 
-impl Level {
+impl TapTier {
     /// Room to append to before the arrays are moved back.
-    const LEAST_SLACK: usize = 4 * BLOCK;
+    const LEAST_SLACK_HEAPS: usize = 4 * tuning::PAGE_BLOCK_HEAPS;
 
-    fn new(platform: Platform, taps: &[Tap], pages: Pages, packed: &[u16]) -> Self {
-        let reach = taps.last().map_or(0, |tap| tap.offset).next_multiple_of(RUN);
+    fn new(platform: Platform, taps: &[Tap<u16>], pages: Pages, packed: &[u16]) -> Self {
+        let reach = taps.last().map_or(0, |tap| tap.offset).next_multiple_of(PAGE_BATCH_HEAPS);
         // An odd number of cache lines keeps the arrays out of each other's sets.
-        let stride = reach + (reach / 2).max(Self::LEAST_SLACK).next_multiple_of(RUN) + 64;
+        let stride = reach
+            + (reach / 2).max(Self::LEAST_SLACK_HEAPS).next_multiple_of(PAGE_BATCH_HEAPS)
+            + 64;
         let for_page = |page: usize| {
-            let sources = taps.iter().map(|tap| (page ^ (usize::from(tap.xor) / PAGE), tap));
-            let place = |source: usize, tap: &Tap| (source * stride + reach - tap.offset) as u32;
+            let sources = taps.iter().map(|tap| (page ^ (usize::from(tap.xor) / PAGE_VALUES), tap));
+            let place =
+                |source: usize, tap: &Tap<u16>| (source * stride + reach - tap.offset) as u32;
             let held = sources.filter(|&(source, _)| source < pages.held);
             PageTaps::new(
-                held.map(|(source, tap)| (place(source, tap), (tap.xor % PAGE as u16) as u8)),
+                held.map(|(source, tap)| {
+                    (place(source, tap), (tap.xor % PAGE_VALUES as u16) as u8)
+                }),
             )
         };
         let taps = (0..pages.marked).map(for_page).collect();
-        let mut level = Self { taps, arrays: vec![0; pages.held * stride], stride, len: 0, reach };
-        level.push(platform, &packed[packed.len() - reach..]);
-        level
+        let mut tier = Self { taps, arrays: vec![0; pages.held * stride], stride, len: 0, reach };
+        tier.push(platform, &packed[packed.len() - reach..]);
+        tier
     }
 
     fn push(&mut self, platform: Platform, values: &[u16]) {
@@ -260,39 +258,46 @@ impl Level {
 
     /// Writes the planes of every marked page for a block, on any threads.
     fn mark_block(&self, setup: &Setup, ahead: usize, marks: &mut Vec<u8>) {
-        marks.resize(2 * self.taps.len() * BLOCK, 0);
-        setup.budget.each_piece(marks, 2 * BLOCK, |first, planes| {
+        marks.resize(2 * self.taps.len() * tuning::PAGE_BLOCK_HEAPS, 0);
+        setup.budget.each_piece(marks, 2 * tuning::PAGE_BLOCK_HEAPS, |first, planes| {
             planes.fill(0);
-            let (lower, upper) = planes.split_at_mut(BLOCK);
-            self.mark(setup.tuning.platform, first / (2 * BLOCK), ahead, [lower, upper]);
+            let (lower, upper) = planes.split_at_mut(tuning::PAGE_BLOCK_HEAPS);
+            self.mark(
+                setup.tuning.platform,
+                first / (2 * tuning::PAGE_BLOCK_HEAPS),
+                ahead,
+                [lower, upper],
+            );
         });
     }
 }
 
-/// The part that one thread must do, run after run.
-struct Chain {
+/// The part that one thread must do, batch after batch.
+struct PageChain {
     /// The far taps' marks for the block in hand.
     far_marks: Vec<u8>,
-    middle: Level,
-    /// For each plane, the far and middle marks of the run before, which echo into this one, and of
-    /// this run.
-    marks: Vec<[[u8; RUN]; 2]>,
+    middle: TapTier,
+    /// For each plane, the far and middle marks of the batch before, which echo into this one, and
+    /// of this batch.
+    marks: Vec<[[u8; PAGE_BATCH_HEAPS]; 2]>,
     echoes: Vec<usize>,
     free: FreeValues,
-    near: TapStretches,
-    every_tap: Vec<Tap>,
+    near: TapVectors,
+    every_tap: Vec<Tap<u16>>,
     pages: Pages,
 }
 
-impl Chain {
-    fn new(taps: &EchoedTaps, middle: Level, pages: Pages, packed: &[u16]) -> Self {
+impl PageChain {
+    fn new(taps: &EchoedTaps, middle: TapTier, pages: Pages, packed: &[u16]) -> Self {
         let mut chain = Self {
             far_marks: Vec::new(),
             middle,
-            marks: vec![[[0; RUN]; 2]; 2 * pages.marked],
+            marks: vec![[[0; PAGE_BATCH_HEAPS]; 2]; 2 * pages.marked],
             echoes: taps.echoes.clone(),
             free: FreeValues::default(),
-            near: TapStretches::new(taps.spelled_out(RUN).map(|tap| (tap.offset, tap.xor))),
+            near: TapVectors::new(
+                taps.spelled_out(PAGE_BATCH_HEAPS).map(|tap| (tap.offset, tap.xor)),
+            ),
             every_tap: taps.spelled_out(usize::MAX).collect(),
             pages,
         };
@@ -301,41 +306,41 @@ impl Chain {
         chain
     }
 
-    /// Marks the latest heaps, as far as they echo into the first run.
+    /// Marks the latest heaps, as far as they echo into the first batch.
     fn mark_heaps_that_echo(&mut self, taps: &EchoedTaps, packed: &[u16]) {
         for back in 1..=self.echoes.last().copied().unwrap_or(0) {
-            for tap in taps.reaching(RUN..usize::MAX) {
+            for tap in taps.reaching(PAGE_BATCH_HEAPS..usize::MAX) {
                 let option = usize::from(packed[packed.len() - back - tap.offset] ^ tap.xor);
                 if let Some([_, latest]) = self.marks.get_mut(option / 8) {
-                    latest[RUN - back] |= 1 << (option % 8);
+                    latest[PAGE_BATCH_HEAPS - back] |= 1 << (option % 8);
                 }
             }
         }
     }
 
     fn guess_block(&mut self, platform: Platform, packed: &mut Vec<u16>) {
-        for run in 0..BLOCK / RUN {
-            self.mark_run(platform, run);
+        for batch in 0..tuning::PAGE_BLOCK_HEAPS / PAGE_BATCH_HEAPS {
+            self.mark_batch(platform, batch);
             self.free.fill(
                 platform,
                 self.marks.as_flattened().as_flattened(),
-                2 * RUN,
+                2 * PAGE_BATCH_HEAPS,
                 &self.echoes,
             );
-            packed.resize(packed.len() + RUN, ABSENT);
+            packed.resize(packed.len() + PAGE_BATCH_HEAPS, ABSENT);
             taps::try_free_values(platform, &self.near, &self.free, packed, &|before| {
                 self.walk_every_tap(before)
             });
-            self.middle.push(platform, &packed[packed.len() - RUN..]);
+            self.middle.push(platform, &packed[packed.len() - PAGE_BATCH_HEAPS..]);
         }
     }
 
-    fn mark_run(&mut self, platform: Platform, run: usize) {
+    fn mark_batch(&mut self, platform: Platform, batch: usize) {
         for ([earlier, latest], far) in
-            self.marks.iter_mut().zip(self.far_marks.chunks_exact(BLOCK))
+            self.marks.iter_mut().zip(self.far_marks.chunks_exact(tuning::PAGE_BLOCK_HEAPS))
         {
             *earlier = *latest;
-            latest.copy_from_slice(&far[run * RUN..(run + 1) * RUN]);
+            latest.copy_from_slice(&far[batch * PAGE_BATCH_HEAPS..(batch + 1) * PAGE_BATCH_HEAPS]);
         }
         for (page, [[_, lower], [_, upper]]) in self.marks.as_chunks_mut().0.iter_mut().enumerate()
         {
@@ -346,7 +351,7 @@ impl Chain {
     /// The candidate of the heap after `before`, which lies above the marked pages.
     #[cold]
     fn walk_every_tap(&self, before: &[u16]) -> u16 {
-        let beyond = PAGE * self.pages.held;
+        let beyond = PAGE_VALUES * self.pages.held;
         let mut is_option = vec![false; beyond + 1];
         for tap in &self.every_tap {
             is_option[usize::from(before[before.len() - tap.offset] ^ tap.xor).min(beyond)] = true;

@@ -1,16 +1,14 @@
 //! Computes heaps again that are known to be common, which takes the candidates alone.
 
+use super::super::Space;
 use super::guesser::Guesser;
+use super::tuning;
 use super::unpacker::Unpacker;
 use crate::base::error::{Result, invalid};
 use crate::base::values::{Values, width_of};
-use crate::generator::engine::splitting::Space;
-use crate::generator::engine::taps::GROUP;
+use crate::generator::engine::taps::BYTE_BATCH_HEAPS;
 use crate::generator::engine::{Engine, History, Setup, Step};
 use crate::generator::vector;
-
-/// Heaps replayed one by one before the driver gets control back.
-const HEAPS_A_CALL: u64 = 1024;
 
 pub struct Replayer {
     space: Space,
@@ -36,13 +34,13 @@ impl Replayer {
         free.find(|&value| self.space.mask.is_common(history.len(), value)).unwrap_or(0)
     }
 
-    fn append_chunk(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
+    fn append_block(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let start = history.len();
         let guesser = self.guesser.get_or_insert_with(|| Guesser::new(&self.space, history, setup));
-        let count = guesser.chunk_len().min((until - start) as usize);
+        let count = guesser.block_len().min((until - start) as usize);
         let mut packed = Values::default();
         guesser.guess(setup, count, &mut packed);
-        packed.resize(count.next_multiple_of(GROUP), 0);
+        packed.resize(count.next_multiple_of(BYTE_BATCH_HEAPS), 0);
         let width = width_of(self.space.max_value);
         let values = self.unpacker.unpack(
             setup.tuning.platform,
@@ -60,9 +58,9 @@ impl Engine for Replayer {
         let start = history.len();
         // The engine's own taps are in memory too.
         if Guesser::handles(&self.space, &setup.budget, 2) {
-            self.append_chunk(history, setup, until)?;
+            self.append_block(history, setup, until)?;
         } else {
-            for _ in start..until.min(start + HEAPS_A_CALL) {
+            for _ in start..until.min(start + tuning::SINGLY_REPLAYED_HEAPS_PER_STEP) {
                 history.push(self.next_candidate(history))?;
             }
         }

@@ -2,31 +2,28 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::witness::REACH;
+use super::super::Space;
+use super::super::kernel::{self, Packed};
+use super::tuning;
 use crate::base::values::{Slice, Value, Values};
-use crate::generator::engine::splitting::Space;
-use crate::generator::engine::splitting::kernel::{self, Packed};
 use crate::generator::vector::Platform;
 
 /// A move's echoes, and its shift by up to seven bits, must stay within one word.
-const LONGEST_ECHO: usize = 56;
+const MOST_ECHO_HEAPS: usize = 56;
 /// No move reaches back farther, since a probe reads a word before its start.
-const FARTHEST: usize = REACH - 64 - LONGEST_ECHO;
-/// Each digit tries this many parts before any tries the rest, since one may have witnesses where
-/// another has none.
-const FIRST_PARTS: usize = 1024;
+const MOST_OFFSET_HEAPS: usize = tuning::PROBE_REACH_HEAPS - 64 - MOST_ECHO_HEAPS;
 
 /// A move that is worth the rare value in hand from each heap that has `partner` at `offset` before
 /// it.
 #[derive(Clone, Copy)]
-pub struct Move {
+pub struct SmallMove {
     pub offset: usize,
     /// Bit `e` says that the same holds at `offset + e`, under another digit. Bit 0 is set.
     pub echoes: u64,
     pub partner: u16,
 }
 
-impl Move {
+impl SmallMove {
     pub fn depth(&self) -> usize {
         self.offset + self.echoes.ilog2() as usize
     }
@@ -45,7 +42,7 @@ impl Move {
 }
 
 /// A splitting digit, with the digits near it that leave the same splits a few heaps apart.
-struct Digit {
+struct EchoedDigit {
     taken: usize,
     /// What the first of those digits takes.
     first_taken: usize,
@@ -56,10 +53,10 @@ struct Digit {
 pub struct SmallHeaps {
     /// Their packed values, down to heap 1.
     reversed: Values,
-    digits: Vec<Digit>,
+    digits: Vec<EchoedDigit>,
     /// The amounts that leave one heap whose value is rare here, if it is common there.
     takes: Vec<usize>,
-    /// How many of the latest [`REACH`] heaps have each packed value.
+    /// How many of the latest [`tuning::PROBE_REACH_HEAPS`] heaps have each packed value.
     frequencies: Vec<u32>,
 }
 
@@ -67,15 +64,19 @@ impl SmallHeaps {
     /// For the heaps from `start` on. `recent` are the packed values just before it.
     pub fn new(platform: Platform, space: &Space, head: Slice, start: u64, recent: Slice) -> Self {
         // Below half the total, a part never equals its partner.
-        let parts =
-            head.take((start.saturating_sub(space.code.prefix_len()) / 2).min(REACH as u64));
+        let parts = head.take(
+            (start.saturating_sub(space.code.prefix_len()) / 2)
+                .min(tuning::PROBE_REACH_HEAPS as u64),
+        );
         let reversed = match recent.width() {
             1 => Values::U8(pack_reversed(platform, space, parts)),
             _ => Values::U16(pack_reversed(platform, space, parts)),
         };
         let mut frequencies = vec![0; space.largest_packed() as usize + 1];
         for value in recent.iter() {
-            frequencies.get_mut(value as usize).into_iter().for_each(|count| *count += 1);
+            if let Some(count) = frequencies.get_mut(value as usize) {
+                *count += 1;
+            }
         }
         let takes = space
             .takes
@@ -85,7 +86,7 @@ impl SmallHeaps {
         Self {
             reversed,
             digits: digits_of(space),
-            takes: takes.filter(|&taken| taken < FARTHEST).collect(),
+            takes: takes.filter(|&taken| taken < MOST_OFFSET_HEAPS).collect(),
             frequencies,
         }
     }
@@ -104,30 +105,30 @@ fn pack_reversed<P: Value>(platform: Platform, space: &Space, values: Slice) -> 
     packed
 }
 
-fn digits_of(space: &Space) -> Vec<Digit> {
+fn digits_of(space: &Space) -> Vec<EchoedDigit> {
     let mut amounts: Vec<usize> = space.splits.iter().map(|&(taken, _)| taken as usize).collect();
-    amounts.retain(|&taken| taken < FARTHEST);
+    amounts.retain(|&taken| taken < MOST_OFFSET_HEAPS);
     let mut digits = Vec::new();
     let mut rest = &amounts[..];
     while let Some(&first_taken) = rest.first() {
         let (near, later) =
-            rest.split_at(rest.partition_point(|taken| taken - first_taken <= LONGEST_ECHO));
+            rest.split_at(rest.partition_point(|taken| taken - first_taken <= MOST_ECHO_HEAPS));
         let echoes = near.iter().map(|taken| 1 << (taken - first_taken)).sum();
-        digits.extend(near.iter().map(|&taken| Digit { taken, first_taken, echoes }));
+        digits.extend(near.iter().map(|&taken| EchoedDigit { taken, first_taken, echoes }));
         rest = later;
     }
     digits
 }
 
-/// The packed values of a chunk of heaps, after [`REACH`] earlier ones.
-pub struct Chunk<'a, P> {
+/// The packed values of a block of heaps, after [`tuning::PROBE_REACH_HEAPS`] earlier ones.
+pub struct PackedBlock<'a, P> {
     pub platform: Platform,
     pub small: &'a SmallHeaps,
     reversed: &'a [P],
     packed: &'a [P],
 }
 
-impl<'a, P: Packed> Chunk<'a, P> {
+impl<'a, P: Packed> PackedBlock<'a, P> {
     /// `P` must be as wide as the small heaps' packed values.
     pub fn new(platform: Platform, small: &'a SmallHeaps, packed: &'a [P]) -> Self {
         debug_assert_eq!(small.reversed.width(), size_of::<P>());
@@ -140,7 +141,7 @@ impl<'a, P: Packed> Chunk<'a, P> {
     }
 
     pub fn len(&self) -> usize {
-        self.packed.len() - REACH
+        self.packed.len() - tuning::PROBE_REACH_HEAPS
     }
 
     /// Visits the moves that leave only common heaps and are worth `value` from the heap at
@@ -150,21 +151,26 @@ impl<'a, P: Packed> Chunk<'a, P> {
         &self,
         value: u16,
         index: usize,
-        mut visit: impl FnMut(Move) -> ControlFlow<B>,
+        mut visit: impl FnMut(SmallMove) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         for &offset in &self.small.takes {
-            if self.packed[REACH + index - offset].into() == u64::from(value) {
-                visit(Move { offset, echoes: 1, partner: value })?;
+            if self.packed[tuning::PROBE_REACH_HEAPS + index - offset].into() == u64::from(value) {
+                visit(SmallMove { offset, echoes: 1, partner: value })?;
             }
         }
-        for parts in [1..FIRST_PARTS + 1, FIRST_PARTS + 1..self.reversed.len() + 1] {
+        for parts in [
+            1..tuning::FIRST_PARTS_PER_DIGIT + 1,
+            tuning::FIRST_PARTS_PER_DIGIT + 1..self.reversed.len() + 1,
+        ] {
             for digit in &self.small.digits {
-                let mut parts =
-                    parts.start..parts.end.min(FARTHEST - digit.taken).min(self.reversed.len() + 1);
-                while let Some((part, partner)) =
-                    self.least_part(value, REACH + index - digit.taken, &mut parts)
-                {
-                    visit(Move {
+                let mut parts = parts.start
+                    ..parts.end.min(MOST_OFFSET_HEAPS - digit.taken).min(self.reversed.len() + 1);
+                while let Some((part, partner)) = self.least_part(
+                    value,
+                    tuning::PROBE_REACH_HEAPS + index - digit.taken,
+                    &mut parts,
+                ) {
+                    visit(SmallMove {
                         offset: part + digit.first_taken,
                         echoes: digit.echoes,
                         partner,
@@ -200,21 +206,21 @@ impl<'a, P: Packed> Chunk<'a, P> {
     }
 
     /// How many times `witness` serves the heaps at these indices.
-    pub fn count_served(&self, witness: &Move, indices: &[u32]) -> usize {
+    pub fn count_served(&self, witness: &SmallMove, indices: &[u32]) -> usize {
         let partner = P::truncated(witness.partner.into());
         let mut served = 0;
         for offset in witness.offsets() {
-            let partners = &self.packed[REACH - offset..];
+            let partners = &self.packed[tuning::PROBE_REACH_HEAPS - offset..];
             served += indices.iter().filter(|&&index| partners[index as usize] == partner).count();
         }
         served
     }
 
     /// Keeps the indices of the heaps that `witness` does not serve.
-    pub fn drop_served(&self, witness: &Move, indices: &mut Vec<u32>) {
+    pub fn drop_served(&self, witness: &SmallMove, indices: &mut Vec<u32>) {
         let partner = P::truncated(witness.partner.into());
         for offset in witness.offsets() {
-            let partners = &self.packed[REACH - offset..];
+            let partners = &self.packed[tuning::PROBE_REACH_HEAPS - offset..];
             // Without a branch, since which heaps are served is unpredictable.
             let mut kept = 0;
             for at in 0..indices.len() {

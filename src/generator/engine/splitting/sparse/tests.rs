@@ -3,12 +3,13 @@
 
 use fastrand::Rng;
 
+use super::super::kernel::PROBE_BATCH_HEAPS;
+use super::super::{Mask, Space};
 use super::Replayer;
 use super::checker::below_bound;
-use super::witness::{REACH, Unsettled, Witnesses};
+use super::tuning;
+use super::witness::{Unsettled, Witnesses};
 use crate::base::values::{Slice, Values};
-use crate::generator::engine::splitting::kernel::LANES;
-use crate::generator::engine::splitting::{Mask, Space};
 use crate::generator::engine::tests::{assert_same, by_definition, check, compute, game, setup};
 use crate::generator::engine::{Computation, Cursor, Engine, History, Quantity, Setup};
 use crate::generator::vector::Platform;
@@ -20,7 +21,8 @@ struct Scene {
     head: Values,
     /// The heap of the first candidate.
     start: u64,
-    /// The packed values of the [`REACH`] heaps before it, and then the candidates.
+    /// The packed values of the [`tuning::PROBE_REACH_HEAPS`] heaps before it, and then the
+    /// candidates.
     packed: Values,
     ranks: Values,
 }
@@ -41,7 +43,7 @@ impl Scene {
         let raise = raises[rng.usize(..3)];
         let common_value = |rng: &mut Rng| rng.u64(..common_values) + raise * rng.u64(..2);
         space.max_value = 2 * (raise + common_values) - 1;
-        let small_heaps = [12, 70, 1500, REACH as u64][rng.usize(..4)];
+        let small_heaps = [12, 70, 1500, tuning::PROBE_REACH_HEAPS as u64][rng.usize(..4)];
         // About as many small heaps are common whatever their number, so that some witnesses lie
         // deep.
         let small_value =
@@ -49,8 +51,10 @@ impl Scene {
         let head: Values = (0..small_heaps).map(small_value).collect();
         let absent = (1 << (8 * width)) - 1;
         let packed_value = |_| if rng.u8(..10) == 0 { absent } else { common_value(rng) };
-        let packed: Values = (0..REACH + LANES).map(packed_value).collect();
-        let mut ranks: Values = (0..LANES).map(|_| rng.u64(..=common_values.min(9))).collect();
+        let packed: Values =
+            (0..tuning::PROBE_REACH_HEAPS + PROBE_BATCH_HEAPS).map(packed_value).collect();
+        let mut ranks: Values =
+            (0..PROBE_BATCH_HEAPS).map(|_| rng.u64(..=common_values.min(9))).collect();
         ranks.widen(width);
         let start = [small_heaps + 300, 1 << 20, 1 << 30][rng.usize(..3)];
         Self { space, head, start, packed, ranks }
@@ -61,7 +65,7 @@ impl Scene {
     }
 
     fn refresh(&self, witnesses: &mut Witnesses) {
-        let recent = self.packed.as_slice().take(REACH as u64);
+        let recent = self.packed.as_slice().take(tuning::PROBE_REACH_HEAPS as u64);
         witnesses.refresh(
             Platform::fastest(),
             &self.space,
@@ -71,7 +75,7 @@ impl Scene {
         );
     }
 
-    /// Holds one chunk against brute force. Counts the witnesses that were not found, and those
+    /// Holds one block against brute force. Counts the witnesses that were not found, and those
     /// that were.
     fn check(&self, witnesses: &mut Witnesses, setup: &Setup, counts: &mut [usize; 2]) {
         let ranks = self.ranks.as_slice();
@@ -89,7 +93,10 @@ impl Scene {
                         "{code}, {index}"
                     );
                 } else {
-                    assert!(nearest.is_none_or(|depth| depth > REACH - 256), "{code}, {index}");
+                    assert!(
+                        nearest.is_none_or(|depth| depth > tuning::PROBE_REACH_HEAPS - 256),
+                        "{code}, {index}"
+                    );
                 }
                 counts[usize::from(is_settled)] += 1;
             }
@@ -101,7 +108,9 @@ impl Scene {
     fn nearest_witness(&self, small: &[(usize, u64)], index: usize, rare: u64) -> Option<usize> {
         let present =
             |at| Some(self.packed.as_slice().get(at)).filter(|&value| value != self.absent());
-        let before = |offset: usize| (REACH + index).checked_sub(offset).and_then(present);
+        let before = |offset: usize| {
+            (tuning::PROBE_REACH_HEAPS + index).checked_sub(offset).and_then(present)
+        };
         let takes = self.space.takes.iter().filter(|&&taken| !self.space.take_keeps_class(taken));
         let by_taking =
             takes.map(|&taken| taken as usize).filter(|&taken| before(taken) == Some(rare));
@@ -145,9 +154,11 @@ fn a_heap_is_settled_only_by_a_true_witness_within_the_depth() {
 #[test]
 fn a_far_digit_tries_only_the_parts_that_keep_it_within_reach() {
     let mut rng = Rng::with_seed(3);
-    let far_digit = format!("0.{}4", "0".repeat(REACH / 2));
+    let far_digit = format!("0.{}4", "0".repeat(tuning::PROBE_REACH_HEAPS / 2));
     let mut scenes = std::iter::repeat_with(|| Scene::random(&far_digit, &mut rng));
-    let scene = scenes.find(|scene| scene.head.len() == REACH && scene.start >= 1 << 20).unwrap();
+    let scene = scenes
+        .find(|scene| scene.head.len() == tuning::PROBE_REACH_HEAPS && scene.start >= 1 << 20)
+        .unwrap();
     let mut witnesses = Witnesses::default();
     let mut counts = [0; 2];
     scene.refresh(&mut witnesses);
@@ -166,7 +177,7 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
         scene.refresh(&mut witnesses);
         scene.check(&mut witnesses, &setup, &mut counts);
 
-        // Some values stay away for a chunk, and probes still point at their planes.
+        // Some values stay away for a block, and probes still point at their planes.
         let absent = scene.absent();
         scene.packed = scene
             .packed
@@ -176,12 +187,12 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
             .collect();
         scene.check(&mut witnesses, &setup, &mut counts);
 
-        // With more values, chunks are shorter and the planes lie elsewhere. This chunk fills them.
+        // With more values, blocks are shorter and the planes lie elsewhere. This block fills them.
         scene.space.max_value = 2047;
         scene.refresh(&mut witnesses);
-        while scene.ranks.len() < witnesses.chunk_len() {
-            scene.packed.extend(scene.packed.clone().as_slice().take(LANES as u64));
-            scene.ranks.extend(scene.ranks.clone().as_slice().take(LANES as u64));
+        while scene.ranks.len() < witnesses.block_len() {
+            scene.packed.extend(scene.packed.clone().as_slice().take(PROBE_BATCH_HEAPS as u64));
+            scene.ranks.extend(scene.ranks.clone().as_slice().take(PROBE_BATCH_HEAPS as u64));
         }
         scene.check(&mut witnesses, &setup, &mut counts);
     }

@@ -1,7 +1,7 @@
 //! Turning packed candidates into values.
 
+use super::super::Mask;
 use crate::base::values::{Slice, Values};
-use crate::generator::engine::splitting::Mask;
 use crate::generator::vector::Platform;
 
 #[derive(Default)]

@@ -1,11 +1,11 @@
-//! What many moves give a run of heaps, as a product of Boolean matrices.
+//! What many moves give a batch of heaps, as a product of Boolean matrices.
 //!
 //! A value is a *row*, its higher bits, and a *column*, its lowest four. With one bit for each
 //! heap,
 //!
 //! ```text
 //! for each move:
-//!     unpack the bit slices of the heaps that it leaves into a plane for each row and for each column
+//!     unpack the bit slices of the heaps that it leaves into a plane for each row and column
 //!     for each value: options[value] |= rows[value / 16] & columns[value % 16]
 //! ```
 //!
@@ -19,25 +19,25 @@ use std::ops::Range;
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
-use crate::generator::engine::taps::RUN;
+use crate::generator::engine::taps::PAGE_BATCH_HEAPS;
 use crate::generator::vector::{Platform, kernel, load};
 
-/// The heaps of a [`Line`].
-pub const LINE: usize = 512;
-const LINE_WORDS: usize = LINE / 64;
+/// The heaps of a [`BatchBits`].
+pub const PRODUCT_BATCH_HEAPS: usize = 512;
+const BATCH_WORDS: usize = PRODUCT_BATCH_HEAPS / 64;
 /// The values of a row.
-pub const COLUMNS: usize = 16;
+pub const ROW_VALUES: usize = 16;
 /// The fewest and the most bit slices.
 pub const SLICES: Range<usize> = 8..12;
-/// Moves that are unpacked together. Their planes and a line of every value should fit L1.
-const MOVES_AT_ONCE: usize = 8;
+/// Moves that are unpacked together. Their planes and a batch of every value should fit L1.
+const MOVES_PER_PASS: usize = 8;
 /// Rows that are unpacked together, for the same reason.
-const MOST_ROWS: usize = 32;
+const ROWS_PER_PASS: usize = 32;
 
-/// One bit for each of some consecutive heaps.
+/// One bit for each heap of a batch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
-pub struct Line(pub [u64; LINE_WORDS]);
+pub struct BatchBits(pub [u64; BATCH_WORDS]);
 
 /// For each bit of some values, the plane of that bit.
 #[derive(Clone, Copy)]
@@ -48,38 +48,38 @@ pub struct Sliced<'a> {
     pub slices: usize,
 }
 
-/// Adds what `moves` give to the lines of heaps from place `first` of the slices on.
-/// For each line of heaps, `options` has a [`Line`] for each value of the lowest `rows`.
+/// Adds what `moves` give to the batches of heaps from place `first` of the slices on.
+/// For each batch of heaps, `options` has a [`BatchBits`] for each value of the lowest `rows`.
 pub fn add_options(
     platform: Platform,
     source: Sliced,
     first: usize,
     moves: &[u32],
     rows: usize,
-    options: &mut [Line],
+    options: &mut [BatchBits],
 ) {
-    let rows_a_pass = rows.div_ceil(rows.div_ceil(MOST_ROWS));
-    for first_row in (0..rows).step_by(rows_a_pass) {
-        let pass = Pass {
+    let rows_per_pass = rows.div_ceil(rows.div_ceil(ROWS_PER_PASS));
+    for first_row in (0..rows).step_by(rows_per_pass) {
+        let pass = ProductPass {
             words: source.words,
             first,
             moves,
-            rows: first_row..rows.min(first_row + rows_a_pass),
+            rows: first_row..rows.min(first_row + rows_per_pass),
         };
-        let lines = options.chunks_exact_mut(rows * COLUMNS);
-        let mut lines: Vec<_> =
-            lines.map(|line| &mut line.as_chunks_mut().0[pass.rows.clone()]).collect();
+        let batches = options.chunks_exact_mut(rows * ROW_VALUES);
+        let mut batches: Vec<_> =
+            batches.map(|batch| &mut batch.as_chunks_mut().0[pass.rows.clone()]).collect();
         match source.slices {
-            8 => kernel!(platform, simd => multiply::<_, 8>(simd, &pass, &mut lines)),
-            9 => kernel!(platform, simd => multiply::<_, 9>(simd, &pass, &mut lines)),
-            10 => kernel!(platform, simd => multiply::<_, 10>(simd, &pass, &mut lines)),
-            11 => kernel!(platform, simd => multiply::<_, 11>(simd, &pass, &mut lines)),
+            8 => kernel!(platform, simd => multiply::<_, 8>(simd, &pass, &mut batches)),
+            9 => kernel!(platform, simd => multiply::<_, 9>(simd, &pass, &mut batches)),
+            10 => kernel!(platform, simd => multiply::<_, 10>(simd, &pass, &mut batches)),
+            11 => kernel!(platform, simd => multiply::<_, 11>(simd, &pass, &mut batches)),
             slices => unreachable!("{slices} slices are not within {SLICES:?}"),
         }
     }
 }
 
-struct Pass<'a> {
+struct ProductPass<'a> {
     words: &'a [u64],
     first: usize,
     moves: &'a [u32],
@@ -89,25 +89,30 @@ struct Pass<'a> {
 /// What one move leaves of a vector of heaps.
 #[derive(Clone, Copy)]
 struct Unpacked<S: Simd> {
-    columns: [S::u64s; COLUMNS],
+    columns: [S::u64s; ROW_VALUES],
     /// From the start of the four in which the first row of the pass lies.
-    rows: [S::u64s; MOST_ROWS + 4],
+    rows: [S::u64s; ROWS_PER_PASS + 4],
 }
 
-type Row = [Line; COLUMNS];
+type ValueRow = [BatchBits; ROW_VALUES];
 
 #[simd]
-fn multiply<S: Simd, const BITS: usize>(simd: S, pass: &Pass, lines: &mut [&mut [Row]]) {
+fn multiply<S: Simd, const BITS: usize>(
+    simd: S,
+    pass: &ProductPass,
+    batches: &mut [&mut [ValueRow]],
+) {
     let bytes: &[u8] = bytemuck::cast_slice(pass.words);
     let stride = bytes.len() / BITS;
     let slices: [&[u8]; BITS] = std::array::from_fn(|bit| &bytes[bit * stride..][..stride]);
     let none = S::u64s::splat(simd, 0);
     let mut unpacked =
-        [Unpacked::<S> { columns: [none; COLUMNS], rows: [none; MOST_ROWS + 4] }; MOVES_AT_ONCE];
-    for moves in pass.moves.chunks(MOVES_AT_ONCE) {
-        for (line, rows) in lines.iter_mut().enumerate() {
-            for word in (0..LINE_WORDS).step_by(S::u64s::LEN) {
-                let heap = pass.first + line * LINE + 64 * word;
+        [Unpacked::<S> { columns: [none; ROW_VALUES], rows: [none; ROWS_PER_PASS + 4] };
+            MOVES_PER_PASS];
+    for moves in pass.moves.chunks(MOVES_PER_PASS) {
+        for (batch, rows) in batches.iter_mut().enumerate() {
+            for word in (0..BATCH_WORDS).step_by(S::u64s::LEN) {
+                let heap = pass.first + batch * PRODUCT_BATCH_HEAPS + 64 * word;
                 for (&taken, unpacked) in moves.iter().zip(&mut unpacked) {
                     unpack(simd, slices, heap - taken as usize, &pass.rows, unpacked);
                 }
@@ -175,7 +180,7 @@ fn add_rows<S: Simd>(
     simd: S,
     moves: &[Unpacked<S>],
     first_row: usize,
-    rows: &mut [Row],
+    rows: &mut [ValueRow],
     word: usize,
 ) {
     let (threes, rest) = rows.as_chunks_mut::<3>();
@@ -195,14 +200,14 @@ fn add_tiles<S: Simd, const ROWS: usize>(
     simd: S,
     moves: &[Unpacked<S>],
     first_row: usize,
-    rows: &mut [Row; ROWS],
+    rows: &mut [ValueRow; ROWS],
     word: usize,
 ) {
     // AVX-512 has 32 registers, and the others are taken to have 16.
     const MOST_WIDTH: usize = 8;
-    let width = if S::u64s::LEN == LINE_WORDS { MOST_WIDTH } else { MOST_WIDTH / 2 };
+    let width = if S::u64s::LEN == BATCH_WORDS { MOST_WIDTH } else { MOST_WIDTH / 2 };
     let words = word..word + S::u64s::LEN;
-    for first_column in (0..COLUMNS).step_by(width) {
+    for first_column in (0..ROW_VALUES).step_by(width) {
         let mut sums = [[S::u64s::splat(simd, 0); MOST_WIDTH]; ROWS];
         for row in 0..ROWS {
             for column in 0..width {
@@ -229,24 +234,29 @@ fn add_tiles<S: Simd, const ROWS: usize>(
     }
 }
 
-/// Turns one [`RUN`] of a line's options into planes of bytes: bit `k` of a heap's byte in plane
+/// Turns a quarter of a batch's options into planes of bytes: bit `k` of a heap's byte in plane
 /// `j` is value `8 * j + k`.
 pub fn options_as_bytes(
     platform: Platform,
-    options: &[Line],
-    run: usize,
-    planes: &mut [[u8; RUN]],
+    options: &[BatchBits],
+    quarter: usize,
+    planes: &mut [[u8; PAGE_BATCH_HEAPS]],
 ) {
-    kernel!(platform, simd => spread_bits(simd, options, run * RUN / 64, planes));
+    kernel!(platform, simd => spread_bits(simd, options, quarter * PAGE_BATCH_HEAPS / 64, planes));
 }
 
 #[simd]
-fn spread_bits<S: Simd>(simd: S, options: &[Line], first_word: usize, planes: &mut [[u8; RUN]]) {
+fn spread_bits<S: Simd>(
+    simd: S,
+    options: &[BatchBits],
+    first_word: usize,
+    planes: &mut [[u8; PAGE_BATCH_HEAPS]],
+) {
     for (eight, plane) in options.as_chunks::<8>().0.iter().zip(planes) {
         for (word, bytes) in (first_word..).zip(plane.as_chunks_mut::<64>().0) {
             let mut sum = u8x64::splat(simd, 0);
-            for (place, line) in eight.iter().enumerate() {
-                sum = mask8x64::from_bitmask(simd, line.0[word]).select(sum + (1u8 << place), sum);
+            for (place, batch) in eight.iter().enumerate() {
+                sum = mask8x64::from_bitmask(simd, batch.0[word]).select(sum + (1u8 << place), sum);
             }
             sum.store_slice(bytes);
         }

@@ -2,7 +2,7 @@
 //!
 //! | One set is | The other is | Kernel | Bound by |
 //! |---|---|---|---|
-//! | a list, all alike modulo 8 | a plane | [`clear_aligned`] | one unaligned load for each vector |
+//! | a list, alike modulo 8 | a plane | [`clear_aligned`] | an unaligned load for each vector |
 //! | a list | a plane | [`clear_shifted`] | two loads and two shifts for each vector |
 //! | a list | a list | [`clear_pairs`] | a store for each pair |
 //! | found on the way | short moves | [`take_in_order`] | the latency from one heap to the next |
@@ -12,21 +12,21 @@ use fearless_simd_macros::simd;
 
 use crate::generator::vector::{Platform, kernel, load};
 
-/// The bits that are cleared together. They fill the registers of AVX2, and a read of them wastes
-/// only a ninth of the cache lines that it touches.
-pub const SHEET: usize = 4096;
-const SHEET_BYTES: usize = SHEET / 8;
-/// Bytes of a sheet that [`ShortMoves`] clears or skips as one.
-const LINE_BYTES: usize = 64;
+/// The heaps of a batch, whose bits are cleared together. They fill the registers of AVX2, and a
+/// read of them wastes only a ninth of the cache vectors that it touches.
+pub const SIEVE_BATCH_HEAPS: usize = 4096;
+const BATCH_BYTES: usize = SIEVE_BATCH_HEAPS / 8;
+/// Bytes of a batch that [`ShortMoves`] clears or skips as one.
+const VECTOR_BYTES: usize = 64;
 
-pub type Sheet = [u64; SHEET / 64];
+pub type SieveBatch = [u64; SIEVE_BATCH_HEAPS / 64];
 
-/// A set of numbers as bits, with zeros around it, so that a sheet can be read at any overlap.
+/// A set of numbers as bits, with zeros around it, so that a batch can be read at any overlap.
 pub struct BitPlane(Vec<u8>);
 
 impl BitPlane {
     /// Zero bits before number 0.
-    const MARGIN: usize = SHEET + 64;
+    const MARGIN: usize = SIEVE_BATCH_HEAPS + 64;
 
     /// Has room for the numbers below `end`.
     pub fn new(numbers: &[u32], end: usize) -> Self {
@@ -53,20 +53,20 @@ impl BitPlane {
 }
 
 /// Whether any bit is set.
-pub fn is_open(platform: Platform, sheet: &Sheet) -> bool {
-    kernel!(platform, simd => any_bit(simd, sheet))
+pub fn is_open(platform: Platform, batch: &SieveBatch) -> bool {
+    kernel!(platform, simd => any_bit(simd, batch))
 }
 
 #[simd]
-fn any_bit<S: Simd>(_: S, sheet: &Sheet) -> bool {
-    sheet.iter().fold(0, |bits, word| bits | word) != 0
+fn any_bit<S: Simd>(_: S, batch: &SieveBatch) -> bool {
+    batch.iter().fold(0, |bits, word| bits | word) != 0
 }
 
 /// Clears bit i of `open` if `first + i` is the sum of a number in `list` and one in `plane`.
-/// Each listed number must bring some of the sheet over the plane. Returns whether any bit is left.
+/// Each listed number must bring some of the batch over the plane. Returns whether any bit is left.
 pub fn clear_shifted(
     platform: Platform,
-    open: &mut Sheet,
+    open: &mut SieveBatch,
     first: isize,
     list: &[u32],
     plane: &BitPlane,
@@ -77,7 +77,7 @@ pub fn clear_shifted(
 #[simd]
 fn or_shifted_bits<S: Simd>(
     simd: S,
-    open: &mut Sheet,
+    open: &mut SieveBatch,
     at: usize,
     list: &[u32],
     plane: &[u8],
@@ -86,7 +86,7 @@ fn or_shifted_bits<S: Simd>(
     const SUMS: usize = 8;
     let width = S::u8s::LEN;
     let mut left = S::u64s::splat(simd, 0);
-    for pass in (0..SHEET_BYTES).step_by(SUMS * width) {
+    for pass in (0..BATCH_BYTES).step_by(SUMS * width) {
         let mut sums = [S::u64s::splat(simd, 0); SUMS];
         for &number in list {
             let bit = at - number as usize;
@@ -112,7 +112,7 @@ fn or_shifted_bits<S: Simd>(
 /// They share one shift, so whole bytes are gathered first and shifted once.
 pub fn clear_aligned(
     platform: Platform,
-    open: &mut Sheet,
+    open: &mut SieveBatch,
     first: isize,
     list: &[u32],
     plane: &BitPlane,
@@ -124,7 +124,7 @@ pub fn clear_aligned(
 #[simd]
 fn or_whole_bytes<S: Simd>(
     simd: S,
-    open: &mut Sheet,
+    open: &mut SieveBatch,
     at: usize,
     list: &[u32],
     plane: &[u8],
@@ -132,10 +132,10 @@ fn or_whole_bytes<S: Simd>(
     /// AVX2 has 16 registers, and can or into them straight from memory.
     const MOST_SUMS: usize = 16;
     let width = S::u8s::LEN;
-    let count = MOST_SUMS.min(SHEET_BYTES / width);
+    let count = MOST_SUMS.min(BATCH_BYTES / width);
     let shift = (at - list[0] as usize) as u32 % 8;
     let mut left = S::u64s::splat(simd, 0);
-    for pass in (0..SHEET_BYTES).step_by(count * width) {
+    for pass in (0..BATCH_BYTES).step_by(count * width) {
         let mut sums = [S::u64s::splat(simd, 0); MOST_SUMS + 1];
         let mut next_byte = 0;
         for &number in list {
@@ -162,17 +162,18 @@ fn or_whole_bytes<S: Simd>(
 }
 
 /// Clears bit i of `open` if `first + i` is the sum of a number in each list. Both must ascend.
-pub fn clear_pairs(platform: Platform, open: &mut [Sheet], first: isize, lists: [&[u32]; 2]) {
+pub fn clear_pairs(platform: Platform, open: &mut [SieveBatch], first: isize, lists: [&[u32]; 2]) {
     let [shorter, longer] =
         if lists[0].len() <= lists[1].len() { lists } else { [lists[1], lists[0]] };
-    kernel!(platform, simd => clear_each_pair(simd, open.as_flattened_mut(), first, shorter, longer));
+    let open = open.as_flattened_mut();
+    kernel!(platform, simd => clear_each_pair(simd, open, first, shorter, longer));
 }
 
 /// No vectors are used, but the instruction sets that have them also have faster shifts.
 #[simd]
 fn clear_each_pair<S: Simd>(_: S, open: &mut [u64], first: isize, outer: &[u32], inner: &[u32]) {
-    /// Pairs added between two tests for the end of a run.
-    const BATCH: usize = 8;
+    /// Pairs added between two tests for the end of the block.
+    const PAIRS_PER_TEST: usize = 8;
     let Some(&least) = outer.first().filter(|_| !open.is_empty()) else { return };
     let mut skipped = inner.partition_point(|&other| (other as isize) < first - least as isize);
     for &number in outer {
@@ -181,16 +182,16 @@ fn clear_each_pair<S: Simd>(_: S, open: &mut [u64], first: isize, outer: &[u32],
             skipped -= 1;
         }
         let mut rest = &inner[skipped..];
-        while let Some((batch, later)) = rest.split_first_chunk::<BATCH>()
-            && (bit_of(batch[BATCH - 1]) as usize) < 64 * open.len()
+        while let Some((pairs, later)) = rest.split_first_chunk::<PAIRS_PER_TEST>()
+            && (bit_of(pairs[PAIRS_PER_TEST - 1]) as usize) < 64 * open.len()
         {
-            for bit in batch.map(|other| bit_of(other) as usize) {
+            for bit in pairs.map(|other| bit_of(other) as usize) {
                 open[bit / 64] &= !(1 << (bit % 64));
             }
             rest = later;
         }
-        // The run ends somewhere in this batch. A branch on where would be mispredicted.
-        for &other in &rest[..rest.len().min(BATCH - 1)] {
+        // The block ends somewhere among these. A branch on where would be mispredicted.
+        for &other in &rest[..rest.len().min(PAIRS_PER_TEST - 1)] {
             let bit = bit_of(other) as usize;
             let word = (bit / 64).min(open.len() - 1);
             open[word] &= !(u64::from(word == bit / 64) << (bit % 64));
@@ -198,42 +199,45 @@ fn clear_each_pair<S: Simd>(_: S, open: &mut [u64], first: isize, outer: &[u32],
     }
 }
 
-/// The moves of one residue that span less than a sheet, as bits at each of the eight shifts within
+/// The moves of one residue that span less than a batch, as bits at each of the eight shifts within
 /// a byte.
 pub struct ShortMoves {
     residue: usize,
-    /// Each starts with a line of zeros.
-    shifted: Vec<[u8; SHEET_BYTES + 2 * LINE_BYTES]>,
+    /// Each starts with a vector of zeros.
+    shifted: Vec<[u8; BATCH_BYTES + 2 * VECTOR_BYTES]>,
     longest: usize,
 }
 
 impl ShortMoves {
-    pub const BYTES: usize = 8 * (SHEET_BYTES + 2 * LINE_BYTES);
+    pub const BYTES: usize = 8 * (BATCH_BYTES + 2 * VECTOR_BYTES);
 
     /// `None` if there are none. The numbers must ascend.
     pub fn new(residue: usize, numbers: &[u32]) -> Option<Self> {
         let longest = *numbers.last()? as usize;
-        debug_assert!(longest < SHEET);
+        debug_assert!(longest < SIEVE_BATCH_HEAPS);
         let shifted_by = |shift: usize| {
-            let mut bytes = [0; SHEET_BYTES + 2 * LINE_BYTES];
+            let mut bytes = [0; BATCH_BYTES + 2 * VECTOR_BYTES];
             for bit in numbers.iter().map(|&number| number as usize + shift) {
-                bytes[LINE_BYTES + bit / 8] |= 1 << (bit % 8);
+                bytes[VECTOR_BYTES + bit / 8] |= 1 << (bit % 8);
             }
             bytes
         };
         Some(Self { residue, shifted: (0..8).map(shifted_by).collect(), longest })
     }
 
-    /// Clears the bit at `origin` plus each number. It writes whole lines, always at the same
+    /// Clears the bit at `origin` plus each number. It writes whole vectors, always at the same
     /// places, so that the next read is served from the store buffer.
     #[inline(always)]
-    fn clear_from<S: Simd>(&self, simd: S, open: &mut Sheet, origin: usize) {
+    fn clear_from<S: Simd>(&self, simd: S, open: &mut SieveBatch, origin: usize) {
         let moves = &self.shifted[origin % 8];
-        let lines = bytemuck::cast_mut::<Sheet, [[u8; LINE_BYTES]; SHEET_BYTES / LINE_BYTES]>(open);
-        let line_of = |bit: usize| bit / (8 * LINE_BYTES);
-        for index in line_of(origin)..lines.len().min(line_of(origin + self.longest) + 1) {
-            let reached: u8x64<S> = load(simd, moves, (index + 1) * LINE_BYTES - origin / 8);
-            (u8x64::from_slice(simd, &lines[index]) & !reached).store_slice(&mut lines[index]);
+        let vectors = bytemuck::cast_mut::<
+            SieveBatch,
+            [[u8; VECTOR_BYTES]; BATCH_BYTES / VECTOR_BYTES],
+        >(open);
+        let vector_of = |bit: usize| bit / (8 * VECTOR_BYTES);
+        for index in vector_of(origin)..vectors.len().min(vector_of(origin + self.longest) + 1) {
+            let reached: u8x64<S> = load(simd, moves, (index + 1) * VECTOR_BYTES - origin / 8);
+            (u8x64::from_slice(simd, &vectors[index]) & !reached).store_slice(&mut vectors[index]);
         }
     }
 }
@@ -243,11 +247,11 @@ pub const MOST_CLASSES: usize = u128::BITS as usize;
 
 /// Takes the heaps of `open` in ascending order, and clears what each reaches by a short move.
 ///
-/// There is a sheet for each residue class, of which only the `live` ones count. The bits taken
-/// from class c are appended to `taken[c]`, and are the ones left in its sheet.
+/// There is a batch for each residue class, of which only the `live` ones count. The bits taken
+/// from class c are appended to `taken[c]`, and are the ones left in its batch.
 pub fn take_in_order(
     platform: Platform,
-    open: &mut [Sheet],
+    open: &mut [SieveBatch],
     live: &[usize],
     moves: &[ShortMoves],
     taken: &mut [Vec<u32>],
@@ -259,7 +263,7 @@ pub fn take_in_order(
 #[simd]
 fn take_each<S: Simd>(
     simd: S,
-    open: &mut [Sheet],
+    open: &mut [SieveBatch],
     live: &[usize],
     moves: &[ShortMoves],
     taken: &mut [Vec<u32>],
@@ -267,8 +271,8 @@ fn take_each<S: Simd>(
     let modulus = open.len();
     let live_mask = live.iter().fold(0u128, |mask, class| mask | 1 << class);
     let occupied = |word: usize| live.iter().fold(0, |bits, &class| bits | open[class][word]) != 0;
-    let mut words =
-        (0..SHEET / 64).fold(0, |words, word| words | u64::from(occupied(word)) << word);
+    let mut words = (0..SIEVE_BATCH_HEAPS / 64)
+        .fold(0, |words, word| words | u64::from(occupied(word)) << word);
     while words != 0 {
         let word = words.trailing_zeros() as usize;
         words &= words - 1;
@@ -291,7 +295,7 @@ fn take_each<S: Simd>(
 
 /// The least open place of a word, from place `from` on. A place is `bit * MOST_CLASSES + class`.
 #[inline(always)]
-fn first_open(open: &[Sheet], live: &[usize], word: usize, from: usize) -> Option<usize> {
+fn first_open(open: &[SieveBatch], live: &[usize], word: usize, from: usize) -> Option<usize> {
     let mut least = usize::MAX;
     for &class in live {
         let passed_bits = (from + (MOST_CLASSES - 1 - class)) / MOST_CLASSES;

@@ -3,9 +3,9 @@
 //!
 //! ```text
 //! for each block of heaps:
-//!     far moves (they reach back over the block): the options of the whole block, a block ahead on other threads
-//!     for each line of 512 heaps in the block:
-//!         middle moves (512 and up): added for the whole line
+//!     far moves (they reach back over the block): applied a block ahead, on any thread
+//!     for each batch of 512 heaps in the block:
+//!         middle moves (512 and up): added for the whole batch
 //!         for each heap: try the values that are still free against the near moves
 //! ```
 //!
@@ -15,62 +15,60 @@
 pub mod cost;
 mod sliced;
 
+use cost::each_move;
 use sliced::SlicedMoves;
 
+use super::kernel::{self, BatchBits, PRODUCT_BATCH_HEAPS, ROW_VALUES};
+use super::tuning;
 use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::Run;
-use crate::generator::engine::subtraction::kernel::{self, COLUMNS, LINE, Line};
-use crate::generator::engine::taps::{self, FreeValues, RUN, TapStretches};
+use crate::generator::engine::taps::{self, FreeValues, PAGE_BATCH_HEAPS, TapVectors};
 use crate::generator::engine::{History, Setup};
 use crate::generator::vector::Platform;
 
 /// Stands for a heap below 0.
 const ABSENT: u16 = u16::MAX;
-/// Lines in a block. Longer blocks read the slices from cache more often, and leave more moves to
-/// one thread.
-const BLOCK_LINES: usize = 16;
-/// Cycles after which the driver gets control back.
-const WORK_A_CALL: f64 = 5e7;
-
-fn each_move(runs: &[Run]) -> impl Iterator<Item = u32> {
-    runs.iter().flat_map(|run| run.first as u32..=run.last as u32)
-}
 
 pub struct Products {
     /// Those that the moves read, and then some that have not been handed out.
     values: Vec<u16>,
-    /// How many of the last values have not been handed out. A block may run past the heaps whose
+    /// How many of the last values have not been handed out. A block may go past the heaps whose
     /// moves are listed.
     ready: usize,
-    /// The values to keep, and the heaps in a block. Both are whole lines.
+    /// The values to keep, and the heaps in a block. Both are whole batches.
     reach: usize,
     block: usize,
     /// The heap after the last of the values.
     end: u64,
-    cycles_a_heap: f64,
+    cycles_per_heap: f64,
     far: SlicedMoves,
     /// What the far moves give the next block.
-    far_options: Vec<Line>,
+    far_options: Vec<BatchBits>,
     /// With threads, the far moves leave out the latest block, so that they can be applied beside
     /// it.
     looks_ahead: bool,
-    chain: Chain,
+    chain: ProductChain,
 }
 
 impl Products {
     /// `runs` must hold every move of the heaps that will be asked for.
-    pub fn new(runs: &[Run], choice: cost::Choice, history: &History, setup: &Setup) -> Self {
+    pub fn new(
+        runs: &[Run],
+        choice: cost::ProductChoice,
+        history: &History,
+        setup: &Setup,
+    ) -> Self {
         let platform = setup.tuning.platform;
         let moves: Vec<u32> = each_move(runs).collect();
         let looks_ahead = setup.budget.threads > 1;
-        let block = Self::block(setup);
+        let block = cost::block_heaps(setup);
         let far_from = if looks_ahead { 2 * block } else { block };
         let reach = moves
             .last()
             .map_or(0, |&longest| longest as usize)
             .max(far_from)
-            .next_multiple_of(LINE);
+            .next_multiple_of(PRODUCT_BATCH_HEAPS);
 
         let past = history.latest(reach as u64);
         let mut values = Vec::with_capacity(SlicedMoves::room(reach, block));
@@ -78,7 +76,8 @@ impl Products {
         values.extend(past.iter().map(|value| value as u16));
 
         let count_below = |end: usize| moves.partition_point(|&taken| (taken as usize) < end);
-        let (near, middle) = moves[..count_below(far_from)].split_at(count_below(LINE));
+        let (near, middle) =
+            moves[..count_below(far_from)].split_at(count_below(PRODUCT_BATCH_HEAPS));
         let far = SlicedMoves::new(
             platform,
             &moves[count_below(far_from)..],
@@ -86,24 +85,24 @@ impl Products {
             block,
             &values,
         );
-        let chain = Chain {
+        let chain = ProductChain {
             options: Vec::new(),
             middle: SlicedMoves::new(platform, middle, choice.rows, block, &values),
-            planes: vec![[0; RUN]; choice.rows * COLUMNS / 8],
+            planes: vec![[0; PAGE_BATCH_HEAPS]; choice.rows * ROW_VALUES / 8],
             free: FreeValues::default(),
-            near: TapStretches::new(near.iter().map(|&taken| (taken as usize, 0))),
+            near: TapVectors::new(near.iter().map(|&taken| (taken as usize, 0))),
             every_move: moves.clone(),
         };
         let mut far_options = Vec::new();
         far.fill_block(setup, history.len(), 0, block, &mut far_options);
-        let cycles_a_heap = choice.cycles_a_heap;
+        let cycles_per_heap = choice.cycles_per_heap;
         Self {
             values,
             ready: 0,
             reach,
             block,
             end: history.len(),
-            cycles_a_heap,
+            cycles_per_heap,
             far,
             far_options,
             looks_ahead,
@@ -111,21 +110,10 @@ impl Products {
         }
     }
 
-    fn block(setup: &Setup) -> usize {
-        // Threads meet after each block, so theirs are longer.
-        LINE * setup.tuning.threshold(BLOCK_LINES, 1) * setup.budget.threads.min(2)
-    }
-
-    /// The values and their slices, and the options of two blocks.
-    fn bytes(reach: u64, rows: usize, setup: &Setup) -> u64 {
-        let block = Self::block(setup);
-        let heaps = SlicedMoves::room(reach as usize + 2 * block, block) as u64;
-        4 * heaps + (2 * block * rows * COLUMNS / 8) as u64 + 8 * cost::MOST_MOVES
-    }
-
     /// Appends some values, up to `until` in all.
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
-        let affordable = (WORK_A_CALL * setup.budget.threads as f64 / self.cycles_a_heap) as u64;
+        let affordable = (tuning::PRODUCTS_CYCLES_PER_STEP * setup.budget.threads as f64
+            / self.cycles_per_heap) as u64;
         let until = until.min(history.len() + affordable.clamp(1, setup.tuning.least_held));
         while history.len() < until {
             if self.ready == 0 {
@@ -159,30 +147,30 @@ impl Products {
     }
 }
 
-/// The part that one thread must do, line after line.
-struct Chain {
+/// The part that one thread must do, batch after batch.
+struct ProductChain {
     /// What the far moves give the block in hand.
-    options: Vec<Line>,
+    options: Vec<BatchBits>,
     middle: SlicedMoves,
-    /// The options of the run in hand.
-    planes: Vec<[u8; RUN]>,
+    /// The options of the quarter of a batch that is in hand.
+    planes: Vec<[u8; PAGE_BATCH_HEAPS]>,
     free: FreeValues,
-    near: TapStretches,
+    near: TapVectors,
     every_move: Vec<u32>,
 }
 
-impl Chain {
+impl ProductChain {
     fn compute_block(&mut self, platform: Platform, values: &mut Vec<u16>) {
         let walk = |before: &[u16]| walk_every_move(&self.every_move, before);
         for options in self.options.chunks_exact_mut(8 * self.planes.len()) {
-            self.middle.add_to_line(platform, options);
-            for run in 0..LINE / RUN {
-                kernel::options_as_bytes(platform, options, run, &mut self.planes);
-                self.free.fill(platform, self.planes.as_flattened(), RUN, &[0]);
-                values.resize(values.len() + RUN, ABSENT);
+            self.middle.add_to_batch(platform, options);
+            for quarter in 0..PRODUCT_BATCH_HEAPS / PAGE_BATCH_HEAPS {
+                kernel::options_as_bytes(platform, options, quarter, &mut self.planes);
+                self.free.fill(platform, self.planes.as_flattened(), PAGE_BATCH_HEAPS, &[0]);
+                values.resize(values.len() + PAGE_BATCH_HEAPS, ABSENT);
                 taps::try_free_values(platform, &self.near, &self.free, values, &walk);
             }
-            self.middle.push(platform, &values[values.len() - LINE..]);
+            self.middle.push(platform, &values[values.len() - PRODUCT_BATCH_HEAPS..]);
         }
     }
 }

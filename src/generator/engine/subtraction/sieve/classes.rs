@@ -3,36 +3,37 @@
 
 use std::ops::Range;
 
-use super::cost::Prices;
-use super::walk::Layout;
-use crate::generator::engine::subtraction::kernel::{BitPlane, SHEET, ShortMoves};
+use super::super::kernel::{BitPlane, SIEVE_BATCH_HEAPS, ShortMoves};
+use super::super::tuning;
+use super::prices::Prices;
+use crate::generator::engine::Setup;
 
 /// The numbers of a set that share a residue, each divided by the modulus.
 #[derive(Default)]
 pub struct Class {
     /// Ascending.
-    pub lanes: Vec<u32>,
+    pub quotients: Vec<u32>,
     /// The same numbers as bits, if they are dense.
     pub plane: Option<BitPlane>,
 }
 
 impl Class {
-    pub fn extend(&mut self, lanes: &[u32]) {
-        debug_assert!(lanes.first().is_none_or(|first| self.lanes.last() < Some(first)));
-        self.lanes.extend_from_slice(lanes);
+    pub fn extend(&mut self, quotients: &[u32]) {
+        debug_assert!(quotients.first().is_none_or(|first| self.quotients.last() < Some(first)));
+        self.quotients.extend_from_slice(quotients);
         if let Some(plane) = &mut self.plane {
-            plane.insert(lanes);
+            plane.insert(quotients);
         }
     }
 
-    /// The lanes that `other` can bring into `sums`, with a carry or without.
+    /// The quotients that `other` can bring into `sums`, with a carry or without.
     pub fn reaching(&self, sums: Range<usize>, other: &Self) -> &[u32] {
-        other.joining(&self.lanes, sums)
+        other.joining(&self.quotients, sums)
     }
 
     /// The numbers of an ascending list that this class can bring into `sums`.
     pub fn joining<'a>(&self, list: &'a [u32], sums: Range<usize>) -> &'a [u32] {
-        let Some(&largest) = self.lanes.last() else { return &[] };
+        let Some(&largest) = self.quotients.last() else { return &[] };
         let least = sums.start.saturating_sub(largest as usize + 1);
         let below_end = below(list, sums.end);
         &below_end[below(below_end, least).len()..]
@@ -46,13 +47,13 @@ pub fn below(list: &[u32], end: usize) -> &[u32] {
 }
 
 /// The heaps of one value.
-pub struct Level {
+pub struct ValueHeaps {
     pub classes: Vec<Class>,
 }
 
-impl Level {
+impl ValueHeaps {
     /// What a class takes beside its numbers, with the allocator's share.
-    pub const BYTES_A_CLASS: u64 = 2 * size_of::<Class>() as u64;
+    pub const BYTES_PER_CLASS: u64 = 2 * size_of::<Class>() as u64;
 
     pub fn new(modulus: usize) -> Self {
         Self { classes: (0..modulus).map(|_| Class::default()).collect() }
@@ -64,53 +65,81 @@ pub struct MoveClass {
     pub all: Class,
     /// Those that span a stack or more, shortest first.
     pub far: Vec<Burst>,
-    /// The others, longest first. The shortest bring earlier sheets over only a part of the one in
+    /// The others, longest first. The shortest bring earlier batches over only a part of the one in
     /// hand.
     pub near: Vec<Burst>,
 }
 
-/// Neighbouring moves, in groups that are alike modulo 8. Each group ascends, and none is empty.
+/// How walks are cut up. No value depends on it.
+#[derive(Clone, Copy)]
+pub struct WalkLayout {
+    pub stack_batches: usize,
+    pub burst_span: u32,
+    first_burst: usize,
+}
+
+impl WalkLayout {
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            stack_batches: setup.tuning.threshold(tuning::BATCHES_PER_STACK, 2),
+            burst_span: setup.tuning.threshold(tuning::MOST_BURST_BITS, 9000),
+            first_burst: setup.tuning.threshold(tuning::FIRST_BURST_NUMBERS, 2),
+        }
+    }
+
+    /// The places in a list of the numbers of one round.
+    pub fn burst(self, round: usize) -> Range<usize> {
+        let end_of = |round: usize| {
+            self.first_burst
+                .saturating_mul(tuning::BURST_GROWTH_FACTOR.saturating_pow(round as u32))
+        };
+        round.checked_sub(1).map_or(0, end_of)..end_of(round)
+    }
+}
+
+/// Neighbouring moves, in bundles that are alike modulo 8. Each bundle ascends, and none is empty.
 pub struct Burst {
-    pub groups: Vec<Vec<u32>>,
+    pub bundles: Vec<Vec<u32>>,
 }
 
 impl Burst {
     /// Cuts a list, in its order, into bursts that grow until their span stops them.
-    fn cut(lanes: impl Iterator<Item = u32>, layout: Layout) -> Vec<Self> {
-        let mut lanes = lanes.peekable();
+    fn cut(quotients: impl Iterator<Item = u32>, layout: WalkLayout) -> Vec<Self> {
+        let mut quotients = quotients.peekable();
         let mut bursts = Vec::new();
-        while let Some(&first) = lanes.peek() {
+        while let Some(&first) = quotients.peek() {
             let in_span = std::iter::from_fn(|| {
-                lanes.next_if(|lane| lane.abs_diff(first) < layout.burst_span)
+                quotients.next_if(|quotient| quotient.abs_diff(first) < layout.burst_span)
             });
-            let mut groups = vec![Vec::new(); 8];
-            let most = layout.burst(bursts.len()).end.saturating_mul(groups.len());
-            in_span.take(most).for_each(|lane| groups[lane as usize % 8].push(lane));
-            groups.retain(|group| !group.is_empty());
-            groups.iter_mut().for_each(|group| group.sort_unstable());
-            bursts.push(Self { groups });
+            let mut bundles = vec![Vec::new(); 8];
+            let most = layout.burst(bursts.len()).end.saturating_mul(bundles.len());
+            in_span.take(most).for_each(|quotient| bundles[quotient as usize % 8].push(quotient));
+            bundles.retain(|bundle| !bundle.is_empty());
+            bundles.iter_mut().for_each(|bundle| bundle.sort_unstable());
+            bursts.push(Self { bundles });
         }
         bursts
     }
 }
 
 impl MoveClass {
-    fn new(lanes: Vec<u32>, prices: &Prices, layout: Layout) -> Self {
-        let (near, far) = lanes.split_at(below(&lanes, layout.stack_sheets * SHEET).len());
+    fn new(quotients: Vec<u32>, prices: &Prices, layout: WalkLayout) -> Self {
+        let (near, far) =
+            quotients.split_at(below(&quotients, layout.stack_batches * SIEVE_BATCH_HEAPS).len());
         let near = Burst::cut(near.iter().rev().copied(), layout);
         let far = Burst::cut(far.iter().copied(), layout);
-        let end = lanes.last().map_or(0, |&last| last as usize + 1);
-        let is_dense = lanes.len() as f64 > prices.least_move_density() * end as f64;
-        let plane = is_dense.then(|| BitPlane::new(&lanes, end));
-        Self { all: Class { lanes, plane }, far, near }
+        let end = quotients.last().map_or(0, |&last| last as usize + 1);
+        let is_dense = quotients.len() as f64 > prices.least_move_density() * end as f64;
+        let plane = is_dense.then(|| BitPlane::new(&quotients, end));
+        Self { all: Class { quotients, plane }, far, near }
     }
 }
 
 pub struct MoveClasses {
     classes: Vec<MoveClass>,
-    /// The moves of less than a sheet, for each class that has any.
+    /// The moves of less than a batch, for each class that has any.
     pub short: Vec<ShortMoves>,
-    pub layout: Layout,
+    pub layout: WalkLayout,
 }
 
 impl MoveClasses {
@@ -118,16 +147,19 @@ impl MoveClasses {
         moves: impl Iterator<Item = u32>,
         modulus: usize,
         prices: &Prices,
-        layout: Layout,
+        layout: WalkLayout,
     ) -> Self {
-        let mut lanes = vec![Vec::new(); modulus];
+        let mut quotients = vec![Vec::new(); modulus];
         for taken in moves {
-            lanes[(taken % modulus as u32) as usize].push(taken / modulus as u32);
+            quotients[(taken % modulus as u32) as usize].push(taken / modulus as u32);
         }
-        let classes: Vec<_> =
-            lanes.into_iter().map(|lanes| MoveClass::new(lanes, prices, layout)).collect();
-        let short_moves =
-            |residue: usize| ShortMoves::new(residue, below(&classes[residue].all.lanes, SHEET));
+        let classes: Vec<_> = quotients
+            .into_iter()
+            .map(|quotients| MoveClass::new(quotients, prices, layout))
+            .collect();
+        let short_moves = |residue: usize| {
+            ShortMoves::new(residue, below(&classes[residue].all.quotients, SIEVE_BATCH_HEAPS))
+        };
         let short = (0..modulus).filter_map(short_moves).collect();
         Self { classes, short, layout }
     }
@@ -137,7 +169,7 @@ impl MoveClasses {
     }
 
     /// The moves that join a heap of class `source` to a later one of class `target`, and the
-    /// carry: the later heap's lane is the earlier one's, plus the move's, plus this.
+    /// carry: the later heap's quotient is the earlier one's, plus the move's, plus this.
     pub fn between(&self, source: usize, target: usize) -> (&MoveClass, usize) {
         let carry = usize::from(target < source);
         (&self.classes[target + carry * self.modulus() - source], carry)

@@ -1,119 +1,74 @@
 //! Subtraction games with many moves, a value at a time.
 //!
 //! The heaps of value v are the losing heaps of the same game, played on the heaps that have no
-//! smaller value. So a segment of new heaps is sieved like this:
+//! smaller value. So a block of new heaps is sieved like this:
 //!
 //! ```text
 //! for each value v, from 0:
-//!     open = the heaps of the segment that have no value yet
-//!     for each sheet of the segment:
+//!     open = the heaps of the block that have no value yet
+//!     for each batch of the block:
 //!         clear from open every heap that is a move plus an earlier heap of value v
-//!         for each heap of the sheet that is still open, in ascending order:
-//!             give it the value v, and clear the heaps of the sheet that have a move to it
+//!         for each heap of the batch that is still open, in ascending order:
+//!             give it the value v, and clear the heaps of the batch that have a move to it
 //! ```
 //!
 //! Nearly all the time goes into the first step, which adds two sets.
 //!
 //! 1. **Lists and planes.** Each set is a list, and a dense one is a bit plane too. Walking one
-//!    set's list over the other's plane serves a whole sheet with a few loads. The shorter list is
+//!    set's list over the other's plane serves a whole batch with a few loads. The shorter list is
 //!    walked. If neither set has a plane, each pair is added singly.
-//! 2. **Stopping early.** A sheet is left as soon as none of its heaps is open. But one heap that
-//!    really has the value keeps its sheet open to the last move.
+//! 2. **Stopping early.** A batch is left as soon as none of its heaps is open. But one heap that
+//!    really has the value keeps its batch open to the last move.
 //! 3. **Residue classes.** So heaps and moves are split by their residue modulo a small number. A
 //!    value tends to keep to classes between which few moves lead. Its own classes then need only
 //!    those few moves, and the others stop early. [`cost`] chooses the modulus, which may be 1.
-//! 4. **Stacks.** What lies far enough back is applied to several sheets at once, while it is in
+//! 4. **Stacks.** What lies far enough back is applied to several batches at once, while it is in
 //!    cache. See [`walk`].
-//! 5. **A wavefront.** A value needs its own heaps in the segments before, and the value before in
-//!    its own segment. So each thread takes a segment, and hands the heaps of each value on to the
+//! 5. **A relay.** A value needs its own heaps in the blocks before, and the value before in
+//!    its own block. So each thread takes a block, and hands the heaps of each value on to the
 //!    thread with the next one.
 //!
-//! Heap number `lane * modulus + class`, counted from the first heap held, is bit `lane` of its
-//! class.
+//! Within its class, a heap or a move goes by its *quotient*: its number, divided by the modulus.
+//! Heaps are counted from the first one held.
 
 mod classes;
 pub mod cost;
+pub mod extent;
 mod pass;
+mod prices;
 mod walk;
 
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use classes::{Level, MoveClasses};
-use cost::Prices;
-use pass::{Pass, Segment};
-use walk::Layout;
+use classes::{MoveClasses, ValueHeaps, WalkLayout};
+use extent::block_batches;
+use pass::{SieveBlock, ValuePass};
+use prices::Prices;
 
+use super::kernel::{BitPlane, SIEVE_BATCH_HEAPS};
+use super::tuning;
 use crate::base::error::Result;
 use crate::base::values::{Slice, Value, each_width};
 use crate::game::Run;
-use crate::generator::engine::subtraction::kernel::{BitPlane, SHEET, ShortMoves};
 use crate::generator::engine::{History, Quantity, Setup};
 use crate::generator::vector;
-
-/// Sheets of one class in a segment. Pairs are added in a random order, so these should fit L1.
-const SEGMENT_SHEETS: usize = 64;
-/// Heaps in a segment, at most, so that their values stay in the last-level cache.
-const SEGMENT_HEAPS: usize = 1 << 21;
-/// Segments in the wavefront for each thread, at most. With more than one, threads idle less
-/// while it fills and drains.
-const SEGMENTS_A_THREAD: usize = 4;
-/// A segment walks every list once, so it is never shorter than the heaps held divided by this.
-const LEAST_SEGMENT_SHARE: usize = 64;
-/// Earlier heaps that are listed between two checks for cancelling: some milliseconds' work.
-const LISTED_AT_ONCE: usize = 1 << 21;
-
-/// The extent of a sieve.
-#[derive(Clone, Copy, Debug)]
-pub struct Extent {
-    /// The earlier heaps that a move reaches.
-    pub past: usize,
-    /// The heaps to compute.
-    pub new: usize,
-}
-
-impl Extent {
-    /// The bytes that a sieve needs. It also uses what is left over, for the planes of values.
-    fn least_bytes(self, modulus: usize, moves: u64, values: u64, threads: usize) -> u64 {
-        let rounding = 2 * SHEET * modulus;
-        let heaps = (self.past + self.new + rounding) as u64;
-        let in_hand = (self.new + rounding).min(SEGMENTS_A_THREAD * threads * SEGMENT_HEAPS) as u64;
-        // Lists grow by doubling, so a number may take 8 bytes. A move is in two lists.
-        let lists = 8 * heaps + 16 * moves;
-        let classes =
-            modulus as u64 * (2 * ShortMoves::BYTES as u64 + 2 * Level::BYTES_A_CLASS * values);
-        lists + heaps / 8 + 5 * in_hand + classes
-    }
-
-    /// The moves of `runs` that join two of the heaps, ascending. Longer ones might not fit 32
-    /// bits.
-    fn moves(self, runs: &[Run]) -> impl DoubleEndedIterator<Item = u32> {
-        debug_assert!(self.is_addressable());
-        let clipped = move |taken: u64| taken.min((self.past + self.new) as u64) as u32;
-        runs.iter().flat_map(move |run| clipped(run.first)..clipped(run.last + 1))
-    }
-
-    /// Whether the heaps can be numbered in 32 bits, with room to round up to sheets.
-    fn is_addressable(self) -> bool {
-        self.past.saturating_add(self.new) <= (u32::MAX - u32::MAX / 8) as usize
-    }
-}
 
 pub struct Sieve {
     moves: MoveClasses,
     /// The heaps of each value.
-    levels: Vec<Level>,
-    /// Heaps that no level up to this many takes get this as their value.
-    most_levels: usize,
-    /// The first lane that is not computed, and the lane at which the moves run out. Both start a
-    /// sheet.
-    next_lane: usize,
-    end_lane: usize,
+    by_value: Vec<ValueHeaps>,
+    /// Only the values below this are sieved. A heap that has none of them gets this one.
+    most_values: usize,
+    /// The first quotient that is not computed, and the quotient at which the moves run out. Both
+    /// start a batch.
+    next_quotient: usize,
+    end_quotient: usize,
     /// How many more planes of values there is memory for.
     spare_planes: u64,
-    /// The latest segments, in order. Some of their values may be yet to hand out.
-    segments: Vec<Segment>,
-    /// The next value to hand out: its segment, and its place there.
+    /// The latest blocks, in order. Some of their values may be yet to hand out.
+    blocks: Vec<SieveBlock>,
+    /// The next value to hand out: its block, and its place there.
     unread: (usize, usize),
 }
 
@@ -122,26 +77,27 @@ impl Sieve {
     pub fn new(
         runs: &[Run],
         quantity: Quantity,
-        choice: &cost::Choice,
+        choice: &cost::SieveChoice,
         history: &History,
         setup: &Setup,
     ) -> Result<Self> {
-        let cost::Choice { modulus, extent, spare_bytes, .. } = *choice;
-        let next_lane = extent.past.div_ceil(modulus).next_multiple_of(SHEET);
-        let end_lane = next_lane + extent.new.div_ceil(modulus).next_multiple_of(SHEET);
+        let cost::SieveChoice { modulus, extent, spare_bytes, .. } = *choice;
+        let next_quotient = extent.past.div_ceil(modulus).next_multiple_of(SIEVE_BATCH_HEAPS);
+        let end_quotient =
+            next_quotient + extent.new.div_ceil(modulus).next_multiple_of(SIEVE_BATCH_HEAPS);
         let mut sieve = Self {
             moves: MoveClasses::new(
                 extent.moves(runs),
                 modulus,
                 &Prices::on(setup.tuning.platform),
-                Layout::new(setup),
+                WalkLayout::new(setup),
             ),
-            levels: Vec::new(),
-            most_levels: if quantity == Quantity::Outcomes { 1 } else { u32::MAX as usize },
-            next_lane,
-            end_lane,
-            spare_planes: spare_bytes / BitPlane::bytes(end_lane) as u64,
-            segments: Vec::new(),
+            by_value: Vec::new(),
+            most_values: if quantity == Quantity::Outcomes { 1 } else { u32::MAX as usize },
+            next_quotient,
+            end_quotient,
+            spare_planes: spare_bytes / BitPlane::bytes(end_quotient) as u64,
+            blocks: Vec::new(),
             unread: (0, 0),
         };
         sieve.list_past_heaps(history.latest(extent.past as u64), setup)?;
@@ -152,20 +108,21 @@ impl Sieve {
         self.moves.modulus()
     }
 
-    /// Puts the heaps before `next_lane` into the lists of their values. Each thread has a band of
-    /// values.
+    /// Puts the heaps before `next_quotient` into the lists of their values. Each thread has a
+    /// share of values.
     fn list_past_heaps(&mut self, past: Slice, setup: &Setup) -> Result<()> {
         let modulus = self.modulus();
         let values = vector::largest(setup.tuning.platform, past) as usize + 1;
-        self.levels.resize_with(values.min(self.most_levels), || Level::new(modulus));
-        let first_heap = self.next_lane * modulus - past.len();
-        let band_len = self.levels.len().div_ceil(setup.budget.threads);
-        let batch = setup.tuning.threshold(LISTED_AT_ONCE, 5000);
-        for done in (0..past.len()).step_by(batch) {
+        self.by_value.resize_with(values.min(self.most_values), || ValueHeaps::new(modulus));
+        let first_heap = self.next_quotient * modulus - past.len();
+        let share_len = self.by_value.len().div_ceil(setup.budget.threads);
+        let at_once = setup.tuning.threshold(tuning::HEAPS_LISTED_AT_ONCE, 5000);
+        for done in (0..past.len()).step_by(at_once) {
             setup.budget.check_stop()?;
-            let values = past.skip(done).take(batch as u64);
-            setup.budget.each_piece(&mut self.levels, band_len, |first_value, band| {
-                each_width!(Slice, values, values => list_heaps(band, first_value, values, first_heap + done));
+            let values = past.skip(done).take(at_once as u64);
+            setup.budget.each_piece(&mut self.by_value, share_len, |first_value, share| {
+                let heap = first_heap + done;
+                each_width!(Slice, values, values => list_heaps(share, first_value, values, heap));
             });
         }
         Ok(())
@@ -174,64 +131,67 @@ impl Sieve {
     /// Appends some values, up to `until` in all. After an error the sieve is of no more use.
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let wanted = until - history.len();
-        if self.unread.0 == self.segments.len() {
+        if self.unread.0 == self.blocks.len() {
             self.add_planes(setup);
-            self.cut_segments(wanted as usize, setup);
-            self.run_wavefront(setup)?;
+            self.cut_blocks(wanted as usize, setup);
+            self.run_relay(setup)?;
         }
-        let (segment, place) = self.unread;
-        let unread = &self.segments[segment].values[place..];
+        let (block, place) = self.unread;
+        let unread = &self.blocks[block].values[place..];
         let count = unread.len().min(wanted.min(setup.tuning.least_held) as usize);
         history.extend(Slice::U32(&unread[..count]))?;
-        self.unread =
-            if count == unread.len() { (segment + 1, 0) } else { (segment, place + count) };
+        self.unread = if count == unread.len() { (block + 1, 0) } else { (block, place + count) };
         Ok(())
     }
 
     /// Gives planes to the classes that have become dense enough, while memory lasts.
     fn add_planes(&mut self, setup: &Setup) {
         let least_heaps =
-            Prices::on(setup.tuning.platform).least_heap_density() * self.next_lane as f64;
-        let mut dense: Vec<_> = (self.levels.iter_mut().flat_map(|level| &mut level.classes))
-            .filter(|class| class.plane.is_none() && class.lanes.len() as f64 > least_heaps)
+            Prices::on(setup.tuning.platform).least_heap_density() * self.next_quotient as f64;
+        let mut dense: Vec<_> = (self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes))
+            .filter(|class| class.plane.is_none() && class.quotients.len() as f64 > least_heaps)
             .take(self.spare_planes as usize)
             .collect();
         self.spare_planes -= dense.len() as u64;
         setup.budget.each_piece(&mut dense, 1, |_, class| {
-            class[0].plane = Some(BitPlane::new(&class[0].lanes, self.end_lane));
+            class[0].plane = Some(BitPlane::new(&class[0].quotients, self.end_quotient));
         });
     }
 
-    /// Lays out the next segments, which cover `wanted` heaps unless that is too many.
-    fn cut_segments(&mut self, wanted: usize, setup: &Setup) {
+    /// Lays out the next blocks, which cover `wanted` heaps unless that is too many.
+    fn cut_blocks(&mut self, wanted: usize, setup: &Setup) {
         let modulus = self.modulus();
         let threads = setup.budget.threads;
-        let most_segments = if threads == 1 { 1 } else { SEGMENTS_A_THREAD * threads };
-        let longest = setup.tuning.threshold(segment_sheets(modulus), 3);
-        let lanes = wanted.div_ceil(modulus).max(self.next_lane / LEAST_SEGMENT_SHARE);
-        let sheets =
-            lanes.min(self.end_lane - self.next_lane).div_ceil(SHEET).min(most_segments * longest);
-        debug_assert!(sheets > 0, "the sieve was asked for heaps beyond its moves");
+        let most_blocks = if threads == 1 { 1 } else { tuning::SIEVE_BLOCKS_PER_THREAD * threads };
+        let longest = setup.tuning.threshold(block_batches(modulus), 3);
+        let quotients =
+            wanted.div_ceil(modulus).max(self.next_quotient / tuning::HELD_HEAPS_PER_BLOCK_HEAP);
+        let batches = quotients
+            .min(self.end_quotient - self.next_quotient)
+            .div_ceil(SIEVE_BATCH_HEAPS)
+            .min(most_blocks * longest);
+        debug_assert!(batches > 0, "the sieve was asked for heaps beyond its moves");
 
-        let count = sheets.div_ceil(longest).next_multiple_of(threads).min(sheets);
-        self.segments.resize_with(count, Segment::default);
-        for (index, segment) in self.segments.iter_mut().enumerate() {
-            let share = (sheets + index) / count;
-            segment.place(self.next_lane, share);
-            self.next_lane += share * SHEET;
+        let count = batches.div_ceil(longest).next_multiple_of(threads).min(batches);
+        self.blocks.resize_with(count, SieveBlock::default);
+        for (index, block) in self.blocks.iter_mut().enumerate() {
+            let share = (batches + index) / count;
+            block.place(self.next_quotient, share);
+            self.next_quotient += share * SIEVE_BATCH_HEAPS;
         }
         self.unread = (0, 0);
     }
 
-    /// Sieves every segment. The levels pass through them in order, along a chain of channels.
-    fn run_wavefront(&mut self, setup: &Setup) -> Result<()> {
+    /// Sieves every block. The heaps of each value pass through them in order, along a chain of
+    /// channels.
+    fn run_relay(&mut self, setup: &Setup) -> Result<()> {
         let (first_sender, mut last_receiver) = channel();
-        self.levels.drain(..).for_each(move |level| send(&first_sender, level));
+        self.by_value.drain(..).for_each(move |heaps| send(&first_sender, heaps));
         let mut stages = Vec::new();
-        for segment in &mut self.segments {
+        for block in &mut self.blocks {
             let (to_next, receiver) = channel();
             stages.push(Stage {
-                segment,
+                block,
                 from_previous: std::mem::replace(&mut last_receiver, receiver),
                 to_next,
             });
@@ -243,67 +203,67 @@ impl Sieve {
         let next_stage = || waiting.lock().expect("nothing panics under this lock").next();
         setup.budget.each_piece(&mut results, 1, |_, result| {
             result[0] = std::iter::from_fn(next_stage)
-                .try_for_each(|stage| stage.run(&self.moves, self.most_levels, setup));
+                .try_for_each(|stage| stage.run(&self.moves, self.most_values, setup));
         });
         // After an error the last stage may never have started, and its channel would not close.
         results.into_iter().collect::<Result<()>>()?;
-        self.levels.extend(last_receiver);
+        self.by_value.extend(last_receiver);
         Ok(())
     }
 }
 
-/// A segment's place in the wavefront.
+/// A block's place in the relay.
 struct Stage<'a> {
-    segment: &'a mut Segment,
-    from_previous: Receiver<Level>,
-    to_next: Sender<Level>,
+    block: &'a mut SieveBlock,
+    from_previous: Receiver<ValueHeaps>,
+    to_next: Sender<ValueHeaps>,
 }
 
 impl Stage<'_> {
     /// Gives every heap its value. After an error, the later stages' values are wrong too.
-    fn run(self, moves: &MoveClasses, most_levels: usize, setup: &Setup) -> Result<()> {
-        self.segment.clear(moves.modulus(), most_levels as u32);
-        for value in 0..most_levels as u32 {
+    fn run(self, moves: &MoveClasses, most_values: usize, setup: &Setup) -> Result<()> {
+        self.block.clear(moves.modulus(), most_values as u32);
+        for value in 0..most_values as u32 {
             setup.budget.check_stop()?;
-            let wants_more = !self.segment.is_full();
+            let wants_more = !self.block.is_full();
             // The channel closes after the largest value so far. Any further one has no heaps yet.
-            let mut level = match self.from_previous.recv() {
-                Ok(level) => level,
-                Err(_) if wants_more => Level::new(moves.modulus()),
+            let mut heaps = match self.from_previous.recv() {
+                Ok(heaps) => heaps,
+                Err(_) if wants_more => ValueHeaps::new(moves.modulus()),
                 Err(_) => break,
             };
             if wants_more {
-                Pass::new(setup.tuning.platform, moves, value, &mut level, self.segment).run();
+                ValuePass::new(setup.tuning.platform, moves, value, &mut heaps, self.block).run();
             }
-            send(&self.to_next, level);
+            send(&self.to_next, heaps);
         }
         Ok(())
     }
 }
 
-/// A receiver is gone only if its stage has failed, and then nothing is kept of the wavefront.
-fn send(sender: &Sender<Level>, level: Level) {
-    drop(sender.send(level));
+/// A receiver is gone only if its stage has failed, and then nothing is kept of the relay.
+fn send(sender: &Sender<ValueHeaps>, heaps: ValueHeaps) {
+    drop(sender.send(heaps));
 }
 
-/// Adds to the levels of `band`, which starts at `first_value`, their heaps among `values`.
-fn list_heaps<T: Value>(band: &mut [Level], first_value: usize, values: &[T], first_heap: usize) {
-    let modulus = band[0].classes.len();
-    let mut lane = first_heap / modulus;
+/// Adds to the values of `share`, which starts at `first_value`, their heaps among `values`.
+fn list_heaps<T: Value>(
+    share: &mut [ValueHeaps],
+    first_value: usize,
+    values: &[T],
+    first_heap: usize,
+) {
+    let modulus = share[0].classes.len();
+    let mut quotient = first_heap / modulus;
     let mut class = first_heap % modulus;
     for &value in values {
-        if let Some(level) = band.get_mut((value.into() as usize).wrapping_sub(first_value)) {
-            level.classes[class].lanes.push(lane as u32);
+        if let Some(heaps) = share.get_mut((value.into() as usize).wrapping_sub(first_value)) {
+            heaps.classes[class].quotients.push(quotient as u32);
         }
         class += 1;
         if class == modulus {
             class = 0;
-            lane += 1;
+            quotient += 1;
         }
     }
-}
-
-/// The sheets of each class in a segment of full length.
-fn segment_sheets(modulus: usize) -> usize {
-    (SEGMENT_HEAPS / (SHEET * modulus)).clamp(1, SEGMENT_SHEETS)
 }

@@ -1,42 +1,42 @@
-//! One value's pass over one segment: the body of the sieve's outer loop.
+//! One value's pass over one block: the body of the sieve's outer loop.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::classes::{Class, Level, MoveClasses, below};
-use super::cost::Prices;
+use super::super::kernel::{self, SIEVE_BATCH_HEAPS, SieveBatch};
+use super::classes::{Class, MoveClasses, ValueHeaps, below};
+use super::prices::Prices;
 use super::walk::{Link, Sources, Walk, Way};
-use crate::generator::engine::subtraction::kernel::{self, SHEET, Sheet};
 use crate::generator::vector::Platform;
 
-/// Consecutive new heaps: the same whole sheets of every class.
+/// Consecutive new heaps: the same whole batches of every class.
 #[derive(Default)]
-pub struct Segment {
-    first_lane: usize,
-    /// The sheets of each class.
-    sheets: usize,
+pub struct SieveBlock {
+    first_quotient: usize,
+    /// The batches of each class.
+    batches: usize,
     /// A bit for each heap that has no value yet, class after class.
-    unvalued: Vec<Sheet>,
+    unvalued: Vec<SieveBatch>,
     unvalued_count: usize,
     /// Those that the pass in hand has not reached yet.
-    open: Vec<Sheet>,
+    open: Vec<SieveBatch>,
     /// In the order of the heaps.
     pub values: Vec<u32>,
 }
 
-impl Segment {
+impl SieveBlock {
     /// Says which heaps it is to hold next.
-    pub fn place(&mut self, first_lane: usize, sheets: usize) {
-        self.first_lane = first_lane;
-        self.sheets = sheets;
+    pub fn place(&mut self, first_quotient: usize, batches: usize) {
+        self.first_quotient = first_quotient;
+        self.batches = batches;
     }
 
     /// Makes ready for the first pass. The heaps that no pass takes have the value `otherwise`.
     pub fn clear(&mut self, modulus: usize, otherwise: u32) {
-        let sheets = self.sheets;
-        self.unvalued_count = sheets * modulus * SHEET;
+        let batches = self.batches;
+        self.unvalued_count = batches * modulus * SIEVE_BATCH_HEAPS;
         self.unvalued.clear();
-        self.unvalued.resize(sheets * modulus, [u64::MAX; SHEET / 64]);
+        self.unvalued.resize(batches * modulus, [u64::MAX; SIEVE_BATCH_HEAPS / 64]);
         self.values.clear();
         self.values.reserve_exact(self.unvalued_count);
         self.values.resize(self.unvalued_count, otherwise);
@@ -47,82 +47,83 @@ impl Segment {
         self.unvalued_count == 0
     }
 
-    /// The lanes from the start of `sheet` to the end of the segment.
-    fn lanes_from(&self, sheet: usize) -> Range<usize> {
-        self.first_lane + sheet * SHEET..self.first_lane + self.sheets * SHEET
+    /// The quotients from the start of `batch` to the end of the block.
+    fn quotients_from(&self, batch: usize) -> Range<usize> {
+        self.first_quotient + batch * SIEVE_BATCH_HEAPS
+            ..self.first_quotient + self.batches * SIEVE_BATCH_HEAPS
     }
 
-    /// Where the sheets of a class are kept, from `sheet` on.
-    fn sheets_from(&self, class: usize, sheet: usize) -> Range<usize> {
-        class * self.sheets + sheet..(class + 1) * self.sheets
+    /// Where the batches of a class are kept, from `batch` on.
+    fn batches_from(&self, class: usize, batch: usize) -> Range<usize> {
+        class * self.batches + batch..(class + 1) * self.batches
     }
 
-    /// Clears the sums of the two lists from the link's target, from `sheet` on.
-    fn clear_pairs(&mut self, platform: Platform, link: &Link, sheet: usize, lists: [&[u32]; 2]) {
-        let first_sum = link.sum_at(self.lanes_from(sheet).start);
-        let sheets = self.sheets_from(link.target, sheet);
-        kernel::clear_pairs(platform, &mut self.open[sheets], first_sum, lists);
+    /// Clears the sums of the two lists from the link's target, from `batch` on.
+    fn clear_pairs(&mut self, platform: Platform, link: &Link, batch: usize, lists: [&[u32]; 2]) {
+        let first_sum = link.sum_at(self.quotients_from(batch).start);
+        let batches = self.batches_from(link.target, batch);
+        kernel::clear_pairs(platform, &mut self.open[batches], first_sum, lists);
     }
 }
 
-pub struct Pass<'a> {
+pub struct ValuePass<'a> {
     platform: Platform,
     moves: &'a MoveClasses,
     value: u32,
     heaps: &'a mut [Class],
-    segment: &'a mut Segment,
-    /// For each class of the segment, the links that walk a list over a plane, densest source
+    block: &'a mut SieveBlock,
+    /// For each class of the block, the links that walk a list over a plane, densest source
     /// first.
     walks: Vec<Vec<Link<'a>>>,
     pairs: Vec<Link<'a>>,
-    /// For each class, the sheet in hand and the heaps in it that took the value.
-    in_hand: Vec<Sheet>,
+    /// For each class, the batch in hand and the heaps in it that took the value.
+    in_hand: Vec<SieveBatch>,
     taken: Vec<Vec<u32>>,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> ValuePass<'a> {
     pub fn new(
         platform: Platform,
         moves: &'a MoveClasses,
         value: u32,
-        level: &'a mut Level,
-        segment: &'a mut Segment,
+        heaps: &'a mut ValueHeaps,
+        block: &'a mut SieveBlock,
     ) -> Self {
         let modulus = moves.modulus();
         Self {
             platform,
             moves,
             value,
-            heaps: &mut level.classes,
-            segment,
+            heaps: &mut heaps.classes,
+            block,
             walks: vec![Vec::new(); modulus],
             pairs: Vec::new(),
-            in_hand: vec![[0; SHEET / 64]; modulus],
+            in_hand: vec![[0; SIEVE_BATCH_HEAPS / 64]; modulus],
             taken: vec![Vec::new(); modulus],
         }
     }
 
     pub fn run(mut self) {
-        self.segment.open.clone_from(&self.segment.unvalued);
+        self.block.open.clone_from(&self.block.unvalued);
         self.choose_links();
         self.clear_pairs_of_earlier_heaps();
-        let stack_sheets = self.moves.layout.stack_sheets;
+        let stack_batches = self.moves.layout.stack_batches;
         let mut live = Vec::new();
-        for first in (0..self.segment.sheets).step_by(stack_sheets) {
-            let stack = first..self.segment.sheets.min(first + stack_sheets);
+        for first in (0..self.block.batches).step_by(stack_batches) {
+            let stack = first..self.block.batches.min(first + stack_batches);
             for target in 0..self.moves.modulus() {
                 self.walk(target, Sources::Far, stack.start, stack.clone());
             }
-            for sheet in stack {
+            for batch in stack {
                 live.clear();
                 let classes = 0..self.moves.modulus();
                 live.extend(
                     classes.filter(|&target| {
-                        self.walk(target, Sources::Near, first, sheet..sheet + 1)
+                        self.walk(target, Sources::Near, first, batch..batch + 1)
                     }),
                 );
                 if !live.is_empty() {
-                    self.take_open_heaps(&live, sheet);
+                    self.take_open_heaps(&live, batch);
                 }
             }
         }
@@ -130,15 +131,15 @@ impl<'a> Pass<'a> {
 
     fn choose_links(&mut self) {
         let mut sources: Vec<usize> = (0..self.moves.modulus()).collect();
-        sources.sort_by_key(|&source| Reverse(self.heaps[source].lanes.len()));
+        sources.sort_by_key(|&source| Reverse(self.heaps[source].quotients.len()));
         for target in 0..self.moves.modulus() {
-            let unvalued = &self.segment.unvalued[self.segment.sheets_from(target, 0)];
-            if !unvalued.iter().any(|sheet| kernel::is_open(self.platform, sheet)) {
+            let unvalued = &self.block.unvalued[self.block.batches_from(target, 0)];
+            if !unvalued.iter().any(|batch| kernel::is_open(self.platform, batch)) {
                 continue;
             }
             for &source in &sources {
                 let (moves, carry) = self.moves.between(source, target);
-                if !moves.all.lanes.is_empty() {
+                if !moves.all.quotients.is_empty() {
                     let way = self.cheapest_way(&self.heaps[source], &moves.all);
                     let links =
                         if way == Way::Pairs { &mut self.pairs } else { &mut self.walks[target] };
@@ -155,33 +156,34 @@ impl<'a> Pass<'a> {
             (None, Some(_)) => Way::WalkHeaps,
             (Some(_), Some(_)) => {
                 let prices = Prices::on(self.platform);
-                let first = self.segment.first_lane;
-                let by_moves = prices.aligned * below(&moves.lanes, first + SHEET).len() as f64;
-                let by_heaps =
-                    prices.shifted * heaps.reaching(first..first + SHEET, moves).len() as f64;
+                let first = self.block.first_quotient;
+                let by_moves = prices.aligned
+                    * below(&moves.quotients, first + SIEVE_BATCH_HEAPS).len() as f64;
+                let by_heaps = prices.shifted
+                    * heaps.reaching(first..first + SIEVE_BATCH_HEAPS, moves).len() as f64;
                 if by_moves <= by_heaps { Way::WalkMoves } else { Way::WalkHeaps }
             }
         }
     }
 
-    /// Pairs are added for the whole segment at once, since too few of them fall into one sheet.
+    /// Pairs are added for the whole block at once, since too few of them fall into one batch.
     fn clear_pairs_of_earlier_heaps(&mut self) {
-        let lanes = self.segment.lanes_from(0);
+        let quotients = self.block.quotients_from(0);
         for link in &self.pairs {
-            let heaps = self.heaps[link.source].reaching(lanes.clone(), &link.moves.all);
-            let moves = below(&link.moves.all.lanes, lanes.end);
-            self.segment.clear_pairs(self.platform, link, 0, [heaps, moves]);
+            let heaps = self.heaps[link.source].reaching(quotients.clone(), &link.moves.all);
+            let moves = below(&link.moves.all.quotients, quotients.end);
+            self.block.clear_pairs(self.platform, link, 0, [heaps, moves]);
         }
     }
 
-    /// Clears what some of the earlier heaps reach in `sheets`, of the stack that starts at the
-    /// sheet `stack`. Returns whether any heap is left open.
+    /// Clears what some of the earlier heaps reach in `batches`, of the stack that starts at the
+    /// batch `stack`. Returns whether any heap is left open.
     fn walk(
         &mut self,
         target: usize,
         sources: Sources,
         stack: usize,
-        sheets: Range<usize>,
+        batches: Range<usize>,
     ) -> bool {
         let walk = Walk {
             platform: self.platform,
@@ -189,18 +191,18 @@ impl<'a> Pass<'a> {
             links: &self.walks[target],
             heaps: self.heaps,
             sources,
-            stack_lane: self.segment.lanes_from(stack).start,
+            stack_quotient: self.block.quotients_from(stack).start,
         };
-        let first_lane = self.segment.lanes_from(sheets.start).start;
-        let first_sheet = self.segment.sheets_from(target, sheets.start).start;
-        walk.clear(&mut self.segment.open[first_sheet..][..sheets.len()], first_lane)
+        let first_quotient = self.block.quotients_from(batches.start).start;
+        let first_batch = self.block.batches_from(target, batches.start).start;
+        walk.clear(&mut self.block.open[first_batch..][..batches.len()], first_quotient)
     }
 
-    /// Finishes a sheet whose open heaps, in the `live` classes, have no move to the value in an
-    /// earlier sheet.
-    fn take_open_heaps(&mut self, live: &[usize], sheet: usize) {
+    /// Finishes a batch whose open heaps, in the `live` classes, have no move to the value in an
+    /// earlier batch.
+    fn take_open_heaps(&mut self, live: &[usize], batch: usize) {
         for &class in live {
-            self.in_hand[class] = self.segment.open[self.segment.sheets_from(class, sheet).start];
+            self.in_hand[class] = self.block.open[self.block.batches_from(class, batch).start];
         }
         kernel::take_in_order(
             self.platform,
@@ -209,30 +211,30 @@ impl<'a> Pass<'a> {
             &self.moves.short,
             &mut self.taken,
         );
-        live.iter().for_each(|&class| self.record_taken(class, sheet));
+        live.iter().for_each(|&class| self.record_taken(class, batch));
         for link in self.pairs.iter().filter(|link| !self.taken[link.source].is_empty()) {
-            let lists = [&self.taken[link.source][..], &link.moves.all.lanes];
-            self.segment.clear_pairs(self.platform, link, sheet + 1, lists);
+            let lists = [&self.taken[link.source][..], &link.moves.all.quotients];
+            self.block.clear_pairs(self.platform, link, batch + 1, lists);
         }
         live.iter().for_each(|&class| self.taken[class].clear());
     }
 
-    /// Gives the value to the heaps taken from a sheet, and numbers them by lane.
-    fn record_taken(&mut self, class: usize, sheet: usize) {
+    /// Gives the value to the heaps taken from a batch, and numbers them by quotient.
+    fn record_taken(&mut self, class: usize, batch: usize) {
         let modulus = self.moves.modulus();
-        let segment = &mut *self.segment;
-        let first_lane = segment.lanes_from(sheet).start as u32;
-        let unvalued = &mut segment.unvalued[class * segment.sheets + sheet];
-        let values = &mut segment.values[sheet * SHEET * modulus + class..];
+        let block = &mut *self.block;
+        let first_quotient = block.quotients_from(batch).start as u32;
+        let unvalued = &mut block.unvalued[class * block.batches + batch];
+        let values = &mut block.values[batch * SIEVE_BATCH_HEAPS * modulus + class..];
         unvalued
             .iter_mut()
             .zip(&self.in_hand[class])
             .for_each(|(unvalued, taken)| *unvalued &= !taken);
         for bit in &mut self.taken[class] {
             values[*bit as usize * modulus] = self.value;
-            *bit += first_lane;
+            *bit += first_quotient;
         }
-        segment.unvalued_count -= self.taken[class].len();
+        block.unvalued_count -= self.taken[class].len();
         self.heaps[class].extend(&self.taken[class]);
     }
 }

@@ -79,7 +79,7 @@ impl Hunt {
                 &mut bag,
                 |values, found| {
                     let pattern = Period { preperiod: found.preperiod.max(1), ..found };
-                    let claim = saltus::Claim { values, code, pattern };
+                    let claim = saltus::SaltusClaim { values, code, pattern };
                     (found.saltus > 0).then(|| at_leisure(|effort| claim.holds(effort)))
                 },
             );
@@ -119,7 +119,8 @@ impl Hunt {
                     &values,
                     &mut bag,
                     |values, Period { preperiod, period, saltus, .. }| {
-                        let claim = residues::Claim { values, set, quantity, preperiod, period };
+                        let claim =
+                            residues::ResiduesClaim { values, set, quantity, preperiod, period };
                         (saltus == 0).then(|| at_leisure(|effort| claim.holds(effort)))
                     },
                 );

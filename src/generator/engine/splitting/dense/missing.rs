@@ -1,27 +1,26 @@
-//! One heap's hunt for its least missing value.
+//! The values that one heap has not yet found among its options.
 //!
-//! A round looks only for some of the lowest values that are missing, and the hunt remembers which
+//! A round looks only for some of the lowest values that are missing, and the heap remembers which
 //! it covered. A missing value is certainly no option once every round in which it could occur has
 //! covered it. That is every round of the front for a common value, and every round for a rare one.
 
-use super::Context;
+use super::super::kernel::{
+    self, Coverage, MARKS_PER_WORD, MISSING, NarrowValue, Quota, ScreenColumns,
+};
+use super::block::BlockContext;
 use super::rounds::Rounds;
 use super::totals::{Total, Totals};
-use crate::generator::engine::splitting::kernel::{
-    self, Columns, Coverage, Lane, MARKS_A_WORD, MISSING, Quota,
-};
+use super::tuning;
 
-/// What one visit looks for, at most. The targets about fill the layers that are worth screening.
-const MOST: Quota = Quota { targets: 400, layers: 31 };
-/// A second visit considers this many values, so that few heaps need a third.
-const SECOND_TARGETS: usize = 40;
+const WIDEST_QUOTA: Quota =
+    Quota { targets: tuning::MOST_TARGETS, layers: tuning::MOST_LAYERS_PER_HEAP };
 /// Few fronts have more rounds than this.
 const USUAL_FRONT_ROUNDS: usize = 12;
 
 #[derive(Default)]
-pub struct Hunt {
+pub struct MissingValues {
     heap: u64,
-    /// The heap's totals, by their index in the group.
+    /// The heap's totals, by their index in the batch.
     totals: Vec<usize>,
     /// For each value, whether no option seen so far has it. Those from the ceiling up are struck
     /// out.
@@ -44,20 +43,20 @@ struct Descent {
     rounds_visited: usize,
 }
 
-impl Hunt {
-    /// The memory that a hunt takes.
+impl MissingValues {
+    /// The memory that one heap takes.
     pub fn bytes(ceiling: usize, digits: usize) -> usize {
         ceiling + (1 + USUAL_FRONT_ROUNDS) * size_of::<Coverage>() + digits * size_of::<usize>()
     }
 
     /// Starts on `heap`, whose totals have struck out the first round.
-    pub fn start<T: Lane>(&mut self, context: &Context<T>, totals: &Totals, heap: u64) {
+    pub fn start<T: NarrowValue>(&mut self, context: &BlockContext<T>, totals: &Totals, heap: u64) {
         self.heap = heap;
         self.totals.clear();
         self.totals.extend(Total::of(context.space, heap).map(|total| totals.index_of(total)));
         self.marks.clear();
         self.marks.resize(context.block.ceiling, MISSING);
-        self.marks.resize(context.block.ceiling.next_multiple_of(MARKS_A_WORD), 0);
+        self.marks.resize(context.block.ceiling.next_multiple_of(MARKS_PER_WORD), 0);
         self.least = 0;
         self.sought_end = context.block.ceiling;
         self.front.clear();
@@ -70,12 +69,16 @@ impl Hunt {
     }
 
     /// Takes note of the moves that leave one heap of the block, once those are known.
-    pub fn note_recent_takes<T: Lane>(&mut self, context: &Context<T>) {
+    pub fn note_recent_takes<T: NarrowValue>(&mut self, context: &BlockContext<T>) {
         self.strike_takes(context, recent_rests(context, self.heap));
         self.find_least(context);
     }
 
-    fn strike_takes<T: Lane>(&mut self, context: &Context<T>, rests: impl Iterator<Item = u64>) {
+    fn strike_takes<T: NarrowValue>(
+        &mut self,
+        context: &BlockContext<T>,
+        rests: impl Iterator<Item = u64>,
+    ) {
         rests.for_each(|rest| self.marks[context.held.value(rest) as usize] = 0);
     }
 
@@ -85,19 +88,19 @@ impl Hunt {
     }
 
     /// Whether a move into the block gives the least missing value.
-    pub fn has_recent_move_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
+    pub fn has_recent_move_to_least<T: NarrowValue>(&self, context: &BlockContext<T>) -> bool {
         recent_rests(context, self.heap).any(|rest| context.held.value(rest) == self.least())
             || self.has_recent_split_to_least(context)
     }
 
-    fn has_recent_split_to_least<T: Lane>(&self, context: &Context<T>) -> bool {
+    fn has_recent_split_to_least<T: NarrowValue>(&self, context: &BlockContext<T>) -> bool {
         self.least < context.block.ceiling
             && Total::of(context.space, self.heap)
                 .any(|total| total.has_recent_split(context, self.least as u16))
     }
 
     /// Drops the least missing value for as long as a split into the block gives it.
-    pub fn drop_recent_splits<T: Lane>(&mut self, context: &Context<T>) {
+    pub fn drop_recent_splits<T: NarrowValue>(&mut self, context: &BlockContext<T>) {
         while self.has_recent_split_to_least(context) {
             self.marks[self.least] = 0;
             self.find_least(context);
@@ -105,9 +108,9 @@ impl Hunt {
     }
 
     /// Drops what its totals have struck out, among the values that the latest visit looked for.
-    pub fn drop_struck<T>(&mut self, context: &Context<T>, totals: &Totals) {
-        let values = self.least / MARKS_A_WORD * MARKS_A_WORD
-            ..self.sought_end.next_multiple_of(MARKS_A_WORD);
+    pub fn drop_struck<T>(&mut self, context: &BlockContext<T>, totals: &Totals) {
+        let values = self.least / MARKS_PER_WORD * MARKS_PER_WORD
+            ..self.sought_end.next_multiple_of(MARKS_PER_WORD);
         for &total in &self.totals {
             kernel::merge_marks(
                 context.platform,
@@ -118,7 +121,7 @@ impl Hunt {
         self.find_least(context);
     }
 
-    fn find_least<T>(&mut self, context: &Context<T>) {
+    fn find_least<T>(&mut self, context: &BlockContext<T>) {
         let least = self.missing().next();
         self.least = least.unwrap_or(context.block.ceiling);
     }
@@ -133,7 +136,7 @@ impl Hunt {
     /// value has outlasted them all.
     pub fn next_round<T>(
         &self,
-        context: &Context<T>,
+        context: &BlockContext<T>,
         rounds: &Rounds,
         count: usize,
     ) -> Option<usize> {
@@ -153,7 +156,7 @@ impl Hunt {
         Some(rounds.front_rounds + descent.map_or(0, |descent| descent.rounds_visited))
     }
 
-    fn is_common<T>(&self, context: &Context<T>, value: usize) -> bool {
+    fn is_common<T>(&self, context: &BlockContext<T>, value: usize) -> bool {
         context.space.mask.is_common(self.heap, value as u64)
     }
 
@@ -161,7 +164,7 @@ impl Hunt {
     /// [`Self::drop_struck`].
     pub fn aim<T>(
         &mut self,
-        context: &Context<T>,
+        context: &BlockContext<T>,
         totals: &mut Totals,
         rounds: &Rounds,
         round: usize,
@@ -169,7 +172,7 @@ impl Hunt {
         let deep_round = round.checked_sub(rounds.front_rounds);
         let is_first_visit = round > self.front.len();
         let (end, quota) = match deep_round {
-            Some(deep_round) => (self.end_of_descent(context, deep_round), MOST),
+            Some(deep_round) => (self.end_of_descent(context, deep_round), WIDEST_QUOTA),
             None if is_first_visit => {
                 (context.block.ceiling, first_quota(context, rounds.list[round].targets))
             }
@@ -188,7 +191,7 @@ impl Hunt {
     }
 
     /// The deep rounds look for the rare values below the least common one, which is the candidate.
-    fn end_of_descent<T>(&self, context: &Context<T>, deep_round: usize) -> usize {
+    fn end_of_descent<T>(&self, context: &BlockContext<T>, deep_round: usize) -> usize {
         match &self.deep {
             Some(descent) if deep_round > 0 => descent.coverage.end,
             _ => self
@@ -201,24 +204,24 @@ impl Hunt {
 
 /// A target whose column is full waits for a second visit. That is cheaper on average than a layer
 /// for every chance collision.
-fn first_quota<T>(context: &Context<T>, targets: usize) -> Quota {
-    let targets = (targets + context.block.proved).min(MOST.targets);
-    Quota { targets, layers: targets / targets_a_layer(context) + 1 }
+fn first_quota<T>(context: &BlockContext<T>, targets: usize) -> Quota {
+    let targets = (targets + context.block.proved).min(tuning::MOST_TARGETS);
+    Quota { targets, layers: targets / targets_per_layer(context) + 1 }
 }
 
 /// It covers at least the values that are to be proved missing, even if they all share a column.
-fn second_quota<T>(context: &Context<T>) -> Quota {
-    let quota = first_quota(context, SECOND_TARGETS);
+fn second_quota<T>(context: &BlockContext<T>) -> Quota {
+    let quota = first_quota(context, tuning::SECOND_VISIT_TARGETS);
     Quota { layers: quota.layers.max(context.block.proved), ..quota }
 }
 
 /// Few columns are worth filling nearly all. Of many, half are enough.
-fn targets_a_layer<T>(context: &Context<T>) -> usize {
-    (Columns::on(context.platform).count() / 2).max(15)
+fn targets_per_layer<T>(context: &BlockContext<T>) -> usize {
+    (ScreenColumns::on(context.platform).count() / 2).max(15)
 }
 
 /// The single heaps that a move from `heap` can leave, descending.
-fn rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
+fn rests<T>(context: &BlockContext<T>, heap: u64) -> impl Iterator<Item = u64> {
     context
         .space
         .takes
@@ -228,6 +231,6 @@ fn rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
 }
 
 /// Those of them that lie in the block.
-fn recent_rests<T>(context: &Context<T>, heap: u64) -> impl Iterator<Item = u64> {
+fn recent_rests<T>(context: &BlockContext<T>, heap: u64) -> impl Iterator<Item = u64> {
     rests(context, heap).take_while(|&rest| rest >= context.block.start)
 }

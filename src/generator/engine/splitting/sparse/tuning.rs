@@ -1,0 +1,103 @@
+//! The constants that set the speed of the sparse method. No value depends on them.
+//!
+//! A measured one names its benchmark in `benches/engines.rs`, and how many times as long that
+//! takes with half the constant and with twice it. `docs/methods.md` says on what machine.
+
+use super::super::kernel::PROBE_BATCH_HEAPS;
+use crate::generator::engine::taps::PAGE_BATCH_HEAPS;
+
+// When it takes over from the dense method.
+
+/// Common heaps in a row before it starts. They cost about as much as its set-up.
+/// `sparse::many`
+pub const CALM_HEAPS: u64 = 384;
+/// The set-up grows with the reach, so it waits one heap more for this many. An estimate, not
+/// measured.
+pub const REACH_PER_CALM_HEAP: u64 = 1024;
+/// With values beyond a byte and more rare heaps than this, the dense method is quicker. An
+/// estimate, not measured.
+pub const MOST_WIDE_RARE_HEAPS: usize = 1 << 12;
+
+// Steps and blocks.
+
+/// `sparse::few_on_two_threads`
+pub const BLOCKS_PER_STEP: usize = 8;
+/// `sparse::few`
+pub const MOST_BLOCK_HEAPS: usize = 32 * PROBE_BATCH_HEAPS;
+/// Of stage 1, so that a step ends soon. A bound, not measured.
+pub const MOST_CYCLES_PER_BLOCK: f64 = 3e7;
+/// A bound, not measured.
+pub const SINGLY_REPLAYED_HEAPS_PER_STEP: u64 = 1024;
+/// The plan is made again when the heaps have grown by this factor, since the values drift. An
+/// estimate, not measured.
+pub const PLAN_GROWTH_FACTOR: u64 = 8;
+
+// Stage 1.
+
+/// From this many taps on, pages are quicker than bytes.
+/// `sparse::some`
+pub const LEAST_PAGED_TAPS: usize = 300;
+/// Unless a larger share of the taps is near. An estimate, not measured.
+pub const MOST_NEAR_SHARE: f64 = 0.25;
+/// Latest values from which stage 1 is planned. An estimate, not measured.
+pub const SAMPLE_HEAPS: u64 = 1 << 13;
+/// Longer blocks read the far taps' sources from L1 more often, and leave more taps to one thread.
+/// `sparse::many`
+pub const PAGE_BLOCK_HEAPS: usize = 4 * PAGE_BATCH_HEAPS;
+/// For one tap at one heap. An estimate, not measured.
+pub const CYCLES_PER_MARKED_PAGE: f64 = 0.04;
+/// For a heap whose candidate lies above the marked pages. An estimate, not measured.
+pub const CYCLES_PER_WALKED_TAP: f64 = 3.0;
+/// For a heap's near taps and its mex. An estimate, not measured.
+pub const PAGE_CHAIN_CYCLES: f64 = 60.0;
+
+// Stage 2.
+
+/// The farthest that a probe reaches back. Planes cover this many heaps before each block. An
+/// estimate, not measured.
+pub const PROBE_REACH_HEAPS: usize = 4 * PROBE_BATCH_HEAPS;
+/// Planes that stay in L2. With longer blocks each probe would be a load from farther away.
+/// `sparse::many`
+pub const CACHED_PLANE_BYTES: usize = 384 << 10;
+/// A longer list costs more than looking for the witnesses that it would find.
+/// `sparse::wide`
+pub const MOST_PROBES_PER_LIST: usize = 4096;
+/// Each digit tries this many parts before any tries the rest, since one may have witnesses where
+/// another has none.
+/// `sparse::wide`
+pub const FIRST_PARTS_PER_DIGIT: usize = 1024;
+/// What one thread takes at a time. An estimate, not measured.
+pub const LISTS_PER_PIECE: usize = 2;
+/// Likewise, and a multiple of 8. An estimate, not measured.
+pub const PLANES_PER_PIECE: usize = 32;
+
+// Choosing probes. A number *in all* is divided by the packed values of the game: see `Learning` in
+// `witness.rs`.
+
+/// `sparse::some`
+pub const WITNESSES_COMPARED_IN_ALL: usize = 1280;
+/// `sparse::wide`
+pub const LEAST_WITNESSES_COMPARED: usize = 4;
+/// `sparse::few`
+pub const MOST_WITNESSES_COMPARED: usize = 64;
+/// `sparse::some`
+pub const SAMPLE_HEAPS_IN_ALL: usize = 1024;
+/// `sparse::some`
+pub const HEAPS_PER_OPEN_HEAP_IN_ALL: usize = 40_000;
+/// `sparse::wide`
+pub const LEAST_HEAPS_PER_OPEN_HEAP: usize = 256;
+/// `sparse::few`
+pub const MOST_HEAPS_PER_OPEN_HEAP: usize = 2048;
+/// What each pass of a new bundle adds to the cost of its first probe.
+/// `sparse::some`
+pub const BUNDLE_PERCENT_IN_ALL: usize = 800;
+/// Shifting a bundle's hits costs as much as this many passes over them. An estimate, not measured.
+pub const PASSES_PER_SHIFT: usize = 3;
+/// The open heaps that a partner's frequency counts for, since a small sample says little.
+/// `sparse::some`
+pub const PRIOR_HEAPS: usize = 64;
+/// From this heap on, the lists are learned afresh and with more care. An estimate, not measured.
+pub const LONG_RUN_HEAPS: u64 = 1 << 25;
+/// They then compare this many times the witnesses, on a sample larger by its square. An estimate,
+/// not measured.
+pub const LONG_RUN_FACTOR: usize = 4;

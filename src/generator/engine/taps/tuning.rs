@@ -1,0 +1,41 @@
+//! The constants that set the speed of the taps. No value depends on them.
+//!
+//! A measured one names its benchmark in `benches/engines.rs`, and how many times as long that
+//! takes with half the constant and with twice it. `docs/methods.md` says on what machine.
+
+/// What a block should take, so that handing work to another thread is lost in it.
+/// `subtraction::fibonacci`
+pub const CYCLES_PER_BLOCK: f64 = 3e5;
+/// Beyond this, the planes of a block leave L2.
+/// `subtraction::fibonacci`
+pub const MOST_BLOCK_HEAPS: usize = 1 << 13;
+/// Taps on bytes that are applied to every batch before the next, so that their sources stay in L1.
+/// `subtraction::cubes`
+pub const TAPS_PER_TILE: usize = 128;
+/// The same for the bundles of taps on pages.
+/// `sparse::many`
+pub const BUNDLES_PER_TILE: usize = 32;
+/// With more than 32 values, pulling this many near taps costs more than pushing a row.
+/// `sparse::near_taps`
+pub const LEAST_PUSHED_TAPS: usize = 12;
+/// With a larger share of values from 64 up, too many heaps pull as well for pushing to gain. An
+/// estimate, not measured.
+pub const MOST_HIGH_SHARE: f64 = 0.25;
+/// Latest values from which the frequency of high values is judged. An estimate, not measured.
+pub const SAMPLE_HEAPS: usize = 1 << 13;
+
+// What a heap costs. These are estimates from profiles, and choose how many values are tracked.
+
+/// The chain with 16 or 32 values, and what each 16 add to it.
+pub const NARROW_CHAIN_CYCLES: f64 = 3.0;
+pub const CHAIN_CYCLES_PER_PAIR: f64 = 1.5;
+/// The chain with more values, and each near tap of a heap that pulls.
+pub const WIDE_CHAIN_CYCLES: f64 = 20.0;
+pub const CYCLES_PER_PULLED_TAP: f64 = 2.0;
+/// Each other tap, and what each 16 values add to it.
+pub const CYCLES_PER_TAP: f64 = 8.0 / 160.0;
+pub const TAP_CYCLES_PER_PAIR: f64 = 3.0 / 160.0;
+/// A value that is not tracked: leaving either chain, and then walking each tap.
+pub const NARROW_RESTART_CYCLES: f64 = 3000.0;
+pub const WIDE_RESTART_CYCLES: f64 = 200.0;
+pub const CYCLES_PER_WALKED_TAP: f64 = 16.0;

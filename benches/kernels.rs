@@ -1,4 +1,4 @@
-//! The kernels on every instruction set, the mex, whole engines and the table writer.
+//! The kernels on every instruction set, the mex and the table writer.
 
 use divan::Bencher;
 use divan::counter::{BytesCount, ItemsCount};
@@ -63,16 +63,6 @@ fn mex(bencher: Bencher, options: usize) {
     bencher
         .counter(ItemsCount::new(options))
         .bench_local(|| internals::mex(divan::black_box(&values)));
-}
-
-/// An item is a heap, on one thread.
-#[divan::bench(args = platforms(), consts = [0, 1, 2], sample_count = 3)]
-fn few_some_dense<const REGIME: usize>(bencher: Bencher, platform: &str) {
-    let (game, heaps) = [("0.454", 1u64 << 23), ("0.161", 1 << 21), ("0.007", 1 << 15)][REGIME];
-    let game = game.parse().unwrap();
-    bencher
-        .counter(ItemsCount::new(heaps))
-        .bench_local(|| internals::Trial::default().platform(platform).run(&game, heaps));
 }
 
 /// The values are copies of a period, so this is the writer alone, syncs included.

@@ -7,6 +7,8 @@ use super::show::excerpt;
 
 /// The largest heap. Counts of heaps and values then fit in a `u64`.
 pub const MAX_HEAP: u64 = i64::MAX as u64;
+/// Longer text is refused before it is copied. A float that is written out in full is shorter.
+const MOST_NUMBER_BYTES: usize = 1 << 10;
 
 /// Replaces full-width and typographic characters by their ASCII forms.
 pub fn to_ascii(text: &str) -> Cow<'_, str> {
@@ -31,7 +33,7 @@ pub fn parse_heap(text: &str) -> Result<u64> {
     match parse_count(text) {
         Ok(number) if number <= MAX_HEAP => Ok(number),
         Ok(_) | Err(Error::Limit(_)) => {
-            Err(Error::Limit(format!("{} is too large: the limit is 2^63-1", text.trim())))
+            Err(Error::Limit(format!("{} is too large: the limit is 2^63-1", excerpt(text.trim()))))
         }
         Err(other) => Err(other),
     }
@@ -43,13 +45,16 @@ pub fn parse_count(text: &str) -> Result<u64> {
         return Ok(plain);
     }
     let text = text.trim();
+    if text.len() > MOST_NUMBER_BYTES {
+        return Err(Error::Limit(format!("'{}' is too long for a number", excerpt(text))));
+    }
     match evaluate(&to_ascii(text).to_ascii_lowercase().replace("**", "^")).map(u64::try_from) {
         Ok(Ok(number)) => Ok(number),
         Ok(Err(_)) | Err(Flaw::TooLarge) => {
-            Err(Error::Limit(format!("{text} is too large: the limit is 2^64-1")))
+            Err(Error::Limit(format!("{} is too large: the limit is 2^64-1", excerpt(text))))
         }
-        Err(Flaw::Fraction) => invalid!("{text} is not a whole number"),
-        Err(Flaw::Negative) => invalid!("{text} is negative"),
+        Err(Flaw::Fraction) => invalid!("{} is not a whole number", excerpt(text)),
+        Err(Flaw::Negative) => invalid!("{} is negative", excerpt(text)),
         Err(Flaw::Syntax) => {
             invalid!("'{}' is not a number; write it like 1000000, 1e6 or 2^20", excerpt(text))
         }

@@ -1,54 +1,69 @@
 //! Games that are read from files: a set of moves, a rule, or a list of games.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::moves::read_set;
+use super::moves::read_moves;
+use super::results::{ResultTable, restored_number};
+use super::text::{Input, TableRow, is_standard_input};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, invalid};
-use crate::files::text::{Header, Input, Line, Splitter, is_standard_input};
+use crate::base::show::excerpt;
 use crate::game::{Game, MoveSet, notation};
+use crate::generator::options::Options;
 use crate::generator::period::Status;
+
+/// The names of the columns that hold games, the likelier first. The last are those of a table of
+/// longest periods, which are all proved.
+const GAME_COLUMNS: [&[&str]; 5] =
+    [&["game"], &["games"], &["code"], &["x"], &["value_game", "outcome_game"]];
+/// What a game in a list takes in memory, and more for each character of its notation.
+const BYTES_PER_GAME: u64 = 256;
+const BYTES_PER_CHARACTER: u64 = 8;
 
 /// `sub:@FILE` and `rule:@FILE` read that file. Parsing never waits for standard input.
 impl FromStr for Game {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        notation::parse(text, &NamedFiles { may_wait: false })
+        notation::parse(text, &NamedFiles { may_wait: false, budget: None })
     }
 }
 
 impl Game {
     /// Parses a game as a command line gives it, where `sub:@-` and `rule:@-` read the moves from
     /// standard input.
-    pub(crate) fn from_argument(text: &str, _budget: &Budget) -> Result<Self> {
-        notation::parse(text, &NamedFiles { may_wait: true })
+    pub(crate) fn from_argument(text: &str, budget: &Budget) -> Result<Self> {
+        notation::parse(text, &NamedFiles { may_wait: true, budget: Some(budget) })
     }
 }
 
-struct NamedFiles {
+struct NamedFiles<'a> {
     /// For standard input.
     may_wait: bool,
+    /// `None` for the default one, which costs a look at the system.
+    budget: Option<&'a Budget>,
 }
 
-impl NamedFiles {
-    fn allowed<'a>(&self, path: &'a str) -> Result<&'a Path> {
+impl NamedFiles<'_> {
+    fn open(&self, path: &str) -> Result<Input> {
         if !self.may_wait && is_standard_input(path.as_ref()) {
             invalid!("the moves cannot come from standard input here; name a file");
         }
-        Ok(path.as_ref())
+        let budget = self.budget.cloned().unwrap_or_else(|| Options::default().budget());
+        Input::open(path.as_ref(), &budget)
     }
 }
 
-impl notation::Files for NamedFiles {
+impl notation::Files for NamedFiles<'_> {
     fn set(&self, path: &str) -> Result<MoveSet> {
-        read_set(self.allowed(path)?)
+        read_moves(self.open(path)?)
     }
 
     fn text(&self, path: &str, characters: usize) -> Result<(String, String)> {
-        let mut input = Input::open(self.allowed(path)?)?;
-        let text = input.start_of_rest(characters)?.into();
+        let mut input = self.open(path)?;
+        let text = input.peek(characters * size_of::<char>())?.chars().take(characters).collect();
         Ok((text, input.name))
     }
 }
@@ -63,96 +78,142 @@ pub enum Keep {
     UnprovedOutcomes,
 }
 
-/// A game on each line, or in a table's column named `game`. With `unproved`, the table must have a
-/// column `status`, and the games that are proved there are left out.
+/// The games on the lines of a file, or in a table's column named `game`.
 pub fn read_games(path: &Path, keep: Keep, budget: &Budget) -> Result<Vec<Game>> {
-    parse_games(Input::open(path)?.within(budget), keep != Keep::All)
+    parse_games(Input::open(path, budget)?, keep)
 }
 
-pub fn parse_games(mut input: Input, unproved: bool) -> Result<Vec<Game>> {
+pub fn parse_games(mut input: Input, keep: Keep) -> Result<Vec<Game>> {
+    let mut list = GameList { games: Vec::new(), bytes: 0, budget: input.budget.clone() };
     let head = input.head()?;
-    let (table, first_line) = find_header(&head.lines());
-    if unproved
-        && !table.as_ref().is_some_and(|table| table.status.is_some() || table.holds_records())
-    {
-        invalid!(
-            "{} does not say which games are proved: it has no column status, as a sweep's file \
-             has",
-            input.name
-        );
-    }
-    let mut splitter = Splitter::default();
-    let mut games = Vec::new();
-    input.each_line(first_line, |line| match &table {
-        _ if line.is_blank() => Ok(()),
-        Some(table) => table
-            .games_in(&table.header.cells(&mut splitter, line)?, unproved)
-            .map(|row| games.extend(row)),
-        None => line.content().trim_matches('"').parse().map(|game| games.push(game)),
-    })?;
-    Ok(games)
-}
-
-struct GameTable {
-    header: Header,
-    /// The places of the columns of games.
-    games: Vec<usize>,
-    status: Option<usize>,
-}
-
-impl GameTable {
-    /// The columns of a table of longest periods, all of which are proved.
-    const RECORD_HOLDERS: [&str; 2] = ["value_game", "outcome_game"];
-
-    /// `None` unless it is plain which columns hold the games. A sweep's own may come before one
-    /// named `x`.
-    fn under(header: Header) -> Option<Self> {
-        let choices =
-            [(&["game"][..], 1), (&["games", "code", "x"], 1), (&Self::RECORD_HOLDERS, 2)];
-        let (games, expected) = choices
-            .into_iter()
-            .map(|(names, count)| (header.named(names), count))
-            .find(|(games, _)| !games.is_empty())?;
-        let status = <[usize; 1]>::try_from(header.named(&["status"])).ok().map(|[place]| place);
-        (games.len() == expected).then_some(Self { header, games, status })
-    }
-
-    fn holds_records(&self) -> bool {
-        self.games.len() > 1
-    }
-
-    fn games_in(&self, cells: &[&str], unproved: bool) -> Result<Vec<Game>> {
-        let is_proved = || {
-            self.status.map_or(Ok(true), |place| {
-                Ok::<_, Error>(Status::from_cell(cells[place])? == Status::Proved)
-            })
-        };
-        if unproved && is_proved()? {
-            return Ok(Vec::new());
+    let lines = head.lines();
+    let is_game = |text: &str| !text.contains('@') && text.parse::<Game>().is_ok();
+    let header = ResultTable::find_header(&head, &GAME_COLUMNS)
+        .filter(|header| !lines[..header.place].iter().any(|line| is_game(line.content())));
+    match header {
+        Some(header) if header.width() > 1 => {
+            list.add_table(ResultTable::new(input, header)?, keep)?
         }
-        let mut games =
-            self.games.iter().map(|&place| cells[place].parse()).collect::<Result<Vec<Game>>>()?;
-        games.dedup();
-        Ok(games)
-    }
-}
-
-/// The table that the games are in, if there is one, and the number of the line where they start.
-fn find_header(lines: &[Line]) -> (Option<GameTable>, usize) {
-    let is_title = |line: &&Line| line.content().trim_matches('"').parse::<Game>().is_err();
-    let titles = lines.iter().take_while(is_title).count();
-    for (place, &line) in lines[..titles].iter().enumerate() {
-        let Some(table) = GameTable::under(Header::over(line, &lines[place + 1..])) else {
-            continue;
-        };
-        let is_quoted = line.text.starts_with('"');
+        _ if keep != Keep::All => return Err(lacks_status(&input.name)),
         // Without other columns, a set needs no quotes around its commas.
-        if Header::names_on(line).len() == 1 && !(is_quoted && table.header.has_row_numbers()) {
-            return (None, line.number + 1);
-        }
-        if table.header.separator != b' ' || is_quoted {
-            return (Some(table), line.number + 1);
+        _ => {
+            input.skip_to(header.map_or(0, |header| lines[header.place].number + 1))?;
+            input.each_line(|line| {
+                if line.is_blank() { Ok(()) } else { list.add(line.content().trim_matches('"')) }
+            })?;
         }
     }
-    (None, 1)
+    Ok(list.games)
+}
+
+fn lacks_status(file: &str) -> Error {
+    Error::Invalid(format!(
+        "{file} does not say which games are proved: it has no column status, as a sweep's file \
+         has"
+    ))
+}
+
+struct GameList {
+    games: Vec<Game>,
+    bytes: u64,
+    budget: Budget,
+}
+
+impl GameList {
+    fn add(&mut self, text: &str) -> Result<()> {
+        let bytes_of = |characters: usize| BYTES_PER_GAME + BYTES_PER_CHARACTER * characters as u64;
+        let purpose = "the games read so far";
+        self.budget.check_scratch(self.bytes + bytes_of(text.len()), purpose)?;
+        let files = NamedFiles { may_wait: false, budget: Some(&self.budget) };
+        let game = notation::parse(text, &files)?;
+        // A short text may name a file of many moves.
+        self.bytes +=
+            bytes_of(if text.contains('@') { game.to_string().len() } else { text.len() });
+        self.games.push(game);
+        Ok(())
+    }
+
+    fn add_table(&mut self, mut table: ResultTable, keep: Keep) -> Result<()> {
+        let has = |name: &&str| !table.header.named(&[name]).is_empty();
+        let names =
+            GAME_COLUMNS.into_iter().find(|names| names.iter().all(has)).unwrap_or_default();
+        let places = names.iter().map(|name| table.place(name)).collect::<Result<Vec<_>>>()?;
+        let status = table.place("status").ok();
+        if keep != Keep::All && status.is_none() && places.len() == 1 {
+            return Err(lacks_status(&table.input().name));
+        }
+        let mut run = EarlierRun::of(&table);
+        while let Some(row) = table.next_row()? {
+            let mut add_row = || {
+                if keep != Keep::All {
+                    run.count(&row, keep)?;
+                    let status =
+                        status.map(|place| Status::from_cell(row.cell(place))).transpose()?;
+                    if status.is_none_or(|status| status == Status::Proved) {
+                        return Ok(());
+                    }
+                }
+                let mut cells: Vec<&str> = places.iter().map(|&place| row.cell(place)).collect();
+                cells.dedup();
+                cells.into_iter().try_for_each(|cell| self.add(cell))
+            };
+            add_row().map_err(|error| row.line.locate(error))?;
+        }
+        if keep == Keep::All { Ok(()) } else { run.check_finished(&table.input().name) }
+    }
+}
+
+/// What the columns of a sweep's file say of the run that wrote it. The games that it never
+/// reached, or of which it proved something else, must not pass for solved.
+struct EarlierRun {
+    sequence: Option<usize>,
+    family_size: Option<usize>,
+    shard: Option<usize>,
+    /// For each family's size and shard, the rows that were read.
+    rows: BTreeMap<[u64; 3], u64>,
+}
+
+impl EarlierRun {
+    fn of(table: &ResultTable) -> Self {
+        let [sequence, family_size, shard] =
+            ["sequence", "family_size", "shard"].map(|name| table.place(name).ok());
+        Self { sequence, family_size, shard, rows: BTreeMap::new() }
+    }
+
+    fn count(&mut self, row: &TableRow, keep: Keep) -> Result<()> {
+        let sequence = self.sequence.map_or("values", |place| row.cell(place));
+        if keep == Keep::UnprovedValues && !sequence.eq_ignore_ascii_case("values") {
+            invalid!(
+                "this sweep is of '{}', which proves no period of the values; sweep its outcomes, \
+                 or all its games",
+                excerpt(sequence)
+            );
+        }
+        let Some(size) = self.family_size else { return Ok(()) };
+        let shard = self.shard.map_or("0/1", |place| row.cell(place));
+        let (number, count) = shard.split_once('/').unwrap_or_default();
+        match [restored_number(row.cell(size)), number, count].map(str::parse) {
+            [Ok(size), Ok(number), Ok(count @ 1..)] => {
+                *self.rows.entry([size, number, count]).or_default() += 1;
+                Ok(())
+            }
+            _ => invalid!("this row is cut short, or a spreadsheet has changed its shard"),
+        }
+    }
+
+    fn check_finished(&self, file: &str) -> Result<()> {
+        if self.family_size.is_some() && self.rows.is_empty() {
+            invalid!("{file} has no rows, so its sweep may be unfinished; run that again");
+        }
+        for (&[size, number, count], &rows) in &self.rows {
+            let all = size.saturating_sub(number).div_ceil(count);
+            if rows < all {
+                invalid!(
+                    "{file} is an unfinished sweep, with {rows} of its {all} rows; run it again \
+                     to finish it, or delete the column family_size to take these rows alone"
+                );
+            }
+        }
+        Ok(())
+    }
 }

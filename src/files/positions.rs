@@ -2,15 +2,20 @@
 
 use std::path::Path;
 
-use super::text::lists::has_thousands;
+use super::numbers::has_thousands;
 use super::text::{Input, Line};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, invalid};
 use crate::base::number::{parse_heap, to_ascii};
+use crate::base::show::excerpt;
 use crate::game::Position;
+
+/// What a position of a sum takes in memory while the sum is solved.
+const BYTES_PER_POSITION: u64 = 64;
 
 pub struct PositionLines {
     input: Input,
+    budget: Budget,
     has_tuples: bool,
     number: usize,
 }
@@ -18,7 +23,12 @@ pub struct PositionLines {
 impl PositionLines {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path, has_tuples: bool, budget: &Budget) -> Result<Self> {
-        Ok(Self { input: Input::open(path)?.within(budget), has_tuples, number: 0 })
+        Ok(Self {
+            input: Input::open(path, budget)?,
+            budget: budget.clone(),
+            has_tuples,
+            number: 0,
+        })
     }
 
     /// The positions on the next line, which are none if it is blank. `None` at the end.
@@ -28,6 +38,8 @@ impl PositionLines {
         if line.is_blank() {
             return Ok(Some(Vec::new()));
         }
+        let words = line.text.split_whitespace().count() as u64;
+        self.budget.check_scratch(words * BYTES_PER_POSITION, "the sum on one line")?;
         let positions = if self.has_tuples { tuples_on(line) } else { heaps_on(line) };
         positions.map(Some).map_err(|error| line.locate(error))
     }
@@ -39,12 +51,12 @@ impl PositionLines {
 
     /// Makes `error` name that line.
     pub fn locate(&self, error: Error) -> Error {
-        Line { number: self.number, ..self.input.place() }.locate(error)
+        self.input.line(self.number).locate(error)
     }
 
     /// Whether the next line can be had without waiting.
     pub fn has_line_ready(&self) -> bool {
-        self.input.has_line_ready()
+        self.input.arrived().contains('\n')
     }
 }
 
@@ -70,8 +82,9 @@ fn heaps_on(line: Line) -> Result<Vec<Position>> {
     let heap = |word: &str| {
         if to_ascii(word).contains(',') {
             invalid!(
-                "'{word}' could be one heap or several; separate heaps with spaces, and write \
-                 large ones like 1_000"
+                "'{}' could be one heap or several; separate heaps with spaces, and write large \
+                 ones like 1_000",
+                excerpt(word)
             );
         }
         Ok(parse_heap(word)?.into())
@@ -79,7 +92,7 @@ fn heaps_on(line: Line) -> Result<Vec<Position>> {
     if let Some(word) =
         line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word))
     {
-        invalid!("'{word}' could be one heap or several; write a large one like 1_000");
+        invalid!("'{}' could be one heap or several; write a large one like 1_000", excerpt(word));
     }
     line.text.split_whitespace().map(|word| heap(word.trim_matches('"'))).collect()
 }

@@ -222,11 +222,16 @@ pub struct Items {
 }
 
 impl Items {
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.numbers.is_empty() && self.names.is_empty()
     }
 
-    pub fn add_list(&mut self, list: &str) -> Result<()> {
+    /// The numbers and ranges, in the order in which they were added.
+    pub fn numbers(&self) -> &[Run] {
+        &self.numbers
+    }
+
+    fn add_list(&mut self, list: &str) -> Result<()> {
         let list = list.split_whitespace().collect::<Vec<_>>().join(" ");
         let list = list.replace(" ..", "..").replace(".. ", "..").replace(" - ", "-");
         list.split([',', ';', ' '])
@@ -265,7 +270,7 @@ impl Items {
             invalid!("a move takes at least one token, so 0 cannot be in the set");
         }
         if first > last {
-            invalid!("the range {item} runs backwards; write {last}..{first}");
+            invalid!("the range {} runs backwards; write {last}..{first}", excerpt(item));
         }
         self.numbers.push(Run { first, last });
         Ok(())

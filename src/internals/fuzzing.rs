@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::base::budget::Budget;
-use crate::files::games::parse_games;
-use crate::files::moves::parse_moves;
+use crate::files::games::{Keep, parse_games};
+use crate::files::moves::read_moves;
 use crate::files::text::Input;
 use crate::files::values::SequenceFile;
 use crate::game::Game;
@@ -58,11 +58,11 @@ pub const READERS: [&str; 6] = ["moves", "values", "graph", "adjacency", "games"
 /// What one of the [`READERS`] makes of `bytes`, or its error.
 pub fn exercise_reader(reader: &str, bytes: &[u8]) -> Result<String, Error> {
     let source = || Box::new(std::io::Cursor::new(bytes.to_vec()));
-    let input = Input::new("file".into(), source());
     let budget = Budget::new(1, 64 << 20);
+    let input = || Input::new("file".into(), source(), &budget);
     let reading = Reading { adjacency: reader == "adjacency", ..Reading::default() };
     Ok(match reader {
-        "moves" => format!("sub:{}", parse_moves(input)?),
+        "moves" => format!("sub:{}", read_moves(input()?)?),
         "values" => {
             let file = SequenceFile::parse("file".into(), source(), &reading, &budget)?;
             format!(
@@ -71,10 +71,10 @@ pub fn exercise_reader(reader: &str, bytes: &[u8]) -> Result<String, Error> {
                 file.slice(file.heaps()).iter().collect::<Vec<_>>()
             )
         }
-        "games" => format!("{:?}", parse_games(input, false)?),
-        "shard" => format!("{:?}", RowFile::of(input).read(usize::MAX)?),
+        "games" => format!("{:?}", parse_games(input()?, Keep::All)?),
+        "shard" => format!("{:?}", RowFile::of("file".into(), source()).read(usize::MAX)?),
         _ => {
-            let graph = Graph::parse(input, &reading, &budget)?;
+            let graph = Graph::parse(input()?, &reading)?;
             graph
                 .values()
                 .map(|(name, value)| format!("{name}={value}"))

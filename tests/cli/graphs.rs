@@ -41,6 +41,10 @@ fn doubtful_files_are_refused() {
     assert_eq!(desk.json("graph g --header 2 5")["values"], json!([1, 0]));
     assert_eq!(desk.json("graph g --no-header 5")["values"], json!([0]));
     desk.refuses("graph g --header 6", "no position '6'");
+    desk.write("g", "4 3 2\n1 2\n2 3\n3 4\n1 3\n");
+    desk.refuses("graph g --header", "does not count the 4 moves");
+    desk.write("g", "0,1\n1,2\n2,3\n");
+    assert_eq!(desk.ok("graph g --header"), "1 0\n2 1\n3 0\n");
 }
 
 /// A long chain, with a wide level on top that spreads over the threads.

@@ -1,5 +1,6 @@
 //! The command line, as users and scripts see it.
 
+mod brought;
 mod checker;
 mod data;
 mod defaults;

@@ -216,9 +216,6 @@ fn a_template_is_resumed_merged_and_taken_further() {
     desk.ok("sweep --merge 1.csv 0.csv -o all.csv");
     assert!(desk.read("all.csv") == whole.as_bytes());
     assert_eq!(games(&desk.ok("sweep @all.csv")), games(&whole));
-    let renamed = String::from_utf8(desk.read("1.csv")).unwrap().replace(",x,code", ",code,x");
-    desk.write("1.csv", renamed);
-    desk.refuses("sweep --merge 0.csv 1.csv", "columns");
 }
 
 #[test]

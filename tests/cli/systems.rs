@@ -69,6 +69,41 @@ fn under_limit(desk: &Desk, arguments: &str) -> Output {
         .unwrap()
 }
 
+/// Each input would take more than the system gives, so a reader must stop by itself.
+#[test]
+fn large_inputs_stay_within_the_memory() {
+    let desk = Desk::new();
+    let lines = |count: usize, line: fn(usize) -> String| (2..count).map(line).collect::<String>();
+    desk.write("games", lines(200_000, |n| format!("sub:1,{n}\n")));
+    desk.write("moves", lines(2_000_000, |n| format!("{n}\n")));
+    desk.write("chain", lines(1_000_000, |n| format!("p{n} p{}\n", n + 1)));
+    desk.write("digits", "1".repeat(30 << 20));
+    desk.write("sum", "7 ".repeat(900_000));
+    desk.write("cells", format!("heap,value\n0,0\n1,1{}", ",".repeat(1_900_000)));
+    desk.write("json", format!("{{\"values\": [[{}", "0,".repeat(2 << 20)));
+    desk.write("dot", format!("digraph {{ {}", "a->".repeat(1 << 20)));
+    for command in [
+        "sweep @games",
+        "table sub:@moves -n 9",
+        "table sub:@digits -n 9",
+        "info digits",
+        "solve nim - < sum",
+        "table cells",
+        "table json",
+        "graph chain",
+        "graph digits",
+        "graph sum --adjacency",
+        "graph dot",
+    ] {
+        let output = under_limit(&desk, &format!("-j 1 --memory 8M {command}"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(message.contains("is allowed") && message.len() < 300, "{command}: {message}");
+    }
+    // What is not kept costs nothing.
+    desk.write("values", format!("{{\"values\": [{}0]}}", "0,                ".repeat(1 << 19)));
+    assert!(under_limit(&desk, "info values -j 1 --memory 8M").status.success());
+}
+
 #[test]
 fn a_failed_allocation_is_a_message() {
     let desk = Desk::new();

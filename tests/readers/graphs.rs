@@ -10,7 +10,7 @@ pub const FORMS: &[&str] = &[
     "a,b\na;c\nc\td # last\nd\n",
     "a -> b;\na -> c;\nc -> d;\n",
     "a-->b,\na --> c,\nc → d\n",
-    "#a d\na b #first\na c\nc d\n",
+    "#a d\na b # first\na c\nc d\n",
     "a b {}\na c {'weight': 2, 'x': {}}\nc d {}\n",
     "The moves of my little game\na b\na c\nc d\n",
     "My game\n\na b\na c\nc d\n",
@@ -22,7 +22,11 @@ pub const FORMS: &[&str] = &[
     ",0,1\n0,a,b\n1,a,c\n2,c,d\n",
     "\"\",\"V1\",\"V2\"\n\"1\",\"a\",\"b\"\n\"2\",\"a\",\"c\"\n\"3\",\"c\",\"d\"\n",
     "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n\"2\" \"a\" \"c\"\n\"3\" \"c\" \"d\"\n",
+    "from,to,note\na,b,take one; easy\na,c,two\nc,d,\n",
+    "| from | to |\n|:--|--:|\n| a | b |\n| a | c |\n| c | d |\n",
+    "from, to\n\"a\", \"b\"\na , c # why\nc, d\n",
     "digraph { a -> b; a -> c -> d }",
+    "digraph { subgraph s {a} subgraph s {} -> {b, c} [label=\"x\" + \"y\"] c -> subgraph t {d} }",
     "/* a -> d */ strict digraph \"my game\" {\n node [shape=box]; rankdir=LR\n a \
      [label=<<b>a</b>>]\n a -> {b c}\nsubgraph cluster { \"c\":n -> d [label=\"]; x -> y\"] } // \
      d -> a\n}\n",
@@ -64,7 +68,17 @@ fn names_stay_whole() {
         &["from,to\n\"a \"\"x\"\"\",\"#2\"\n", "digraph { \"a \\\"x\\\"\" -> \"#2\" }"],
     );
     all_give("graph", "[0,3)=1 [0,2)=0", &["[0,3) -> [0,2)\n"]);
-    all_give("graph", "1 0=1 0=0 2 0=1", &["1 0 -> 0\n2 0 -> 0\n"]);
+    all_give("graph", "1 0=1 0=0 2 0=0", &["1 0 -> 0\n2 0 -> 1 0\n"]);
+    all_give(
+        "graph",
+        "X  =1    =0 XX =1  X =0",
+        &[
+            "from,to\n\"X  \",\"   \"\n\"XX \",\" X \"\n",
+            "\"X  \" \"   \"\n\"XX \" \" X \"\n",
+            "\"X  \" -> \"   \"\n\"XX \" -> \" X \"\n",
+        ],
+    );
+    all_give("graph", "a=1 -=0", &["a \"-\"\n", "a -\n-\n", "from,to\na,-\n-,\n"]);
     all_give("graph", "3,1=1 2=0 4=1 1=0", &["3,1 -> 2\n4 -> 1\n"]);
     all_give("graph", "mid=1 lose=0 start=1 win=0", &["mid lose\nstart win\n"]);
     all_give("graph", "x--=1 ---=0", &["x-- -> ---\n", "x-- ---\n"]);
@@ -76,31 +90,31 @@ fn doubtful_files_are_refused() {
     all_refused(
         "graph",
         &[
-            ("My game\na b\nb c\n", "line 1: no other move"),
+            ("My game\na b\nb c\n", "line 1: this line is unlike"),
             ("Kayles\na b\n", "title"),
             ("0.137\na b\n", "title"),
             ("Game 1\n1 2\n2 3\n", "title"),
             ("u v\n1 2\n", "title"),
-            ("state,next\nstart,win\n", "title"),
+            ("u v\na b\n", "title"),
             ("3 heaps\n3 2\n2 1\n", "line 1: this may be a move, or a remark"),
             ("2 -> 1\n1 -> 0\n2 moves\n", "line 3"),
             ("@startuml\na --> b\n@enduml\n", "PlantUML"),
             ("V1,V2\na,b\n", "title"),
             ("0,1\na,b\nb,c\n", "title"),
             ("2024-05-01\na -> b\n", "title"),
-            ("- a -> b\n- b -> c\n", "line 2: '- b' may be the position 'b' of line 1"),
-            ("1. (2,1) -> (1,1)\n2. (1,1) -> (0,1)\n", "line 2"),
-            ("Move: 2 -> 1\nMove: 1 -> 0\n", "line 2"),
-            ("a -> b.\nb -> c.\n", "line 2"),
-            ("a -> b\t1\nb -> c\t1\n", "line 2"),
-            ("a -> b[label=x];\nb -> c[label=y];\n", "line 2"),
+            ("- a -> b\n- b -> c\n", "line 1: '- a' may carry a bullet"),
+            ("1. (2,1) -> (1,1)\n2. (1,1) -> (0,1)\n", "label"),
+            ("Move: 2 -> 1\nMove: 1 -> 0\n", "label"),
+            ("a -> b.\nb -> c.\n", "label"),
+            ("a -> b\t1\nb -> c\t1\n", "line 1"),
+            ("a -> b[label=x];\nb -> c[label=y];\n", "digraph"),
             ("{a -> b,\n b -> c}\n", "line 1: a bracket"),
             ("[('a', 'b'),\n ('b', 'c')]\n", "line 1: a bracket"),
-            ("graph [\n directed 1\n]\n", "line 1: a bracket"),
-            ("1\n3 2\n1 2\n1 4\n", "line 2: `3 2`"),
-            ("4 2\n1 2\n2 3\n2\n1 3\n", "line 1: this may count"),
-            ("4 2\n1 2\n2 3\n1\n1 3\n", "line 1: this may count"),
-            ("a b\nfrom to\nb c\n", "line 2"),
+            ("graph [\n directed 1\n]\n", "GML"),
+            ("1\n3 2\n1 2\n1 4\n", "line 2: this may be a move, or count"),
+            ("4 2\n1 2\n2 3\n2\n1 3\n", "line 1: this may be a move, or count"),
+            ("4 2\n1 2\n2 3\n1\n1 3\n", "line 1: this may be a move, or count"),
+            ("a b\nfrom to\nb c\n", "line 1"),
             ("graph TD\n a --> b\n", "Mermaid"),
             ("a -->|take 1| b\n", "Mermaid"),
             ("a -> b, c\nb -> c\n", "line 1: 'b, c'"),
@@ -114,13 +128,26 @@ fn doubtful_files_are_refused() {
             ("a b c\nb c\n", "line 1"),
             ("a: b\nb: c\n", "line 1"),
             ("a b, c\nb d, c\n", "line 1"),
-            ("a-b\nb-c\n", "no line holds a move"),
-            ("(0, 1)\n(1, 2)\n", "no line holds a move"),
+            ("a-b\nb-c\n", "no line holds one"),
+            ("(0, 1)\n(1, 2)\n", "no line holds one"),
             ("a,mid game\nb,a\nmid game\n", "line 3"),
             ("from,to\na,b\nb,NA\n", "line 3"),
             ("from,to\n,b\n", "line 2"),
             ("from,to,to2\na,b,c\n", "sum"),
             ("a b\n\u{1b}[31mb\u{1b}[0m c\n", "line 2"),
+            ("from,to\nb,a\na,-\n", "line 3: '-' may be a position, or mean no move"),
+            ("b a\na None\n", "line 2"),
+            ("from,to\nc,\"a, b\"\nb,a\n", "line 2: 'a, b' may be one name, or a list"),
+            ("from,to\n\"(1,1)\",\"[(0,1), (1,0)]\"\n\"(0,1)\",\"(0,0)\"\n", "a list"),
+            ("from,to\na,b + c\nb,c\n", "line 2"),
+            ("from,to\na b\n", "separator"),
+            ("from,to\na,\"b\"c\n", "closing quote"),
+            ("a b\nb c\n//start\n", "line 3"),
+            ("#.# ..#\n..# ...\n", "line 1"),
+            ("<?xml version=\"1.0\"?>\n<graphml>\n", "GraphML"),
+            ("{\"a\": [\"b\"], \"b\": []}\n", "JSON"),
+            ("import networkx\nG.add_edge(1, 2)\n", "line"),
+            ("digraph { 1a -> b }", "quotes"),
             ("graph { a -- b }", "digraph"),
             ("digraph {\n a -> b [dir=back] }", "line 2"),
             ("digraph { a-b -> c }", "quotes"),
@@ -132,7 +159,17 @@ fn doubtful_files_are_refused() {
     );
     all_refused(
         "adjacency",
-        &[("a -> b + c\n", "sum"), ("a: [b, c]\nb: [c]\n", "line 1"), ("My game\na b\n", "title")],
+        &[
+            ("a -> b + c\n", "sum"),
+            ("a: [b, c]\nb: [c]\n", "line 1"),
+            ("My game\na b\n", "title"),
+            ("b: a\na: none\n", "line 2"),
+            ("b: a\na: []\n", "line 2"),
+            ("a:b,c\n", "colon"),
+            ("{0: [], 1: [0]}\n", "dictionar"),
+            ("g = {0: [1]}\n", "dictionar"),
+            ("[{}, {1}, {1, 2}]\n", "dictionar"),
+        ],
     );
 }
 
@@ -154,7 +191,7 @@ fn many_names_keep_their_moves() {
     assert!(found == expected);
 }
 
-/// After its first lines, a file is read by a quicker path.
+/// What the head has decided holds for the lines beyond it.
 #[test]
 fn long_files_read_as_short_ones_do() {
     const LEN: usize = 3000;

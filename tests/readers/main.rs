@@ -1,6 +1,7 @@
 //! Files that people bring: each gives the result of its clean form, or is refused with its line
 //! and the cause.
 
+mod generated;
 mod graphs;
 mod moves;
 mod properties;

@@ -63,7 +63,7 @@ fn western_files_keep_their_letters() {
 /// A file is decoded in pieces, which may end inside a character or a line break.
 #[test]
 fn the_place_of_a_piece_does_not_matter() {
-    for filler in (1 << 16) - 12..1 << 16 {
+    for filler in (1 << 14) - 12..1 << 14 {
         let text = format!("#{}\r\na é\r\né b\r\nb c d\r\n", "-".repeat(filler));
         assert!(
             exercise_reader("graph", text.as_bytes()).unwrap_err().to_string().contains("line 4")
@@ -78,8 +78,42 @@ fn the_place_of_a_piece_does_not_matter() {
 #[test]
 fn a_file_that_changes_its_encoding_is_refused() {
     let bytes =
-        ["a é\n".as_bytes(), "# filler\n".repeat(9000).as_bytes(), &latin1("é b\n")].concat();
-    assert!(exercise_reader("graph", &bytes).unwrap_err().to_string().contains("save it as UTF-8"));
+        ["a é\n".as_bytes(), "# filler\n".repeat(30_000).as_bytes(), &latin1("é b\n")].concat();
+    assert!(
+        exercise_reader("graph", &bytes)
+            .unwrap_err()
+            .to_string()
+            .contains("line 30002: the encoding changes")
+    );
+}
+
+#[test]
+fn packed_files_are_refused_by_name() {
+    for start in [&b"\x1f\x8b\x08\x00"[..], b"PK\x03\x04\x14\x00"] {
+        for reader in ["moves", "values", "graph", "games"] {
+            assert!(exercise_reader(reader, start).unwrap_err().to_string().contains("compressed"));
+        }
+    }
+}
+
+#[test]
+fn a_message_quotes_only_the_start_of_a_token() {
+    for token in ["1", "x", "1.", "é", "9-", "(", "1,234,"].map(|piece| piece.repeat(20_000)) {
+        for form in [
+            "@",
+            "0 0\n1 @",
+            "n,value,from,to,game\n0,@,@,@,@",
+            "digraph { a -> @",
+            "{\"values\": \"@\"}",
+            "a @ b",
+        ] {
+            for reader in READERS {
+                let outcome = exercise_reader(reader, form.replace('@', &token).as_bytes());
+                let len = outcome.err().map_or(0, |error| error.to_string().len());
+                assert!(len < 500, "{reader} on {form:?} with {}", &token[..4]);
+            }
+        }
+    }
 }
 
 /// A table that has lost or gained something is refused, or still gives each heap its own value.

@@ -1,12 +1,13 @@
 //! Arguments that several commands share: games, and ranges of heaps.
 
 use std::ops::Bound;
+use std::path::Path;
 
 use grundy::frontend::parse_heap;
 use grundy::{Game, Reading, Setting, Subject};
 
 use super::context::Context;
-use super::failure::Result;
+use super::failure::{Result, usage};
 use super::output::{short, warn};
 
 #[derive(clap::Args)]
@@ -25,7 +26,14 @@ impl GameArgument {
     }
 
     pub fn open(&self, context: &Context) -> Result<Subject> {
-        let subject = Subject::open(&self.text(), &self.file.reading(), &context.options)?;
+        let subject = Subject::open(&self.text(), &self.file.reading(), &context.options);
+        if let (Err(_), [game, number]) = (&subject, &self.words[..])
+            && parse_heap(number).is_ok()
+            && (game.parse::<Game>().is_ok() || Path::new(game).is_file())
+        {
+            usage!("the last heap goes after -n, as in: {} -n {number}", short(game));
+        }
+        let subject = subject?;
         self.file.warn_if_unheeded(&[&subject]);
         Ok(subject)
     }

@@ -69,6 +69,9 @@ pub fn warn_of_extension(path: &Path, written: &str) {
         "png" | "svg" | "pdf" | "jpg" | "jpeg" | "gif" => "; `grundy plot` draws pictures",
         "grundy" | "csv" | "tsv" | "json" | "jsonl" | "npy" | "npz" | "xlsx" | "xls" | "ods"
         | "parquet" | "html" | "xml" | "tex" | "gz" | "zip" => "",
+        "" | "txt" | "dat" | "out" | "log" => return,
+        // Text is what any other extension gets by default.
+        _ if written == "text" => "; end a text file's name with .txt",
         _ => return,
     };
     warn(format_args!(

@@ -1,140 +1,119 @@
-//! The header of a table: the names of its columns, and the row numbers that R and pandas add.
+//! The header of a table. It names the columns, and decides the separator.
 
-use super::cells::{Splitter, separator_of};
-use super::line::{Line, unquoted_matches};
-use super::lists::{counts_up, is_numeric, words};
-use crate::base::error::{Result, invalid};
+use super::input::Input;
+use super::line::{Line, is_rule};
+use super::table::TableRows;
+use crate::base::error::Result;
 use crate::base::number::{parse_count, to_ascii};
+use crate::base::show::excerpt;
 
+const SEPARATORS: [u8; 5] = *b"\t;,| ";
 /// A header stands within this many lines of the top.
 const MOST_TITLE_LINES: usize = 30;
-/// Alone on a line, these name a column and are no title.
-const LONE_NAMES: [&str; 7] = ["x", "v1", "value", "values", "g", "sg", "nimber"];
+/// Columns that a message names.
+const MOST_LISTED: usize = 30;
 
 pub struct Header {
-    /// In lower case. The row numbers have an empty name.
-    pub names: Vec<String>,
-    /// That of the rows.
+    /// Its place among the lines of the head.
+    pub place: usize,
     pub separator: u8,
+    /// As they are written. The row numbers of R and pandas have an empty one.
+    pub labels: Vec<String>,
+    /// The same, as [`Self::name`] spells them.
+    pub names: Vec<String>,
     /// The cells of the first rows.
-    sample: Vec<Vec<String>>,
+    pub sample: Vec<Vec<String>>,
+    first_row_line: usize,
 }
 
 impl Header {
-    /// The cells of `line`, as names to look up.
-    pub fn names_on(line: Line) -> Vec<String> {
-        let mut splitter = Splitter::default();
-        let cells = splitter.cells(line, separator_of(line.text)).unwrap_or_default();
-        let name = |cell: &&str| {
-            if cell.starts_with("Unnamed: ") { String::new() } else { Self::name(cell) }
-        };
-        cells.iter().map(name).collect()
+    /// Each way to read one of the first `top` of `lines` as names that are `wanted`.
+    pub fn candidates<'a>(
+        lines: &'a [Line],
+        top: usize,
+        wanted: impl Fn(&[String]) -> bool + 'a,
+    ) -> impl Iterator<Item = Self> + 'a {
+        let places = 0..top.min(lines.len()).min(MOST_TITLE_LINES);
+        let ways = places.flat_map(|place| SEPARATORS.map(|separator| (place, separator)));
+        ways.filter_map(move |(place, separator)| Self::read(lines, place, separator, &wanted))
     }
 
-    /// How `cell` is spelled among the names.
-    pub fn name(cell: &str) -> String {
-        to_ascii(cell).trim().to_lowercase()
-    }
-
-    /// Takes `line` for the header of `rows`, whether or not it [fits](Self::fits) them.
-    pub fn over(line: Line, rows: &[Line]) -> Self {
-        let own_separator = separator_of(line.text);
-        let separator = match rows.first().map(|row| separator_of(row.text)) {
-            Some(b' ') if own_separator == b'\t' => own_separator,
-            Some(b';') if own_separator == b',' && has_unquoted_rule(rows[0].text) => own_separator,
-            Some(separator) => separator,
-            None => own_separator,
-        };
-        let mut splitter = Splitter::default();
-        let cells = |&row: &Line| {
-            Some(splitter.cells(row, separator).ok()?.into_iter().map(String::from).collect())
-        };
-        let mut header = Self {
-            names: Self::names_on(line),
-            separator,
-            sample: rows.iter().map_while(cells).collect(),
-        };
-        // R's `write.table`, and pandas on the screen, give the row numbers no cell in the header.
-        let is_quoted = rows.first().is_some_and(|row| row.text.starts_with('"'));
-        let is_like_r = separator == b' ' && (is_quoted || !header.named(&LONE_NAMES).is_empty());
-        let is_one_short = header.sample.iter().all(|row| row.len() == header.names.len() + 1);
-        if is_one_short
-            && (header.names.len() > 1 || is_like_r)
-            && matches!(header.first_count(0), Some(0 | 1))
-        {
-            header.names.insert(0, String::new());
-        }
-        header
-    }
-
-    /// The header above the numbers of a table, and the place of its first row in `lines`.
-    /// `is_known` says whether names are beyond doubt those of columns. Other words count only
-    /// right above `body`, the first line that starts with a number, and only if they fit it.
-    pub fn above_numbers(
+    fn read(
         lines: &[Line],
-        body: usize,
-        is_known: impl Fn(&[String]) -> bool,
-    ) -> Option<(Self, usize)> {
-        let has_number = |line: &Line| words(line.text).any(is_numeric);
-        let is_known_header = |line: &Line| !has_number(line) && is_known(&Self::names_on(*line));
-        if let Some(first) = lines[..body.min(MOST_TITLE_LINES)].iter().position(is_known_header) {
-            // A row of units, or a second header, may lie between.
-            let start = (first..lines.len()).find(|&at| has_number(&lines[at]))?;
-            let last = lines[..start].iter().rposition(is_known_header)?;
-            let header = Self::over(lines[last], &lines[start..]);
-            let is_prose =
-                separator_of(lines[last].text) == b' ' && header.names.len() > 2 && !header.fits();
-            if !is_prose {
-                return Some((header, start));
-            }
+        place: usize,
+        separator: u8,
+        wanted: impl Fn(&[String]) -> bool,
+    ) -> Option<Self> {
+        let line = lines[place];
+        if separator != b' ' && !line.raw.contains(char::from(separator)) {
+            return None;
         }
-        if Self::is_numbered(&lines[body..]) {
-            return Some((Self::over(lines[body], &lines[body + 1..]), body + 1));
+        let mut labels = cells_of(&[line], separator).pop()?;
+        labels.iter_mut().filter(|label| label.starts_with("Unnamed: ")).for_each(String::clear);
+        labels.truncate(filled_len(&labels));
+        let mut names: Vec<String> = labels.iter().map(|label| Self::name(label)).collect();
+        if !wanted(&names) {
+            return None;
         }
-        let line = lines[body.checked_sub(1)?];
-        let header = Self::over(line, &lines[body..]);
-        let is_delimited =
-            separator_of(line.text) != b' ' && separator_of(line.text) == header.separator;
-        let is_quoted = line.text.starts_with('"');
-        (header.fits() && (is_delimited || is_quoted || header.names.len() <= 2))
-            .then_some((header, body))
+        let underline = lines.get(place + 1).filter(|below| is_rule(below.text));
+        let sample = cells_of(&lines[place + 1 + usize::from(underline.is_some())..], separator);
+        // R gives its row numbers no cell in the header, which it quotes, indents or calls `x`.
+        let may_lack_cell = line.raw.starts_with(['"', ' ']) || names == ["x"] || names == ["v1"];
+        let is_numbered =
+            |row: &Vec<String>| filled_len(row) == names.len() + 1 && parse_count(&row[0]).is_ok();
+        if may_lack_cell && !sample.is_empty() && sample.iter().all(is_numbered) {
+            labels.insert(0, String::new());
+            names.insert(0, String::new());
+        }
+        let first_row_line = underline.unwrap_or(&line).number + 1;
+        Some(Self { place, separator, labels, names, sample, first_row_line })
     }
 
-    /// Whether the first of `lines` is `,0,1`: what pandas writes above columns without names.
-    pub fn is_numbered(lines: &[Line]) -> bool {
-        let [line, row, ..] = lines else { return false };
-        let names = Self::names_on(*line);
+    /// How `label` is spelled among the names.
+    pub fn name(label: &str) -> String {
+        to_ascii(label).trim().to_lowercase()
+    }
+
+    /// Whether `names` are `,0,1`, which pandas writes above columns that have none.
+    pub fn are_places(names: &[String]) -> bool {
         let is_own_place = |(place, name): (usize, &String)| place.to_string() == *name;
-        names.first().is_some_and(String::is_empty)
+        matches!(names, [first, _, ..] if first.is_empty())
             && names[1..].iter().enumerate().all(is_own_place)
-            && Self::names_on(*row).first().is_some_and(|cell| !cell.is_empty())
     }
 
-    /// Whether the first row has a cell for each name.
+    /// The rows below the header, in the file that it was found in.
+    pub fn rows(&self, mut input: Input) -> Result<TableRows> {
+        input.skip_to(self.first_row_line)?;
+        Ok(TableRows::new(input, self.separator, Some(self.width())))
+    }
+
+    pub fn width(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether the first row has a cell for each name, and no more.
     pub fn fits(&self) -> bool {
-        self.sample.first().is_some_and(|row| row.len() == self.names.len())
-    }
-
-    /// Whether the first column numbers the rows.
-    pub fn has_row_numbers(&self) -> bool {
-        self.names.first().is_some_and(String::is_empty) && self.numbers(0).is_some()
-    }
-
-    /// The places of the columns, without the row numbers and the empty ones.
-    pub fn columns(&self) -> Vec<usize> {
-        (0..self.names.len())
-            .filter(|&place| !self.names[place].is_empty() || self.is_unnamed_data(place))
-            .collect()
-    }
-
-    fn is_unnamed_data(&self, place: usize) -> bool {
-        let is_filled = |row: &Vec<String>| row.get(place).is_some_and(|cell| !cell.is_empty());
-        self.sample.iter().any(is_filled) && !(place == 0 && self.has_row_numbers())
+        let fits = |row: &Vec<String>| (filled_len(row)..=row.len()).contains(&self.width());
+        self.sample.first().is_some_and(fits)
     }
 
     /// The places of the columns that have one of these names.
     pub fn named(&self, names: &[&str]) -> Vec<usize> {
-        (0..self.names.len()).filter(|&place| names.contains(&self.names[place].as_str())).collect()
+        (0..self.width()).filter(|&place| names.contains(&self.names[place].as_str())).collect()
+    }
+
+    pub fn has_row_numbers(&self) -> bool {
+        self.names.first().is_some_and(String::is_empty) && self.numbers(0).is_some()
+    }
+
+    /// The places of the columns, without the row numbers and those that are empty throughout.
+    pub fn columns(&self) -> Vec<usize> {
+        let has_cells = |place: usize| {
+            self.sample.iter().any(|row| row.get(place).is_some_and(|cell| !cell.is_empty()))
+        };
+        (usize::from(self.has_row_numbers())..self.width())
+            .filter(|&place| !self.names[place].is_empty() || has_cells(place))
+            .collect()
     }
 
     /// The first cells of a column, if they are all numbers.
@@ -142,37 +121,24 @@ impl Header {
         self.sample.iter().map(|row| parse_count(row.get(place)?).ok()).collect()
     }
 
-    /// The first number of a column that counts up by one.
-    pub fn first_count(&self, place: usize) -> Option<u64> {
-        self.numbers(place).filter(|numbers| counts_up(numbers))?.first().copied()
-    }
-
-    /// The cells of a row, one for each name.
-    pub fn cells<'a>(&self, splitter: &'a mut Splitter, row: Line<'a>) -> Result<Vec<&'a str>> {
-        let mut cells = splitter.cells(row, self.separator)?;
-        // Tabs also line columns up.
-        if self.separator == b'\t' && cells.len() > self.names.len() {
-            cells.retain(|cell| !cell.is_empty());
-        }
-        // Between spaces an empty cell leaves no trace, and the others shift.
-        if cells.len() > self.names.len()
-            || self.separator == b' ' && cells.len() < self.names.len()
-        {
-            invalid!(
-                "the header has {} columns, and this row has {}",
-                self.names.len(),
-                cells.len()
-            );
-        }
-        cells.resize(self.names.len(), "");
-        Ok(cells)
+    /// The names of the columns, for a message.
+    pub fn listed(&self) -> String {
+        let columns = self.columns();
+        let names = columns.iter().take(MOST_LISTED).map(|&place| excerpt(&self.names[place]));
+        let more = (columns.len() > MOST_LISTED).then(|| "...".into());
+        names.chain(more).collect::<Vec<_>>().join(", ")
     }
 }
 
-/// Between commas a rule needs no quotes around the semicolons that separate its kinds of move.
-fn has_unquoted_rule(row: &str) -> bool {
-    let before = &row[..unquoted_matches(row, ";").next().unwrap_or(0)];
-    let is_rule =
-        |cell: &str| cell.trim_start().strip_prefix("rule").is_some_and(|rest| rest.contains(':'));
-    Header::name(before).split(',').any(is_rule) && unquoted_matches(row, ",").next().is_some()
+/// The number of `cells` without the empty ones that end them.
+fn filled_len(cells: &[String]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}
+
+/// The rows on `lines`, as far as they can be read.
+fn cells_of(lines: &[Line], separator: u8) -> Vec<Vec<String>> {
+    let Ok(input) = Input::of_lines(lines) else { return Vec::new() };
+    let mut rows = TableRows::new(input, separator, None);
+    let next_cells = || Some(rows.next_row().ok()??.cells.into_iter().map(String::from).collect());
+    std::iter::from_fn(next_cells).collect()
 }

@@ -1,18 +1,27 @@
-//! A file that is read as it arrives: by lines, by characters or as UTF-8.
+//! A text file that is read as it arrives, by lines or in pieces.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::decode::Pieces;
-use super::line::{Line, has_open_quote, is_invisible};
-use crate::base::budget::Budget;
-use crate::base::error::{At, Error, Result};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-/// A head has this many lines, or this many bytes. A title and the first rows fit many times over.
-const HEAD_LINES: usize = 500;
-const HEAD_BYTES: usize = 1 << 16;
-/// A quoted field may run over this many lines. Beyond that, its closing quote was forgotten.
-const MOST_JOINED: usize = 100;
+use super::line::Line;
+use crate::base::budget::Budget;
+use crate::base::error::{At, Error, Result, invalid};
+
+/// The start of a file that tells its encoding.
+const ENCODING_BYTES: usize = 1 << 18;
+/// A start that is shorter does not end in the middle of a character, even in a pipe.
+const PIPE_WRITE_BYTES: usize = 1 << 12;
+/// The most bytes that are decoded at once.
+const PIECE_BYTES: usize = 1 << 14;
+/// A head ends at the first of these limits. A title and the first rows fit many times over.
+const HEAD_LINES: usize = 200;
+const HEAD_BYTES: usize = 1 << 14;
+/// How gzip, zip and xlsx, bzip2, xz, zstd, 7z and xls start.
+const PACKED_STARTS: [&[u8]; 7] =
+    [b"\x1f\x8b", b"PK\x03", b"BZh91AY", b"\xfd7z", b"(\xb5/\xfd", b"7z\xbc", b"\xd0\xcf\x11"];
 
 /// Whether reading `path` would wait for standard input.
 pub fn is_standard_input(path: &Path) -> bool {
@@ -20,183 +29,173 @@ pub fn is_standard_input(path: &Path) -> bool {
 }
 
 /// The name and the bytes of a file, or of standard input for `-`.
-pub fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
-    if path == Path::new("-") {
-        return Ok(("standard input".into(), Box::new(io::stdin())));
-    }
-    Ok((path.display().to_string(), Box::new(std::fs::File::open(path).at(path)?)))
+pub fn open(path: &Path) -> Result<(String, Box<dyn BufRead>)> {
+    let (name, bytes): (String, Box<dyn Read>) = if path == Path::new("-") {
+        ("standard input".into(), Box::new(io::stdin()))
+    } else {
+        (path.display().to_string(), Box::new(std::fs::File::open(path).at(path)?))
+    };
+    Ok((name, Box::new(BufReader::with_capacity(ENCODING_BYTES, bytes))))
 }
 
 pub struct Input {
     /// What messages call the file.
     pub name: String,
-    pieces: Pieces,
-    budget: Option<Budget>,
-    /// Decoded text, which has been read up to `at`.
+    pub budget: Budget,
+    /// Whether ASCII that is appended to the file would be read as such.
+    pub is_ascii_compatible: bool,
+    bytes: Box<dyn BufRead>,
+    /// The adapters for `Read` wait for several bytes, and `solve -` must answer a line of two.
+    decoder: Decoder,
+    has_ended: bool,
+    ended_with_return: bool,
+    /// Text with `\n` for every line break, which has been read up to `at`.
     text: String,
     at: usize,
     /// The number of the line that `at` is in.
     number: usize,
-    /// Whether the text that has been read is kept, to be read again.
-    is_looking_ahead: bool,
 }
 
-/// The first lines of a file that are not blank.
+/// The start of a file, which decides its form.
 pub struct Head {
     file: String,
-    /// The number, the tabs and the text of each.
-    lines: Vec<(usize, usize, String)>,
-    /// Whether the file has no more.
-    pub is_whole: bool,
+    /// The number and the text of each line that is not blank. A very long one is cut short.
+    lines: Vec<(usize, String)>,
 }
 
 impl Head {
     pub fn lines(&self) -> Vec<Line<'_>> {
-        let file = &self.file;
-        self.lines
-            .iter()
-            .map(|&(number, tabs, ref text)| Line { file, number, text, tabs, comment: "" })
-            .collect()
+        self.lines.iter().map(|(number, raw)| Line::new(&self.file, *number, raw)).collect()
     }
 }
 
 impl Input {
-    pub fn new(name: String, source: Box<dyn Read>) -> Self {
-        let pieces = Pieces::new(source);
-        Self {
+    /// A line may take the working space of `budget`, and reading stops if that is cancelled.
+    pub fn new(name: String, mut bytes: Box<dyn BufRead>, budget: &Budget) -> Result<Self> {
+        let start = bytes.fill_buf().at(&name)?;
+        if PACKED_STARTS.iter().any(|packed| start.starts_with(packed)) {
+            invalid!("{name} is compressed, or is a workbook; unpack it, or save it as CSV");
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&start[..start.len().min(ENCODING_BYTES)], start.len() < PIPE_WRITE_BYTES);
+        // A French domain means Windows-1252 in doubt. The decoder obeys a byte-order mark.
+        let decoder = detector.guess(Some(b"fr"), Utf8Detection::Allow).new_decoder();
+        Ok(Self {
             name,
-            pieces,
-            budget: None,
+            budget: budget.clone(),
+            is_ascii_compatible: Encoding::for_bom(start).is_none_or(|(named, _)| named == UTF_8),
+            bytes,
+            decoder,
+            has_ended: false,
+            ended_with_return: false,
             text: String::new(),
             at: 0,
             number: 1,
-            is_looking_ahead: false,
-        }
+        })
     }
 
     /// Opens a file, or standard input for `-`.
-    pub fn open(path: &Path) -> Result<Self> {
-        open(path).map(|(name, source)| Self::new(name, source))
+    pub fn open(path: &Path, budget: &Budget) -> Result<Self> {
+        let (name, bytes) = open(path)?;
+        Self::new(name, bytes, budget)
     }
 
-    /// Holds a line to the working space of `budget`, and stops if that is cancelled.
-    pub fn within(self, budget: &Budget) -> Self {
-        Self { budget: Some(budget.clone()), ..self }
+    /// A copy of some `lines` of a head, to try a form on.
+    pub fn of_lines(lines: &[Line]) -> Result<Self> {
+        let text = lines.iter().fold(String::from('\u{feff}'), |text, line| text + line.raw + "\n");
+        Self::new(String::new(), Box::new(io::Cursor::new(text)), &Budget::new(1, u64::MAX))
     }
 
-    /// See [`Pieces::is_ascii_compatible`].
-    pub fn is_ascii_compatible(&self) -> bool {
-        self.pieces.is_ascii_compatible()
+    /// The line of this number, for an error to name.
+    pub fn line(&self, number: usize) -> Line<'_> {
+        Line { file: &self.name, number, raw: "", text: "" }
     }
 
-    /// The line that reading has come to, for an error to name.
+    /// The line that was read last.
+    pub fn last_line(&self) -> Line<'_> {
+        self.line(self.number - 1)
+    }
+
+    /// The line that reading has come to.
     pub fn place(&self) -> Line<'_> {
-        Line { file: &self.name, number: self.number, text: "", tabs: 0, comment: "" }
+        self.line(self.number)
     }
 
-    /// Whether the next line can be had without waiting.
-    pub fn has_line_ready(&self) -> bool {
-        let rest = &self.text[self.at..];
-        rest.find('\n').is_some_and(|len| !has_open_quote(&rest[..len]))
+    /// The text that has arrived and is not yet read.
+    #[inline]
+    pub fn arrived(&self) -> &str {
+        &self.text[self.at..]
     }
 
-    /// Appends a piece to the text. False at the end of the file.
-    fn fill(&mut self) -> Result<bool> {
-        if !self.is_looking_ahead {
-            self.text.drain(..std::mem::take(&mut self.at));
-        }
-        if let Some(budget) = &self.budget {
-            budget.check_stop()?;
-            budget.check_scratch(self.text.len() as u64, "a line of the file")?;
-        }
-        let piece = self.pieces.next().at(&self.name)?;
-        Ok(piece.map(|piece| self.text.push_str(&piece)).is_some())
+    /// The same, once it has `bytes` or the file has ended.
+    #[inline]
+    pub fn peek(&mut self, bytes: usize) -> Result<&str> {
+        while self.text.len() - self.at < bytes && self.fill()? {}
+        Ok(self.arrived())
     }
 
-    /// The start of the text, however long its lines are. It is left to be read.
-    pub fn start(&mut self) -> Result<&str> {
-        while self.text.len() - self.at < HEAD_BYTES && self.fill()? {}
-        Ok(&self.text[self.at..])
+    /// Passes over this much of what has arrived.
+    #[inline]
+    pub fn consume(&mut self, bytes: usize) {
+        let passed = &self.text.as_bytes()[self.at..self.at + bytes];
+        self.number += passed.iter().filter(|&&byte| byte == b'\n').count();
+        self.at += bytes;
     }
 
-    /// The next `count` characters, or those that there are. They are left to be read.
-    pub fn start_of_rest(&mut self, count: usize) -> Result<&str> {
-        while self.text[self.at..].chars().nth(count).is_none() && self.fill()? {}
-        let rest = &self.text[self.at..];
-        Ok(&rest[..rest.char_indices().nth(count).map_or(rest.len(), |(end, _)| end)])
-    }
-
-    /// The next lines, which are left to be read.
+    /// The first lines, which are left to be read.
     pub fn head(&mut self) -> Result<Head> {
-        let mut head = Head { file: self.name.clone(), lines: Vec::new(), is_whole: false };
-        let start = (self.at, self.number);
-        let mut bytes = 0;
-        self.is_looking_ahead = true;
-        while head.lines.len() < HEAD_LINES
-            && (bytes < HEAD_BYTES || head.lines.len() < 3)
-            && !head.is_whole
-        {
-            match self.next_line()? {
-                None => head.is_whole = true,
-                Some(line) if line.is_blank() => {}
-                Some(line) => {
-                    bytes += line.text.len();
-                    head.lines.push((line.number, line.tabs, line.text.into()));
-                }
+        let (first, mut bytes) = (self.number, HEAD_BYTES);
+        loop {
+            let text = self.peek(bytes)?;
+            let is_whole = text.len() < bytes;
+            // The line at the end may be cut. It is kept only if it is too long to wait for.
+            let whole_lines = text.rfind('\n').filter(|end| text.len() - end < HEAD_BYTES / 2);
+            let text = whole_lines.filter(|_| !is_whole).map_or(text, |end| &text[..end]);
+            let lines: Vec<(usize, String)> = (first..)
+                .zip(text.lines())
+                .filter(|&(number, raw)| !Line::new("", number, raw).is_blank())
+                .take(HEAD_LINES)
+                .map(|(number, raw)| (number, raw.into()))
+                .collect();
+            let kept: usize = lines.iter().map(|(_, raw)| raw.len()).sum();
+            if is_whole || lines.len() == HEAD_LINES || kept >= HEAD_BYTES / 2 {
+                return Ok(Head { file: self.name.clone(), lines });
             }
+            bytes *= 2;
         }
-        self.is_looking_ahead = false;
-        (self.at, self.number) = start;
-        Ok(head)
     }
 
-    /// Gives `visit` every line from the one numbered `first`, blank ones too. Its errors get the
-    /// line's number.
-    pub fn each_line(
-        &mut self,
-        first: usize,
-        mut visit: impl FnMut(Line) -> Result<()>,
-    ) -> Result<()> {
+    /// Passes over the lines above the one of this number.
+    pub fn skip_to(&mut self, number: usize) -> Result<()> {
+        while self.number < number && self.next_line()?.is_some() {}
+        Ok(())
+    }
+
+    /// Gives `visit` each further line, blank ones too. Its errors get the line's number.
+    pub fn each_line(&mut self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
         while let Some(line) = self.next_line()? {
-            if line.number >= first {
-                visit(line).map_err(|error| line.locate(error))?;
-            }
+            visit(line).map_err(|error| line.locate(error))?;
         }
         Ok(())
     }
 
     #[inline]
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
-        let rest = &self.text.as_bytes()[self.at..];
-        match rest.iter().position(|&byte| !IS_PLAIN[usize::from(byte)]) {
-            Some(len) if rest[len] == b'\n' && self.number > 1 && rest[0] != b'\t' => {
-                let line = self.take(len, 1);
-                Ok(Some(Line { text: line.text.trim_ascii(), ..line }))
-            }
-            _ => self.next_unusual_line(),
-        }
-    }
-
-    /// The next line as it stands, for a format with other quotes and comments.
-    pub fn next_verbatim_line(&mut self) -> Result<Option<Line<'_>>> {
-        let len = self.line_end(0)?;
-        Ok((self.at < self.text.len()).then(|| self.take(len, 1)))
-    }
-
-    fn next_unusual_line(&mut self) -> Result<Option<Line<'_>>> {
-        let mut len = self.line_end(0)?;
+        // Most lines have nothing to take off or to refuse, which one pass shows.
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t') && !b"#/=`".contains(byte);
+        let plain_len = self.arrived().as_bytes().iter().take_while(|byte| is_plain(byte)).count();
+        let is_all_plain = self.arrived().as_bytes().get(plain_len) == Some(&b'\n');
+        let len = if is_all_plain { plain_len } else { self.line_len()? };
         if self.at == self.text.len() {
             return Ok(None);
         }
-        let mut lines = 1;
-        while has_open_quote(&self.text[self.at..self.at + len]) {
-            if lines == MOST_JOINED || self.at + len == self.text.len() {
-                return Err(self.place().error("a quote is not closed"));
-            }
-            len = self.line_end(len + 1)?;
-            lines += 1;
+        let (file, number, raw) = (&self.name, self.number, &self.text[self.at..self.at + len]);
+        self.at = self.text.len().min(self.at + len + 1);
+        self.number += 1;
+        if is_all_plain {
+            return Ok(Some(Line { file, number, raw, text: raw.trim_ascii() }));
         }
-        let line = self.take(len, lines).cleaned();
+        let line = Line::new(file, number, raw);
         match line.text.chars().find(|&c| is_invisible(c)) {
             Some(c) => Err(line.error(format_args!(
                 "the invisible character U+{:04X} stands here; save the file as plain text or CSV",
@@ -206,69 +205,56 @@ impl Input {
         }
     }
 
-    /// How far from `at` the next line break is, or the end of the file. It is not among the
-    /// `searched` bytes.
-    fn line_end(&mut self, mut searched: usize) -> Result<usize> {
+    fn line_len(&mut self) -> Result<usize> {
+        let mut searched = 0;
         loop {
-            if let Some(found) = memchr::memchr(b'\n', &self.text.as_bytes()[self.at + searched..])
-            {
+            if let Some(found) = memchr::memchr(b'\n', &self.arrived().as_bytes()[searched..]) {
                 return Ok(searched + found);
             }
-            searched = self.text.len() - self.at;
+            searched = self.arrived().len();
             if !self.fill()? {
                 return Ok(searched);
             }
         }
     }
 
-    /// The next `len` bytes, which are this many `lines`. The break after them is passed.
-    #[inline]
-    fn take(&mut self, len: usize, lines: usize) -> Line<'_> {
-        let text = &self.text[self.at..self.at + len];
-        let line = Line { file: &self.name, number: self.number, text, tabs: 0, comment: "" };
-        self.at = self.text.len().min(self.at + len + 1);
-        self.number += lines;
-        line
+    /// Appends a piece to the text. False at the end of the file.
+    fn fill(&mut self) -> Result<bool> {
+        self.text.drain(..std::mem::take(&mut self.at));
+        self.budget.check_stop()?;
+        self.budget.check_scratch(self.text.len() as u64, "a line of the file")?;
+        if self.has_ended {
+            return Ok(false);
+        }
+        let bytes = self.bytes.fill_buf().at(&self.name)?;
+        let bytes = &bytes[..bytes.len().min(PIECE_BYTES)];
+        self.has_ended = bytes.is_empty();
+        let room = self.decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+        let mut piece = String::with_capacity(room.unwrap_or(0));
+        let (outcome, read) =
+            self.decoder.decode_to_string_without_replacement(bytes, &mut piece, self.has_ended);
+        self.bytes.consume(read);
+        let piece = piece.strip_prefix('\n').filter(|_| self.ended_with_return).unwrap_or(&piece);
+        self.ended_with_return = piece.ends_with('\r');
+        if piece.contains('\r') {
+            self.text.push_str(&piece.replace("\r\n", "\n").replace('\r', "\n"));
+        } else {
+            self.text.push_str(piece);
+        }
+        if outcome != DecoderResult::InputEmpty {
+            let line = self.line(self.number + self.text.matches('\n').count());
+            return Err(line.error("the encoding changes here; save the file as UTF-8"));
+        }
+        Ok(true)
     }
 
-    #[inline]
-    pub fn peek_char(&mut self) -> Result<Option<char>> {
-        while self.at == self.text.len() && self.fill()? {}
-        Ok(self.text[self.at..].chars().next())
-    }
-
-    /// Takes the next character if it is `wanted`.
-    #[inline]
-    pub fn next_char_if(&mut self, wanted: impl FnOnce(char) -> bool) -> Result<Option<char>> {
-        let next = self.peek_char()?.filter(|&c| wanted(c));
-        self.at += next.map_or(0, char::len_utf8);
-        self.number += usize::from(next == Some('\n'));
-        Ok(next)
+    /// Undoes `io::Error::other`, in which a library's reader has carried one of our errors.
+    pub fn unwrap_error(&self, error: io::Error) -> Error {
+        error.downcast().unwrap_or_else(|source| Error::Io { path: (&self.name).into(), source })
     }
 }
 
-/// The bytes of a line that needs no cleaning, unless it starts with a tab.
-static IS_PLAIN: [bool; 256] = {
-    let mut is_plain = [false; 256];
-    let mut byte = b' ';
-    while byte <= b'~' {
-        is_plain[byte as usize] = !matches!(byte, b'"' | b'#' | b'`');
-        byte += 1;
-    }
-    is_plain[b'\t' as usize] = true;
-    is_plain
-};
-
-/// The rest of the text as UTF-8, in whole characters, for a buffered reader.
-impl Read for Input {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.peek_char().map_err(io::Error::other::<Error>)?;
-        let rest = &self.text[self.at..];
-        let len = (0..=buffer.len().min(rest.len()))
-            .rfind(|&len| rest.is_char_boundary(len))
-            .unwrap_or(0);
-        buffer[..len].copy_from_slice(&rest.as_bytes()[..len]);
-        self.at += len;
-        Ok(len)
-    }
+/// Whether `c` cannot be seen, and so makes a name or a number differ from what it seems.
+fn is_invisible(c: char) -> bool {
+    c.is_control() && !c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
 }

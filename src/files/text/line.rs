@@ -1,44 +1,61 @@
-//! One line of a file: its text, its comment, and how errors name it.
+//! One line of a file: its text without a comment, and how errors name it.
 
 use std::fmt::Display;
 
 use crate::base::error::{Error, Setting};
 
-/// A line, or several that a quoted line break joins.
+pub const OPENING: [char; 3] = ['[', '{', '('];
+pub const CLOSING: [char; 3] = [']', '}', ')'];
+
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub file: &'a str,
     pub number: usize,
+    /// As it stands in the file.
+    pub raw: &'a str,
     /// Without its comment and the spaces around it.
     pub text: &'a str,
-    /// The tabs before the text, which in a table are empty cells.
-    pub tabs: usize,
-    /// From the `#` on, or empty.
-    pub comment: &'a str,
 }
 
 impl<'a> Line<'a> {
-    /// Takes off a comment, and what editors and chats put around the text.
-    pub(super) fn cleaned(self) -> Self {
-        let whole = self.text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-        let (text, comment) = whole.split_at(comment_start(whole).unwrap_or(whole.len()));
-        let tabs = text.len() - text.trim_start_matches('\t').len();
-        let text = text.trim();
-        let is_fence = text.starts_with("```");
-        // Excel's "sep=;" names the separator and is no data.
-        let is_for_excel = self.number == 1 && text.starts_with("sep=") && text.len() <= 5;
-        Self { text: if is_fence || is_for_excel { "" } else { text }, tabs, comment, ..self }
+    pub(super) fn new(file: &'a str, number: usize, raw: &'a str) -> Self {
+        // Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.
+        let raw = raw.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+        let text = raw.trim();
+        let is_comment = text.starts_with("// ")
+            || text.starts_with('#')
+                && !text.split(is_separator).next().is_some_and(is_lost_number);
+        let is_for_excel = number == 1 && text.starts_with("sep=") && text.len() <= "sep=;".len();
+        let is_passed_over = is_comment || is_for_excel || text.starts_with("```");
+        Self {
+            file,
+            number,
+            raw,
+            text: if is_passed_over { "" } else { without_comment(text).trim_end() },
+        }
     }
 
     /// Whether it holds nothing but separators and empty cells.
     #[inline]
     pub fn is_blank(self) -> bool {
-        self.text.chars().all(|c| is_separator(c) || c == '"')
+        self.text.is_empty()
+            || self.text.starts_with(['"', ',', ';'])
+                && self.text.split(is_separator).all(|cell| matches!(cell, "" | "\"\""))
     }
 
     /// The text without the separators that end it.
     pub fn content(self) -> &'a str {
         self.text.trim_end_matches(is_separator)
+    }
+
+    /// As it stands, but for a comment. In a table, the tabs around the text are empty cells.
+    #[inline]
+    pub fn uncommented(self) -> &'a str {
+        if self.text.len() == self.raw.len() { self.raw } else { without_comment(self.raw) }
+    }
+
+    pub fn is_right_above(self, lower: Line) -> bool {
+        self.number + 1 == lower.number
     }
 
     pub fn error(self, problem: impl Display) -> Error {
@@ -60,27 +77,15 @@ impl<'a> Line<'a> {
     }
 }
 
-/// A comment starts with a `#` where a field could.
-fn comment_start(text: &str) -> Option<usize> {
-    unquoted_matches(text, "#").find(|&at| {
-        text[..at].chars().next_back().is_none_or(is_separator)
-            && !text[at..].split(is_separator).next().is_some_and(is_lost_number)
-    })
-}
-
-/// Whether `text` ends inside a quoted field. A quote within a field, as in `12" board`, opens
-/// none.
-pub(super) fn has_open_quote(text: &str) -> bool {
-    let text = &text[..comment_start(text).unwrap_or(text.len())];
-    let quotes: Vec<usize> = memchr::memchr_iter(b'"', text.as_bytes()).collect();
-    let opens_field =
-        |&at: &usize| text[..at].chars().next_back().is_none_or(|c| is_separator(c) || c == '"');
-    quotes.len() % 2 == 1 && quotes.iter().step_by(2).all(opens_field)
-}
-
-/// Whether `c` cannot be seen, and so makes a name or a number differ from what it seems.
-pub(super) fn is_invisible(c: char) -> bool {
-    c.is_control() && !c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
+/// Within a line, a comment starts at a `#` that stands between spaces and outside quotes.
+fn without_comment(text: &str) -> &str {
+    let mut is_quoted = false;
+    let start = memchr::memchr2_iter(b'"', b'#', text.as_bytes()).find(|&at| {
+        is_quoted ^= text[at..].starts_with('"');
+        let word = || text[at..].split(char::is_whitespace).next();
+        !is_quoted && text[..at].ends_with(char::is_whitespace) && word() == Some("#")
+    });
+    start.map_or(text, |start| text[..start].trim_end_matches(' '))
 }
 
 #[inline]
@@ -88,20 +93,17 @@ pub fn is_separator(c: char) -> bool {
     c == ',' || c == ';' || c.is_whitespace()
 }
 
-/// Whether a field is what a program writes where a number is missing. It is no title and no
-/// comment.
-pub fn is_lost_number(field: &str) -> bool {
-    const WORDS: [&str; 8] = ["nan", "na", "n/a", "<na>", "inf", "infinity", "null", "none"];
-    const ERRORS: [&str; 7] = ["#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"];
-    WORDS.iter().chain(&ERRORS).any(|mark| field.eq_ignore_ascii_case(mark))
+/// Whether `text` underlines a title or a header, as `=====` and `|---|:-:|` do.
+pub fn is_rule(text: &str) -> bool {
+    text.len() >= 3
+        && text.contains(['-', '=', '_'])
+        && text.chars().all(|c| "-=_+|: \t".contains(c))
 }
 
-/// Where `pattern`, which is not empty, stands outside double quotes.
-pub fn unquoted_matches<'a>(text: &'a str, pattern: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let bytes = text.as_bytes();
-    let mut is_quoted = false;
-    memchr::memchr2_iter(b'"', pattern.as_bytes()[0], bytes).filter(move |&at| {
-        is_quoted ^= bytes[at] == b'"';
-        !is_quoted && bytes[at..].starts_with(pattern.as_bytes())
-    })
+/// Whether a cell is what a program writes where a number is missing.
+#[inline]
+pub fn is_lost_number(cell: &str) -> bool {
+    const WORDS: [&str; 8] = ["nan", "na", "n/a", "<na>", "inf", "infinity", "null", "none"];
+    const ERRORS: [&str; 7] = ["#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"];
+    WORDS.iter().chain(&ERRORS).any(|mark| cell.eq_ignore_ascii_case(mark))
 }

@@ -1,22 +1,25 @@
-//! Text files as people save them. Every reader of such a file starts here.
-//!
-//! A reader works in two steps. It looks at the [`Head`] of its [`Input`] and decides which shape
-//! the file has. Then it takes the lines one by one and holds each to that shape. A file that fits
-//! no shape, or two, is refused.
+//! What all text files share: their lines, and tables under a header.
 
-mod cells;
-mod decode;
-mod grid;
 mod header;
 mod input;
 mod line;
-pub mod lists;
+mod table;
 
-pub use cells::{Splitter, separator_of};
-pub use grid::{Grid, has_index_column};
 pub use header::Header;
 pub use input::{Head, Input, is_standard_input, open};
-pub use line::{Line, is_lost_number, is_separator, unquoted_matches};
+pub use line::{CLOSING, Line, OPENING, is_lost_number, is_rule, is_separator};
+pub use table::{TableRow, TableRows};
+
+/// The pattern that is written here, compiled at its first use.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
+            regex_lite::Regex::new($pattern).expect("the pattern is a constant")
+        });
+        &*COMPILED
+    }};
+}
+pub(super) use regex;
 
 /// How to read a file, where the file does not say.
 #[derive(Clone, Debug, Default)]

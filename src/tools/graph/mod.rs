@@ -1,73 +1,19 @@
 //! Any finite impartial game, given as a list of moves. Everything is flat arrays, in linear time.
 
-mod builder;
-mod dot;
-mod doubts;
-mod entry;
-mod lists;
-mod names;
-mod parse;
-mod shape;
 mod values;
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::solution::{Move, Solution, nim_sum};
-use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting};
 use crate::base::show::excerpt;
+use crate::files::graph::{Board, BoardBuilder, Id, read_graph};
 use crate::files::text::{Input, Reading};
 use crate::generator::options::Options;
-use lists::Lists;
-use names::{Index, Names, normalised};
-
-/// A position, numbered in order of first appearance.
-type Id = u32;
-
-/// Marks the target of a move as the number of a sum, and not a position.
-const SUM: u32 = 1 << 31;
-
-/// The positions of a graph, and the moves between them.
-struct Board {
-    names: Names,
-    /// Made again for the first question by name, since listing the values needs none.
-    index: OnceLock<Index>,
-    /// The number of positions that a contest's header announced.
-    announced: Option<u64>,
-    /// For each position, what its moves leave, in file order: a position, or [`SUM`] with a place
-    /// in `sums`.
-    targets: Lists,
-    sums: Lists,
-    /// Whether most moves lead to a position that appears later.
-    leads_onwards: bool,
-}
-
-impl Board {
-    /// The position of this name, or `Some(None)` for one that only the header's count vouches for.
-    fn find(&self, name: &str) -> Option<Option<Id>> {
-        let is_announced = || {
-            name.parse::<u64>()
-                .is_ok_and(|number| Some(number) <= self.announced && number.to_string() == name)
-        };
-        let index = self.index.get_or_init(|| Index::of(&self.names));
-        index
-            .find(&self.names, &normalised(name))
-            .map(Some)
-            .or_else(|| is_announced().then_some(None))
-    }
-
-    /// What each move from `position` leaves.
-    fn options(&self, position: Id) -> impl Iterator<Item = &[Id]> {
-        self.targets.get(position).iter().map(|target| match target & SUM {
-            0 => std::slice::from_ref(target),
-            _ => self.sums.get(target & !SUM),
-        })
-    }
-}
+use values::values_of;
 
 /// A finite impartial game that was given as a list of moves, with the value of every position.
 ///
@@ -90,7 +36,7 @@ impl Graph {
     /// Reads and solves a file of moves, or standard input for `-`. A cycle is an error that shows
     /// it.
     pub fn read(path: impl AsRef<Path>, reading: &Reading, options: &Options) -> Result<Self> {
-        Self::parse(Input::open(path.as_ref())?, reading, &options.budget())
+        Self::parse(Input::open(path.as_ref(), &options.budget())?, reading)
     }
 
     /// Solves the game of these `moves`, each a position and the parts that it leaves. `positions`
@@ -108,22 +54,24 @@ impl Graph {
         options: &Options,
     ) -> Result<Self> {
         let budget = options.budget();
-        let mut builder = builder::Builder::new(&budget);
+        let mut builder = BoardBuilder::new(&budget);
         for position in positions {
-            budget.check_stop()?;
-            builder.add_position(position)?;
+            builder.position(position)?;
         }
         for (from, parts) in moves {
-            budget.check_stop()?;
-            builder.add_move(from, parts.as_ref())?;
+            let from = builder.position(from)?;
+            let parts = parts.as_ref().iter().map(|part| builder.position(part));
+            let parts = parts.collect::<Result<Vec<_>>>()?;
+            builder.add_move(from, &parts)?;
         }
         let board = builder.finish()?;
-        Ok(Self { values: board.values(&budget)?, board, is_by_lines: false })
+        Ok(Self { values: values_of(&board, &budget)?, board, is_by_lines: false })
     }
 
-    pub(crate) fn parse(input: Input, reading: &Reading, budget: &Budget) -> Result<Self> {
-        let (board, is_by_lines) = parse::read(input, reading, budget)?;
-        Ok(Self { values: board.values(budget)?, board, is_by_lines })
+    pub(crate) fn parse(input: Input, reading: &Reading) -> Result<Self> {
+        let budget = input.budget.clone();
+        let (board, is_by_lines) = read_graph(input, reading)?;
+        Ok(Self { values: values_of(&board, &budget)?, board, is_by_lines })
     }
 
     /// Whether the field of [`Reading`] with this name had a say. None has in a Graphviz file.

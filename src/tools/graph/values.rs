@@ -1,9 +1,9 @@
 //! The values of all positions, by a depth-first search with its own stack.
 
-use super::{Board, Id};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::show::excerpt;
+use crate::files::graph::{Board, Id};
 use crate::generator::engine::Mex;
 
 /// In place of a value: the search has not come here, or is somewhere below.
@@ -14,9 +14,9 @@ const ENTERED: u32 = 1 << 31;
 /// Positions of a cycle that a message shows.
 const LONGEST_SHOWN: usize = 20;
 /// Steps between two looks at whether the work is cancelled.
-const STEPS_A_CHECK: u64 = 1 << 16;
+const STEPS_PER_CHECK: u64 = 1 << 16;
 
-struct Search<'a> {
+struct DepthFirst<'a> {
     board: &'a Board,
     values: Vec<u32>,
     stack: Vec<u32>,
@@ -24,22 +24,19 @@ struct Search<'a> {
     steps: u64,
 }
 
-impl Board {
-    /// The value of each position, or an error that shows a cycle.
-    pub(super) fn values(&self, budget: &Budget) -> Result<Vec<u32>> {
-        let len = self.names.len() as Id;
-        let values = vec![UNSEEN; len as usize];
-        let mut search =
-            Search { board: self, values, stack: Vec::new(), mex: Mex::default(), steps: 0 };
-        for step in 0..len {
-            // Starting where most moves lead keeps the stack low.
-            search.solve(if self.leads_onwards { len - 1 - step } else { step }, budget)?;
-        }
-        Ok(search.values)
+/// The value of each position, or an error that shows a cycle.
+pub fn values_of(board: &Board, budget: &Budget) -> Result<Vec<u32>> {
+    let len = board.names.len() as Id;
+    let values = vec![UNSEEN; len as usize];
+    let mut search = DepthFirst { board, values, stack: Vec::new(), mex: Mex::default(), steps: 0 };
+    for step in 0..len {
+        // Starting where most moves lead keeps the stack low.
+        search.solve(if board.leads_onwards { len - 1 - step } else { step }, budget)?;
     }
+    Ok(search.values)
 }
 
-impl Search<'_> {
+impl DepthFirst<'_> {
     fn solve(&mut self, root: Id, budget: &Budget) -> Result<()> {
         self.stack.push(root);
         while let Some(top) = self.stack.pop() {
@@ -50,7 +47,7 @@ impl Search<'_> {
                 self.enter(position)?;
             }
             self.steps += 1;
-            if self.steps.is_multiple_of(STEPS_A_CHECK) {
+            if self.steps.is_multiple_of(STEPS_PER_CHECK) {
                 budget.check_stop()?;
             }
         }
@@ -71,7 +68,7 @@ impl Search<'_> {
     }
 
     fn value_from_options(&mut self, position: Id) -> u32 {
-        let moves = self.board.targets.get(position).len() as u32;
+        let moves = self.board.options(position).len() as u32;
         let value =
             |parts: &[Id]| parts.iter().fold(0, |sum, &part| sum ^ self.values[part as usize]);
         let options = self.board.options(position).map(value);

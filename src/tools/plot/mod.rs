@@ -107,7 +107,7 @@ impl Plot {
     /// [`Self::sweep`].
     #[doc(hidden)]
     pub fn is_sweep(file: &Path) -> bool {
-        file.is_file() && Results::open(file).is_ok()
+        file.is_file() && Results::are_in(file, &Options::default().budget())
     }
 
     /// Draws the games in a sweep's `file`: by default their periods against their preperiods. If
@@ -115,7 +115,7 @@ impl Plot {
     /// over them.
     pub fn sweep(&self, file: &Path, path: &Path, options: &Options) -> Result<PlottedSweep> {
         let budget = options.budget();
-        let results = Results::open(file)?;
+        let results = Results::open(file, &budget)?;
         let page = Page::new(path, Some(file), self.force)?;
         let columns =
             Columns::choose(&results, self.x.as_deref(), self.y.as_deref(), self.color.as_deref());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::reader::RowFile;
+use super::reader::{ExtraColumn, RowFile};
 use super::settings::Settings;
 use super::{Shard, Sweep, SweepRow, SweepSummary};
 use crate::base::error::{At, Error, Result, Visit, invalid, with_visitor};
@@ -19,7 +19,8 @@ impl Sweep {
     /// order, and they are also written to `output`, which must be new or of the same sweep, and
     /// none of the shards.
     ///
-    /// A shard that is missing, repeated, unfinished or from another sweep is an error.
+    /// A column that was added to any shard is kept, after the sweep's own. A shard that is
+    /// missing, repeated, unfinished or from another sweep is an error.
     pub fn merge<E: From<Error> + Send>(
         shards: &[PathBuf],
         output: Option<&Path>,
@@ -49,19 +50,21 @@ impl Sweep {
 struct Shards {
     paths: Vec<PathBuf>,
     merged: Settings,
+    /// Those of any shard.
+    columns: Vec<ExtraColumn>,
 }
 
 impl Shards {
     fn check(paths: &[PathBuf], summary: &mut SweepSummary) -> Result<Self> {
         let mut by_number = BTreeMap::new();
         let mut first = None;
+        let mut columns = None;
         for path in paths {
-            let file = RowFile::scan(path, summary)?;
+            let file = RowFile::new(path).read_all(summary)?;
             let RowFile { settings: Some(settings), rows, .. } = file else { continue };
             let shard = settings.shard;
             let name = path.display();
-            let (common, first_path, variables) =
-                first.get_or_insert((settings, path, file.variables()));
+            let (common, first_path) = first.get_or_insert((settings, path));
             common.shard.number = shard.number;
             if let Some(difference) = settings.difference(common) {
                 invalid!(
@@ -69,12 +72,7 @@ impl Shards {
                     first_path.display()
                 );
             }
-            if file.variables() != *variables {
-                invalid!(
-                    "{name} and {} have different columns of numbers after `sequence`",
-                    first_path.display()
-                );
-            }
+            add_columns(columns.get_or_insert_with(|| file.extra.clone()), file.extra);
             if let Some(other) = by_number.insert(shard.number, path.clone()) {
                 invalid!(
                     "shard {shard} is repeated, in {} and {name}; give each shard once",
@@ -105,6 +103,7 @@ impl Shards {
         Ok(Self {
             paths: by_number.into_values().collect(),
             merged: Settings { shard: Shard::default(), ..common },
+            columns: columns.unwrap_or_default(),
         })
     }
 
@@ -132,7 +131,8 @@ impl Shards {
 
     /// The shards take turns, as they did when the family was dealt out to them.
     fn merge(&self, visit: Visit<SweepRow>) -> Result<()> {
-        let mut files: Vec<_> = self.paths.iter().map(|path| RowFile::new(path)).collect();
+        let files = self.paths.iter().map(|path| RowFile::new(path).with_columns(&self.columns));
+        let mut files = files.collect::<Result<Vec<_>>>()?;
         let shards = files.len();
         let depth = (BUFFERED_ROWS / shards).max(1);
         loop {
@@ -147,6 +147,19 @@ impl Shards {
                 return Ok(());
             }
             visit(&rows)?;
+        }
+    }
+}
+
+/// Adds the columns of a shard to those of the `earlier` ones. A loop is in every shard.
+fn add_columns(earlier: &mut Vec<ExtraColumn>, own: Vec<ExtraColumn>) {
+    for column in earlier.iter_mut() {
+        column.may_be_loop &= own.iter().any(|own| own.is_same(column) && own.may_be_loop);
+    }
+    for mut column in own {
+        if !earlier.iter().any(|known| known.is_same(&column)) {
+            column.may_be_loop = false;
+            earlier.push(column);
         }
     }
 }

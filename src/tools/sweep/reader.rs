@@ -1,18 +1,22 @@
 //! Reading the rows of a sweep's file.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::row::SweepRow;
 use super::settings::Settings;
-use super::{SweepRow, SweepSummary};
+use super::summary::SweepSummary;
+use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result, invalid};
-use crate::files::text::{Header, Input, Line, Splitter, separator_of};
+use crate::files::results::{ResultTable, restored_number};
+use crate::files::text::{Header, Input, TableRow};
 
-/// The bytes in one read. A merge holds as many for each of its shards.
-const BYTES_A_READ: usize = 1 << 13;
-/// The header stands within this many lines of the top.
-const MOST_TITLE_LINES: usize = 30;
+/// A merge holds this many bytes for each of its shards.
+const BYTES_PER_READ: usize = 1 << 13;
+/// The longest row that a sweep writes is read within this much memory.
+const MEMORY_BYTES: u64 = 1 << 35;
+const ROWS_PER_SCAN: usize = 1 << 12;
 
 /// The first `len` bytes of a file that is not kept open, since a merge may read thousands.
 struct Unheld {
@@ -25,95 +29,43 @@ impl Read for Unheld {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut file = File::open(&self.path)?;
         file.seek(SeekFrom::Start(self.offset))?;
-        let read = file.take((self.len - self.offset).min(BYTES_A_READ as u64)).read(buffer)?;
+        let read = file.take(self.len - self.offset).read(buffer)?;
         self.offset += read as u64;
         Ok(read)
     }
 }
 
-/// Where a file has its cells. A spreadsheet, R or pandas may have saved it again.
-struct Layout {
-    separator: u8,
-    /// The place of each of a sweep's columns.
-    places: Vec<usize>,
-    /// The name and the place of each later column. Those that hold no number in the first row are
-    /// someone's notes.
-    variables: Vec<(String, usize)>,
-    width: usize,
+/// A column beside a sweep's own: that of a template's loop, or one that somebody has added.
+#[derive(Clone)]
+pub struct ExtraColumn {
+    /// As the header has it.
+    pub label: String,
+    /// Whether a loop could have this name, and every cell so far is a loop's value.
+    pub may_be_loop: bool,
+    /// `None` in a shard that lacks the column.
+    place: Option<usize>,
 }
 
-impl Layout {
-    /// `None` unless `line` names every column once.
-    fn named_by(line: Line) -> Option<Self> {
-        let names = Header::names_on(line);
-        let place = |column| {
-            let first = names.iter().position(|name| name == column)?;
-            (names.iter().rposition(|name| name == column) == Some(first)).then_some(first)
-        };
-        let places: Vec<usize> = SweepRow::columns().map(place).collect::<Option<_>>()?;
-        let later = names.iter().cloned().zip(0..).skip(places[places.len() - 1] + 1);
-        let variables =
-            later.filter(|(name, place)| is_name(name) && !places.contains(place)).collect();
-        Some(Self { separator: separator_of(line.text), places, variables, width: names.len() })
-    }
-
-    /// Whether the rows of a sweep with these `variables` would fit under the header.
-    fn is_own(&self, variables: &[String]) -> bool {
-        let places = self.places.iter().chain(self.variables.iter().map(|(_, place)| place));
-        self.separator == b',' && places.copied().eq(0..self.width) && self.names().eq(variables)
-    }
-
-    fn names(&self) -> impl Iterator<Item = &String> {
-        self.variables.iter().map(|(name, _)| name)
-    }
-
-    fn row(&mut self, line: Line, splitter: &mut Splitter, is_first: bool) -> Option<SweepRow> {
-        let cells =
-            splitter.cells(line, self.separator).ok().filter(|cells| cells.len() <= self.width)?;
-        let cell = |place: usize| cells.get(place).copied().unwrap_or("");
-        let value = |place: usize| restored_number(cell(place)).parse::<i64>().ok();
-        if is_first {
-            self.variables.retain(|&(_, place)| value(place).is_some());
-        }
-        let variables =
-            self.variables.iter().map(|(name, place)| Some((name.clone(), value(*place)?)));
-        let restore = |(column, &place)| {
-            if column == "game" { cell(place) } else { restored_number(cell(place)) }
-        };
-        let own: Vec<&str> = SweepRow::columns().zip(&self.places).map(restore).collect();
-        Some(SweepRow {
-            variables: variables.collect::<Option<_>>()?,
-            ..SweepRow::from_cells(&own)?
-        })
+impl ExtraColumn {
+    pub fn is_same(&self, other: &Self) -> bool {
+        Header::name(&self.label) == Header::name(&other.label)
     }
 }
 
-/// Whether a loop could have this name.
-fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
-}
-
-/// Undoes what loses nothing: R writes an empty cell as `NA`, and pandas writes 71 as `71.0` beside
-/// empty cells.
-pub fn restored_number(cell: &str) -> &str {
-    // A float with more digits may have been rounded.
-    const MOST_DIGITS: usize = 15;
-    match cell.strip_suffix(".0") {
-        _ if cell == "NA" => "",
-        Some(whole) if whole.len() <= MOST_DIGITS => whole,
-        _ => cell,
-    }
-}
-
-/// A file of rows, read some at a time.
+/// A file of rows, read some at a time. A spreadsheet, R or pandas may have saved it again.
 pub struct RowFile {
-    input: Input,
+    name: String,
+    /// Until the header is looked for.
+    unread: Option<Box<dyn Read>>,
+    table: Option<ResultTable>,
+    /// The place of each of a sweep's own columns.
+    places: Vec<usize>,
+    pub extra: Vec<ExtraColumn>,
     pub rows: u64,
     /// The rows need not be the first of their shard, nor ascend.
     pub in_any_order: bool,
     /// `None` until a row has been read.
     pub settings: Option<Settings>,
-    layout: Option<Layout>,
 }
 
 impl RowFile {
@@ -122,23 +74,24 @@ impl RowFile {
     }
 
     pub fn of_start(path: &Path, len: u64) -> Self {
-        Self::of(Input::new(
-            path.display().to_string(),
-            Box::new(Unheld { path: path.into(), offset: 0, len }),
-        ))
+        let bytes = Unheld { path: path.into(), offset: 0, len };
+        Self::of(path.display().to_string(), Box::new(bytes))
     }
 
-    pub fn of(input: Input) -> Self {
-        Self { input, rows: 0, in_any_order: false, settings: None, layout: None }
+    pub fn of(name: String, bytes: Box<dyn Read>) -> Self {
+        Self {
+            name,
+            unread: Some(bytes),
+            table: None,
+            places: Vec::new(),
+            extra: Vec::new(),
+            rows: 0,
+            in_any_order: false,
+            settings: None,
+        }
     }
 
-    /// Reads the whole file, and adds its rows to `summary`.
-    pub fn scan(path: &Path, summary: &mut SweepSummary) -> Result<Self> {
-        Self::new(path).read_all(summary)
-    }
-
-    /// Like [`Self::scan`], for a file that a sweep may be writing, or was stopped in the middle of
-    /// a row of.
+    /// Reads a whole file that a sweep may be writing, or was stopped in the middle of a row of.
     pub fn scan_in_use(path: &Path) -> Result<(Self, SweepSummary)> {
         let scan = |len| {
             let mut summary = SweepSummary::default();
@@ -147,18 +100,14 @@ impl RowFile {
         scan(path.metadata().at(path)?.len()).or_else(|_| scan(whole_lines_len(path).at(path)?))
     }
 
-    /// The names of the template's loops.
-    pub fn variables(&self) -> Vec<String> {
-        self.layout.iter().flat_map(Layout::names).cloned().collect()
-    }
-
     pub fn has_header(&self) -> bool {
-        self.layout.is_some()
+        self.table.is_some()
     }
 
+    /// Reads the other rows, and adds them to `summary`.
     pub fn read_all(mut self, summary: &mut SweepSummary) -> Result<Self> {
         loop {
-            let rows = self.read(1 << 12)?;
+            let rows = self.read(ROWS_PER_SCAN)?;
             summary.add(&rows);
             if rows.is_empty() {
                 return Ok(self);
@@ -166,26 +115,34 @@ impl RowFile {
         }
     }
 
+    /// Gives each row these `columns`, whether or not this file has them.
+    pub fn with_columns(mut self, columns: &[ExtraColumn]) -> Result<Self> {
+        self.read_header()?;
+        let own_place = |column| self.extra.iter().find(|own| own.is_same(column))?.place;
+        let placed =
+            |column| ExtraColumn { place: own_place(column), ..ExtraColumn::clone(column) };
+        self.extra = columns.iter().map(placed).collect();
+        Ok(self)
+    }
+
     /// The next rows, `most` at most.
     pub fn read(&mut self, most: usize) -> Result<Vec<SweepRow>> {
-        if self.layout.is_none() {
-            self.read_header()?;
-        }
+        self.read_header()?;
         let mut rows = Vec::new();
-        let mut splitter = Splitter::default();
-        while let Some(layout) = self.layout.as_mut().filter(|_| rows.len() < most) {
-            let Some(line) = self.input.next_verbatim_line()? else { break };
-            if line.is_blank() || line.text.trim_start().starts_with(['#', '`']) {
-                continue;
-            }
-            let row = layout.row(line, &mut splitter, self.rows == 0);
-            let Some(row) = row.filter(|row| {
-                is_next(row, (!self.in_any_order).then_some(self.rows), self.settings)
-            }) else {
-                return Err(line.error(
+        while let Some(table) = self.table.as_mut().filter(|_| rows.len() < most) {
+            let remedy = "delete the lines from here on, and run it again";
+            let cells = table.next_row().map_err(|error| match error {
+                Error::Invalid(problem) => Error::Invalid(format!("{problem}; {remedy}")),
+                other => other,
+            })?;
+            let Some(cells) = cells else { break };
+            let number = (!self.in_any_order).then_some(self.rows);
+            let row = row_of(&cells, &self.places, &mut self.extra);
+            let Some(row) = row.filter(|row| is_next(row, number, self.settings)) else {
+                return Err(cells.line.error(format_args!(
                     "this is not the sweep's next row: it is cut short, or a spreadsheet has \
-                     changed it; delete the lines from here on, and run it again",
-                ));
+                     changed it; {remedy}"
+                )));
             };
             self.settings = Some(row.settings);
             self.rows += 1;
@@ -194,45 +151,85 @@ impl RowFile {
         Ok(rows)
     }
 
-    /// Finds the header, unless the file is empty.
+    /// Finds the header, unless that is done or the file is empty.
     fn read_header(&mut self) -> Result<()> {
-        let mut titles = 0;
-        while self.layout.is_none() && titles < MOST_TITLE_LINES {
-            match self.input.next_line() {
-                Ok(Some(line)) if line.is_blank() => {}
-                Ok(Some(line)) => {
-                    self.layout = Layout::named_by(line);
-                    titles += usize::from(self.layout.is_none());
-                }
-                Ok(None) if titles == 0 => return Ok(()),
-                Err(Error::Io { source, path }) if source.kind() != io::ErrorKind::InvalidData => {
-                    return Err(Error::Io { source, path });
-                }
-                Ok(None) | Err(_) => break,
+        let Some(bytes) = self.unread.take() else { return Ok(()) };
+        let bytes = Box::new(BufReader::with_capacity(BYTES_PER_READ, bytes));
+        let opened = Input::new(self.name.clone(), bytes, &Budget::new(1, MEMORY_BYTES))
+            .and_then(|mut input| Ok((input.head()?, input)));
+        let (head, input) = match opened {
+            Err(Error::Invalid(_)) => return Err(self.not_a_sweep()),
+            opened => opened?,
+        };
+        let own: Vec<&str> = SweepRow::columns().collect();
+        let Some(header) = ResultTable::find_header(&head, &[&own]) else {
+            return if head.lines().is_empty() { Ok(()) } else { Err(self.not_a_sweep()) };
+        };
+        let table = ResultTable::new(input, header)?;
+        self.places = own.iter().map(|name| table.place(name)).collect::<Result<_>>()?;
+        for place in table.header.columns().into_iter().filter(|at| !self.places.contains(at)) {
+            let name = &table.header.names[place];
+            if name.is_empty() {
+                invalid!(
+                    "column {} of {} has no name; name it, or delete it",
+                    place + 1,
+                    self.name
+                );
             }
+            self.extra.push(ExtraColumn {
+                label: table.header.labels[place].clone(),
+                may_be_loop: name.chars().all(|c| c.is_alphanumeric() || c == '_'),
+                place: Some(table.place(name)?),
+            });
         }
-        if self.layout.is_some() { Ok(()) } else { Err(self.not_a_sweep()) }
+        self.table = Some(table);
+        Ok(())
     }
 
     pub fn not_a_sweep(&self) -> Error {
-        Error::Refused(format!(
-            "{} is not the output of a sweep; choose another file",
-            self.input.name
-        ))
+        Error::Refused(format!("{} is not the output of a sweep; choose another file", self.name))
     }
 
-    /// Refuses a file to which a sweep's own rows cannot be added.
+    /// Refuses a file to which the rows of a sweep with these `variables` cannot be added.
     pub fn check_own_layout(&self, variables: &[String]) -> Result<()> {
-        if self.layout.as_ref().is_some_and(|layout| !layout.is_own(variables))
-            || !self.input.is_ascii_compatible()
-        {
+        let is_own = |table: &ResultTable| {
+            table.header.separator == b','
+                && table.header.names.join(",") == SweepRow::header(variables)
+                && table.input().is_ascii_compatible
+        };
+        if !self.table.iter().all(is_own) {
             invalid!(
                 "{} was saved again in another layout, so no rows can be added to it",
-                self.input.name
+                self.name
             );
         }
         Ok(())
     }
+}
+
+/// `None` unless the cells at a sweep's own `places` are as it writes them.
+fn row_of(cells: &TableRow, places: &[usize], extra: &mut [ExtraColumn]) -> Option<SweepRow> {
+    let restore = |(column, &place)| match column {
+        "game" => cells.cell(place),
+        _ => restored_number(cells.cell(place)),
+    };
+    let own: Vec<&str> = SweepRow::columns().zip(places).map(restore).collect();
+    let mut row = SweepRow::from_cells(&own)?;
+    // A kill may have cut the row among its loops.
+    if extra.iter().any(|column| column.may_be_loop && column.place >= Some(cells.cells.len())) {
+        return None;
+    }
+    for column in extra {
+        let cell = column.place.map_or("", |place| cells.cell(place));
+        let digits = restored_number(cell);
+        let value = digits.parse::<i64>().ok().filter(|value| value.to_string() == digits);
+        column.may_be_loop &= value.is_some();
+        match value.filter(|_| column.may_be_loop) {
+            Some(value) => row.variables.push((Header::name(&column.label), value)),
+            None => row.notes.push((column.label.clone(), cell.into())),
+        }
+    }
+    Some(row)
 }
 
 /// Whether `row` may follow rows with these `settings`, and in their `number` if order counts.
@@ -250,7 +247,7 @@ pub fn whole_lines_len(path: &Path) -> io::Result<u64> {
     let mut file = File::open(path)?;
     let mut end = file.metadata()?.len();
     while end > 0 {
-        let start = end.saturating_sub(BYTES_A_READ as u64);
+        let start = end.saturating_sub(BYTES_PER_READ as u64);
         let mut bytes = vec![0; (end - start) as usize];
         file.seek(SeekFrom::Start(start))?;
         file.read_exact(&mut bytes)?;

@@ -1,47 +1,39 @@
-//! Any table of results, by the names of its columns: a sweep's file, a part of one, or a census
-//! made from one.
+//! The numbers in any table of results, by the names of its columns.
 
+use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::path::Path;
 
-use super::SweepRow;
-use super::reader::restored_number;
+use super::row::SweepRow;
+use crate::base::budget::Budget;
 use crate::base::error::{Result, invalid};
 use crate::base::show::excerpt;
-use crate::files::text::{Header, Input, Splitter};
+use crate::files::results::{ResultTable, restored_number};
+use crate::files::text::{Header, Input};
 use crate::generator::period::Status;
 
+/// The first rows of a file tell its loops from the columns that somebody has added.
+const TELLING_ROWS: usize = 1 << 14;
+/// More loops than this make no picture.
+const MOST_LOOPS: usize = 8;
+
 pub struct Results {
-    input: Input,
-    header: Header,
-    first_line: usize,
-    /// The columns after a sweep's own.
+    table: ResultTable,
     variables: Vec<String>,
 }
 
 impl Results {
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut input = Input::open(path)?;
-        let head = input.head()?;
-        let lines = head.lines();
-        let is_header = |names: Vec<String>| {
-            ["game", "status", "period"].iter().all(|name| names.contains(&name.to_string()))
-        };
-        let Some(place) = lines.iter().position(|&line| is_header(Header::names_on(line))) else {
-            invalid!(
-                "{} is not the output of a sweep: it has no columns game, status and period",
-                input.name
-            )
-        };
-        let header = Header::over(lines[place], &lines[place + 1..]);
-        let last_own =
-            header.names.iter().rposition(|name| SweepRow::columns().any(|own| own == name));
-        let is_whole = header.names.iter().any(|name| name == "family_id");
-        let later = header.names.iter().skip(last_own.map_or(0, |place| place + 1));
-        let variables = later.filter(|name| is_whole && !name.is_empty()).cloned().collect();
-        Ok(Self { first_line: lines[place].number + 1, input, header, variables })
+    pub fn open(path: &Path, budget: &Budget) -> Result<Self> {
+        let variables = loops_in(open_table(path, budget)?)?;
+        Ok(Self { table: open_table(path, budget)?, variables })
     }
 
-    /// The names of a template's variables.
+    /// Whether [`Self::open`] would find its columns in the file.
+    pub fn are_in(path: &Path, budget: &Budget) -> bool {
+        open_table(path, budget).is_ok()
+    }
+
+    /// The names of a template's loops.
     pub fn variables(&self) -> &[String] {
         &self.variables
     }
@@ -50,58 +42,80 @@ impl Results {
         self.variables.contains(&Header::name(name))
     }
 
-    fn place(&self, name: &str) -> Result<usize> {
-        match self.header.named(&[&Header::name(name)])[..] {
-            [place] => Ok(place),
-            [] => {
-                let names: Vec<_> =
-                    self.header.names.iter().map(|name| excerpt(name)).take(40).collect();
-                invalid!(
-                    "{} has no column {}; it has {}",
-                    self.input.name,
-                    excerpt(name),
-                    names.join(", ")
-                )
-            }
-            _ => invalid!("{} has two columns called {}", self.input.name, excerpt(name)),
-        }
-    }
-
     /// Gives `visit` each row's status, and its numbers in the columns of these `names`.
     pub fn each<const N: usize>(
         &mut self,
         names: [&str; N],
         mut visit: impl FnMut(Status, [Option<i128>; N]) -> Result<()>,
     ) -> Result<()> {
-        let places = names.iter().map(|name| self.place(name)).collect::<Result<Vec<_>>>()?;
-        let status = self.place("status")?;
-        let mut splitter = Splitter::default();
-        self.input.each_line(self.first_line, |line| {
-            if line.is_blank() {
-                return Ok(());
-            }
-            let cells = self.header.cells(&mut splitter, line)?;
+        let places = names.iter().map(|name| self.table.place(name)).collect::<Result<Vec<_>>>()?;
+        let status = self.table.place("status")?;
+        while let Some(row) = self.table.next_row()? {
             let mut numbers = [None; N];
-            for (number, &place) in numbers.iter_mut().zip(&places) {
-                *number = parse_number(cells[place], &self.header.names[place])?;
-            }
-            visit(Status::from_cell(cells[status])?, numbers)
-        })
+            let mut visit_row = || {
+                for ((number, &place), name) in numbers.iter_mut().zip(&places).zip(names) {
+                    *number = parse_number(row.cell(place), name)?;
+                }
+                visit(Status::from_cell(row.cell(status))?, numbers)
+            };
+            visit_row().map_err(|error| row.line.locate(error))?;
+        }
+        Ok(())
     }
 }
 
-fn parse_number(cell: &str, column: &str) -> Result<Option<i128>> {
-    match restored_number(cell) {
-        "" => Ok(None),
-        digits => match digits
-            .parse::<u64>()
-            .map(i128::from)
-            .or_else(|_| digits.parse::<i64>().map(i128::from))
-        {
-            Ok(number) => Ok(Some(number)),
-            Err(_) => {
-                invalid!("'{}' under {} is not a whole number", excerpt(cell), excerpt(column))
-            }
-        },
+fn open_table(path: &Path, budget: &Budget) -> Result<ResultTable> {
+    let mut input = Input::open(path, budget)?;
+    match ResultTable::find_header(&input.head()?, &[&["game", "status", "period"]]) {
+        Some(header) => ResultTable::new(input, header),
+        None => invalid!(
+            "{} is not the output of a sweep: it has no columns game, status and period",
+            input.name
+        ),
     }
+}
+
+/// The loops are the first columns after a sweep's own. Each turn of them has as many games as any
+/// other, and a column that tells no more turns apart is no loop.
+fn loops_in(mut table: ResultTable) -> Result<Vec<String>> {
+    let names = table.header.names.clone();
+    let last_own = names.iter().rposition(|name| SweepRow::columns().any(|own| own == name));
+    let Some(first) = last_own.filter(|_| table.place("family_id").is_ok()).map(|last| last + 1)
+    else {
+        return Ok(Vec::new());
+    };
+    // For the first column, the first two, and so on: the rows of each turn, by its hash.
+    let mut turns = vec![HashMap::<u64, usize>::new(); MOST_LOOPS.min(names.len() - first)];
+    let mut last_turns = vec![0; turns.len()];
+    let hasher = hashbrown::DefaultHashBuilder::default();
+    for _ in 0..TELLING_ROWS {
+        let Some(row) = table.next_row()? else { break };
+        let value = |place| restored_number(row.cell(place)).parse::<i64>().ok();
+        let values: Vec<i64> = (first..first + turns.len()).map_while(value).collect();
+        turns.truncate(values.len());
+        for (last, (rows, turn)) in turns.iter_mut().zip(&mut last_turns).enumerate() {
+            *turn = hasher.hash_one(&values[..=last]);
+            *rows.entry(*turn).or_default() += 1;
+        }
+    }
+    let (mut loops, mut most_turns) = (0, 1);
+    for (last, (rows, last_turn)) in turns.iter().zip(last_turns).enumerate() {
+        // The file may end in the middle of a turn.
+        let most = rows.values().copied().max();
+        let is_even = rows.iter().all(|(&turn, &count)| Some(count) == most || turn == last_turn);
+        if is_even && rows.len() > most_turns {
+            (loops, most_turns) = (last + 1, rows.len());
+        }
+    }
+    Ok(names[first..first + loops].to_vec())
+}
+
+fn parse_number(cell: &str, column: &str) -> Result<Option<i128>> {
+    let digits = restored_number(cell);
+    let number =
+        digits.parse::<u64>().map(i128::from).or_else(|_| digits.parse::<i64>().map(i128::from));
+    if number.is_err() && !digits.is_empty() {
+        invalid!("'{}' under {} is not a whole number", excerpt(cell), excerpt(column));
+    }
+    Ok(number.ok())
 }

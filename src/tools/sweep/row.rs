@@ -55,13 +55,24 @@ pub struct SweepRow {
     /// The name and the value of each of a template's loops. In JSON each name is a key.
     #[serde(flatten, serialize_with = "serialize_variables")]
     pub variables: Vec<(String, i64)>,
+    /// The name and the cell of each other column that was added to a file. A merge keeps them.
+    #[serde(flatten, serialize_with = "serialize_variables")]
+    pub(super) notes: Vec<(String, String)>,
 }
 
 fn serialize_variables<S: serde::Serializer>(
-    variables: &[(String, i64)],
+    variables: &[(String, impl serde::Serialize)],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(variables.iter().map(|(name, value)| (name, value)))
+}
+
+/// Adds a cell of any text to a line of CSV.
+fn append_note(note: &str, line: &mut Vec<u8>) {
+    let is_plain = note.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+    let cell = if is_plain { note.into() } else { format!("\"{}\"", note.replace('"', "\"\"")) };
+    line.push(b',');
+    line.extend(cell.as_bytes());
 }
 
 impl SweepRow {
@@ -81,6 +92,7 @@ impl SweepRow {
             index,
             settings,
             variables: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
@@ -102,7 +114,10 @@ impl SweepRow {
         let mut text = Vec::new();
         if with_header {
             let variables = rows.iter().take(1).flat_map(|row| &row.variables);
-            writeln!(text, "{}", Self::header(variables.map(|(name, _)| name)))?;
+            write!(text, "{}", Self::header(variables.map(|(name, _)| name)))?;
+            let notes = rows.iter().take(1).flat_map(|row| &row.notes);
+            notes.for_each(|(label, _)| append_note(label, &mut text));
+            text.push(b'\n');
         }
         for run in rows.chunk_by(|a, b| a.settings == b.settings) {
             let csv = CsvRows::new(&run[0].settings);
@@ -150,6 +165,7 @@ impl SweepRow {
             index: index.parse().ok()?,
             settings: Settings::from_cells(settings.try_into().ok()?)?,
             variables: Vec::new(),
+            notes: Vec::new(),
         })
     }
 }
@@ -170,7 +186,7 @@ impl CsvRows {
         Self { settings: settings.to_cells().join(","), quoting }
     }
 
-    /// Only the game's cell can need quotes.
+    /// Of a sweep's own cells, only the game's can need quotes.
     pub fn append(&self, row: &SweepRow, text: &mut Vec<u8>) {
         let game = [row.game.to_string()];
         self.quoting.from_writer(&mut *text).write_record(game).expect("memory takes any bytes");
@@ -192,6 +208,7 @@ impl CsvRows {
         cell(&self.settings);
         row.variables.iter().for_each(|&(_, value)| cell(digits.format(value)));
         text.pop();
+        row.notes.iter().for_each(|(_, note)| append_note(note, text));
         text.push(b'\n');
     }
 }

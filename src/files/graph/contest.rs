@@ -1,0 +1,45 @@
+//! A contest's input: lines like `5 2`, each of which counts the moves that follow it.
+
+/// Follows the lines of a graph for as long as they fit such an input.
+pub struct Contest {
+    /// The line of the first counts.
+    line: Option<usize>,
+    /// `None` before the first line, which may be their number.
+    cases_left: Option<u64>,
+    moves_left: u64,
+    /// Whether a lone number follows the last move, as before queries.
+    has_queries: bool,
+    pub may_fit: bool,
+}
+
+impl Contest {
+    pub fn new(may_fit: bool) -> Self {
+        Self { line: None, cases_left: None, moves_left: 0, has_queries: false, may_fit }
+    }
+
+    /// Notes a line with one name or two, and no arrow.
+    #[inline]
+    pub fn note(&mut self, line: usize, first: &str, second: Option<&str>) {
+        if !self.may_fit || self.has_queries {
+            return;
+        }
+        let number = |name: &str| name.parse::<u64>().ok();
+        match (self.cases_left, number(first), second.map(number)) {
+            (None, Some(cases), None) => self.cases_left = Some(cases),
+            (_, _, Some(_)) if self.moves_left > 0 => self.moves_left -= 1,
+            (None | Some(1..), Some(_), Some(Some(moves))) => {
+                self.cases_left = Some(self.cases_left.unwrap_or(1) - 1);
+                self.moves_left = moves;
+                self.line.get_or_insert(line);
+            }
+            (_, Some(1..), None) if self.counting_line().is_some() => self.has_queries = true,
+            (_, Some(_), None) => {}
+            _ => self.may_fit = false,
+        }
+    }
+
+    /// The line of the first counts, if all the lines so far fit.
+    pub fn counting_line(&self) -> Option<usize> {
+        self.line.filter(|_| self.may_fit && self.cases_left == Some(0) && self.moves_left == 0)
+    }
+}

@@ -1,0 +1,249 @@
+//! Graphviz's language, by the grammar at <https://graphviz.org/doc/info/lang.html>. It streams.
+//!
+//! Of the crates for it, `dot-parser` is under the GPL, and `graphviz-rust` holds a whole file as a
+//! tree and knows neither `a -> {b c}` nor unquoted names beyond ASCII.
+
+use std::collections::HashMap;
+
+use super::board::BoardBuilder;
+use super::dot_tokens::DotToken::{self, Arrow, End, Keyword, Mark, Name, Quoted, TightComma};
+use super::dot_tokens::next_token;
+use super::names::Id;
+use crate::base::error::{Result, invalid};
+use crate::base::show::excerpt;
+use crate::files::text::{Input, Line};
+
+/// Subgraphs may nest this deep, which bounds the parser's stack.
+const MOST_DEPTH: usize = 100;
+/// What a subgraph or an end of an arrow takes in memory, beside its members and its name.
+const BYTES_PER_GROUP: usize = 256;
+
+/// Whether `lines` start like `strict digraph name {`. An undirected `graph` counts, so that it is
+/// refused.
+pub fn is_graphviz(lines: &[Line]) -> bool {
+    let Ok(mut start) = Input::of_lines(lines) else { return false };
+    let tokens: Vec<DotToken> =
+        std::iter::from_fn(|| next_token(&mut start).ok()).take(4).collect();
+    match tokens.strip_prefix(&[Keyword("strict")]).unwrap_or(&tokens) {
+        [Keyword("digraph" | "graph"), Mark(b'{'), ..]
+        | [Keyword("digraph" | "graph"), _, Mark(b'{' | b'+'), ..] => true,
+        // A comment may be longer than the head.
+        _ => tokens.is_empty() && lines.first().is_some_and(|line| line.text.starts_with("/*")),
+    }
+}
+
+pub fn read(input: Input, board: &mut BoardBuilder) -> Result<()> {
+    let mut parser = DotParser { input, board, next: End, depth: 0 };
+    parser.graph().map_err(|error| parser.input.place().locate(error))
+}
+
+#[derive(Default)]
+struct Subgraph {
+    /// With repeats. The whole graph keeps none.
+    members: Vec<Id>,
+    /// Those right inside it that have a name. Naming one again adds to it.
+    named: HashMap<String, Subgraph>,
+}
+
+/// What stands at one end of an arrow.
+enum Endpoint {
+    Positions(Vec<Id>),
+    /// Its members are those that it has when the statement ends.
+    Named(String),
+}
+
+struct DotParser<'a, 'b> {
+    input: Input,
+    board: &'a mut BoardBuilder<'b>,
+    next: DotToken,
+    depth: usize,
+}
+
+impl DotParser<'_, '_> {
+    fn advance(&mut self) -> Result<DotToken> {
+        Ok(std::mem::replace(&mut self.next, next_token(&mut self.input)?))
+    }
+
+    fn skip(&mut self, token: DotToken) -> Result<bool> {
+        Ok(self.next == token && self.advance().map(|_| true)?)
+    }
+
+    fn optional_name(&mut self) -> Result<Option<String>> {
+        matches!(self.next, Name(_) | Quoted(_)).then(|| self.name()).transpose()
+    }
+
+    fn name(&mut self) -> Result<String> {
+        match self.advance()? {
+            Name(name) => Ok(name),
+            Quoted(mut name) => {
+                while self.skip(Mark(b'+'))? {
+                    let Quoted(more) = self.advance()? else { invalid!("`+` joins quoted text") };
+                    name += &more;
+                    self.input.budget.check_scratch(name.len() as u64, "a name")?;
+                }
+                Ok(name)
+            }
+            Keyword(keyword) => invalid!("`{keyword}` is a keyword; put such a name in quotes"),
+            End => invalid!("the graph's `}}` is missing, so the file may be cut short"),
+            Mark(mark) if !b";}]".contains(&mark) => invalid!(
+                "`{}` cannot stand here; put a name that holds it in quotes",
+                mark.escape_ascii()
+            ),
+            _ => invalid!("a name is missing"),
+        }
+    }
+
+    fn graph(&mut self) -> Result<()> {
+        self.advance()?;
+        self.skip(Keyword("strict"))?;
+        if !self.skip(Keyword("digraph"))? {
+            invalid!("moves have a direction, so this should be a `digraph`");
+        }
+        self.optional_name()?;
+        self.body(&mut Subgraph::default())?;
+        self.skip(Mark(b';'))?;
+        if self.next != End {
+            invalid!("the file goes on after its graph, and should hold one");
+        }
+        Ok(())
+    }
+
+    /// Statements in braces.
+    fn body(&mut self, graph: &mut Subgraph) -> Result<()> {
+        if !self.skip(Mark(b'{'))? {
+            invalid!("statements in braces should follow");
+        }
+        if self.depth > MOST_DEPTH {
+            invalid!("braces may nest {MOST_DEPTH} deep");
+        }
+        self.depth += 1;
+        while !self.skip(Mark(b'}'))? {
+            match self.next {
+                Mark(b';') => _ = self.advance()?,
+                Keyword(keyword @ ("graph" | "node" | "edge")) => {
+                    self.advance()?;
+                    if self.next != Mark(b'[') {
+                        invalid!("`{keyword}` is a keyword; put such a name in quotes");
+                    }
+                    self.attributes(keyword == "edge")?;
+                }
+                _ => self.statement(graph)?,
+            }
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// A setting, or endpoints with arrows between them.
+    fn statement(&mut self, graph: &mut Subgraph) -> Result<()> {
+        let first_name = self.optional_name()?;
+        if first_name.is_some() && self.skip(Mark(b'='))? {
+            return self.name().map(drop);
+        }
+        let bytes_before = self.board.reader_bytes;
+        let mut endpoints = vec![self.endpoint(first_name, graph)?];
+        while self.skip(Arrow)? {
+            let name = self.optional_name()?;
+            endpoints.push(self.endpoint(name, graph)?);
+        }
+        self.attributes(endpoints.len() > 1)?;
+        // Beyond this statement, only subgraphs that are open or have a name hold anything.
+        if self.depth == 1 && endpoints.iter().all(|end| matches!(end, Endpoint::Positions(_))) {
+            self.board.reader_bytes = bytes_before;
+        }
+        if endpoints.len() == 1 {
+            return Ok(());
+        }
+        let mut sources = Vec::new();
+        for endpoint in endpoints {
+            let targets = match endpoint {
+                Endpoint::Positions(positions) => positions,
+                Endpoint::Named(name) => {
+                    distinct(&mut graph.named.entry(name).or_default().members)
+                }
+            };
+            for &from in &sources {
+                targets.iter().try_for_each(|&to| self.board.add_move(from, &[to]))?;
+            }
+            sources = targets;
+        }
+        Ok(())
+    }
+
+    /// Positions, if their `first_name` has been read, and else a subgraph.
+    fn endpoint(&mut self, first_name: Option<String>, graph: &mut Subgraph) -> Result<Endpoint> {
+        self.board.reader_bytes += BYTES_PER_GROUP;
+        if let Some(name) = first_name {
+            let positions = self.positions(name)?;
+            self.enrol(&positions, graph);
+            return Ok(Endpoint::Positions(positions));
+        }
+        let name = match self.next {
+            Keyword("subgraph") => self.advance().and_then(|_| self.optional_name())?,
+            Mark(b'{') => None,
+            _ => Some(self.name()?),
+        };
+        self.board.reader_bytes += name.as_ref().map_or(0, String::len);
+        let mut inner = name.as_ref().and_then(|name| graph.named.remove(name)).unwrap_or_default();
+        let earlier = inner.members.len();
+        self.body(&mut inner)?;
+        self.enrol(&inner.members[earlier..], graph);
+        let Some(name) = name else { return Ok(Endpoint::Positions(distinct(&mut inner.members))) };
+        graph.named.insert(name.clone(), inner);
+        Ok(Endpoint::Named(name))
+    }
+
+    fn enrol(&mut self, positions: &[Id], graph: &mut Subgraph) {
+        if self.depth > 1 {
+            graph.members.extend(positions);
+            self.board.reader_bytes += 2 * size_of_val(positions);
+        }
+    }
+
+    /// Beyond the grammar, Graphviz takes several positions with commas between them.
+    fn positions(&mut self, mut name: String) -> Result<Vec<Id>> {
+        let mut positions = Vec::new();
+        loop {
+            positions.push(self.board.position(&name)?);
+            self.board.reader_bytes += 2 * size_of::<Id>();
+            // A port only says where the arrow is drawn.
+            while self.skip(Mark(b':'))? {
+                self.name()?;
+            }
+            let may_be_one_name = self.next == TightComma && name.parse::<i64>().is_ok();
+            if !self.skip(Mark(b','))? && !self.skip(TightComma)? {
+                return Ok(positions);
+            }
+            name = self.name()?;
+            if may_be_one_name && (self.depth == 1 || self.next == Arrow) {
+                invalid!("a name like 1,2 needs quotes, and several positions need a space");
+            }
+        }
+    }
+
+    fn attributes(&mut self, of_arrow: bool) -> Result<()> {
+        while self.skip(Mark(b'['))? {
+            while !self.skip(Mark(b']'))? {
+                let key = self.name()?;
+                let value = if self.skip(Mark(b'='))? { self.name()? } else { String::new() };
+                let hides_move = key == "dir" && !matches!(&*value, "forward" | "")
+                    || key == "style" && value.contains("invis");
+                if of_arrow && hides_move {
+                    let value = excerpt(&value);
+                    invalid!("with {key}={value}, the picture shows other moves than the arrows");
+                }
+                if matches!(self.next, Mark(b',' | b';') | TightComma) {
+                    self.advance()?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each of `members` once, in the order of the file.
+fn distinct(members: &mut Vec<Id>) -> Vec<Id> {
+    members.sort_unstable();
+    members.dedup();
+    members.clone()
+}

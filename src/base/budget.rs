@@ -49,7 +49,7 @@ impl Budget {
 
     /// Takes its part of what other jobs have left idle. No engine may be in the middle of a step.
     pub fn take_up_slack(&mut self) {
-        if let Some(due) = self.share.as_ref().and_then(|share| share.due_above(self.threads)) {
+        if let Some(due) = self.share.as_ref().and_then(Share::due) {
             (self.threads, self.memory) = due;
         }
     }

@@ -2,19 +2,27 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 /// The threads and the memory of all the workers.
 #[derive(Debug)]
 pub struct Shares {
     threads: usize,
     memory: u64,
+    /// Those that no thread has taken up yet. While there is one, a worker that entered rayon might
+    /// steal it, and leave its own work for as long as that runs.
+    unstarted: AtomicUsize,
     working: AtomicUsize,
 }
 
 impl Shares {
     pub fn new(threads: usize, memory: u64, workers: usize) -> Arc<Self> {
-        Arc::new(Self { threads, memory, working: AtomicUsize::new(workers) })
+        Arc::new(Self { threads, memory, unstarted: workers.into(), working: workers.into() })
+    }
+
+    /// A worker begins.
+    pub fn join(self: &Arc<Self>) -> Share {
+        self.unstarted.fetch_sub(1, Ordering::Relaxed);
+        Share(Arc::new(Arc::clone(self)))
     }
 
     /// A worker has found nothing more to do.
@@ -23,30 +31,17 @@ impl Shares {
     }
 }
 
-/// One worker's claim on the [`Shares`].
+/// One worker's claim on the [`Shares`]. The outer `Arc` is the worker's own, so that cloning it
+/// touches no count that other workers do.
 #[derive(Clone, Debug)]
-pub struct Share {
-    /// The outer `Arc` is the worker's own, so that cloning touches no count that others do.
-    all: Arc<Arc<Shares>>,
-    grows_from: Instant,
-}
+pub struct Share(Arc<Arc<Shares>>);
 
 impl Share {
-    pub fn of(all: &Arc<Shares>) -> Self {
-        Self { all: Arc::new(Arc::clone(all)), grows_from: Instant::now() }
-    }
-
-    /// For work that starts now, and keeps to what it has for this long.
-    pub fn growing_after(&self, time: Duration) -> Self {
-        Self { grows_from: Instant::now() + time, ..self.clone() }
-    }
-
-    /// The threads and the memory that are now this worker's due, if that is more than these
-    /// `threads`.
-    pub fn due_above(&self, threads: usize) -> Option<(usize, u64)> {
-        let working = self.all.working.load(Ordering::Relaxed).max(1);
-        let due = self.all.threads / working;
-        (due > threads && Instant::now() >= self.grows_from)
-            .then(|| (due, self.all.memory / working as u64))
+    /// The threads and the memory that this worker may use by now, once all have begun.
+    pub fn due(&self) -> Option<(usize, u64)> {
+        let Shares { threads, memory, unstarted, working } = &**self.0;
+        let working = working.load(Ordering::Relaxed).max(1);
+        let due = (threads.div_ceil(working), memory / working as u64);
+        (unstarted.load(Ordering::Relaxed) == 0).then_some(due)
     }
 }

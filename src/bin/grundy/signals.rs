@@ -71,7 +71,7 @@ pub fn while_printing<T>(print: impl FnOnce() -> T) -> T {
 fn wait_until_stuck() {
     let mut stuck_looks = 0;
     loop {
-        std::thread::sleep(LOOK_INTERVAL);
+        std::thread::park_timeout(LOOK_INTERVAL);
         let has_files = MUST_WIND_UP.load(Ordering::SeqCst);
         let is_winding_up = has_files && PRINTING.load(Ordering::SeqCst) == 0;
         stuck_looks = if was_signalled() && !is_winding_up { stuck_looks + 1 } else { 0 };

@@ -26,10 +26,10 @@ const EMPTYING_INTERVAL: Duration = Duration::from_millis(10);
 const MOST_ROWS_PER_TRAY: u64 = 1 << 12;
 /// What a row in a tray may take.
 const BYTES_PER_ROW: u64 = 8 << 10;
+const USUAL_ROW_BYTES: usize = 160;
 const WRITER_STACK_BYTES: usize = 512 << 10;
 
 /// Consecutive rows, in the forms that the output needs.
-#[derive(Default)]
 pub struct Rows {
     /// The number of the first in its shard.
     pub first: u64,
@@ -91,9 +91,10 @@ impl Delivery {
 
     /// Takes a worker's finished `row`, which has this `number` in its shard.
     pub fn hand_in(&self, worker: usize, number: u64, row: SweepRow) {
+        let forms = self.forms_of(row);
         let tray = &self.trays[worker];
         let mut content = lock(&tray.content);
-        self.append(&mut content.stretches, number, row);
+        append(&mut content.stretches, number, forms);
         content.count += 1;
         while content.count >= self.rows_per_tray && !self.is_closed.load(Ordering::SeqCst) {
             self.ring();
@@ -106,17 +107,10 @@ impl Delivery {
         lock(&self.trays[worker].content).spent.push(checkpoint);
     }
 
-    fn append(&self, stretches: &mut Vec<Rows>, number: u64, row: SweepRow) {
-        let rows = match stretches.last_mut().filter(|last| last.first + last.count == number) {
-            Some(last) => last,
-            None => {
-                stretches.push(Rows { first: number, ..Rows::default() });
-                stretches.last_mut().expect("one was just added")
-            }
-        };
-        rows.count += 1;
-        self.csv.iter().for_each(|csv| csv.append(&row, &mut rows.csv));
-        rows.rows.extend(self.keeps_rows.then_some(row));
+    fn forms_of(&self, row: SweepRow) -> Forms {
+        let mut text = Vec::with_capacity(USUAL_ROW_BYTES);
+        self.csv.iter().for_each(|csv| csv.append(&row, &mut text));
+        (text, self.keeps_rows.then_some(row))
     }
 
     /// Runs `work` on this thread, and the writer beside it. The rows from `next_due` on are to be
@@ -131,7 +125,9 @@ impl Delivery {
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let mut waiting = Vec::new();
-        ahead.into_iter().for_each(|(number, row)| self.append(&mut waiting, number, row));
+        ahead
+            .into_iter()
+            .for_each(|(number, row)| append(&mut waiting, number, self.forms_of(row)));
         let waiting = waiting.into_iter().map(|rows| (rows.first, rows)).collect();
         std::thread::scope(|scope| {
             let write = || {
@@ -204,6 +200,20 @@ impl Delivery {
         let waited =
             bell.wait_timeout_while(lock(is_wanted), EMPTYING_INTERVAL, |is_wanted| !*is_wanted);
         *waited.unwrap_or_else(PoisonError::into_inner).0 = false;
+    }
+}
+
+/// A row's CSV and the row itself, where the output needs them.
+type Forms = (Vec<u8>, Option<SweepRow>);
+
+fn append(stretches: &mut Vec<Rows>, number: u64, (csv, row): Forms) {
+    match stretches.last_mut().filter(|last| last.first + last.count == number) {
+        Some(last) => {
+            last.count += 1;
+            last.csv.extend(csv);
+            last.rows.extend(row);
+        }
+        None => stretches.push(Rows { first: number, count: 1, csv, rows: Vec::from_iter(row) }),
     }
 }
 

@@ -15,7 +15,7 @@ use super::summary::SweepSummary;
 use super::worker::{Chore, Worker, Workplace};
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
-use crate::base::shares::{Share, Shares};
+use crate::base::shares::Shares;
 use crate::base::show::excerpt;
 use crate::generator::engine::Setup;
 
@@ -101,7 +101,9 @@ impl<'a> Pool<'a> {
             let too_large = Mutex::new(Vec::new());
             let is_paused = AtomicBool::new(false);
             self.side_by_side(|worker| {
-                for chore in schedule.jobs_of(worker.tray).filter_map(chore_of) {
+                let mut jobs = schedule.jobs_of(worker.tray);
+                while let Some(number) = jobs.next_after(worker.heaps_searched) {
+                    let Some(chore) = chore_of(number) else { continue };
                     do_all(worker, chore, &mut |chore, error| {
                         if self.cancels.len() == 1 {
                             return Err(self.blame(chore, error));
@@ -137,7 +139,7 @@ impl<'a> Pool<'a> {
         let run = |tray: usize| {
             let mut setup = self.whole.share(workers);
             setup.budget.threads = 1;
-            setup.budget.share = Some(Share::of(&shares));
+            setup.budget.share = Some(shares.join());
             if let Err(error) = self.as_worker(tray, setup, &work) {
                 lock(&failure).get_or_insert(error);
                 self.stop();
@@ -158,8 +160,13 @@ impl<'a> Pool<'a> {
         work: impl FnOnce(&mut Worker) -> Result<()>,
     ) -> Result<()> {
         setup.budget.cancel = self.cancels[tray].clone();
-        let mut worker =
-            Worker { place: self.place, tray, setup, summary: SweepSummary::default() };
+        let mut worker = Worker {
+            place: self.place,
+            tray,
+            setup,
+            summary: SweepSummary::default(),
+            heaps_searched: 0,
+        };
         let outcome = work(&mut worker);
         lock(&self.summary).add_all(&worker.summary);
         outcome

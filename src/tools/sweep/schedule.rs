@@ -6,10 +6,9 @@
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
-/// How long a claim should take: long beside a lock, and short beside a slow job.
-const CLAIM_TIME: Duration = Duration::from_millis(2);
+/// The work that a claim should be: much beside a lock, and little beside a slow game.
+const HEAPS_PER_CLAIM: u64 = 1 << 15;
 const MOST_CLAIMED_JOBS: u64 = 256;
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -34,23 +33,9 @@ impl Schedule {
         Self { open: Mutex::new(open), claims: (0..workers).map(|_| Claimed::default()).collect() }
     }
 
-    /// The jobs of one worker, which does each before it asks for the next. If it stops early, the
-    /// rest are left to the others, or to a later call.
-    pub fn jobs_of(&self, worker: usize) -> impl Iterator<Item = u64> + '_ {
-        let claim = &self.claims[worker].0;
-        let mut claimed_at = Instant::now();
-        let mut started = 0;
-        std::iter::from_fn(move || {
-            let is_quick = claimed_at.elapsed() < CLAIM_TIME;
-            if is_quick && let Some(job) = lock(claim).next() {
-                started += 1;
-                return Some(job);
-            }
-            let most = if is_quick { 2 * started } else { started / 2 };
-            let first = self.claim(claim, most.clamp(1, MOST_CLAIMED_JOBS));
-            (claimed_at, started) = (Instant::now(), 1);
-            first
-        })
+    /// If the worker stops early, the rest of its jobs are left to the others, or to a later call.
+    pub fn jobs_of(&self, worker: usize) -> Jobs<'_> {
+        Jobs { schedule: self, claim: &self.claims[worker].0, started: 0, heaps_before: 0 }
     }
 
     /// Swaps what is left of `claim` for at most this many jobs, and takes the first.
@@ -74,6 +59,30 @@ impl Schedule {
     }
 }
 
+/// The jobs of one worker.
+pub struct Jobs<'a> {
+    schedule: &'a Schedule,
+    claim: &'a Mutex<Range<u64>>,
+    /// Of the jobs in this claim.
+    started: u64,
+    /// What the worker had searched when it made the claim.
+    heaps_before: u64,
+}
+
+impl Jobs<'_> {
+    /// The next job of a worker that has searched this many `heaps` in all.
+    pub fn next_after(&mut self, heaps: u64) -> Option<u64> {
+        let is_quick = heaps - self.heaps_before < HEAPS_PER_CLAIM;
+        if is_quick && let Some(job) = lock(self.claim).next() {
+            self.started += 1;
+            return Some(job);
+        }
+        let most = if is_quick { 2 * self.started } else { self.started };
+        (self.started, self.heaps_before) = (1, heaps);
+        self.schedule.claim(self.claim, most.clamp(1, MOST_CLAIMED_JOBS))
+    }
+}
+
 fn reopen(open: &mut Vec<Range<u64>>, jobs: Range<u64>) {
     if !jobs.is_empty() {
         open.insert(open.partition_point(|other| other.start > jobs.start), jobs);
@@ -88,9 +97,10 @@ mod tests {
     fn a_worker_in_a_slow_job_holds_no_other_job_back() {
         for slow in [0, 1, 70, 300, 998, 999] {
             let schedule = Schedule::new(0..1000, 2);
-            let mut done: Vec<u64> = schedule.jobs_of(0).take(slow + 1).collect();
-            done.extend(schedule.jobs_of(1));
-            assert_eq!(schedule.jobs_of(0).next(), None);
+            let [mut slow_worker, mut other] = [0, 1].map(|worker| schedule.jobs_of(worker));
+            let mut done: Vec<u64> = (0..=slow).map_while(|_| slow_worker.next_after(0)).collect();
+            done.extend((0..).map_while(|jobs| other.next_after(1000 * jobs)));
+            assert_eq!(slow_worker.next_after(1 << 30), None);
             done.sort_unstable();
             assert!(done.into_iter().eq(0..1000));
         }

@@ -11,8 +11,8 @@ use crate::generator::period::Period;
 use crate::generator::sequence::{FindPeriod, SaveTimer, Sequence, Task};
 use crate::generator::store::checkpoint::Checkpoint;
 
-/// A game that has had less than this is not worth a checkpoint, nor more threads.
-pub const BRIEF: Duration = Duration::from_millis(50);
+/// A game that has had less than this is not worth a checkpoint.
+const BRIEF: Duration = Duration::from_millis(50);
 
 pub struct Searched {
     pub found: Option<Period>,

@@ -3,7 +3,7 @@
 use super::cousins::Cousin;
 use super::finding::Finding;
 use super::*;
-use crate::base::shares::{Share, Shares};
+use crate::base::shares::Shares;
 use crate::game::Game;
 use crate::generator::engine::Quantity;
 use crate::generator::sequence::{Job, Read, Sequence};
@@ -161,7 +161,7 @@ fn a_game_takes_over_idle_threads_and_keeps_its_values() {
         let game: Game = text.parse().unwrap();
         let shares = Shares::new(3, 3 << 30, 3);
         let mut setup = options(1 << 30).setup();
-        setup.budget.share = Some(Share::of(&shares));
+        setup.budget.share = [(); 3].map(|()| Some(shares.join()))[0].clone();
         let mut sequence = Sequence::with_setup(&game, Quantity::Values, &setup);
         sequence.value(last_heap / 2).unwrap();
         assert_eq!(sequence.budget().threads, 1);

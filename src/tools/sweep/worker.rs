@@ -12,7 +12,7 @@ use super::file_name::file_stem;
 use super::finding::Finding;
 use super::row::SweepRow;
 use super::schedule::lock;
-use super::search::{BRIEF, Searched, search};
+use super::search::{Searched, search};
 use super::settings::Settings;
 use super::summary::SweepSummary;
 use crate::base::deadline::Deadline;
@@ -68,6 +68,8 @@ pub struct Worker<'a> {
     pub setup: Setup,
     /// Of the rows that it has handed in.
     pub summary: SweepSummary,
+    /// A measure of its work on them.
+    pub heaps_searched: u64,
 }
 
 impl Worker<'_> {
@@ -136,6 +138,7 @@ impl Worker<'_> {
             ..SweepRow::new(game, finding, index, *settings)
         };
         self.summary.add_row(&row);
+        self.heaps_searched = self.heaps_searched.saturating_add(finding.len);
         delivery.hand_in(self.tray, number, row);
     }
 
@@ -147,9 +150,7 @@ impl Worker<'_> {
 
     fn sequence(&self, game: &Game, outcomes: bool) -> Sequence {
         let quantity = if outcomes { Quantity::for_outcomes(game) } else { Quantity::Values };
-        let mut setup = self.setup.clone();
-        setup.budget.share = setup.budget.share.map(|share| share.growing_after(BRIEF));
-        Sequence::with_setup(game, quantity, &setup)
+        Sequence::with_setup(game, quantity, &self.setup)
     }
 
     /// When the time of a game that starts now is up.

@@ -42,7 +42,7 @@ class Limits(TypedDict, total=False):
     threads: SupportsIndex | None
     """The threads to use. The default is all cores."""
     memory: SupportsIndex | str | None
-    """The cap on the call's memory, in bytes or like "256M". The default is half of the machine's."""
+    """The cap on the call's memory, in bytes or like "256M". The default is half of what the system allows."""
     progress: Callable[[Progress], object] | None
     """Is called about ten times a second, on the caller's thread. If it raises an exception, the work stops."""
 

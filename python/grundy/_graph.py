@@ -104,8 +104,8 @@ class GraphFile(Graph[str]):
 
     def __init__(self, path: str, header: bool | None, adjacency: bool, **limits: Unpack[Limits]) -> None:
         self._reading = (path, header, adjacency)
-        self._digest = digest_of(path)
         self._native = _native.Graph.read(path, header, adjacency, checked(limits))
+        self._digest = digest_of(path)
 
     def _name_of(self, position: str) -> str:
         return text(position, "a position from a file")
@@ -126,9 +126,10 @@ def digest_of(path: str) -> str | None:
 
 
 def read_again(digest: str | None, path: str, header: bool | None, adjacency: bool) -> GraphFile:
-    if digest is None or digest_of(path) != digest:
+    graph = GraphFile(path, header, adjacency)
+    if digest is None or graph._digest != digest:
         raise OSError(f"{path} no longer holds the moves that it had when this graph was read")
-    return GraphFile(path, header, adjacency)
+    return graph
 
 
 def check_is_edges(edges: object) -> None:

@@ -144,7 +144,7 @@ fn parse_code(before: &str, after: &str) -> Result<Game> {
         let digits = parse_digits(digits)?;
         prefix.extend(&digits);
         match digits[..] {
-            [.., before, last] if before == last => vec![last],
+            [.., before, last] if before == last && !ends_in_longer_block(&digits) => vec![last],
             _ => invalid!(
                 "it is unclear what the dots repeat; put that in brackets, as in 0.[12] or 0.6[1]"
             ),
@@ -163,6 +163,15 @@ fn parse_code(before: &str, after: &str) -> Result<Game> {
         invalid!("there is no digit to repeat");
     }
     Ok(Game::new(Rules::Code(Code::new(prefix, block))))
+}
+
+/// Whether a reader could take the end for a repeating block of unlike digits, as in `0.122122...`.
+fn ends_in_longer_block(digits: &[Digit]) -> bool {
+    const LONGEST_NOTICED: usize = 100;
+    (2..=LONGEST_NOTICED.min(digits.len() / 2)).any(|len| {
+        let (earlier, block) = digits.split_at(digits.len() - len);
+        earlier.ends_with(block) && block.iter().any(|&digit| digit != block[0])
+    })
 }
 
 fn parse_digits(text: &str) -> Result<Vec<Digit>> {

@@ -38,7 +38,7 @@ fn dots_repeat_only_a_digit_that_is_written_twice() {
     let desk = Desk::new();
     assert_eq!(desk.json("info 0.611...")["game"], "0.6[1]");
     assert_eq!(desk.json("info 0.7!7!...")["game"], "0.[7!]");
-    for code in ["0.1212...", "0.3...", "4.4...", "0.77!...", "0...."] {
+    for code in ["0.1212...", "0.122122...", "0.3...", "4.4...", "0.77!...", "0...."] {
         desk.refuses(&format!("info {code}"), if code == "0...." { "0" } else { "0.[12]" });
     }
 }

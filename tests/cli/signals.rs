@@ -140,7 +140,7 @@ fn a_run_that_saves_nothing_says_so() {
         }
         assert_eq!(
             run.stop("INT"),
-            (Some(2), "Interrupted. Nothing was saved.\n".into()),
+            (Some(2), "Interrupted. Nothing new was saved.\n".into()),
             "{arguments}"
         );
     }

@@ -92,3 +92,20 @@ fn without_locks_the_later_of_two_sweeps_has_the_file_to_itself() {
     });
     assert!(desk.read("s.csv") == desk.ok("sweep subsets:1..15").as_bytes());
 }
+
+#[test]
+fn a_sweep_whose_file_is_overwritten_or_deleted_fails() {
+    for is_deleted in [false, true] {
+        let desk = Desk::new();
+        let mut run = start(&desk, "sweep subsets:1..15 -j 1 -o s.csv --json");
+        run.wait_until(|| rows_in(&desk, "s.csv") > Some(0));
+        run.send("STOP");
+        match is_deleted {
+            true => std::fs::remove_file(desk.path("s.csv")).unwrap(),
+            false => desk.write("s.csv", "notes"),
+        }
+        run.send("CONT");
+        std::io::copy(run.0.stdout.as_mut().unwrap(), &mut std::io::sink()).unwrap();
+        assert_eq!(run.0.wait().unwrap().code(), Some(2));
+    }
+}

@@ -119,3 +119,22 @@ fn the_usual_memory_heeds_ulimit() {
     let output = under_limit(&desk, "sweep 0.? -n 99 -j 200");
     assert_eq!(output.stdout, desk.ok("sweep 0.? -n 99").as_bytes(), "{output:?}");
 }
+
+#[test]
+fn a_list_keeps_its_whole_lines_when_the_disk_is_full() {
+    let desk = Desk::new();
+    let script = "ulimit -f 400 && exec \"$0\" list sub:1 --value 0 -n 1e7 -o l.txt";
+    let output = desk
+        .command_of("sh", &format!("-c '{script}' '{}'", env!("CARGO_BIN_EXE_grundy")))
+        .output()
+        .unwrap();
+    let kept = desk.read("l.txt");
+    let count = kept.iter().filter(|&&byte| byte == b'\n').count();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains(&format!("first {count} ")),
+        "{output:?}"
+    );
+    assert!(
+        count > 0 && kept == desk.ok(&format!("list sub:1 --value 0 --first {count}")).as_bytes()
+    );
+}

@@ -29,7 +29,7 @@ pub struct GlobalOptions {
     /// CPU feature; reference: the definition
     #[arg(long, global = true, default_value = "auto", hide_possible_values = true)]
     engine: Engine,
-    /// Cap on private memory, like 256M or 4G [default: half of the machine's]
+    /// Cap on private memory, like 256M or 4G [default: half of what the system allows]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<u64>,
     /// Print the result as JSON

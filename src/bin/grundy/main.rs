@@ -156,7 +156,10 @@ fn report(failure: &Failure, progress: &Progress) -> u8 {
         return 141;
     } else {
         output::note(format_args!("error: {failure}"));
-        progress.saved().iter().for_each(|saved| output::note(signals::saved_in_words(saved)));
+        progress
+            .saved()
+            .iter()
+            .for_each(|saved| output::note(format_args!("{}.", saved.description)));
     }
     2
 }

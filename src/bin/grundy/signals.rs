@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock, mpsc};
 use std::time::Duration;
 
 use grundy::Progress;
-use grundy::reports::SavedWork;
+
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
@@ -20,6 +20,8 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 /// It ends a run that has been stuck for this many looks in a row, or a few if nothing can be lost.
 const STUCK_LOOKS: u32 = 8;
 const STUCK_LOOKS_WITHOUT_FILES: u32 = 2;
+/// A SIGINT that comes sooner after the first is a copy of it, such as `timeout` sends.
+const LOOKS_UNTIL_IMPATIENT: u32 = 4;
 const SMALL_STACK: usize = 64 << 10;
 
 /// The signal that cancelled the work, or 0.
@@ -33,8 +35,10 @@ static PRINTING: AtomicUsize = AtomicUsize::new(0);
 pub fn catch(progress: &Progress) -> Arc<AtomicBool> {
     let cancel = Arc::<AtomicBool>::default();
     let progress = progress.clone();
+    let is_impatient = Arc::<AtomicBool>::default();
+    let impatience = Arc::clone(&is_impatient);
     let watchdog = move || {
-        wait_until_stuck();
+        wait_until_stuck(&impatience);
         say_interrupted(&progress);
         die_if_signalled();
     };
@@ -42,7 +46,7 @@ pub fn catch(progress: &Progress) -> Arc<AtomicBool> {
     if std::thread::Builder::new().stack_size(SMALL_STACK).spawn(watchdog).is_ok() {
         for signal in stopping_signals() {
             if signal == SIGINT {
-                let _ = flag::register_conditional_default(signal, Arc::clone(&cancel));
+                let _ = flag::register_conditional_default(signal, Arc::clone(&is_impatient));
             }
             let _ = flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize);
             let _ = flag::register(signal, Arc::clone(&cancel));
@@ -68,10 +72,14 @@ pub fn while_printing<T>(print: impl FnOnce() -> T) -> T {
     outcome
 }
 
-fn wait_until_stuck() {
+/// Also sets `is_impatient`, a moment after the first signal.
+fn wait_until_stuck(is_impatient: &AtomicBool) {
     let mut stuck_looks = 0;
+    let mut looks_since_signal = 0;
     loop {
         std::thread::park_timeout(LOOK_INTERVAL);
+        looks_since_signal += u32::from(was_signalled());
+        is_impatient.store(looks_since_signal >= LOOKS_UNTIL_IMPATIENT, Ordering::SeqCst);
         let has_files = MUST_WIND_UP.load(Ordering::SeqCst);
         let is_winding_up = has_files && PRINTING.load(Ordering::SeqCst) == 0;
         stuck_looks = if was_signalled() && !is_winding_up { stuck_looks + 1 } else { 0 };
@@ -81,17 +89,15 @@ fn wait_until_stuck() {
     }
 }
 
-/// What is on disk, in a sentence.
-pub fn saved_in_words(saved: &SavedWork) -> String {
-    let go_on = if saved.can_be_resumed { " The same command goes on from there." } else { "" };
-    format!("{}.{go_on}", saved.description)
-}
-
 /// Says what was saved, unless standard error has no reader either.
 pub fn say_interrupted(progress: &Progress) {
-    let saved = progress
-        .saved()
-        .map_or_else(|| "Nothing was saved.".into(), |saved| saved_in_words(&saved));
+    let saved = match progress.saved() {
+        None => "Nothing new was saved.".into(),
+        Some(saved) if saved.can_be_resumed => {
+            format!("{}. The same command goes on from there.", saved.description)
+        }
+        Some(saved) => format!("{}.", saved.description),
+    };
     let (printed, has_printed) = mpsc::channel();
     let print = move || printed.send(writeln!(std::io::stderr(), "Interrupted. {saved}"));
     if std::thread::Builder::new().stack_size(SMALL_STACK).spawn(print).is_ok() {

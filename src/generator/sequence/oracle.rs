@@ -81,7 +81,7 @@ impl Oracle {
 
     /// The table that states the period through which `heap` is answered, if one does.
     pub fn period_file_for(&self, heap: u64) -> Option<&Path> {
-        self.sequence.period_file().filter(|_| heap >= self.known())
+        self.sequence.period_file().filter(|_| heap >= self.sequence.stored())
     }
 
     /// Computes until `heap` can be answered: directly, through a period, or by a guess.
@@ -179,15 +179,15 @@ impl Oracle {
         if let Some(closed_form) = self.sequence.closed_form_from(heap) {
             return Ok(closed_form.value(heap));
         }
+        if let Some(table) = self.sequence.table.as_mut().filter(|table| heap < table.len()) {
+            return table.value(heap);
+        }
         match self.pattern_for(heap).filter(|pattern| heap >= pattern.end()) {
             Some(pattern) => {
                 let (earlier, laps) = pattern.reduce(heap);
                 pattern.raise(self.value(earlier)?, laps)
             }
-            None => match &mut self.sequence.table {
-                Some(table) if heap < table.len() => table.value(heap),
-                _ => self.sequence.value(heap),
-            },
+            None => self.sequence.value(heap),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! there the file is opened in a mode that shares it with readers only. A file system without locks
 //! is written unlocked.
 
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::ops::Deref;
 use std::path::Path;
@@ -37,7 +37,7 @@ impl Drop for Locked {
 /// Opens and locks `path`, and makes sure that the name still leads to the locked file. Messages
 /// call it `shown`. `None` if there is no such file.
 pub fn lock(path: &Path, shown: &Path) -> Result<Option<Locked>> {
-    match lock_named(path, false, shown) {
+    match lock_named(path, File::options(), shown) {
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => Ok(None),
         locked => locked.map(Some),
     }
@@ -45,13 +45,23 @@ pub fn lock(path: &Path, shown: &Path) -> Result<Option<Locked>> {
 
 /// Like [`lock`], but makes the file if there is none.
 pub fn lock_or_create(path: &Path, shown: &Path) -> Result<Locked> {
-    lock_named(path, true, shown)
+    lock_named(path, File::options().create(true).truncate(false).clone(), shown)
 }
 
-fn lock_named(path: &Path, create: bool, shown: &Path) -> Result<Locked> {
+/// Like [`lock`], for a file that must be made by this call.
+pub fn lock_new(path: &Path, shown: &Path) -> Result<Locked> {
+    lock_named(path, File::options().create_new(true).clone(), shown)
+}
+
+fn lock_named(path: &Path, mut options: OpenOptions, shown: &Path) -> Result<Locked> {
+    options.read(true).write(true);
     for _ in 0..MOST_ATTEMPTS {
-        let file = match open_alone(path, create) {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+        let file = match open_alone(path, &mut options) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::AlreadyExists) =>
+            {
+                break;
+            }
             opened => Locked(opened.at(shown)?),
         };
         if is_named(&file, path)? {
@@ -61,7 +71,8 @@ fn lock_named(path: &Path, create: bool, shown: &Path) -> Result<Locked> {
     Err(second_writer(shown))
 }
 
-fn is_named(file: &File, path: &Path) -> Result<bool> {
+/// Whether `path` leads to `file`.
+pub fn is_named(file: &File, path: &Path) -> Result<bool> {
     let held = file.try_clone().and_then(Handle::from_file).at(path)?;
     Ok(Handle::from_path(path).is_ok_and(|named| named == held))
 }
@@ -76,10 +87,18 @@ pub fn is_locked(file: &File) -> bool {
 /// lock does.
 pub fn check_not_replaced(file: &File, path: &Path) -> Result<()> {
     if path.exists() && !is_named(file, path)? {
-        return Err(Error::Refused(format!(
-            "another process has replaced {}; give each run a file of its own",
-            path.display()
-        )));
+        let problem = "another process has replaced the file; give each run a file of its own";
+        return Err(io::Error::other(problem)).at(path);
+    }
+    Ok(())
+}
+
+/// Likewise, and that `file` still has some name. What is written to one without is lost.
+pub fn check_still_kept(file: &File, path: &Path) -> Result<()> {
+    check_not_replaced(file, path)?;
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(&file.metadata().at(path)?) == 0 {
+        return Err(io::Error::other("the file was deleted while it was being written")).at(path);
     }
     Ok(())
 }
@@ -91,10 +110,10 @@ pub fn second_writer(path: &Path) -> Error {
     ))
 }
 
-/// Opens a file to read and write. The error is [`ErrorKind::WouldBlock`] if it has a writer.
+/// Opens a file. The error is [`ErrorKind::WouldBlock`] if it has a writer.
 #[cfg(not(windows))]
-fn open_alone(path: &Path, create: bool) -> io::Result<File> {
-    let file = File::options().read(true).write(true).create(create).truncate(false).open(path)?;
+fn open_alone(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    let file = options.open(path)?;
     match file.try_lock().map_err(io::Error::from) {
         Err(error) if !super::disk::is_unsupported(&error) => Err(error),
         _ => Ok(file),
@@ -102,7 +121,7 @@ fn open_alone(path: &Path, create: bool) -> io::Result<File> {
 }
 
 #[cfg(windows)]
-fn open_alone(path: &Path, create: bool) -> io::Result<File> {
+fn open_alone(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     use std::os::windows::fs::OpenOptionsExt;
 
     const FILE_SHARE_READ: u32 = 1;
@@ -110,13 +129,7 @@ fn open_alone(path: &Path, create: bool) -> io::Result<File> {
     const FILE_SHARE_DELETE: u32 = 4;
     const ERROR_SHARING_VIOLATION: i32 = 32;
 
-    let mut options = File::options();
-    options
-        .read(true)
-        .write(true)
-        .create(create)
-        .truncate(false)
-        .share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
+    options.share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
     match options.open(path) {
         Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => {
             Err(ErrorKind::WouldBlock.into())

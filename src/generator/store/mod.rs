@@ -11,7 +11,9 @@ use std::io::Read;
 use std::path::Path;
 
 pub use disk::{check_space, is_same_file};
-pub use lock::{Locked, check_not_replaced, is_locked, lock, lock_or_create, second_writer};
+pub use lock::{
+    Locked, check_not_replaced, check_still_kept, is_locked, lock, lock_or_create, second_writer,
+};
 pub use replace::{Replacement, unique_number};
 
 /// Whether `path` is a plain file of the format that has this `magic`.

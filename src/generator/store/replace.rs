@@ -7,48 +7,23 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use super::disk;
-use super::lock::{Locked, is_locked, lock_or_create};
+use super::lock::{Locked, is_named, lock, lock_new, second_writer};
 use crate::base::error::{At, Error, Result};
 
-/// A locked file beside its target. Unless it is published, it is removed.
+/// A new file beside its target, named `.NAME.partial`. Unless it is published, it is removed.
 ///
-/// Where there are locks its name is always the same, so a killed run leaves one stray file at
-/// most, which the next reuses.
+/// The name is always the same, so a killed run leaves one stray file at most, which the next
+/// removes. The file is always a new one, so it has one writer even where locks are missing, or
+/// local to each machine. There a second run takes the name, and the first fails to publish.
 pub struct Replacement {
     target: PathBuf,
-    /// It is dropped first, so that the name goes while the file is still locked.
-    partial: Unpublished,
-    file: Locked,
-}
-
-/// The name of a file that is to be removed, unless it is taken away.
-struct Unpublished(Option<PathBuf>);
-
-impl Drop for Unpublished {
-    fn drop(&mut self) {
-        if let Some(partial) = &self.0 {
-            // Nothing more can be done about a stray file that cannot be removed.
-            let _ = fs::remove_file(partial);
-        }
-    }
+    partial: PathBuf,
+    /// `None` once it is published.
+    file: Option<Locked>,
 }
 
 impl Replacement {
     pub fn new(path: &Path) -> Result<Self> {
-        let replacement = Self::beside(path, ".partial")?;
-        if !is_locked(&replacement.file) {
-            return Self::with_own_name(path);
-        }
-        replacement.file.set_len(0).at(path)?;
-        Ok(replacement)
-    }
-
-    /// One that needs no lock. Two runs that shared a name would mix their bytes in one file.
-    pub fn with_own_name(path: &Path) -> Result<Self> {
-        Self::beside(path, &format!(".{:08x}.partial", unique_number()))
-    }
-
-    fn beside(path: &Path, ending: &str) -> Result<Self> {
         // A link keeps pointing at the file, which is replaced where it lies.
         let target = if path.is_symlink() { fs::canonicalize(path).at(path)? } else { path.into() };
         if target.file_name().is_none() || target.exists() && !target.is_file() {
@@ -57,13 +32,19 @@ impl Replacement {
                 path.display()
             )));
         }
-        let partial = hidden_beside(&target, ending);
-        let file = lock_or_create(&partial, path)?;
-        Ok(Self { target, partial: Unpublished(Some(partial)), file })
+        let partial = hidden_beside(&target, ".partial");
+        if let Some(_stray) = lock(&partial, path)? {
+            fs::remove_file(&partial).at(path)?;
+        }
+        Ok(Self { file: Some(lock_new(&partial, path)?), target, partial })
     }
 
     pub fn file(&self) -> &File {
-        &self.file
+        self.file.as_ref().expect("publishing ends a replacement")
+    }
+
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
     /// Syncs the file, and gives it the target's name. It stays locked while the result is held.
@@ -75,19 +56,32 @@ impl Replacement {
     /// Likewise, under another name in the target's folder.
     pub fn publish_as(mut self, target: &Path) -> Result<Locked> {
         if let Ok(old) = fs::metadata(target) {
-            disk::unless_denied(self.file.set_permissions(old.permissions())).at(target)?;
+            disk::unless_denied(self.file().set_permissions(old.permissions())).at(target)?;
         }
-        disk::sync_all(&self.file).at(target)?;
-        if let Some(partial) = &self.partial.0 {
-            fs::rename(partial, target).at(target)?;
-        }
-        self.partial.0 = None;
+        disk::sync_all(self.file()).at(target)?;
+        // Under a name of its own, the file cannot be swapped between the last look and the
+        // renaming.
+        let own_name = hidden_beside(target, &format!(".{:08x}.partial", unique_number()));
+        self.check_still_named(target)?;
+        fs::rename(&self.partial, &own_name).at(target)?;
+        self.partial = own_name;
+        self.check_still_named(target)?;
+        fs::rename(&self.partial, target).at(target)?;
         disk::sync_name(target).at(target)?;
-        Ok(self.file)
+        Ok(self.file.take().expect("publishing ends a replacement"))
     }
 
-    pub fn target(&self) -> &Path {
-        &self.target
+    fn check_still_named(&self, target: &Path) -> Result<()> {
+        if is_named(self.file(), &self.partial)? { Ok(()) } else { Err(second_writer(target)) }
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        if self.file.as_ref().is_some_and(|file| is_named(file, &self.partial).unwrap_or(false)) {
+            // Nothing more can be done about a stray file that cannot be removed.
+            let _ = fs::remove_file(&self.partial);
+        }
     }
 }
 
@@ -102,4 +96,27 @@ fn hidden_beside(target: &Path, ending: &str) -> PathBuf {
     name.push(target.file_name().unwrap_or_default());
     name.push(ending);
     target.with_file_name(name)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn two_runs_never_share_a_file_although_no_lock_parts_them() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out");
+        let first = Replacement::new(&path).unwrap();
+        // As another machine sees it.
+        first.file().unlock().unwrap();
+        let second = Replacement::new(&path).unwrap();
+        second.file().write_all(b"second").unwrap();
+        first.file().write_all(b"first").unwrap();
+        assert!(first.publish().is_err());
+        second.publish().unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"second");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 }

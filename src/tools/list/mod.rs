@@ -7,7 +7,7 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::{Range, RangeBounds};
 use std::path::{Path, PathBuf};
 
@@ -142,21 +142,20 @@ impl Listing {
         let output = Guarded::new(path, source.input_file(), self.force)?;
         let mut file = output.file();
         let mut writer = self.writer(source, &mut file).at(path)?;
-        let found = self.find_into(&mut writer, source, heaps, path);
-        // After an error of the disk, the last line may not be whole.
-        if let Err(error @ Error::Io { .. }) = found {
-            return Err(error);
-        }
-        let count = writer.finish().at(path)?;
-        if found.is_ok() {
-            output.publish()?;
-        } else if count > 0 {
+        let Err(cause) = self.find_into(&mut writer, source, heaps, path) else {
+            let count = writer.finish().at(path)?;
+            return output.publish().map(|()| listed(count));
+        };
+        // A full disk may have cut the last line short.
+        let whole = writer.roll_back();
+        let cut = output.file().set_len(whole).and_then(|()| output.file().seek(SeekFrom::End(0)));
+        if let Ok(count @ 1..) = cut.and_then(|_| writer.finish()) {
             let kept = output.keep_unfinished()?;
             source
                 .budget()
                 .note_saved(format!("{} has the first {count} of the list", kept.display()), false);
         }
-        found.map(|()| listed(count))
+        Err(cause)
     }
 
     fn range(&self, source: &dyn Source, heaps: impl RangeBounds<u64>) -> Result<Range<u64>> {

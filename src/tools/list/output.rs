@@ -56,18 +56,20 @@ pub struct ListWriter<'a> {
     first_index: Option<u64>,
     count: u64,
     buffer: Vec<u8>,
+    /// The bytes and the heaps that `out` has taken in full.
+    written: (u64, u64),
 }
 
 impl<'a> ListWriter<'a> {
     pub fn b_file(out: &'a mut dyn Write, first_index: u64) -> Self {
-        Self { out, first_index: Some(first_index), count: 0, buffer: Vec::new() }
+        Self { out, first_index: Some(first_index), count: 0, buffer: Vec::new(), written: (0, 0) }
     }
 
     /// Nothing is written yet, so that an early error leaves no half of an object.
     pub fn json(out: &'a mut dyn Write, game: Option<&Game>) -> io::Result<Self> {
         let buffer =
             format!(r#"{{"game":{},"heaps":["#, serde_json::to_string(&game)?).into_bytes();
-        Ok(Self { out, first_index: None, count: 0, buffer })
+        Ok(Self { out, first_index: None, count: 0, buffer, written: (0, 0) })
     }
 
     pub fn write(&mut self, positions: impl Iterator<Item = Position>) -> io::Result<()> {
@@ -92,6 +94,13 @@ impl<'a> ListWriter<'a> {
         self.flush()
     }
 
+    /// Forgets a write that failed, and returns the number of bytes before it.
+    pub fn roll_back(&mut self) -> u64 {
+        self.buffer.clear();
+        self.count = self.written.1;
+        self.written.0
+    }
+
     /// Returns the number of heaps written.
     pub fn finish(mut self) -> io::Result<u64> {
         if self.first_index.is_none() {
@@ -106,6 +115,7 @@ impl<'a> ListWriter<'a> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.write_all(&self.buffer)?;
+        self.written = (self.written.0 + self.buffer.len() as u64, self.count);
         self.buffer.clear();
         self.out.flush()
     }

@@ -24,6 +24,8 @@ use crate::base::error::{At, Error, Result};
 const EMPTYING_INTERVAL: Duration = Duration::from_millis(10);
 /// Enough for the quickest games over that interval.
 const MOST_ROWS_PER_TRAY: u64 = 1 << 12;
+/// Bounds the work that is not yet saved while the writer waits for a reader of its output.
+const MOST_HEAPS_PER_TRAY: u64 = 1 << 19;
 /// What a row in a tray may take.
 const BYTES_PER_ROW: u64 = 8 << 10;
 const USUAL_ROW_BYTES: usize = 160;
@@ -54,6 +56,8 @@ pub struct Consignment<'a> {
 struct Content {
     stretches: Vec<Rows>,
     count: u64,
+    /// That were searched for these rows.
+    heaps: u64,
     spent: Vec<PathBuf>,
 }
 
@@ -91,12 +95,14 @@ impl Delivery {
 
     /// Takes a worker's finished `row`, which has this `number` in its shard.
     pub fn hand_in(&self, worker: usize, number: u64, row: SweepRow) {
+        let heaps = row.last_heap;
         let forms = self.forms_of(row);
         let tray = &self.trays[worker];
         let mut content = lock(&tray.content);
         append(&mut content.stretches, number, forms);
         content.count += 1;
-        while content.count >= self.rows_per_tray && !self.is_closed.load(Ordering::SeqCst) {
+        content.heaps = content.heaps.saturating_add(heaps);
+        while self.is_full(&content) && !self.is_closed.load(Ordering::SeqCst) {
             self.ring();
             content = tray.emptied.wait(content).unwrap_or_else(PoisonError::into_inner);
         }
@@ -105,6 +111,10 @@ impl Delivery {
     /// Takes the checkpoint of a game whose rows this worker has handed in.
     pub fn hand_in_spent(&self, worker: usize, checkpoint: PathBuf) {
         lock(&self.trays[worker].content).spent.push(checkpoint);
+    }
+
+    fn is_full(&self, content: &Content) -> bool {
+        content.count >= self.rows_per_tray || content.heaps >= MOST_HEAPS_PER_TRAY
     }
 
     fn forms_of(&self, row: SweepRow) -> Forms {
@@ -157,7 +167,7 @@ impl Delivery {
         loop {
             // What was handed in before closing is still collected.
             let is_last = self.is_closed.load(Ordering::SeqCst);
-            let Content { stretches, count, spent } = self.empty_trays();
+            let Content { stretches, count, spent, .. } = self.empty_trays();
             new_rows += count;
             let new: Vec<u64> = stretches.iter().map(|rows| rows.first).collect();
             waiting.extend(stretches.into_iter().map(|rows| (rows.first, rows)));
@@ -180,7 +190,7 @@ impl Delivery {
         let mut all = Content::default();
         for tray in &self.trays {
             let content = std::mem::take(&mut *lock(&tray.content));
-            if content.count >= self.rows_per_tray {
+            if self.is_full(&content) {
                 tray.emptied.notify_one();
             }
             all.stretches.extend(content.stretches);

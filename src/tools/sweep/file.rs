@@ -19,13 +19,17 @@ use super::schedule::lock;
 use super::settings::Settings;
 use super::summary::SweepSummary;
 use super::work_folder::WorkFolder;
+use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result};
 use crate::generator::store::{
-    Locked, Replacement, check_not_replaced, disk, lock_or_create, second_writer,
+    Locked, Replacement, check_still_kept, disk, lock_or_create, second_writer,
 };
 
 /// About the most work that a power loss can cost.
 const SYNC_INTERVAL: Duration = Duration::from_secs(5);
+
+/// A row in memory, with its game and its CSV.
+const BYTES_PER_ROW: u64 = 1 << 10;
 
 pub struct SweepFile {
     path: PathBuf,
@@ -39,6 +43,8 @@ pub struct SweepFile {
 
 #[derive(Default)]
 struct Appending {
+    /// Of the sweep's file.
+    len: u64,
     /// For the rows that wait.
     ahead: Option<File>,
     unsynced_since: Option<Instant>,
@@ -57,40 +63,48 @@ pub struct Finished {
 
 impl SweepFile {
     /// Leaves the file ready for the next row. `variables` are the names of the template's loops.
-    pub fn open(path: &Path, settings: Settings, variables: &[String]) -> Result<(Self, Finished)> {
+    pub fn open(
+        path: &Path,
+        settings: Settings,
+        variables: &[String],
+        budget: &Budget,
+    ) -> Result<(Self, Finished)> {
+        let folder = WorkFolder::of(path);
+        folder
+            .settings()
+            .iter()
+            .try_for_each(|found| check_same(&folder.path, found, &settings))?;
         let mut summary = SweepSummary::default();
         let len = path.metadata().map_or(0, |metadata| metadata.len());
         let (old, rows) = claim(path, &settings, &mut summary)?;
         rows.check_own_layout(variables)?;
-        let mut folder = WorkFolder::of(path);
-        if let Some(other) = folder.settings().filter(|found| *found != settings) {
-            // A file without rows has all its work in the folder. Any other is not the folder's.
-            if rows.has_header() && rows.rows == 0 {
-                check_same(path, &other, &settings)?;
-            }
-            folder.clear();
-            folder = WorkFolder::of(path);
+        let mut ahead = BTreeMap::new();
+        for (number, row) in folder.rows_from(rows.rows, settings) {
+            budget
+                .check_scratch(BYTES_PER_ROW * ahead.len() as u64, "holding the rows that wait")?;
+            summary.add_row(&row);
+            ahead.insert(number, row);
         }
-        let ahead = folder.rows_from(rows.rows, &settings);
-        ahead.values().for_each(|row| summary.add_row(row));
         let header = SweepRow::header(variables) + "\n";
         let file = match (rows.has_header(), rows.rows == settings.rows()) {
             (true, true) => old,
             (true, false) => take_over(&old, len, path, "")?,
             (false, _) => take_over(&old, len, path, &header)?,
         };
+        let appending = Appending { len: file.metadata().at(path)?.len(), ..Appending::default() };
         let file =
-            Self { path: path.into(), file, settings, header, folder, appending: Mutex::default() };
+            Self { path: path.into(), file, settings, header, folder, appending: appending.into() };
         Ok((file, Finished { in_order: rows.rows, ahead, summary }))
     }
 
     pub fn write(&self, rows: &Consignment) -> Result<()> {
         let mut appending = lock(&self.appending);
         if !rows.due.is_empty() {
-            self.check_still_own()?;
+            self.check_untouched(&appending)?;
             // One write, so that a kill seldom leaves half a row.
             let csv = rows.due.iter().map(|rows| &rows.csv[..]).collect::<Vec<_>>().concat();
             (&*self.file).write_all(&csv).at(&self.path)?;
+            appending.len += csv.len() as u64;
             appending.unsynced_since.get_or_insert_with(Instant::now);
         }
         if !rows.ahead.is_empty() {
@@ -112,7 +126,7 @@ impl SweepFile {
 
     /// The work folder, ready to be written to.
     pub fn made_folder(&self) -> Result<&WorkFolder> {
-        self.check_still_own()?;
+        check_still_kept(&self.file, &self.path)?;
         self.folder.make(&self.settings).map(|()| &self.folder)
     }
 
@@ -128,7 +142,7 @@ impl SweepFile {
     pub fn close(&self, is_finished: bool) -> Result<()> {
         let mut appending = lock(&self.appending);
         self.sync(&mut appending)?;
-        self.check_still_own()?;
+        self.check_untouched(&appending)?;
         appending.ahead = None;
         if is_finished {
             self.folder.clear();
@@ -142,8 +156,13 @@ impl SweepFile {
         appending.ahead.iter().try_for_each(disk::sync).at(&self.folder.path)
     }
 
-    fn check_still_own(&self) -> Result<()> {
-        check_not_replaced(&self.file, &self.path)
+    /// Makes sure that the file still has its name, and ends where this run stopped writing.
+    fn check_untouched(&self, appending: &Appending) -> Result<()> {
+        check_still_kept(&self.file, &self.path)?;
+        if self.file.metadata().at(&self.path)?.len() != appending.len {
+            return Err(io::Error::other("another process changed the file")).at(&self.path);
+        }
+        Ok(())
     }
 }
 
@@ -151,11 +170,11 @@ impl SweepFile {
 /// It is an error
 /// unless that still has the `len` that it had before it was read.
 fn take_over(mut old: &File, len: u64, path: &Path, more: &str) -> Result<Locked> {
-    let copy = Replacement::with_own_name(path)?;
+    let copy = Replacement::new(path)?;
     old.rewind().at(path)?;
     let mut lines = old.take(whole_lines_len(path).at(path)?).chain(more.as_bytes());
     io::copy(&mut lines, &mut copy.file()).at(path)?;
-    check_not_replaced(old, path)?;
+    check_still_kept(old, path)?;
     if old.metadata().at(path)?.len() != len {
         return Err(second_writer(path));
     }

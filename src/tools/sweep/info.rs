@@ -42,8 +42,8 @@ impl SweepInfo {
         };
         let folder = WorkFolder::of(path);
         let settings = file.settings.or_else(|| folder.settings());
-        if let Some(settings) = &settings {
-            folder.rows_from(file.rows, settings).values().for_each(|row| summary.add_row(row));
+        if let Some(settings) = settings {
+            folder.rows_from(file.rows, settings).for_each(|(_, row)| summary.add_row(&row));
         }
         Ok(file.has_header().then(|| Self {
             game: None,

@@ -86,7 +86,8 @@ impl Sweep {
                 let stream = Some((&mut open_stream(path)? as _, path));
                 return self.go_on(Finished::default(), options, Outputs { stream, ..outputs });
             }
-            let (file, finished) = SweepFile::open(path, self.settings, self.families.variables())?;
+            let (file, finished) =
+                SweepFile::open(path, self.settings, self.families.variables(), &options.budget())?;
             let swept = self.go_on(finished, options, Outputs { file: Some(&file), ..outputs });
             let closed = file.close(swept.is_ok());
             swept.and_then(|summary| closed.map(|()| summary))

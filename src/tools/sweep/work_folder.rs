@@ -9,14 +9,17 @@
 //!
 //! It is made when it is first needed, and removed when the sweep is finished.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use super::reader::{RowFile, whole_lines_len};
 use super::row::SweepRow;
+use super::schedule::lock;
 use super::settings::Settings;
 use crate::base::error::{At, Result};
 use crate::generator::store::{Replacement, unique_number};
@@ -25,15 +28,26 @@ const SETTINGS_FILE: &str = "settings";
 
 pub struct WorkFolder {
     pub path: PathBuf,
-    /// The files that it had when it was opened.
-    names: HashSet<String>,
+    /// The names of the games that have a checkpoint.
+    saved_games: RwLock<HashSet<String>>,
+    /// Whether there is any, which spares millions of quick games that lock.
+    has_saved_games: AtomicBool,
+    making: Mutex<()>,
 }
 
 impl WorkFolder {
     pub fn of(output: &Path) -> Self {
         let mut path = output.to_path_buf();
         path.as_mut_os_string().push(".work");
-        Self { names: names_in(&path).collect(), path }
+        let games: HashSet<String> = names_in(&path)
+            .filter_map(|name| name.strip_suffix(".state").map(String::from))
+            .collect();
+        Self {
+            path,
+            has_saved_games: (!games.is_empty()).into(),
+            saved_games: games.into(),
+            making: Mutex::new(()),
+        }
     }
 
     /// Of the sweep that has left work here, if one has.
@@ -42,10 +56,14 @@ impl WorkFolder {
         Settings::from_cells(line.trim_end().split(',').collect::<Vec<_>>().try_into().ok()?)
     }
 
-    /// The finished rows of the sweep with these `settings` from number `first` on, by their
-    /// numbers.
-    pub fn rows_from(&self, first: u64, settings: &Settings) -> BTreeMap<u64, SweepRow> {
-        let files = self.names.iter().filter(|name| is_file_of_rows(name));
+    /// The finished rows of the sweep with these `settings` from number `first` on, each once and
+    /// with its number.
+    pub fn rows_from(
+        &self,
+        first: u64,
+        settings: Settings,
+    ) -> impl Iterator<Item = (u64, SweepRow)> {
+        let files = names_in(&self.path).filter(|name| is_file_of_rows(name));
         let rows = files.flat_map(|name| {
             let path = self.path.join(name);
             let mut file = RowFile::of_start(&path, whole_lines_len(&path).unwrap_or(0));
@@ -53,14 +71,15 @@ impl WorkFolder {
             // A power loss may have spoilt a file's end. Those games are searched again.
             std::iter::from_fn(move || file.read(1).ok()?.pop())
         });
-        let own = rows.filter(|row| row.settings == *settings);
-        own.map(|row| (settings.shard.number_of(row.index), row))
-            .filter(|&(number, _)| number >= first)
-            .collect()
+        let mut seen = HashSet::new();
+        rows.filter(move |row| row.settings == settings)
+            .map(move |row| (settings.shard.number_of(row.index), row))
+            .filter(move |&(number, _)| number >= first && seen.insert(number))
     }
 
     /// Makes the folder, unless it is there.
     pub fn make(&self, settings: &Settings) -> Result<()> {
+        let _alone = lock(&self.making);
         if self.settings().is_some() {
             return Ok(());
         }
@@ -79,9 +98,10 @@ impl WorkFolder {
         self.path.join(format!("{name}.state"))
     }
 
-    /// The time that the game of this name had in earlier runs, if they left its checkpoint.
+    /// The time that the game of this name has had, if it has a checkpoint.
     pub fn time_spent_on(&self, name: &str) -> Option<Duration> {
-        if self.names.is_empty() || !self.names.contains(&format!("{name}.state")) {
+        let saved_games = || self.saved_games.read().unwrap_or_else(PoisonError::into_inner);
+        if !self.has_saved_games.load(Ordering::Relaxed) || !saved_games().contains(name) {
             return None;
         }
         let text = fs::read_to_string(self.checkpoint(name).with_extension("seconds")).ok();
@@ -91,6 +111,8 @@ impl WorkFolder {
     }
 
     pub fn note_time_spent_on(&self, name: &str, time: Duration) -> Result<()> {
+        self.saved_games.write().unwrap_or_else(PoisonError::into_inner).insert(name.into());
+        self.has_saved_games.store(true, Ordering::Relaxed);
         let seconds = format!("{:.3}", time.as_secs_f64());
         write_line(&self.checkpoint(name).with_extension("seconds"), &seconds)
     }
@@ -128,7 +150,7 @@ fn is_file_of_rows(name: &str) -> bool {
 }
 
 fn write_line(path: &Path, line: &str) -> Result<()> {
-    let replacement = Replacement::with_own_name(path)?;
+    let replacement = Replacement::new(path)?;
     writeln!(replacement.file(), "{line}").at(path)?;
     replacement.publish().map(drop)
 }

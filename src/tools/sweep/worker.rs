@@ -124,7 +124,10 @@ impl Worker<'_> {
             }
         }
         derived.into_iter().for_each(|(number, game, finding)| self.hand_in(number, game, finding));
-        self.give_up_checkpoint(searched);
+        // A later run comes to the searches that are left only through the form.
+        if own_searches.is_empty() {
+            self.give_up_checkpoint(searched);
+        }
         Ok(own_searches)
     }
 

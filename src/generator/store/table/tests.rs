@@ -313,6 +313,16 @@ fn a_table_that_changes_under_its_writer_is_left_alone() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_table_that_is_deleted_under_its_writer_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.grundy");
+    let mut writer = writer("nim", &path, 100, false);
+    fs::remove_file(&path).unwrap();
+    assert!(writer.finish(None).is_err());
+}
+
 #[test]
 fn a_table_larger_than_memory_is_read_in_any_order() {
     let folder = tempfile::tempdir().unwrap();
@@ -330,6 +340,22 @@ fn a_table_larger_than_memory_is_read_in_any_order() {
         Verification::of(&path, 2, &Options { memory: Some(1 << 20), ..Options::default() })
             .unwrap();
     assert!(verdict.ok && verdict.recomputed == 2);
+}
+
+#[test]
+fn a_stored_value_goes_before_the_stated_period() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.grundy");
+    let mut writer = writer("kayles", &path, 6, false);
+    writer.append(Slice::U8(&[1, 2, 3, 1, 4]), None, &budget()).unwrap();
+    writer.finish(crate::Period::from_words([1, 0, 1, 0])).unwrap();
+    let mut referee =
+        crate::Referee::new([Sequence::open(&path, &Options::new()).unwrap()]).unwrap();
+    let [stored, beyond] = [5, 6].map(|heap| referee.solve(&[(0, heap)], 0).unwrap());
+    assert_eq!(
+        (stored.value(), stored.period_from.len(), beyond.period_from.len()),
+        (Some(4), 0, 1)
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::base::error::{At, Error, Result};
 use crate::base::values::{Slice, width_of};
 
 use crate::generator::period::Period;
-use crate::generator::store::{Locked, Replacement, check_not_replaced, check_space};
+use crate::generator::store::{Locked, Replacement, check_space, check_still_kept};
 
 /// A commit starts after this long, or this many heaps, so that little is ever lost or left to
 /// sync.
@@ -93,6 +93,7 @@ impl Writer {
         self.appender.set_period(period);
         if self.is_commit_due() {
             self.last_commit = Instant::now();
+            check_still_kept(&self.lock, &self.path)?;
             self.appender.start_commit().at(&self.path)?;
         }
         Ok(())
@@ -110,7 +111,7 @@ impl Writer {
     pub fn finish(&mut self, period: Option<Period>) -> Result<()> {
         self.appender.set_period(period);
         self.appender.finish().at(&self.path)?;
-        check_not_replaced(&self.lock, &self.path)
+        check_still_kept(&self.lock, &self.path)
     }
 }
 

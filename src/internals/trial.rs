@@ -2,7 +2,7 @@
 
 use crate::base::budget::Budget;
 use crate::game::Game;
-use crate::generator::engine::{Computation, Method, Quantity, Setup};
+use crate::generator::engine::{Computation, Method, Quantity, Setup, TupleTable};
 use crate::generator::vector::Platform;
 
 /// How a benchmark runs a game. The default is one thread, the fastest instruction set, and the
@@ -48,6 +48,13 @@ impl Trial {
     pub fn forcing(mut self, method: Method) -> Self {
         self.setup.tuning.methods.force(method);
         self
+    }
+
+    /// Computes the positions of a rule with coordinates up to `last`, and returns the last value.
+    pub fn run_lattice(&self, game: &Game, last: u64) -> u64 {
+        let corner = TupleTable::corner(game, last).expect("a benchmark's corner is a position");
+        let lattice = TupleTable::up_to(game, corner, &self.setup).expect("it fits its memory");
+        lattice.value(corner.coordinates()).expect("a lattice holds its corner")
     }
 
     /// Computes the first `heaps` heaps, with no search for a period, and returns the last value.

@@ -5,8 +5,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::syntax::{Binary, Clause, Expr, Level, MoveKind, Part, Source};
-use super::{HEAP, Rule};
+use super::syntax::{
+    Binary, Clause, Expr, HEAP_NAME, KindOfMove, LoopSource, MovePart, Precedence, Rule,
+};
 use crate::game::Named;
 
 /// A piece of a rule, with the names of its slots.
@@ -15,7 +16,7 @@ pub struct Shown<'a, T>(pub &'a T, pub &'a [String]);
 impl Display for Rule {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self.coordinates() {
-            [only] if only == HEAP => write!(f, "rule: ")?,
+            [only] if only == HEAP_NAME => write!(f, "rule: ")?,
             names => write!(f, "rule({}): ", names.join(", "))?,
         }
         write_list(f, &self.kinds, &self.names, "; ")
@@ -38,7 +39,7 @@ where
         .try_for_each(|(index, item)| write!(f, "{}{}", lead(index), Shown(item, names)))
 }
 
-impl Display for Shown<'_, MoveKind> {
+impl Display for Shown<'_, KindOfMove> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(kind, names) = *self;
         if kind.parts.is_empty() {
@@ -49,7 +50,7 @@ impl Display for Shown<'_, MoveKind> {
     }
 }
 
-impl Display for Shown<'_, Part> {
+impl Display for Shown<'_, MovePart> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(part, names) = *self;
         let [open_list, close_list] = if part.clauses.is_empty() { ["", ""] } else { ["[", "]"] };
@@ -76,22 +77,22 @@ impl Display for Shown<'_, Clause> {
     }
 }
 
-impl Display for Shown<'_, Source> {
+impl Display for Shown<'_, LoopSource> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(source, names) = *self;
         match source {
-            Source::Range(first, last) => {
+            LoopSource::Range(first, last) => {
                 write!(f, "{}..{}", Shown(first, names), Shown(last, names))
             }
-            Source::List(items) => {
+            LoopSource::List(items) => {
                 write!(f, "[")?;
                 write_list(f, items, names, ", ")?;
                 write!(f, "]")
             }
-            Source::Divisors(number) => write!(f, "divisors({})", Shown(number, names)),
-            Source::Digits(number) => write!(f, "digits({})", Shown(number, names)),
-            Source::Set(Named::Powers(base)) => write!(f, "powers({base})"),
-            Source::Set(set) => Named::PLAIN
+            LoopSource::Divisors(number) => write!(f, "divisors({})", Shown(number, names)),
+            LoopSource::Digits(number) => write!(f, "digits({})", Shown(number, names)),
+            LoopSource::Set(Named::Powers(base)) => write!(f, "powers({base})"),
+            LoopSource::Set(set) => Named::PLAIN
                 .iter()
                 .filter(|(_, plain)| plain == set)
                 .try_for_each(|(name, _)| f.write_str(name)),
@@ -106,14 +107,16 @@ impl Display for Shown<'_, Expr> {
             Expr::Number(number) => write!(f, "{number}"),
             Expr::Name(slot) => f.write_str(&names[*slot]),
             Expr::Unary(operator, operand) => match operator.spelling() {
-                (function, Level::Atom) => write!(f, "{function}({})", Shown(&**operand, names)),
+                (function, Precedence::Atom) => {
+                    write!(f, "{function}({})", Shown(&**operand, names))
+                }
                 (sign, level) => {
-                    write!(f, "{sign}{}", if level == Level::Not { " " } else { "" })?;
+                    write!(f, "{sign}{}", if level == Precedence::Not { " " } else { "" })?;
                     write_operand(f, operand, names, level)
                 }
             },
             Expr::Binary(operator, left, right) => match operator.spelling() {
-                (function, Level::Atom) => {
+                (function, Precedence::Atom) => {
                     write!(f, "{function}(")?;
                     write_arguments(f, expr, names, *operator)?;
                     write!(f, ")")
@@ -124,7 +127,7 @@ impl Display for Shown<'_, Expr> {
                 }
             },
             Expr::Chain(first, links) => {
-                write_operand(f, first, names, Level::Comparison.operands()[0])?;
+                write_operand(f, first, names, Precedence::Comparison.operands()[0])?;
                 links.iter().try_for_each(|(comparison, operand)| {
                     write_link(f, *comparison, operand, names)
                 })
@@ -136,7 +139,7 @@ impl Display for Shown<'_, Expr> {
 /// An operator and its right operand.
 fn write_link(f: &mut Formatter, operator: Binary, right: &Expr, names: &[String]) -> fmt::Result {
     let (sign, level) = operator.spelling();
-    let space = if level >= Level::Sum { "" } else { " " };
+    let space = if level >= Precedence::Sum { "" } else { " " };
     write!(f, "{space}{sign}{space}")?;
     write_operand(f, right, names, level.operands()[1])
 }
@@ -157,12 +160,17 @@ fn write_arguments(
     }
 }
 
-fn write_operand(f: &mut Formatter, expr: &Expr, names: &[String], loosest: Level) -> fmt::Result {
+fn write_operand(
+    f: &mut Formatter,
+    expr: &Expr,
+    names: &[String],
+    loosest: Precedence,
+) -> fmt::Result {
     let level = match expr {
-        Expr::Number(_) | Expr::Name(_) => Level::Atom,
+        Expr::Number(_) | Expr::Name(_) => Precedence::Atom,
         Expr::Unary(operator, _) => operator.spelling().1,
         Expr::Binary(operator, ..) => operator.spelling().1,
-        Expr::Chain(..) => Level::Comparison,
+        Expr::Chain(..) => Precedence::Comparison,
     };
     if level >= loosest { Shown(expr, names).fmt(f) } else { write!(f, "({})", Shown(expr, names)) }
 }

@@ -1,19 +1,20 @@
-//! The moves of a rule, one by one: the definition of the language. Every faster way is tested
+//! The moves of a rule, one by one: the definition of the language. Every faster method is tested
 //! against it.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::canonical::Shown;
-use super::syntax::MoveKind;
-use super::walker::{Stop, Walker};
-use super::{MOST_PARTS, Position, Rule};
+use super::limits::MOST_PARTS;
+use super::position::Position;
+use super::syntax::{KindOfMove, Rule};
+use super::walker::{WalkStop, Walked, Walker};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::show::excerpt_of;
 
 /// The characters of a kind of move that an error quotes.
-const MOST_QUOTED: usize = 100;
+const MOST_QUOTED_CHARACTERS: usize = 100;
 
 pub struct Evaluator {
     rule: Arc<Rule>,
@@ -31,6 +32,11 @@ impl Evaluator {
         }
     }
 
+    /// The turns of all the loops that it has run.
+    pub fn turns_taken(&self) -> u64 {
+        self.walker.turns_taken()
+    }
+
     /// Calls `visit` with what each move from `from` leaves, in the rule's order, until it breaks
     /// off. Empty heaps are left out, and every part is below `from`.
     pub fn each_move(
@@ -46,10 +52,10 @@ impl Evaluator {
         }
         walker.start(from.coordinates());
         for kind in &rule.kinds {
-            let walked = walker.pass(1, budget).and_then(|()| {
+            let walked = walker.take_turns(1, budget).and_then(|()| {
                 walker.each_turn(&kind.clauses, budget, &mut |walker| {
                     let exists = list_parts(kind, from, walker, budget, parts)?;
-                    if exists && visit(parts)?.is_break() { Err(Stop::Enough) } else { Ok(()) }
+                    if exists && visit(parts)?.is_break() { Err(WalkStop::Enough) } else { Ok(()) }
                 })
             });
             if let Err(stop) = walked {
@@ -64,19 +70,20 @@ impl Evaluator {
 
 /// Works out what the move of this turn leaves. False if a number is negative, and so there is no
 /// such move.
-fn list_parts(
-    kind: &MoveKind,
+#[inline]
+pub fn list_parts(
+    kind: &KindOfMove,
     from: Position,
     walker: &mut Walker,
     budget: &Budget,
     parts: &mut Vec<Position>,
-) -> Result<bool, Stop> {
+) -> Walked<bool> {
     let mut exists = true;
     parts.clear();
     for part in &kind.parts {
         walker.each_turn(&part.clauses, budget, &mut |walker| {
             if parts.len() == MOST_PARTS {
-                return Err(Stop::Limit(format!(
+                return Err(WalkStop::Limit(format!(
                     "leaves more than {MOST_PARTS} parts, which is the limit"
                 )));
             }
@@ -95,12 +102,12 @@ fn list_parts(
             Some(_) => "each heap that a move leaves must be smaller",
             None => "no coordinate may grow, and one must shrink",
         };
-        return Err(Stop::Broken(format!("leaves {part}, but {law}")));
+        return Err(WalkStop::Broken(format!("leaves {part}, but {law}")));
     }
     parts.retain(|part| part.heap() != Some(0));
     Ok(exists)
 }
 
-fn quoted(kind: &MoveKind, names: &[String]) -> String {
-    excerpt_of(&Shown(kind, names).to_string(), MOST_QUOTED)
+fn quoted(kind: &KindOfMove, names: &[String]) -> String {
+    excerpt_of(&Shown(kind, names).to_string(), MOST_QUOTED_CHARACTERS)
 }

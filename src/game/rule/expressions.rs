@@ -3,9 +3,10 @@
 use winnow::Parser;
 use winnow::combinator::separated;
 
-use super::syntax::{BINARY, Binary, Expr, Level, Slot, UNARY};
-use super::tokens::{Input, Parsed, Place, accept, expect, peek, place, sign, token, unexpected};
-use super::{MOST_NAMES, MOST_NESTING};
+use super::limits::{MOST_NAMES, MOST_NESTING};
+use super::problem::{Parsed, TextPlace};
+use super::syntax::{BINARY, Binary, Expr, NameSlot, Precedence, UNARY};
+use super::tokens::{RuleText, accept, expect, peek, place, sign, token, unexpected};
 use crate::base::error::Error;
 use crate::base::number::parse_heap;
 use crate::base::show::excerpt;
@@ -13,18 +14,18 @@ use crate::game::Named;
 
 const KEYWORDS: [&str; 7] = ["for", "in", "if", "else", "and", "or", "not"];
 
-pub fn expression(input: &mut Input) -> Parsed<Expr> {
-    at_level(input, Level::Or)
+pub fn expression(input: &mut RuleText) -> Parsed<Expr> {
+    at_level(input, Precedence::Or)
 }
 
 /// One or more expressions with commas between them, and then `close`.
-pub fn expressions(input: &mut Input, close: &'static str) -> Parsed<Vec<Expr>> {
+pub fn expressions(input: &mut RuleText, close: &'static str) -> Parsed<Vec<Expr>> {
     let all = separated(1.., expression, sign(",")).parse_next(input)?;
     expect(input, close).map(|()| all)
 }
 
 /// Takes a word that can name a number.
-pub fn name(input: &mut Input) -> Parsed<Slot> {
+pub fn name(input: &mut RuleText) -> Parsed<NameSlot> {
     let start = place(input);
     let word = peek(input);
     if !word.starts_with(|c: char| c.is_alphabetic() || c == '_') || KEYWORDS.contains(&word) {
@@ -41,19 +42,19 @@ pub fn name(input: &mut Input) -> Parsed<Slot> {
     }
 }
 
-pub fn too_deep<T>(place: Place) -> Parsed<T> {
+pub fn too_deep<T>(place: TextPlace) -> Parsed<T> {
     place.fail(format!(
         "at most {MOST_NESTING} brackets, operations or clauses may lie one inside another"
     ))
 }
 
 /// Keeps trees low, since all that follows recurses on them.
-fn checked(expr: Expr, place: Place) -> Parsed<Expr> {
+fn checked(expr: Expr, place: TextPlace) -> Parsed<Expr> {
     if expr.height() > MOST_NESTING { too_deep(place) } else { Ok(expr) }
 }
 
 /// An expression whose operators bind at least as tightly as `loosest`.
-fn at_level(input: &mut Input, loosest: Level) -> Parsed<Expr> {
+fn at_level(input: &mut RuleText, loosest: Precedence) -> Parsed<Expr> {
     // Each operation takes one level here, and its parentheses another.
     if input.state.depth > 2 * MOST_NESTING {
         return too_deep(place(input));
@@ -69,20 +70,26 @@ fn at_level(input: &mut Input, loosest: Level) -> Parsed<Expr> {
     Ok(left)
 }
 
-pub fn next_operator(input: &mut Input) -> Option<(Binary, Level)> {
+pub fn next_operator(input: &mut RuleText) -> Option<(Binary, Precedence)> {
     let next = peek(input);
-    let found = BINARY.iter().find(|&&(text, _, level)| text == next && level != Level::Atom);
+    let found = BINARY.iter().find(|&&(text, _, level)| text == next && level != Precedence::Atom);
     found.map(|&(_, operator, level)| (operator, level))
 }
 
 /// Takes `operator` and what stands to its right, with any comparisons that chain on.
-fn operation(input: &mut Input, left: Expr, operator: Binary, level: Level) -> Parsed<Expr> {
+fn operation(
+    input: &mut RuleText,
+    left: Expr,
+    operator: Binary,
+    level: Precedence,
+) -> Parsed<Expr> {
     let [_, right_level] = level.operands();
     token(input)?;
     let right = at_level(input, right_level)?;
-    let next_link =
-        |input: &mut Input| next_operator(input).filter(|&(_, next)| next == Level::Comparison);
-    if level != Level::Comparison || next_link(input).is_none() {
+    let next_link = |input: &mut RuleText| {
+        next_operator(input).filter(|&(_, next)| next == Precedence::Comparison)
+    };
+    if level != Precedence::Comparison || next_link(input).is_none() {
         return Ok(Expr::binary(operator, left, right));
     }
     let mut links = vec![(operator, right)];
@@ -94,13 +101,13 @@ fn operation(input: &mut Input, left: Expr, operator: Binary, level: Level) -> P
 }
 
 /// An atom, or a sign or a `not` with its operand.
-fn signed(input: &mut Input, loosest: Level) -> Parsed<Expr> {
+fn signed(input: &mut RuleText, loosest: Precedence) -> Parsed<Expr> {
     let start = place(input);
     if accept(input, "+") {
-        return at_level(input, Level::Sign);
+        return at_level(input, Precedence::Sign);
     }
     let next = peek(input);
-    match UNARY.iter().find(|&&(text, _, level)| text == next && level != Level::Atom) {
+    match UNARY.iter().find(|&&(text, _, level)| text == next && level != Precedence::Atom) {
         None => atom(input),
         Some(&(_, _, level)) if level < loosest => {
             start.fail("this 'not' needs parentheses around it and its operand")
@@ -112,7 +119,7 @@ fn signed(input: &mut Input, loosest: Level) -> Parsed<Expr> {
     }
 }
 
-fn atom(input: &mut Input) -> Parsed<Expr> {
+fn atom(input: &mut RuleText) -> Parsed<Expr> {
     let start = place(input);
     if accept(input, "(") {
         let inner = expression(input)?;
@@ -141,7 +148,7 @@ fn atom(input: &mut Input) -> Parsed<Expr> {
 
 /// Whether a function's name comes next and ends its line, and a `(` starts the next. The name may
 /// also be a number's.
-fn is_broken_call(input: &Input) -> bool {
+fn is_broken_call(input: &RuleText) -> bool {
     let input = &mut ahead(input);
     let word = token(input).unwrap_or_default();
     let is_function =
@@ -151,11 +158,11 @@ fn is_broken_call(input: &Input) -> bool {
 }
 
 /// A copy of the input to look ahead in.
-pub fn ahead<'a>(input: &Input<'a>) -> Input<'a> {
-    Input { input: input.input, state: Default::default() }
+pub fn ahead<'a>(input: &RuleText<'a>) -> RuleText<'a> {
+    RuleText { input: input.input, state: Default::default() }
 }
 
-pub fn number(input: &mut Input) -> Parsed<i64> {
+pub fn number(input: &mut RuleText) -> Parsed<i64> {
     let start = place(input);
     let word = token(input)?;
     match parse_heap(word) {
@@ -179,7 +186,7 @@ pub fn number(input: &mut Input) -> Parsed<i64> {
     }
 }
 
-fn call(input: &mut Input) -> Parsed<Expr> {
+fn call(input: &mut RuleText) -> Parsed<Expr> {
     let start = place(input);
     let function = token(input)?;
     let unary = UNARY.iter().find(|(text, ..)| *text == function);
@@ -211,7 +218,7 @@ fn no_function(name: &str) -> String {
             let binary = BINARY.iter().map(|&(text, _, level)| (text, level));
             let known: Vec<_> = binary
                 .chain(unary)
-                .filter(|entry| entry.1 == Level::Atom)
+                .filter(|entry| entry.1 == Precedence::Atom)
                 .map(|entry| entry.0)
                 .collect();
             format!("no function is called '{}'; there are {}", excerpt(name), known.join(", "))

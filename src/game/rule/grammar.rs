@@ -15,21 +15,22 @@ use winnow::Parser;
 use winnow::combinator::separated;
 
 use super::expressions::{ahead, expression, expressions, name, next_operator, number, too_deep};
+use super::limits::{MOST_COORDINATES, MOST_NESTING};
+use super::problem::Parsed;
 use super::scope::Scope;
-use super::syntax::{Clause, Expr, MoveKind, Part, Slot, Source};
-use super::tokens::{END, Input, Parsed, accept, expect, peek, place, sign, token, unexpected};
-use super::{HEAP, MOST_COORDINATES, MOST_NESTING, Rule};
+use super::syntax::{Clause, Expr, HEAP_NAME, KindOfMove, LoopSource, MovePart, NameSlot, Rule};
+use super::tokens::{END, RuleText, accept, expect, peek, place, sign, token, unexpected};
 use crate::game::Named;
 
 /// A whole rule. `coordinates` are those that were named before its text, if any.
-pub fn rule(input: &mut Input, coordinates: Option<Vec<String>>) -> Parsed<Rule> {
+pub fn rule(input: &mut RuleText, coordinates: Option<Vec<String>>) -> Parsed<Rule> {
     skip_separators(input);
     let start = place(input);
     let named = if starts_header(input) { header(input)? } else { None };
     if named.is_some() && coordinates.is_some() && named != coordinates {
         return start.fail("these coordinates are not those that were named before the file");
     }
-    input.state = Scope::of(named.or(coordinates).unwrap_or_else(|| vec![HEAP.into()]));
+    input.state = Scope::of(named.or(coordinates).unwrap_or_else(|| vec![HEAP_NAME.into()]));
     skip_separators(input);
     if peek(input) == END {
         return place(input).fail("the rule lists no move; write one, as in rule: n-1; n/2");
@@ -46,7 +47,7 @@ pub fn rule(input: &mut Input, coordinates: Option<Vec<String>>) -> Parsed<Rule>
         input.state.check_explained()?;
         skip_separators(input);
     }
-    let work = kinds.iter().map(MoveKind::work).max().unwrap_or(1);
+    let work = kinds.iter().map(KindOfMove::work).max().unwrap_or(1);
     Ok(Rule {
         names: std::mem::take(&mut input.state.names),
         dimensions: input.state.known,
@@ -57,7 +58,7 @@ pub fn rule(input: &mut Input, coordinates: Option<Vec<String>>) -> Parsed<Rule>
 
 /// Refuses a next line that reads as more of the kind of move just taken. One such as `-2` is also
 /// a kind of its own.
-fn refuse_continuation(input: &mut Input) -> Parsed<()> {
+fn refuse_continuation(input: &mut RuleText) -> Parsed<()> {
     while accept(input, "\n") {}
     let start = place(input);
     match peek(input) {
@@ -72,17 +73,17 @@ fn refuse_continuation(input: &mut Input) -> Parsed<()> {
     }
 }
 
-fn skip_separators(input: &mut Input) {
+fn skip_separators(input: &mut RuleText) {
     while accept(input, ";") || accept(input, "\n") {}
 }
 
-pub fn starts_header(input: &Input) -> bool {
+pub fn starts_header(input: &RuleText) -> bool {
     let input = &mut ahead(input);
     accept(input, "rule") && [":", "("].contains(&peek(input))
 }
 
 /// The coordinates, if the header names them.
-pub fn header(input: &mut Input) -> Parsed<Option<Vec<String>>> {
+pub fn header(input: &mut RuleText) -> Parsed<Option<Vec<String>>> {
     expect(input, "rule")?;
     let is_named = accept(input, "(");
     if is_named {
@@ -93,7 +94,7 @@ pub fn header(input: &mut Input) -> Parsed<Option<Vec<String>>> {
     Ok(is_named.then(|| input.state.names.clone()))
 }
 
-fn coordinate(input: &mut Input) -> Parsed<()> {
+fn coordinate(input: &mut RuleText) -> Parsed<()> {
     if input.state.known == MOST_COORDINATES {
         return place(input).fail(format!("a position has at most {MOST_COORDINATES} coordinates"));
     }
@@ -111,7 +112,7 @@ fn coordinate(input: &mut Input) -> Parsed<()> {
 }
 
 /// A name that is neither known everywhere nor `taken`.
-fn new_name(input: &mut Input, taken: &[Slot]) -> Parsed<Slot> {
+fn new_name(input: &mut RuleText, taken: &[NameSlot]) -> Parsed<NameSlot> {
     let start = place(input);
     let slot = name(input)?;
     if slot < input.state.known || taken.contains(&slot) {
@@ -121,16 +122,16 @@ fn new_name(input: &mut Input, taken: &[Slot]) -> Parsed<Slot> {
     Ok(slot)
 }
 
-fn kind(input: &mut Input) -> Parsed<MoveKind> {
+fn kind(input: &mut RuleText) -> Parsed<KindOfMove> {
     let mark = input.state.mark();
-    let items: Vec<Vec<Part>> = separated(1.., item, sign(",")).parse_next(input)?;
+    let items: Vec<Vec<MovePart>> = separated(1.., item, sign(",")).parse_next(input)?;
     let parts = items.concat();
     let inner_names =
         parts.iter().flat_map(|part| &part.clauses).filter_map(Clause::name).collect();
-    Ok(MoveKind { parts, clauses: clauses(input, mark, inner_names)? })
+    Ok(KindOfMove { parts, clauses: clauses(input, mark, inner_names)? })
 }
 
-fn item(input: &mut Input) -> Parsed<Vec<Part>> {
+fn item(input: &mut RuleText) -> Parsed<Vec<MovePart>> {
     let mark = input.state.mark();
     let close = match peek(input) {
         // Only a comma can stand before this.
@@ -148,7 +149,7 @@ fn item(input: &mut Input) -> Parsed<Vec<Part>> {
     if accept(input, close) {
         return Ok(Vec::new());
     }
-    let mut parts: Vec<Part> = separated(1.., part, sign(",")).parse_next(input)?;
+    let mut parts: Vec<MovePart> = separated(1.., part, sign(",")).parse_next(input)?;
     if let [only] = &mut parts[..] {
         only.clauses = clauses(input, mark, Vec::new())?;
     }
@@ -156,7 +157,7 @@ fn item(input: &mut Input) -> Parsed<Vec<Part>> {
 }
 
 /// Whether the parentheses that come next hold a comma of their own, or nothing.
-fn starts_tuple(input: &Input) -> bool {
+fn starts_tuple(input: &RuleText) -> bool {
     let input = &mut ahead(input);
     let mut depth = 0;
     loop {
@@ -171,7 +172,7 @@ fn starts_tuple(input: &Input) -> bool {
     }
 }
 
-fn part(input: &mut Input) -> Parsed<Part> {
+fn part(input: &mut RuleText) -> Parsed<MovePart> {
     let dimensions = input.state.known;
     let start = place(input);
     let coordinates = match dimensions {
@@ -185,12 +186,12 @@ fn part(input: &mut Input) -> Parsed<Part> {
             "a position of this rule is {dimensions} numbers in parentheses, like ({example})"
         ));
     }
-    Ok(Part { coordinates, clauses: Vec::new() })
+    Ok(MovePart { coordinates, clauses: Vec::new() })
 }
 
 /// Any number of clauses. They explain the names used since `mark`, and may not hide those that are
 /// `taken`.
-fn clauses(input: &mut Input, mark: usize, mut taken: Vec<Slot>) -> Parsed<Vec<Clause>> {
+fn clauses(input: &mut RuleText, mark: usize, mut taken: Vec<NameSlot>) -> Parsed<Vec<Clause>> {
     let head_end = input.state.mark();
     let mut clauses = Vec::new();
     let mut bound = Vec::new();
@@ -214,42 +215,42 @@ fn clauses(input: &mut Input, mark: usize, mut taken: Vec<Slot>) -> Parsed<Vec<C
 }
 
 /// What follows a `for`.
-pub fn for_clause(input: &mut Input, taken: &[Slot]) -> Parsed<Clause> {
+pub fn for_clause(input: &mut RuleText, taken: &[NameSlot]) -> Parsed<Clause> {
     let slot = new_name(input, taken)?;
     expect(input, "in")?;
     Ok(Clause::For(slot, source(input)?))
 }
 
-fn source(input: &mut Input) -> Parsed<Source> {
+fn source(input: &mut RuleText) -> Parsed<LoopSource> {
     let word = peek(input);
     if let Some(&(_, set)) = Named::PLAIN.iter().find(|(name, _)| *name == word) {
-        return token(input).map(|_| Source::Set(set));
+        return token(input).map(|_| LoopSource::Set(set));
     }
     let is_call = (token, sign("(")).parse_next(&mut ahead(input)).is_ok();
     match word {
-        "[" => token(input).and_then(|_| expressions(input, "]")).map(Source::List),
-        "divisors" if is_call => argument(input).map(Source::Divisors),
-        "digits" if is_call => argument(input).map(Source::Digits),
-        "powers" => powers(input).map(Source::Set),
+        "[" => token(input).and_then(|_| expressions(input, "]")).map(LoopSource::List),
+        "divisors" if is_call => argument(input).map(LoopSource::Divisors),
+        "digits" if is_call => argument(input).map(LoopSource::Digits),
+        "powers" => powers(input).map(LoopSource::Set),
         _ => {
             let first = expression(input)?;
             if !accept(input, "..") {
                 return unexpected(input, "the '..' of a range such as 1..n");
             }
-            Ok(Source::Range(first, expression(input)?))
+            Ok(LoopSource::Range(first, expression(input)?))
         }
     }
 }
 
 /// The one argument of the call that comes next.
-fn argument(input: &mut Input) -> Parsed<Expr> {
+fn argument(input: &mut RuleText) -> Parsed<Expr> {
     (token, token).parse_next(input)?;
     let argument = expression(input)?;
     expect(input, ")").map(|()| argument)
 }
 
 /// `powers(2)`, or `powers:2` as in a subtraction set.
-fn powers(input: &mut Input) -> Parsed<Named> {
+fn powers(input: &mut RuleText) -> Parsed<Named> {
     let start = place(input);
     let (_, opening) = (token, token).parse_next(input)?;
     let base = if ["(", ":"].contains(&opening) { number(input).ok() } else { None };

@@ -3,11 +3,13 @@
 use super::canonical::Shown;
 use super::expressions::expression;
 use super::grammar::for_clause;
+use super::limits::MOST_NESTING;
+use super::problem::Parsed;
 use super::scope::Scope;
-use super::syntax::{Clause, Expr, Source};
-use super::tokens::{END, Input, Parsed, accept, peek, place, unexpected};
-use super::walker::{Stop, Walker};
-use super::{MOST_NESTING, parse_with};
+use super::syntax::{Clause, Expr, LoopSource};
+use super::text::parse_with;
+use super::tokens::{END, RuleText, accept, peek, place, unexpected};
+use super::walker::{WalkStop, Walker};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::show::excerpt;
@@ -33,7 +35,7 @@ impl Loops {
             accept(input, "for");
             let start = place(input);
             match for_clause(input, &[])? {
-                Clause::For(_, Source::Set(_)) => {
+                Clause::For(_, LoopSource::Set(_)) => {
                     start.fail("a named set has no end here; use a range and a condition")
                 }
                 clause => Ok(clause),
@@ -67,7 +69,7 @@ impl Loops {
     pub fn each(&self, budget: &Budget, mut visit: impl FnMut(&[i64]) -> Result<()>) -> Result<()> {
         let mut walker = Walker::new(self.names.len(), self.clauses.iter().map(Clause::work).sum());
         let walked = walker.each_turn(&self.clauses, budget, &mut |walker| {
-            visit(&walker.slots).map_err(Stop::from)
+            visit(&walker.slots).map_err(WalkStop::from)
         });
         walked.or_else(|stop| {
             walker.explain(stop, &format!("'{}'", excerpt(&self.to_string())), &self.names)
@@ -89,7 +91,7 @@ impl Loops {
         &self,
         name: &str,
         text: &str,
-        parser: fn(&mut Input) -> Parsed<T>,
+        parser: fn(&mut RuleText) -> Parsed<T>,
     ) -> Result<(T, Vec<String>)> {
         parse_with(name, text, Scope::of(self.names.clone()), |input| {
             let parsed = parser(input)?;

@@ -3,7 +3,7 @@
 //!
 //! | Step | Files |
 //! |---|---|
-//! | Text to [`syntax`] | `tokens`, `scope`, `expressions`, `grammar` |
+//! | Text to [`syntax`] | `text`, `tokens`, `problem`, `scope`, `expressions`, `grammar` |
 //! | Syntax to text | `canonical` |
 //! | Syntax to moves | `arithmetic`, `lists`, `sets`, `work`, `walker`, `evaluator` |
 //! | Syntax to a set or a code with the same moves | `twin` |
@@ -13,57 +13,35 @@ mod canonical;
 mod evaluator;
 mod expressions;
 mod grammar;
+mod limits;
 mod lists;
 mod loops;
 mod position;
+mod problem;
 mod scope;
 mod sets;
 pub mod syntax;
+mod text;
 mod tokens;
 mod twin;
 mod walker;
 mod work;
 
-pub use evaluator::Evaluator;
+pub use evaluator::{Evaluator, list_parts};
+pub use limits::{MOST_CHARACTERS, MOST_COORDINATES, MOST_PARTS, MOST_TURNS};
 pub use loops::{Formula, Loops};
 pub use position::Position;
 pub use sets::Sets;
-pub use walker::{Stop, Turns, Walker};
+pub use syntax::Rule;
+pub use walker::{WalkStop, Walked, Walker};
 
 use std::sync::Arc;
 
 use super::{Kind, Run, Shape};
-use crate::base::error::{Error, Result};
-use crate::base::number::to_ascii;
+use crate::base::error::Result;
 use scope::Scope;
-use syntax::MoveKind;
-use tokens::{Input, Parsed};
-
-/// The name of the heap, unless the rule gives another.
-const HEAP: &str = "n";
-
-pub const MOST_COORDINATES: usize = 4;
-/// Of the text as it is given, and of its canonical form.
-pub const MOST_CHARACTERS: usize = 100_000;
-const MOST_NAMES: usize = 1000;
-/// Operations one inside another, and clauses in a row. It bounds every recursion on a rule.
-const MOST_NESTING: usize = 100;
-/// The turns of all loops, for one position.
-pub const MOST_TURNS: u64 = 100_000_000;
-/// The heaps or tuples that one move leaves.
-pub const MOST_PARTS: usize = 1 << 16;
-
-/// It displays as its canonical text.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Rule {
-    /// The name of each slot.
-    pub names: Vec<String>,
-    /// The number of coordinates, which is 1 for a heap.
-    pub dimensions: usize,
-    pub kinds: Vec<MoveKind>,
-    /// The most that one turn may cost: see [`work`].
-    pub work: u64,
-}
+use text::{check_length, parse_with, plain};
+use tokens::RuleText;
 
 impl Rule {
     /// The heading of the values in a table, where the names of the coordinates head the other
@@ -75,7 +53,7 @@ impl Rule {
         // A sweep asks this of millions of other games.
         text.trim_start().starts_with(['r', 'R', 'ｒ', 'Ｒ']) && {
             let start: String = text.trim_start().chars().take(100).collect();
-            grammar::starts_header(&Input { input: &plain(&start), state: Scope::default() })
+            grammar::starts_header(&RuleText { input: &plain(&start), state: Scope::default() })
         }
     }
 
@@ -86,11 +64,8 @@ impl Rule {
     /// Reads the `text` of the file `name`. `header` is what stood before the file's name, such as
     /// `rule(a, b):`.
     pub fn parse_file(header: &str, name: &str, text: &str) -> Result<Self> {
-        Self::parse_after(
-            parse_with("the rule", header, Scope::default(), grammar::header)?,
-            name,
-            text,
-        )
+        let coordinates = parse_with("the rule", header, Scope::default(), grammar::header)?;
+        Self::parse_after(coordinates, name, text)
     }
 
     fn parse_after(coordinates: Option<Vec<String>>, name: &str, text: &str) -> Result<Self> {
@@ -139,39 +114,6 @@ impl Kind for Arc<Rule> {
     fn estimate_takes(&self, _: u64) -> u64 {
         0
     }
-}
-
-/// Letter case and full-width characters make no difference, as in every notation. Nor does the
-/// kind of line break.
-fn plain(text: &str) -> String {
-    const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
-    let text = text.replace("\r\n", "\n");
-    text.split(LINE_BREAKS)
-        .map(|line| to_ascii(line).to_ascii_lowercase())
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-fn check_length(name: &str, text: &str) -> Result<()> {
-    match text.chars().nth(MOST_CHARACTERS) {
-        Some(_) => Err(Error::Limit(format!(
-            "{name} is too long: the limit is {MOST_CHARACTERS} characters"
-        ))),
-        None => Ok(()),
-    }
-}
-
-/// Runs `parser` on `text`, which messages call `name`.
-fn parse_with<T>(
-    name: &str,
-    text: &str,
-    scope: Scope,
-    parser: impl FnOnce(&mut Input) -> Parsed<T>,
-) -> Result<T> {
-    check_length(name, text)?;
-    let text = plain(text);
-    parser(&mut Input { input: &text, state: scope })
-        .map_err(|problem| problem.in_text(name, &text))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::MOST_COORDINATES;
+use super::limits::MOST_COORDINATES;
 use crate::base::error::{Error, Result, invalid};
 use crate::base::number::{MAX_HEAP, parse_heap, to_ascii};
 use crate::base::show::excerpt;

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use super::syntax::Slot;
-use super::tokens::{Parsed, Place};
+use super::problem::{Parsed, TextPlace};
+use super::syntax::NameSlot;
 use crate::base::show::excerpt;
 
 #[derive(Clone, Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Scope {
     /// How many expressions lie around the one being read.
     pub depth: usize,
     /// Uses of names that no `for` has explained yet.
-    open_uses: Vec<(Slot, Place)>,
+    open_uses: Vec<(NameSlot, TextPlace)>,
 }
 
 impl Scope {
@@ -27,14 +27,14 @@ impl Scope {
         Self { known: names.len(), names, ..Self::default() }
     }
 
-    pub fn slot(&mut self, name: &str) -> Slot {
+    pub fn slot(&mut self, name: &str) -> NameSlot {
         self.names.iter().position(|known| known == name).unwrap_or_else(|| {
             self.names.push(name.into());
             self.names.len() - 1
         })
     }
 
-    pub fn note_use(&mut self, slot: Slot, place: Place) {
+    pub fn note_use(&mut self, slot: NameSlot, place: TextPlace) {
         if slot >= self.known {
             self.open_uses.push((slot, place));
         }
@@ -46,7 +46,7 @@ impl Scope {
     }
 
     /// Strikes out the uses of `bound` between two marks.
-    pub fn explain(&mut self, marks: Range<usize>, bound: &[Slot]) {
+    pub fn explain(&mut self, marks: Range<usize>, bound: &[NameSlot]) {
         self.open_uses.extract_if(marks, |(slot, _)| bound.contains(slot)).for_each(drop);
     }
 

@@ -10,12 +10,12 @@ use crate::game::Named;
 #[derive(Clone, Default)]
 pub struct Sets {
     /// Those that this clone has used, which it can read without the lock.
-    at_hand: Vec<Listing>,
-    shared: Arc<Mutex<Vec<Listing>>>,
+    at_hand: Vec<ListedSet>,
+    shared: Arc<Mutex<Vec<ListedSet>>>,
 }
 
 #[derive(Clone)]
-struct Listing {
+struct ListedSet {
     set: Named,
     end: u64,
     members: Arc<[i64]>,
@@ -35,7 +35,7 @@ impl Sets {
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let listing = match find(&shared, set, largest) {
             Some(listing) => listing.clone(),
-            None => Listing::new(set, largest, budget)?,
+            None => ListedSet::new(set, largest, budget)?,
         };
         replace(&mut shared, &listing);
         replace(&mut self.at_hand, &listing);
@@ -43,10 +43,10 @@ impl Sets {
     }
 }
 
-impl Listing {
+impl ListedSet {
     /// It goes up to half as far again as `largest`, to one of some fixed ends. So whether the
     /// memory suffices for a position does not depend on which positions came before it, and hence
-    /// not on the threads or the clock.
+    /// not on the threads or the method.
     fn new(set: Named, largest: u64, budget: &Budget) -> Result<Self> {
         let spacing = (largest.next_power_of_two() / 4).max(1);
         let end = largest.next_multiple_of(spacing).min(i64::MAX as u64);
@@ -59,11 +59,11 @@ impl Listing {
     }
 }
 
-fn find(listings: &[Listing], set: Named, largest: u64) -> Option<&Listing> {
+fn find(listings: &[ListedSet], set: Named, largest: u64) -> Option<&ListedSet> {
     listings.iter().find(|listing| listing.set == set && listing.end >= largest)
 }
 
-fn replace(listings: &mut Vec<Listing>, new: &Listing) {
+fn replace(listings: &mut Vec<ListedSet>, new: &ListedSet) {
     listings.retain(|old| old.set != new.set);
     listings.push(new.clone());
 }

@@ -3,15 +3,29 @@
 use crate::game::Named;
 
 /// The place of a name in its rule's list of names. The coordinates come first.
-pub type Slot = usize;
+pub type NameSlot = usize;
 
 /// The slot of the heap, in a rule that has one.
-pub const HEAP: Slot = 0;
+pub const HEAP: NameSlot = 0;
+/// Its name, unless the rule gives another.
+pub const HEAP_NAME: &str = "n";
+
+/// It displays as its canonical text.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// The name of each slot.
+    pub names: Vec<String>,
+    /// The number of coordinates, which is 1 for a heap.
+    pub dimensions: usize,
+    pub kinds: Vec<KindOfMove>,
+    /// The most that one turn may cost: see `work.rs`.
+    pub work: u64,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Number(i64),
-    Name(Slot),
+    Name(NameSlot),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
     /// Two or more comparisons in a row, as in `0 < k <= n`.
@@ -59,7 +73,7 @@ pub enum Binary {
 
 /// How tightly an operator binds, loosest first. The order is Python's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum Precedence {
     Or,
     And,
     Not,
@@ -77,7 +91,7 @@ pub enum Level {
 
 /// What a `for` runs over.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum LoopSource {
     /// Both ends are included.
     Range(Expr, Expr),
     List(Vec<Expr>),
@@ -89,75 +103,75 @@ pub enum Source {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Clause {
-    For(Slot, Source),
+    For(NameSlot, LoopSource),
     If(Expr),
 }
 
 /// A heap or a tuple that a move leaves. With clauses it stands in brackets, and is left once for
 /// each of their turns.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Part {
+pub struct MovePart {
     pub coordinates: Vec<Expr>,
     pub clauses: Vec<Clause>,
 }
 
 /// A kind of move: one move for each turn of the clauses.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MoveKind {
-    pub parts: Vec<Part>,
+pub struct KindOfMove {
+    pub parts: Vec<MovePart>,
     pub clauses: Vec<Clause>,
 }
 
-pub const UNARY: [(&str, Unary, Level); 7] = [
-    ("-", Unary::Negate, Level::Sign),
-    ("not", Unary::Not, Level::Not),
-    ("abs", Unary::Abs, Level::Atom),
-    ("isqrt", Unary::Isqrt, Level::Atom),
-    ("popcount", Unary::Popcount, Level::Atom),
-    ("is_prime", Unary::IsPrime, Level::Atom),
-    ("is_square", Unary::IsSquare, Level::Atom),
+pub const UNARY: [(&str, Unary, Precedence); 7] = [
+    ("-", Unary::Negate, Precedence::Sign),
+    ("not", Unary::Not, Precedence::Not),
+    ("abs", Unary::Abs, Precedence::Atom),
+    ("isqrt", Unary::Isqrt, Precedence::Atom),
+    ("popcount", Unary::Popcount, Precedence::Atom),
+    ("is_prime", Unary::IsPrime, Precedence::Atom),
+    ("is_square", Unary::IsSquare, Precedence::Atom),
 ];
 
-pub const BINARY: [(&str, Binary, Level); 22] = [
-    ("or", Binary::Or, Level::Or),
-    ("and", Binary::And, Level::And),
-    ("==", Binary::Equal, Level::Comparison),
-    ("!=", Binary::Unequal, Level::Comparison),
-    ("<", Binary::Less, Level::Comparison),
-    ("<=", Binary::AtMost, Level::Comparison),
-    (">", Binary::Greater, Level::Comparison),
-    (">=", Binary::AtLeast, Level::Comparison),
-    ("|", Binary::BitOr, Level::BitOr),
-    ("&", Binary::BitAnd, Level::BitAnd),
-    ("<<", Binary::ShiftLeft, Level::Shift),
-    (">>", Binary::ShiftRight, Level::Shift),
-    ("+", Binary::Add, Level::Sum),
-    ("-", Binary::Subtract, Level::Sum),
-    ("*", Binary::Multiply, Level::Product),
-    ("/", Binary::Divide, Level::Product),
-    ("%", Binary::Remainder, Level::Product),
-    ("^", Binary::Power, Level::Power),
-    ("gcd", Binary::Gcd, Level::Atom),
-    ("min", Binary::Min, Level::Atom),
-    ("max", Binary::Max, Level::Atom),
-    ("xor", Binary::Xor, Level::Atom),
+pub const BINARY: [(&str, Binary, Precedence); 22] = [
+    ("or", Binary::Or, Precedence::Or),
+    ("and", Binary::And, Precedence::And),
+    ("==", Binary::Equal, Precedence::Comparison),
+    ("!=", Binary::Unequal, Precedence::Comparison),
+    ("<", Binary::Less, Precedence::Comparison),
+    ("<=", Binary::AtMost, Precedence::Comparison),
+    (">", Binary::Greater, Precedence::Comparison),
+    (">=", Binary::AtLeast, Precedence::Comparison),
+    ("|", Binary::BitOr, Precedence::BitOr),
+    ("&", Binary::BitAnd, Precedence::BitAnd),
+    ("<<", Binary::ShiftLeft, Precedence::Shift),
+    (">>", Binary::ShiftRight, Precedence::Shift),
+    ("+", Binary::Add, Precedence::Sum),
+    ("-", Binary::Subtract, Precedence::Sum),
+    ("*", Binary::Multiply, Precedence::Product),
+    ("/", Binary::Divide, Precedence::Product),
+    ("%", Binary::Remainder, Precedence::Product),
+    ("^", Binary::Power, Precedence::Power),
+    ("gcd", Binary::Gcd, Precedence::Atom),
+    ("min", Binary::Min, Precedence::Atom),
+    ("max", Binary::Max, Precedence::Atom),
+    ("xor", Binary::Xor, Precedence::Atom),
 ];
 
 impl Unary {
-    pub fn spelling(self) -> (&'static str, Level) {
+    pub fn spelling(self) -> (&'static str, Precedence) {
         let (text, _, level) = UNARY[self as usize];
         (text, level)
     }
 }
 
 impl Binary {
-    pub fn spelling(self) -> (&'static str, Level) {
+    pub fn spelling(self) -> (&'static str, Precedence) {
         let (text, _, level) = BINARY[self as usize];
         (text, level)
     }
 }
 
-impl Level {
+impl Precedence {
     /// The loosest levels that may stand, without parentheses, to the left and to the right of an
     /// operator.
     pub fn operands(self) -> [Self; 2] {
@@ -193,7 +207,7 @@ impl Expr {
         first.into_iter().chain(second).chain(more.iter().map(|(_, operand)| operand))
     }
 
-    pub fn mentions(&self, slot: Slot) -> bool {
+    pub fn mentions(&self, slot: NameSlot) -> bool {
         matches!(self, Self::Name(own) if *own == slot)
             || self.operands().any(|operand| operand.mentions(slot))
     }
@@ -234,7 +248,7 @@ impl Expr {
 
 impl Clause {
     /// The name that a `for` gives a value.
-    pub fn name(&self) -> Option<Slot> {
+    pub fn name(&self) -> Option<NameSlot> {
         match self {
             Self::For(slot, _) => Some(*slot),
             Self::If(_) => None,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::syntax::{BINARY, Level, UNARY};
+use super::syntax::{BINARY, Precedence, UNARY};
 use super::*;
 use crate::base::budget::Budget;
+use crate::base::error::Error;
 
 pub fn budget() -> Budget {
     Budget::new(1, 1 << 30)
@@ -36,7 +37,9 @@ pub fn random_expression(rng: &mut Rng, names: &[&str], height: u32) -> String {
         3 | 4 => format!("({}({}))", UNARY[rng.usize(..UNARY.len())].0, operand(rng)),
         5 => format!("({} < {} != {})", operand(rng), operand(rng), operand(rng)),
         _ => match BINARY[rng.usize(..BINARY.len())] {
-            (function, _, Level::Atom) => format!("{function}({}, {})", operand(rng), operand(rng)),
+            (function, _, Precedence::Atom) => {
+                format!("{function}({}, {})", operand(rng), operand(rng))
+            }
             (sign, ..) => format!("({} {sign} {})", operand(rng), operand(rng)),
         },
     }

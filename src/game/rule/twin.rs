@@ -4,7 +4,7 @@
 //! ```text
 //! run the loops and conditions that do not depend on the heap n
 //! at most one loop over some k may be left, with parts and bounds that are linear in n and k
-//! write each bound in n and the first part p, and see that it is one which a set or a digit can state
+//! write each bound in n and the first part p, and see that a set or a digit can state it
 //! ```
 //!
 //! Whatever does not fit has no twin. Nor has a rule that could fail, so that its error is found as
@@ -12,14 +12,14 @@
 
 use std::collections::BTreeMap;
 
-use super::syntax::{Binary, Clause, Expr, HEAP, MoveKind, Slot, Source, Unary};
-use super::{MOST_TURNS, Rule};
+use super::limits::MOST_TURNS;
+use super::syntax::{Binary, Clause, Expr, HEAP, KindOfMove, LoopSource, NameSlot, Rule, Unary};
 use crate::base::number::MAX_HEAP;
 use crate::game::{Code, Digit, Game, MoveSet, Named, Rules, Run, Subtraction};
 
 /// The turns that are run, times the [`work`](super::work) of each. It bounds the time to some
 /// milliseconds.
-const MOST_WORK: u64 = 1 << 20;
+const MOST_UNROLLING_WORK: u64 = 1 << 20;
 const MOST_DIGITS: u64 = 1000;
 /// Within these, no expression overflows at a heap that could ever be computed.
 const LARGEST_FACTOR: i64 = 16;
@@ -31,8 +31,8 @@ impl Rule {
         if self.dimensions > 1 {
             return None;
         }
-        let work = self.kinds.iter().map(MoveKind::work).sum::<u64>();
-        let turns_left = MOST_WORK.checked_sub(work)? / work;
+        let work = self.kinds.iter().map(KindOfMove::work).sum::<u64>();
+        let turns_left = MOST_UNROLLING_WORK.checked_sub(work)? / work;
         let mut twin = Twin { slots: vec![0; self.names.len()], turns_left, ..Twin::default() };
         self.kinds.iter().try_for_each(|kind| twin.add(kind, &kind.clauses))?;
         twin.into_game()
@@ -41,13 +41,13 @@ impl Rule {
 
 /// `n` times the heap, plus `k` times the variable, plus a constant.
 #[derive(Clone, Copy, PartialEq)]
-struct Linear {
+struct LinearForm {
     n: i64,
     k: i64,
     constant: i64,
 }
 
-impl Linear {
+impl LinearForm {
     const ONE: Self = Self { n: 0, k: 0, constant: 1 };
     const VARIABLE: Self = Self { n: 0, k: 1, constant: 0 };
     const ZERO: Self = Self { n: 0, k: 0, constant: 0 };
@@ -90,7 +90,7 @@ struct Twin {
 
 impl Twin {
     /// Adds the moves of `kind` under those of its `clauses` that are still to be run.
-    fn add(&mut self, kind: &MoveKind, clauses: &[Clause]) -> Option<()> {
+    fn add(&mut self, kind: &KindOfMove, clauses: &[Clause]) -> Option<()> {
         match clauses {
             [Clause::If(condition), inner @ ..] if !condition.mentions(HEAP) => {
                 match condition.value(&self.slots).ok()? {
@@ -110,35 +110,36 @@ impl Twin {
         }
     }
 
-    fn constant_turns(&mut self, source: &Source) -> Option<Vec<i64>> {
+    fn constant_turns(&mut self, source: &LoopSource) -> Option<Vec<i64>> {
         let turns = source.fixed_turns(&self.slots, self.turns_left)?;
         self.turns_left = self.turns_left.checked_sub(turns.len() as u64)?;
         Some(turns)
     }
 
     /// Adds the moves of at most one loop, without running it. It adds none if it fails.
-    fn add_at_once(&mut self, kind: &MoveKind, clauses: &[Clause]) -> Option<()> {
+    fn add_at_once(&mut self, kind: &KindOfMove, clauses: &[Clause]) -> Option<()> {
         let mut reader =
-            Reader { slots: &self.slots, variable: None, set: None, bounds: Vec::new() };
+            BoundReader { slots: &self.slots, variable: None, set: None, bounds: Vec::new() };
         clauses.iter().try_for_each(|clause| reader.read(clause))?;
         let parts = kind
             .parts
             .iter()
             .map(|part| reader.linear(&part.coordinates[0]).filter(|_| part.clauses.is_empty()));
         let parts = parts.collect::<Option<Vec<_>>>()?;
-        let Reader { variable, set, bounds, .. } = reader;
+        let BoundReader { variable, set, bounds, .. } = reader;
         let in_terms_of =
             |part| bounds.iter().map(|bound| bound.in_terms_of(part)).collect::<Option<Vec<_>>>();
         match (&parts[..], set) {
-            (&[Linear { n: 1, k: 0, constant: change @ ..0 }], None) if variable.is_none() => {
-                let holds_anyway =
-                    |bound: &Linear| matches!(bound.n, 0 | 1) && bound.constant >= bound.n * change;
+            (&[LinearForm { n: 1, k: 0, constant: change @ ..0 }], None) if variable.is_none() => {
+                let holds_anyway = |bound: &LinearForm| {
+                    matches!(bound.n, 0 | 1) && bound.constant >= bound.n * change
+                };
                 bounds
                     .iter()
                     .all(holds_anyway)
                     .then(|| self.takes.push(Run::single(change.unsigned_abs())))
             }
-            (&[part @ Linear { n: 1, k: -1, constant: 0 }], Some(set)) => {
+            (&[part @ LinearForm { n: 1, k: -1, constant: 0 }], Some(set)) => {
                 let (least, most) = takes_within(&in_terms_of(part)?)?;
                 (least <= 1 && most == i64::MAX).then(|| self.sets.push(set))
             }
@@ -148,7 +149,8 @@ impl Twin {
                 (least >= 1).then(|| self.takes.extend(run))
             }
             (&[first, second], None) if variable.is_some() => {
-                let Linear { n: 1, k: 0, constant: change @ ..=0 } = first.plus(1, second)? else {
+                let LinearForm { n: 1, k: 0, constant: change @ ..=0 } = first.plus(1, second)?
+                else {
                     return None;
                 };
                 let digit = digit_within(&in_terms_of(first)?, -change)?;
@@ -190,7 +192,7 @@ impl Twin {
 }
 
 /// The least and the most tokens taken, under `bounds` on the heap and on the one that is left.
-fn takes_within(bounds: &[Linear]) -> Option<(i64, i64)> {
+fn takes_within(bounds: &[LinearForm]) -> Option<(i64, i64)> {
     bounds.iter().try_fold((i64::MIN, i64::MAX), |(least, most), bound| {
         match (bound.n, bound.k, bound.constant) {
             (1, -1, constant) => Some((least.max(-constant), most)),
@@ -204,7 +206,7 @@ fn takes_within(bounds: &[Linear]) -> Option<(i64, i64)> {
 
 /// The digit for leaving two parts after `taken` tokens, under `bounds` on the heap and on the
 /// first part.
-fn digit_within(bounds: &[Linear], taken: i64) -> Option<Digit> {
+fn digit_within(bounds: &[LinearForm], taken: i64) -> Option<Digit> {
     let mut least_first = 0;
     let mut least_second = 0;
     // By how much the second part must exceed the first, if it must be no smaller.
@@ -229,30 +231,30 @@ fn digit_within(bounds: &[Linear], taken: i64) -> Option<Digit> {
 }
 
 /// Turns clauses with at most one loop into bounds.
-struct Reader<'a> {
+struct BoundReader<'a> {
     slots: &'a [i64],
-    variable: Option<Slot>,
+    variable: Option<NameSlot>,
     /// If the loop runs over one.
     set: Option<Named>,
     /// A turn passes if none of them is negative.
-    bounds: Vec<Linear>,
+    bounds: Vec<LinearForm>,
 }
 
-impl Reader<'_> {
+impl BoundReader<'_> {
     fn read(&mut self, clause: &Clause) -> Option<()> {
         match (clause, self.variable) {
             (Clause::If(condition), _) => condition.conjuncts().iter().try_for_each(|conjunct| {
                 let (small, large, gap) = conjunct.as_inequality()?;
-                self.bound(self.linear(small)?.plus(gap, Linear::ONE)?, large)
+                self.bound(self.linear(small)?.plus(gap, LinearForm::ONE)?, large)
             }),
-            (Clause::For(slot, Source::Set(set)), None) => {
+            (Clause::For(slot, LoopSource::Set(set)), None) => {
                 self.variable = Some(*slot);
                 self.set = Some(*set);
                 Some(())
             }
-            (Clause::For(slot, Source::Range(first, last)), None) => {
-                self.bounds.push(Linear::VARIABLE.plus(-1, self.linear(first)?)?);
-                self.bound(Linear::VARIABLE, last)?;
+            (Clause::For(slot, LoopSource::Range(first, last)), None) => {
+                self.bounds.push(LinearForm::VARIABLE.plus(-1, self.linear(first)?)?);
+                self.bound(LinearForm::VARIABLE, last)?;
                 self.variable = Some(*slot);
                 let turns_at_first =
                     last.value(self.slots).ok()?.checked_sub(first.value(self.slots).ok()?)?;
@@ -263,27 +265,27 @@ impl Reader<'_> {
     }
 
     /// Notes that `small` is at most `large`.
-    fn bound(&mut self, small: Linear, large: &Expr) -> Option<()> {
+    fn bound(&mut self, small: LinearForm, large: &Expr) -> Option<()> {
         match large {
             Expr::Binary(Binary::Min, one, other) => {
                 self.bound(small, one).and_then(|()| self.bound(small, other))
             }
             Expr::Binary(Binary::Divide, dividend, divisor) if self.linear(large).is_none() => {
                 let divisor = self.linear(divisor)?.as_constant().filter(|&divisor| divisor > 0)?;
-                self.bound(Linear::ZERO.plus(divisor, small)?, dividend)
+                self.bound(LinearForm::ZERO.plus(divisor, small)?, dividend)
             }
             _ => self.linear(large)?.plus(-1, small).map(|bound| self.bounds.push(bound)),
         }
     }
 
-    fn linear(&self, expr: &Expr) -> Option<Linear> {
+    fn linear(&self, expr: &Expr) -> Option<LinearForm> {
         if !expr.mentions(HEAP) && !self.variable.is_some_and(|slot| expr.mentions(slot)) {
-            return Linear::ZERO.plus(expr.value(self.slots).ok()?, Linear::ONE);
+            return LinearForm::ZERO.plus(expr.value(self.slots).ok()?, LinearForm::ONE);
         }
         match expr {
-            Expr::Name(HEAP) => Some(Linear { n: 1, ..Linear::ZERO }),
-            Expr::Name(_) => Some(Linear::VARIABLE),
-            Expr::Unary(Unary::Negate, operand) => Linear::ZERO.plus(-1, self.linear(operand)?),
+            Expr::Name(HEAP) => Some(LinearForm { n: 1, ..LinearForm::ZERO }),
+            Expr::Name(_) => Some(LinearForm::VARIABLE),
+            Expr::Unary(Unary::Negate, operand) => LinearForm::ZERO.plus(-1, self.linear(operand)?),
             Expr::Binary(Binary::Add, left, right) => {
                 self.linear(left)?.plus(1, self.linear(right)?)
             }
@@ -293,7 +295,7 @@ impl Reader<'_> {
             Expr::Binary(Binary::Multiply, left, right) => {
                 match (self.linear(left)?, self.linear(right)?) {
                     (factor, other) | (other, factor) if factor.as_constant().is_some() => {
-                        Linear::ZERO.plus(factor.constant, other)
+                        LinearForm::ZERO.plus(factor.constant, other)
                     }
                     _ => None,
                 }

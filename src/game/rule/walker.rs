@@ -2,25 +2,25 @@
 
 use std::sync::Arc;
 
-use super::MOST_TURNS;
 use super::arithmetic::Fault;
+use super::limits::MOST_TURNS;
 use super::lists::{digits, divisors};
 use super::sets::Sets;
-use super::syntax::{Clause, Expr, HEAP, Slot, Source};
+use super::syntax::{Clause, Expr, HEAP, LoopSource, NameSlot};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::game::Named;
 
-/// The [`work`](super::work) between two looks at the clock. It is about a thousand turns of a
-/// usual rule.
-const WORK_A_CHECK: u64 = 1 << 14;
-/// The work of the turns that are taken together, with no look at the clock between them.
-const WORK_AT_ONCE: u64 = 1 << 19;
+/// The [`work`](super::work) between two chances to stop. It is about a thousand turns of a usual
+/// rule.
+const WORK_PER_CHECK: u64 = 1 << 14;
 /// A named set is listed only while [`Named::estimate`] is within this.
 const MOST_MEMBERS: u64 = 10_000_000;
 
+pub type Walked<T = ()> = Result<T, WalkStop>;
+
 /// Why a walk ended early.
-pub enum Stop {
+pub enum WalkStop {
     Fault(Fault),
     /// The rule breaks another law of the language. The text completes a sentence about a move.
     Broken(String),
@@ -31,25 +31,25 @@ pub enum Stop {
     Enough,
 }
 
-impl Stop {
-    /// A fast way gives up, and leaves the position to a plainer one.
+impl WalkStop {
+    /// A fast method gives up, and leaves the position to a plainer one.
     pub const DOUBT: Self = Self::Enough;
 }
 
-impl From<Fault> for Stop {
+impl From<Fault> for WalkStop {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
 }
 
-impl From<Error> for Stop {
+impl From<Error> for WalkStop {
     fn from(error: Error) -> Self {
         Self::Failed(Box::new(error))
     }
 }
 
 /// What a `for` runs over.
-pub enum Turns {
+pub enum LoopTurns {
     Range {
         first: i64,
         count: u64,
@@ -62,7 +62,7 @@ pub enum Turns {
     },
 }
 
-impl Turns {
+impl LoopTurns {
     pub fn len(&self) -> u64 {
         match self {
             Self::Range { count, .. } => *count,
@@ -81,7 +81,7 @@ impl Turns {
     }
 }
 
-impl Source {
+impl LoopSource {
     /// The turns of a range or a list that is the same for every heap, unless they are more than
     /// `most`.
     pub fn fixed_turns(&self, slots: &[i64], most: u64) -> Option<Vec<i64>> {
@@ -101,12 +101,13 @@ impl Source {
 pub struct Walker {
     pub slots: Vec<i64>,
     /// The names of the loops under way, outermost first. After a stop, those that were.
-    running: Vec<Slot>,
-    /// The turns of all loops that were entered since the start.
-    turns: u64,
-    unchecked_turns: u64,
-    /// The most that one turn may cost.
-    work: u64,
+    running: Vec<NameSlot>,
+    turns_entered: u64,
+    /// The limit on those.
+    most_turns: u64,
+    turns_taken: u64,
+    turns_at_check: u64,
+    work_per_turn: u64,
     /// Where the named sets end.
     largest: u64,
     sets: Sets,
@@ -114,13 +115,15 @@ pub struct Walker {
 }
 
 impl Walker {
-    pub fn new(names: usize, work: u64) -> Self {
+    pub fn new(names: usize, work_per_turn: u64) -> Self {
         Self {
             slots: vec![0; names],
             running: Vec::new(),
-            turns: 0,
-            unchecked_turns: 0,
-            work,
+            turns_entered: 0,
+            most_turns: MOST_TURNS,
+            turns_taken: 0,
+            turns_at_check: 0,
+            work_per_turn,
             largest: 0,
             sets: Sets::default(),
             spare_lists: Vec::new(),
@@ -135,22 +138,39 @@ impl Walker {
     /// Starts afresh, with these values for the first names.
     #[inline]
     pub fn start(&mut self, coordinates: &[u64]) {
-        self.slots
-            .iter_mut()
-            .zip(coordinates)
-            .for_each(|(slot, &coordinate)| *slot = coordinate as i64);
+        for (slot, &coordinate) in self.slots.iter_mut().zip(coordinates) {
+            *slot = coordinate as i64;
+        }
         self.largest = coordinates.iter().copied().max().unwrap_or(0);
         self.running.clear();
-        self.turns = 0;
+        self.turns_entered = 0;
+        self.most_turns = MOST_TURNS;
+    }
+
+    /// Likewise, for a walk that is to be given up before the language's limit on turns.
+    pub fn start_within(&mut self, coordinates: &[u64], most_turns: u64) {
+        self.start(coordinates);
+        self.most_turns = most_turns.min(MOST_TURNS);
     }
 
     /// Calls `visit` for each turn of the clauses that passes their conditions.
+    #[inline(always)]
     pub fn each_turn(
         &mut self,
         clauses: &[Clause],
         budget: &Budget,
-        visit: &mut impl FnMut(&mut Self) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        visit: &mut impl FnMut(&mut Self) -> Walked,
+    ) -> Walked {
+        // Most parts have no clauses, and this spares them a call.
+        if clauses.is_empty() { visit(self) } else { self.run_clauses(clauses, budget, visit) }
+    }
+
+    fn run_clauses(
+        &mut self,
+        clauses: &[Clause],
+        budget: &Budget,
+        visit: &mut impl FnMut(&mut Self) -> Walked,
+    ) -> Walked {
         match clauses {
             [] => visit(self),
             [Clause::If(condition), inner @ ..] => match condition.value(&self.slots)? {
@@ -161,7 +181,7 @@ impl Walker {
                 let turns = self.enter(source, budget)?;
                 self.running.push(*slot);
                 for turn in 0..turns.len() {
-                    self.pass(1, budget)?;
+                    self.take_turns(1, budget)?;
                     self.slots[*slot] = turns.get(turn);
                     self.each_turn(inner, budget, visit)?;
                 }
@@ -174,104 +194,108 @@ impl Walker {
 
     /// The turns of a loop, which are counted against the limit before it starts.
     #[inline(always)]
-    pub fn enter(&mut self, source: &Source, budget: &Budget) -> Result<Turns, Stop> {
+    pub fn enter(&mut self, source: &LoopSource, budget: &Budget) -> Walked<LoopTurns> {
         let turns = match source {
-            Source::Range(first, last) => {
+            LoopSource::Range(first, last) => {
                 let first = first.value(&self.slots)?;
                 let last = last.value(&self.slots)?;
-                Turns::Range {
-                    first,
-                    count: if last < first { 0 } else { last.abs_diff(first).saturating_add(1) },
-                }
+                let count = if last < first { 0 } else { last.abs_diff(first).saturating_add(1) };
+                LoopTurns::Range { first, count }
             }
-            Source::List(items) => {
+            LoopSource::List(items) => {
                 let mut list = self.empty_list();
-                items
-                    .iter()
-                    .try_for_each(|item| item.value(&self.slots).map(|value| list.push(value)))?;
-                Turns::List(list)
+                for item in items {
+                    list.push(item.value(&self.slots)?);
+                }
+                LoopTurns::List(list)
             }
-            Source::Divisors(number) => {
+            LoopSource::Divisors(number) => {
                 let mut list = self.empty_list();
                 let number = number.value(&self.slots)?;
                 // Factoring costs about as much as this many turns.
-                self.pass(number.unsigned_abs().isqrt().isqrt(), budget)?;
+                self.take_turns(number.unsigned_abs().isqrt().isqrt(), budget)?;
                 divisors(number, &mut list);
-                Turns::List(list)
+                LoopTurns::List(list)
             }
-            Source::Digits(number) => {
+            LoopSource::Digits(number) => {
                 let mut list = self.empty_list();
                 digits(number.value(&self.slots)?, &mut list);
-                Turns::List(list)
+                LoopTurns::List(list)
             }
-            Source::Set(set) => self.members(*set, budget)?,
+            LoopSource::Set(set) => self.members(*set, budget)?,
         };
-        self.count(turns.len())?;
+        self.count_towards_limit(turns.len())?;
         Ok(turns)
     }
 
     /// Takes back the memory of a loop that has ended.
     #[inline]
-    pub fn leave(&mut self, turns: Turns) {
-        if let Turns::List(mut list) = turns {
+    fn leave(&mut self, turns: LoopTurns) {
+        if let LoopTurns::List(mut list) = turns {
             list.clear();
             self.spare_lists.push(list);
         }
     }
 
-    /// Counts turns against the limit.
+    /// Counts the turns of a loop that is about to start.
     #[inline]
-    pub fn count(&mut self, turns: u64) -> Result<(), Stop> {
-        self.turns = self.turns.saturating_add(turns);
-        match self.turns {
-            ..=MOST_TURNS => Ok(()),
-            turns => Err(Stop::Limit(format!(
-                "would bring its loops to {turns} turns, and the limit is 10^8"
-            ))),
+    pub fn count_towards_limit(&mut self, turns: u64) -> Walked {
+        let turns = self.turns_entered.saturating_add(turns);
+        self.turns_entered = turns;
+        if turns <= self.most_turns {
+            return Ok(());
         }
+        Err(WalkStop::Limit(format!(
+            "would bring its loops to {turns} turns, and the limit is 10^8"
+        )))
     }
 
     /// Notes work that was done, and now and then looks whether to go on.
     #[inline]
-    pub fn pass(&mut self, turns: u64, budget: &Budget) -> Result<(), Stop> {
-        self.unchecked_turns += turns;
-        if self.unchecked_turns * self.work >= WORK_A_CHECK {
-            self.unchecked_turns = 0;
+    pub fn take_turns(&mut self, turns: u64, budget: &Budget) -> Walked {
+        self.turns_taken += turns;
+        if (self.turns_taken - self.turns_at_check) * self.work_per_turn >= WORK_PER_CHECK {
+            self.turns_at_check = self.turns_taken;
             budget.check_stop()?;
         }
         Ok(())
     }
 
-    /// The most that one turn may cost.
-    pub fn work(&self) -> u64 {
-        self.work
+    /// The turns of all loops that were entered or refused since the start.
+    pub fn turns_entered(&self) -> u64 {
+        self.turns_entered
     }
 
-    /// How many turns may be taken between two calls of [`Self::pass`].
-    pub fn turns_at_once(&self) -> usize {
-        (WORK_AT_ONCE / self.work.max(1)).max(1) as usize
+    /// All that were ever noted by [`Self::take_turns`].
+    pub fn turns_taken(&self) -> u64 {
+        self.turns_taken
+    }
+
+    /// The most that one turn may cost.
+    pub fn work_per_turn(&self) -> u64 {
+        self.work_per_turn
     }
 
     fn empty_list(&mut self) -> Vec<i64> {
         self.spare_lists.pop().unwrap_or_default()
     }
 
-    fn members(&mut self, set: Named, budget: &Budget) -> Result<Turns, Stop> {
+    fn members(&mut self, set: Named, budget: &Budget) -> Walked<LoopTurns> {
         let largest = self.largest;
         if set.estimate(largest) > MOST_MEMBERS {
-            return Err(Stop::Limit(
+            return Err(WalkStop::Limit(
                 "runs over a set that has too many members up to there".into(),
             ));
         }
         let members = self.sets.members(set, largest, budget)?;
-        Ok(Turns::Set {
+        Ok(LoopTurns::Set {
             count: members.partition_point(|&member| member as u64 <= largest),
             members,
         })
     }
 
     /// The outcome of a walk that has stopped. `subject` starts the sentence of an error.
-    pub fn explain(&self, stop: Stop, subject: &str, names: &[String]) -> Result<()> {
+    pub fn explain(&self, stop: WalkStop, subject: &str, names: &[String]) -> Result<()> {
         let values: Vec<_> = self
             .running
             .iter()
@@ -280,11 +304,11 @@ impl Walker {
         let with =
             if values.is_empty() { String::new() } else { format!(" with {}", values.join(", ")) };
         match stop {
-            Stop::Fault(fault) => Err(Error::Invalid(format!("{subject}{with} {fault}"))),
-            Stop::Broken(law) => Err(Error::Invalid(format!("{subject}{with} {law}"))),
-            Stop::Limit(limit) => Err(Error::Limit(format!("{subject}{with} {limit}"))),
-            Stop::Failed(error) => Err(*error),
-            Stop::Enough => Ok(()),
+            WalkStop::Fault(fault) => Err(Error::Invalid(format!("{subject}{with} {fault}"))),
+            WalkStop::Broken(law) => Err(Error::Invalid(format!("{subject}{with} {law}"))),
+            WalkStop::Limit(limit) => Err(Error::Limit(format!("{subject}{with} {limit}"))),
+            WalkStop::Failed(error) => Err(*error),
+            WalkStop::Enough => Ok(()),
         }
     }
 }

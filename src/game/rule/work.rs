@@ -1,9 +1,9 @@
-//! A bound on what one turn of a rule may cost. It spaces the looks at the clock, so that a heavy
-//! rule stops in time.
+//! A bound on what one turn of a rule may cost. It spaces the chances to stop, so that a heavy
+//! rule stops in time, and tells the engine how much work there is to share.
 //!
 //! The unit is one plain operation, which is some nanoseconds.
 
-use super::syntax::{Binary, Clause, Expr, MoveKind, Source, Unary};
+use super::syntax::{Binary, Clause, Expr, KindOfMove, LoopSource, Unary};
 
 impl Expr {
     fn work(&self) -> u64 {
@@ -20,17 +20,16 @@ impl Expr {
 impl Clause {
     pub(super) fn work(&self) -> u64 {
         match self {
-            Self::If(expr) | Self::For(_, Source::Divisors(expr) | Source::Digits(expr)) => {
-                expr.work()
-            }
-            Self::For(_, Source::Range(first, last)) => first.work() + last.work(),
-            Self::For(_, Source::List(items)) => items.iter().map(Expr::work).sum(),
-            Self::For(_, Source::Set(_)) => 1,
+            Self::If(expr)
+            | Self::For(_, LoopSource::Divisors(expr) | LoopSource::Digits(expr)) => expr.work(),
+            Self::For(_, LoopSource::Range(first, last)) => first.work() + last.work(),
+            Self::For(_, LoopSource::List(items)) => items.iter().map(Expr::work).sum(),
+            Self::For(_, LoopSource::Set(_)) => 1,
         }
     }
 }
 
-impl MoveKind {
+impl KindOfMove {
     /// Of each of its expressions, once.
     pub(super) fn work(&self) -> u64 {
         let coordinates = self.parts.iter().flat_map(|part| &part.coordinates);

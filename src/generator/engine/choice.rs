@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::general::General;
 use super::reference::Reference;
-use super::rule::Race;
+use super::rule::RuleEngine;
 use super::splitting::Splitting;
 use super::subtraction::SubtractionEngine;
 use super::{Engine, Quantity, Tuning};
@@ -61,5 +61,5 @@ fn choose_for_rule(rule: &Arc<Rule>, tuning: &Tuning) -> Chosen {
     if let Some(twin) = rule.twin() {
         return choose(&twin, Quantity::Values, tuning);
     }
-    Chosen::plain(Race::new(rule, tuning.platform))
+    Chosen::plain(RuleEngine::new(rule, tuning))
 }

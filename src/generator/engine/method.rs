@@ -26,6 +26,16 @@ pub enum Method {
     FirstGaps,
     /// Other codes: a band that the repeating digits have filled is passed over.
     ClosedBands,
+    /// Rules: neighbouring positions go through the loops together.
+    Batches,
+    /// Rules: a linear loop of a single position is a pass over evenly spaced values.
+    Progressions,
+    /// Rules: a loop along a line is a look at that line's set of values.
+    Lines,
+    /// Rules: a run of a list of parts is worth the xor of two running xors.
+    RunningXors,
+    /// Rules: threads mark the moves of single heaps to heaps that are known.
+    EarlyPass,
 }
 
 /// Which methods are turned off, and which are forced. By default none.

@@ -20,7 +20,7 @@ pub use chunks::{Chunk, Chunks, Unsigned};
 pub use exceptions::exceptions;
 pub use job::{Job, SaveTimer, Task};
 pub use lattice::{Cube, Lattice};
-pub use oracle::{Oracle, PATIENCE};
+pub use oracle::Oracle;
 pub use period_report::{PeriodReport, PeriodSearch};
 pub use periods::FindPeriod;
 pub use source::{Read, Selection, Source, Wanted, collect};

@@ -12,7 +12,7 @@ use crate::generator::engine::{Quantity, Setup};
 use crate::generator::period::{Period, guess};
 
 /// How long a period is sought before a heap may be called out of reach.
-pub const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(2);
 /// A game gets this long even if the others of its sum have used up the time. Most periods take
 /// less.
 const LEAST_TIME: Duration = Duration::from_millis(100);

@@ -1,37 +1,43 @@
 //! The values of one game's positions, for playing.
 //!
-//! A code or a set is left to its oracle. A rule has two ways:
+//! A code or a set is left to its oracle. For a rule:
 //!
 //! ```text
-//! look for the positions that play can reach, and evaluate only those
-//! if they crowd a table that would hold them all:   compute that table, which is far faster for each position
-//!     if the rule fails somewhere in it:            go back to the positions that play can reach
-//! if they are too many for the time or the memory:  try the table all the same, or for heaps a pattern
+//! explore: look for the positions that play can reach, and evaluate only those
+//! if they crowd the table that would hold them:     compute the table, which is far faster
+//!     if that fails, perhaps where play never goes: explore all the same
+//! if they are too many for the time or the memory:  ask for the table, or for heaps a period
 //! ```
+//!
+//! Turns of loops are counted and not timed, so a run with the same limits takes the same path.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, Result};
-
 use crate::game::Position;
 use crate::generator::engine::{Exploring, Known, Reachable, TupleTable};
+use crate::generator::sequence::Oracle;
 
-use crate::generator::sequence::{Oracle, PATIENCE};
+// These are estimates, which no benchmark chose.
 
 /// A table is about this many times as fast for each position.
 const TABLE_ADVANTAGE: u64 = 64;
+/// Roughly the most that a machine explores, so a search that could end in time is not given up.
+const TURNS_PER_SECOND: f64 = 3e7;
+/// Keeping a position takes about as long as this many turns.
+const TURNS_PER_POSITION: u64 = 8;
+/// About a second. Once a position of the rule has reached too many, later ones get less.
+const PATIENT_TURNS: f64 = 1e7;
+const LATER_PATIENT_TURNS: f64 = 3e5;
 /// Later positions are smaller, and may be explored this many times as fast as the first.
 const LATER_SPEED_UP: f64 = 16.0;
-/// The patience that is left for a rule once one of its positions was found to reach too many.
-const LATER_PATIENCE: Duration = Duration::from_millis(50);
 
 pub struct Valuer {
     tables: Tables,
     /// Of a rule.
     reachable: Option<Reachable>,
-    /// How long positions are explored before their pace is judged.
-    patience: Duration,
+    /// How far positions are explored before the rest of the search is estimated.
+    patient_turns: f64,
 }
 
 /// The values of every position up to some size.
@@ -41,16 +47,19 @@ struct Tables {
     lattice: Option<TupleTable>,
 }
 
-/// Why exploring is broken off.
-enum Verdict {
+/// How exploring ended.
+enum Explored {
+    Solved,
     Crowded,
     TooSlow,
+    /// With the error that says how much memory it needs.
+    TooLarge(Error),
 }
 
 impl Valuer {
     pub fn new(oracle: Oracle) -> Self {
         let reachable = oracle.game().rule().map(Reachable::new);
-        Self { tables: Tables { oracle, lattice: None }, reachable, patience: PATIENCE }
+        Self { tables: Tables { oracle, lattice: None }, reachable, patient_turns: PATIENT_TURNS }
     }
 
     pub fn oracle(&self) -> &Oracle {
@@ -89,74 +98,76 @@ impl Valuer {
             return Ok(());
         }
         let crowd = self.tables.len_with(position) / TABLE_ADVANTAGE;
-        match self.explore(position, crowd, self.patience) {
-            Ok(ControlFlow::Continue(())) => Ok(()),
-            Ok(ControlFlow::Break(Verdict::Crowded)) => match self.tables.extend_to(position) {
-                Err(Error::Invalid(_) | Error::Memory { .. }) => {
-                    self.explore(position, u64::MAX, Duration::MAX).map(drop)
-                }
-                // The position that passes a limit may be one that play cannot reach.
-                Err(limit @ Error::Limit(_)) => {
-                    match self.explore(position, u64::MAX, self.patience) {
-                        Ok(ControlFlow::Break(_)) | Err(Error::Memory { .. }) => Err(limit),
-                        explored => explored.map(drop),
-                    }
-                }
-                extended => extended,
-            },
-            Ok(ControlFlow::Break(Verdict::TooSlow)) | Err(Error::Memory { .. }) => {
-                self.patience = LATER_PATIENCE;
+        match self.explore(position, crowd)? {
+            Explored::Solved => Ok(()),
+            Explored::Crowded => {
+                let extended = self.tables.extend_to(position);
+                extended.or_else(|error| self.do_without_table(position, error))
+            }
+            Explored::TooSlow | Explored::TooLarge(_) => {
+                self.patient_turns = LATER_PATIENT_TURNS;
                 self.tables.extend_to(position)
             }
-            Err(error) => Err(error),
         }
     }
 
-    /// Solves `from`, unless it reaches a `crowd` of positions, or after some `patience` is too
-    /// slow for the time.
-    fn explore(
-        &mut self,
-        from: Position,
-        crowd: u64,
-        patience: Duration,
-    ) -> Result<ControlFlow<Verdict>> {
-        let Some(reachable) = &mut self.reachable else { return Ok(ControlFlow::Continue(())) };
+    /// Explores after all, since the table may have failed at a position that play cannot reach.
+    fn do_without_table(&mut self, position: Position, table_error: Error) -> Result<()> {
+        let is_past_limit = match table_error {
+            Error::Limit(_) => true,
+            Error::Invalid(_) | Error::Memory { .. } => false,
+            _ => return Err(table_error),
+        };
+        match self.explore(position, u64::MAX)? {
+            Explored::Solved => Ok(()),
+            Explored::TooLarge(shortage) if !is_past_limit => Err(shortage),
+            Explored::Crowded | Explored::TooSlow | Explored::TooLarge(_) => Err(table_error),
+        }
+    }
+
+    /// Solves `from`, unless it reaches more than a `crowd` of positions or the limits allow.
+    fn explore(&mut self, from: Position, crowd: u64) -> Result<Explored> {
+        let Some(reachable) = &mut self.reachable else { return Ok(Explored::Solved) };
         // The grace after the time is for the moves of a position that was solved.
         let budget = self.tables.oracle.setup().budget.without_grace();
-        let started = Instant::now();
-        let patience =
-            if patience == Duration::MAX { patience } else { patience.min(budget.time_left() / 4) };
-        reachable.solve(from, &mut self.tables, &budget, |state| match started.elapsed() {
-            _ if state.found > crowd => ControlFlow::Break(Verdict::Crowded),
-            elapsed
-                if elapsed > patience && is_too_slow(from, &state, elapsed, budget.time_left()) =>
-            {
-                ControlFlow::Break(Verdict::TooSlow)
+        let allowed_turns = budget.time_left().as_secs_f64() * TURNS_PER_SECOND;
+        let patient_turns = self.patient_turns.min(allowed_turns / 16.0);
+        let go_on = |state: Exploring| {
+            let turns = (state.turns + TURNS_PER_POSITION * state.explored) as f64;
+            if state.found > crowd {
+                ControlFlow::Break(Explored::Crowded)
+            } else if turns > patient_turns && turns * growth(from, &state) > allowed_turns {
+                ControlFlow::Break(Explored::TooSlow)
+            } else {
+                ControlFlow::Continue(())
             }
-            _ => ControlFlow::Continue(()),
-        })
+        };
+        match reachable.solve(from, &mut self.tables, &budget, go_on) {
+            Ok(ControlFlow::Continue(())) => Ok(Explored::Solved),
+            Ok(ControlFlow::Break(explored)) => Ok(explored),
+            Err(shortage @ Error::Memory { .. }) => Ok(Explored::TooLarge(shortage)),
+            Err(error) => Err(error),
+        }
     }
 }
 
-/// Whether the time that is `left` will not do for the positions that wait, or to bring the heaps
-/// down to 0.
-fn is_too_slow(from: Position, state: &Exploring, elapsed: Duration, left: Duration) -> bool {
-    let times_as_long = left.as_secs_f64() / elapsed.as_secs_f64();
-    let outlasts = |done: u64, to_do: f64| done > 0 && done as f64 * times_as_long < to_do;
-    let heaps = from.heap().zip(state.next.heap());
-    outlasts(state.explored, state.waiting as f64 / LATER_SPEED_UP)
-        || heaps.is_some_and(|(from, next)| outlasts(from - next, next as f64))
+/// How many times its work so far a search is likely to take in all. It must explore the positions
+/// that wait, and bring the heaps down to 0. It has explored `from` at least.
+fn growth(from: Position, state: &Exploring) -> f64 {
+    let by_waiting = 1.0 + state.waiting as f64 / LATER_SPEED_UP / state.explored as f64;
+    match from.heap().zip(state.next.heap()) {
+        Some((from, next)) => by_waiting.max(from as f64 / (from - next) as f64),
+        None => by_waiting,
+    }
 }
 
 impl Tables {
     /// The far corner of a table that holds what this does, and `position`.
     fn corner_with(&self, mut position: Position) -> Position {
         let held = self.lattice.iter().flat_map(TupleTable::shape);
-        position
-            .coordinates_mut()
-            .iter_mut()
-            .zip(held)
-            .for_each(|(last, &len)| *last = (len as u64 - 1).max(*last));
+        for (last, &len) in position.coordinates_mut().iter_mut().zip(held) {
+            *last = (len as u64 - 1).max(*last);
+        }
         position
     }
 
@@ -202,6 +213,33 @@ impl Known for Tables {
                 Ok(value.expect(
                     "a position that was reached is in the table, if it was not solved by itself",
                 ))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::base::deadline::Deadline;
+    use crate::generator::sequence::Sequence;
+
+    #[test]
+    fn only_a_search_that_would_outlast_the_time_is_given_up() {
+        for (rule, heap, is_too_slow) in [
+            ("rule: n-1; n-2", 10u64.pow(18), true),
+            ("rule: n-1; n-2", 5000, false),
+            ("rule: n/k for k in 2..6", 10u64.pow(18), false),
+        ] {
+            let mut valuer = Valuer::new(Oracle::new(Sequence::new(&rule.parse().unwrap()), 1));
+            valuer.oracle_mut().set_deadline(Deadline::after(Duration::from_secs(3600)));
+            valuer.patient_turns = 100.0;
+            match valuer.explore(heap.into(), 100_000).unwrap() {
+                Explored::TooSlow => assert!(is_too_slow, "{rule} at {heap}"),
+                Explored::Solved => assert!(!is_too_slow, "{rule} at {heap}"),
+                Explored::Crowded | Explored::TooLarge(_) => panic!("{rule} at {heap} went on"),
             }
         }
     }

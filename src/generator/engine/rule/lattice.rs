@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
+use super::cells::Room;
+use super::strides::Strides;
+use super::wavefront::Wavefront;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::show::excerpt;
 use crate::base::values::Slice;
 use crate::game::{Game, Position, Rule};
-use crate::generator::engine::{Room, Setup, Strides, Wavefront};
+use crate::generator::engine::Setup;
 
 /// The Grundy values of a rule with coordinates, as an array with an axis for each.
 pub struct TupleTable {
     game: Game,
     shape: Vec<usize>,
     strides: Strides,
-    held: Held,
+    held: MemoryRoom,
     width: usize,
 }
 
@@ -35,7 +38,7 @@ impl TupleTable {
     }
 
     pub(crate) fn up_to(game: &Game, corner: Position, setup: &Setup) -> Result<Self> {
-        let mut held = Held::within(&setup.budget);
+        let mut held = MemoryRoom::within(&setup.budget);
         let width = Wavefront::new(Self::rule_of(game)?, corner, &mut held, setup)?.finish()?;
         Ok(Self::of(game, corner, held, width))
     }
@@ -45,7 +48,7 @@ impl TupleTable {
     pub(crate) fn in_time(game: &Game, last: u64, setup: &Setup) -> Result<(Self, u64)> {
         let corner = Self::corner(game, last)?;
         let setup = &Setup { budget: setup.budget.without_grace(), tuning: setup.tuning };
-        let mut held = Held::within(&setup.budget);
+        let mut held = MemoryRoom::within(&setup.budget);
         let mut wavefront = Wavefront::new(Self::rule_of(game)?, corner, &mut held, setup)?;
         while !wavefront.is_done() {
             match wavefront.next_wave() {
@@ -64,7 +67,7 @@ impl TupleTable {
         Ok((Self::of(game, corner, held, width), last_wave / game.dimensions() as u64))
     }
 
-    fn of(game: &Game, corner: Position, held: Held, width: usize) -> Self {
+    fn of(game: &Game, corner: Position, held: MemoryRoom, width: usize) -> Self {
         let shape = corner.coordinates().iter().map(|&last| last as usize + 1).collect();
         Self { game: game.clone(), shape, strides: Strides::up_to(corner), held, width }
     }
@@ -109,19 +112,19 @@ impl std::fmt::Debug for TupleTable {
 }
 
 /// Room in private memory.
-struct Held {
+struct MemoryRoom {
     words: Vec<u64>,
     len: usize,
     memory: u64,
 }
 
-impl Held {
+impl MemoryRoom {
     fn within(budget: &Budget) -> Self {
         Self { words: Vec::new(), len: 0, memory: budget.memory }
     }
 }
 
-impl Room for Held {
+impl Room for MemoryRoom {
     fn grow(&mut self, len: usize) -> Result<()> {
         // Values may take five eighths of the memory, as in a history.
         let needed = (len as u64).div_ceil(5) * 8;

@@ -7,7 +7,10 @@
 //! Nothing is read off the rule's text. A worker notices that a loop has run from the position next
 //! to its own to the edge of the table, and asks for the lines of that direction.
 
-use super::table::Strides;
+use std::ops::Range;
+
+use super::ramp::Ramp;
+use super::strides::Strides;
 use crate::base::budget::Budget;
 use crate::game::Position;
 use crate::game::rule::MOST_COORDINATES;
@@ -16,18 +19,17 @@ use crate::game::rule::MOST_COORDINATES;
 const MOST_DIRECTIONS: usize = 16;
 
 /// What one step along a line takes off each coordinate. It is not all zeros.
-pub type Step = [u64; MOST_COORDINATES];
+pub type LineStep = [u64; MOST_COORDINATES];
 /// A bit for each of the open directions.
 pub type Directions = u32;
 /// The bits of consecutive values, which are joined at once.
-pub type Group = [u64; 4];
-pub const GROUP_VALUES: usize = 8 * size_of::<Group>();
+type SetChunk = [u64; 4];
+const VALUES_PER_CHUNK: usize = 8 * size_of::<SetChunk>();
 
 pub struct Lines {
     corner: Position,
     directions: Vec<Direction>,
-    /// In each line's set.
-    groups: usize,
+    chunks_per_set: usize,
     /// Whether the sets outgrew the memory, and were given up.
     is_closed: bool,
 }
@@ -35,15 +37,15 @@ pub struct Lines {
 /// A line is known by its *foot*, the position from which no step is left. A foot lies near the
 /// face of some axis.
 struct Direction {
-    step: Step,
+    step: LineStep,
     /// For each axis, the number of its first line, and how the feet near its face are numbered.
     faces: [(usize, Strides); MOST_COORDINATES],
     lines: usize,
-    sets: Vec<Group>,
+    sets: Vec<SetChunk>,
 }
 
 impl Direction {
-    fn new(step: Step, corner: Position) -> Self {
+    fn new(step: LineStep, corner: Position) -> Self {
         let mut faces = [(0, Strides::OF_HEAPS); MOST_COORDINATES];
         let mut lines = 0;
         for axis in (0..corner.coordinates().len()).filter(|&axis| step[axis] > 0) {
@@ -72,23 +74,33 @@ impl Direction {
         }
         let (steps_left, axis) = nearest;
         let (first_line, strides) = &self.faces[axis];
-        let foot = position
-            .coordinates()
-            .iter()
-            .zip(&self.step)
-            .map(|(coordinate, step)| coordinate - steps_left * step);
-        first_line
-            + foot
-                .zip(&strides.0)
-                .map(|(coordinate, stride)| coordinate as usize * stride)
-                .sum::<usize>()
+        let mut line = *first_line;
+        for (axis, coordinate) in position.coordinates().iter().enumerate() {
+            let foot = coordinate - steps_left * self.step[axis];
+            line += foot as usize * strides.0[axis];
+        }
+        line
+    }
+
+    /// Gives each set more chunks. False if the system refuses the memory.
+    fn widen(&mut self, old_chunks: usize, chunks: usize) -> bool {
+        let mut sets = Vec::new();
+        if sets.try_reserve_exact(self.lines * chunks).is_err() {
+            return false;
+        }
+        sets.resize(self.lines * chunks, SetChunk::default());
+        for (new, old) in sets.chunks_mut(chunks).zip(self.sets.chunks(old_chunks)) {
+            new[..old_chunks].copy_from_slice(old);
+        }
+        self.sets = sets;
+        true
     }
 }
 
 impl Lines {
     /// For the positions up to `corner`, with no direction open.
     pub fn new(corner: Position) -> Self {
-        Self { corner, directions: Vec::new(), groups: 1, is_closed: false }
+        Self { corner, directions: Vec::new(), chunks_per_set: 1, is_closed: false }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -97,7 +109,7 @@ impl Lines {
 
     /// The bit of the direction with this step, if it is open.
     #[inline]
-    pub fn find(&self, step: &Step) -> Option<Directions> {
+    pub fn find(&self, step: &LineStep) -> Option<Directions> {
         // Word by word, since a vector load of words that were just stored has to wait for them.
         let is_same = |direction: &Direction| {
             direction.step.iter().zip(step).all(|(own, other)| own == other)
@@ -105,18 +117,15 @@ impl Lines {
         self.directions.iter().position(is_same).map(|place| 1 << place)
     }
 
-    pub fn may_open(&self) -> bool {
-        !self.is_closed && self.directions.len() < MOST_DIRECTIONS
-    }
-
     /// Opens a direction, if it is new and there is room. If so, every value so far must be added
     /// again.
-    pub fn open(&mut self, step: Step, budget: &Budget) -> bool {
-        if !self.may_open() || self.find(&step).is_some() {
+    pub fn open(&mut self, step: LineStep, budget: &Budget) -> bool {
+        let is_full = self.is_closed || self.directions.len() == MOST_DIRECTIONS;
+        if is_full || self.find(&step).is_some() {
             return false;
         }
         self.directions.push(Direction::new(step, self.corner));
-        self.resize(self.groups, budget);
+        self.resize(self.chunks_per_set, budget);
         !self.is_closed
     }
 
@@ -124,43 +133,29 @@ impl Lines {
     #[inline]
     pub fn add(&mut self, position: &Position, value: u64, budget: &Budget) {
         let value = value as usize;
-        let group = value / GROUP_VALUES;
-        if group >= self.groups {
-            self.resize((group + 1).max(self.groups + self.groups / 2), budget);
+        let chunk = value / VALUES_PER_CHUNK;
+        if chunk >= self.chunks_per_set {
+            self.resize((chunk + 1).max(self.chunks_per_set + self.chunks_per_set / 2), budget);
         }
         for direction in &mut self.directions {
-            let place = direction.line_of(position) * self.groups + group;
-            direction.sets[place][value % GROUP_VALUES / 64] |= 1 << (value % 64);
+            let place = direction.line_of(position) * self.chunks_per_set + chunk;
+            direction.sets[place][value % VALUES_PER_CHUNK / 64] |= 1 << (value % 64);
         }
     }
 
-    /// Gives each set this many groups, or else closes every direction.
-    fn resize(&mut self, groups: usize, budget: &Budget) {
-        let lines = self.directions.iter().map(|direction| direction.lines as u64).sum::<u64>();
+    /// Gives each set this many chunks, or else closes every direction.
+    fn resize(&mut self, chunks: usize, budget: &Budget) {
+        let lines: u64 = self.directions.iter().map(|direction| direction.lines as u64).sum();
         // The old sets of one direction are held beside the new.
-        let old =
-            self.directions.iter().map(|direction| direction.sets.len() as u64).max().unwrap_or(0);
-        let bytes = lines
-            .saturating_mul(groups as u64)
-            .saturating_add(old)
-            .saturating_mul(size_of::<Group>() as u64);
-        self.is_closed |= !budget.has_scratch(bytes);
-        for direction in &mut self.directions {
-            let mut sets = Vec::new();
-            self.is_closed =
-                self.is_closed || sets.try_reserve_exact(direction.lines * groups).is_err();
-            if self.is_closed {
-                break;
-            }
-            sets.resize(direction.lines * groups, Group::default());
-            let copies = sets.chunks_mut(groups).zip(direction.sets.chunks(self.groups));
-            copies.for_each(|(new, old)| new[..old.len()].copy_from_slice(old));
-            direction.sets = sets;
-        }
-        self.groups = groups;
-        if self.is_closed {
+        let old = self.directions.iter().map(|direction| direction.sets.len() as u64).max();
+        let all_chunks = lines.saturating_mul(chunks as u64).saturating_add(old.unwrap_or(0));
+        let has_room = budget.has_scratch(all_chunks.saturating_mul(size_of::<SetChunk>() as u64));
+        let widen = |direction: &mut Direction| direction.widen(self.chunks_per_set, chunks);
+        if !has_room || !self.directions.iter_mut().all(widen) {
+            self.is_closed = true;
             self.directions.clear();
         }
+        self.chunks_per_set = chunks;
     }
 
     /// The least value that is not `marked`, and that no earlier position has on these lines
@@ -172,24 +167,24 @@ impl Lines {
         directions: Directions,
         marked: impl Fn(usize) -> bool,
     ) -> usize {
-        let mut sets: [&[Group]; MOST_DIRECTIONS] = Default::default();
+        let mut sets: [&[SetChunk]; MOST_DIRECTIONS] = Default::default();
         let mut count = 0;
-        for (_, direction) in
-            self.directions.iter().enumerate().filter(|(place, _)| directions >> place & 1 == 1)
-        {
-            sets[count] =
-                &direction.sets[direction.line_of(position) * self.groups..][..self.groups];
-            count += 1;
+        let chunks = self.chunks_per_set;
+        for (bit, direction) in self.directions.iter().enumerate() {
+            if directions >> bit & 1 == 1 {
+                sets[count] = &direction.sets[direction.line_of(position) * chunks..][..chunks];
+                count += 1;
+            }
         }
-        for group in 0..self.groups {
-            let joined = sets[..count].iter().fold(Group::default(), |joined, set| {
-                std::array::from_fn(|word| joined[word] | set[group][word])
+        for chunk in 0..chunks {
+            let joined = sets[..count].iter().fold(SetChunk::default(), |joined, set| {
+                std::array::from_fn(|word| joined[word] | set[chunk][word])
             });
             for (word, present) in joined.into_iter().enumerate() {
                 let mut missing = !present;
                 while missing != 0 {
                     let value =
-                        group * GROUP_VALUES + word * 64 + missing.trailing_zeros() as usize;
+                        chunk * VALUES_PER_CHUNK + word * 64 + missing.trailing_zeros() as usize;
                     if !marked(value) {
                         return value;
                     }
@@ -197,10 +192,36 @@ impl Lines {
                 }
             }
         }
-        let mut value = self.groups * GROUP_VALUES;
+        let mut value = chunks * VALUES_PER_CHUNK;
         while marked(value) {
             value += 1;
         }
         value
     }
+}
+
+/// The step of the line through `from`, if some `moves` go to just its earlier positions. `ramps`
+/// are the coordinates of what they leave.
+#[inline]
+pub fn step_of_line(ramps: &[Ramp], moves: &Range<i64>, from: &Position) -> Option<LineStep> {
+    let leaves_one_part = ramps.len() == from.coordinates().len();
+    if !leaves_one_part {
+        return None;
+    }
+    let (first, last) = (moves.start, moves.end - 1);
+    let moves_away = ramps.iter().all(|ramp| ramp.step <= 0);
+    let (nearest, farthest) = if moves_away { (first, last) } else { (last, first) };
+    let count = moves.end - moves.start;
+    let mut step = LineStep::default();
+    let mut reaches_edge = false;
+    for ((ramp, &from), step) in ramps.iter().zip(from.coordinates()).zip(&mut step) {
+        let size = ramp.step.abs();
+        let after_steps = |steps: i64| from as i64 - steps * size;
+        if ramp.at(nearest) != after_steps(1) || ramp.at(farthest) != after_steps(count) {
+            return None;
+        }
+        reaches_edge |= ramp.at(farthest) < size;
+        *step = size as u64;
+    }
+    reaches_edge.then_some(step)
 }

@@ -1,116 +1,40 @@
-//! How the innermost loop of a kind of move can be run, worked out once.
+//! What is worked out once for a rule: which methods can run it.
 
-use super::linear::Linear;
-use crate::game::rule::syntax::{Clause, Expr, MoveKind, Part, Slot, Source};
+use std::sync::Arc;
 
-pub struct KindPlan {
-    pub parts: Vec<PartPlan>,
-    pub loops: Loops,
-    /// Whether a part stands in brackets, with loops of its own.
-    pub has_lists: bool,
-    pub stretch: Option<Stretch>,
+use super::batch::BatchPlan;
+use super::single::LinearLoop;
+use super::tuning::{BATCH_LANES, WORK_PER_BATCH_TURN};
+use crate::game::Rule;
+use crate::game::rule::{Sets, Walker};
+use crate::generator::engine::{Method, Tuning};
+
+pub struct RulePlan {
+    pub rule: Arc<Rule>,
+    /// The innermost loop of each kind of move, if it is linear.
+    pub loops: Vec<Option<LinearLoop>>,
+    pub batches: Option<BatchPlan>,
+    /// The most positions in a batch.
+    pub batch_len: usize,
+    sets: Sets,
 }
 
-/// A list that is all that a move leaves, and of which the innermost loop only moves the ends.
-pub struct Stretch {
-    /// The first and the last of the list's range, which are linear in the variable of that loop.
-    pub ends: [Linear; 2],
-    /// They are linear in the list's own variable.
-    pub coordinates: Vec<Linear>,
-}
-
-pub struct PartPlan {
-    pub coordinates: Vec<Expr>,
-    pub loops: Loops,
-}
-
-/// Clauses, cut before their last `for`.
-pub struct Loops {
-    pub outer: Vec<Clause>,
-    pub innermost: Option<Innermost>,
-}
-
-pub struct Innermost {
-    pub variable: Slot,
-    pub source: Source,
-    /// To be tested in turn.
-    pub conditions: Vec<Expr>,
-    /// One for each of the first conditions, for as long as they are linear. It is negative where
-    /// that fails.
-    pub margins: Vec<Linear>,
-    /// The coordinates of each part in turn, if they and all the conditions are linear.
-    pub coordinates: Option<Vec<Linear>>,
-}
-
-impl KindPlan {
-    pub fn new(kind: &MoveKind) -> Self {
-        let plan_part = |part: &Part| PartPlan {
-            coordinates: part.coordinates.clone(),
-            loops: Loops::new(&part.clauses, std::slice::from_ref(part)),
-        };
-        let loops = Loops::new(&kind.clauses, &kind.parts);
+impl RulePlan {
+    pub fn new(rule: &Arc<Rule>, tuning: &Tuning) -> Self {
+        let allows = |method| !tuning.by_definition && tuning.methods.allows(method);
+        let linear_loop = |kind| LinearLoop::new(kind).filter(|linear| allows(linear.method()));
+        let lanes_in_time = (WORK_PER_BATCH_TURN / rule.work).max(1) as usize;
         Self {
-            stretch: loops
-                .innermost
-                .as_ref()
-                .and_then(|innermost| Stretch::new(&kind.parts, innermost)),
-            parts: kind.parts.iter().map(plan_part).collect(),
-            loops,
-            has_lists: kind.parts.iter().any(|part| !part.clauses.is_empty()),
+            rule: Arc::clone(rule),
+            loops: rule.kinds.iter().map(linear_loop).collect(),
+            batches: BatchPlan::new(rule).filter(|_| allows(Method::Batches)),
+            batch_len: tuning.threshold(BATCH_LANES, 7).min(lanes_in_time),
+            sets: Sets::default(),
         }
     }
-}
 
-impl Stretch {
-    fn new(parts: &[Part], innermost: &Innermost) -> Option<Self> {
-        let [Part { coordinates, clauses }] = parts else { return None };
-        let [Clause::For(own_variable, Source::Range(first, last))] = &clauses[..] else {
-            return None;
-        };
-        let linear = |expr: &Expr| {
-            Linear::new(expr, *own_variable).filter(|_| !expr.mentions(innermost.variable))
-        };
-        (innermost.margins.len() == innermost.conditions.len()).then_some(())?;
-        Some(Self {
-            ends: [Linear::new(first, innermost.variable)?, Linear::new(last, innermost.variable)?],
-            coordinates: coordinates.iter().map(linear).collect::<Option<_>>()?,
-        })
-    }
-}
-
-impl Loops {
-    /// Of `clauses` whose turns leave these `parts`.
-    fn new(clauses: &[Clause], parts: &[Part]) -> Self {
-        let place =
-            clauses.iter().rposition(|clause| clause.name().is_some()).unwrap_or(clauses.len());
-        let (outer, inner) = clauses.split_at(place);
-        let innermost = match inner {
-            [Clause::For(variable, source), tests @ ..] => {
-                Some(Innermost::new(*variable, source, tests, parts))
-            }
-            _ => None,
-        };
-        Self { outer: outer.into(), innermost }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.outer.is_empty() && self.innermost.is_none()
-    }
-}
-
-impl Innermost {
-    fn new(variable: Slot, source: &Source, tests: &[Clause], parts: &[Part]) -> Self {
-        let conjuncts = |test: &Clause| {
-            if let Clause::If(condition) = test { condition.conjuncts() } else { Vec::new() }
-        };
-        let conditions: Vec<Expr> = tests.iter().flat_map(conjuncts).collect();
-        // A later condition must not spare an earlier one a turn in which that is a fault.
-        let margins: Vec<_> =
-            conditions.iter().map_while(|test| Linear::of_condition(test, variable)).collect();
-        let coordinates =
-            parts.iter().flat_map(|part| &part.coordinates).map(|expr| Linear::new(expr, variable));
-        let coordinates =
-            coordinates.collect::<Option<_>>().filter(|_| margins.len() == conditions.len());
-        Self { variable, source: source.clone(), conditions, margins, coordinates }
+    /// All of a plan's walkers share the lists of the named sets.
+    pub fn walker(&self) -> Walker {
+        Walker::new(self.rule.names.len(), self.rule.work).sharing(&self.sets)
     }
 }

@@ -4,7 +4,8 @@
 //! recurse:
 //!
 //! ```text
-//! take the last position that is waiting, and let the new parts of its moves wait, until none is left
+//! until no position waits:
+//!     take the last that does, and let the new parts of its moves wait
 //! then evaluate the positions in the opposite order
 //! ```
 
@@ -20,7 +21,7 @@ use crate::game::{Evaluator, Position, Rule};
 use crate::generator::engine::Mex;
 
 /// A position's room in a hash table and two lists, all of which double as they grow.
-const BYTES_A_POSITION: u64 = 256;
+const BYTES_PER_POSITION: u64 = 256;
 
 /// Values that are known by other means, such as a table.
 pub trait Known {
@@ -37,6 +38,8 @@ pub struct Exploring {
     /// Of this search, the positions whose moves were listed, and those that wait for that.
     pub explored: u64,
     pub waiting: u64,
+    /// The turns of the loops that this search has run.
+    pub turns: u64,
     /// The last that is still waiting.
     pub next: Position,
 }
@@ -98,11 +101,13 @@ impl Reachable {
         let mut found: HashSet<Position> = HashSet::from([from]);
         let mut waiting = BinaryHeap::from([from]);
         let mut descending = Vec::new();
+        let turns_before = evaluator.turns_taken();
         while let Some(next) = waiting.pop() {
             let state = Exploring {
                 found: (values.len() + found.len()) as u64,
                 explored: descending.len() as u64,
                 waiting: waiting.len() as u64,
+                turns: evaluator.turns_taken() - turns_before,
                 next,
             };
             if let ControlFlow::Break(reason) = go_on(state) {
@@ -114,7 +119,7 @@ impl Reachable {
                     !known.has(part) && !values.contains_key(*part) && found.insert(**part)
                 };
                 waiting.extend(parts.iter().filter(is_new));
-                let bytes = BYTES_A_POSITION * (values.len() + found.len()) as u64;
+                let bytes = BYTES_PER_POSITION * (values.len() + found.len()) as u64;
                 budget
                     .check_scratch(bytes, "holding the positions that play can reach")
                     .map(ControlFlow::Continue)

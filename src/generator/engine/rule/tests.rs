@@ -1,18 +1,16 @@
-//! The fast ways against the plain evaluator, on random rules.
+//! The fast methods against the plain evaluator, on random rules.
 
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
-use super::columns::Columns;
-use super::gang::GangsOfHeaps;
-use super::heaps::Heaps;
+use super::RuleEngine;
+use super::batch::{ColumnStack, Lanes, Numbers};
+use super::counts::TurnCounts;
 use super::kernel::{
     Progression, apply_to_column, apply_to_columns, apply_with_number, mark_progressions,
-    xor_progression,
 };
-use super::lanes::Lanes;
-use super::numbers::Numbers;
+use super::plan::RulePlan;
 use crate::base::error::Result;
 use crate::base::values::Values;
 use crate::game::rule::syntax::{BINARY, Binary, UNARY};
@@ -20,7 +18,7 @@ use crate::game::rule::tests::random_expression;
 use crate::game::{Game, Position};
 use crate::generator::engine::tests::{check, game, setup};
 use crate::generator::engine::{
-    Computation, History, Known, Quantity, Reachable, Setup, TupleTable,
+    Computation, Engine, History, Known, Method, Quantity, Reachable, Setup, TupleTable,
 };
 use crate::generator::vector::Platform;
 
@@ -99,12 +97,30 @@ fn plain_setup() -> Setup {
     plain
 }
 
+/// The methods are mostly left to the engine. Otherwise batches are forced or turned off.
 fn random_setup(rng: &mut Rng) -> Setup {
-    setup(
+    let mut setup = setup(
         rng.choice(Platform::all()).unwrap(),
         [1, 2, 3][rng.usize(..3)],
         [1 << 10, 1 << 10, 1 << 20][rng.usize(..3)],
-    )
+    );
+    match rng.u32(..4) {
+        0 => setup.tuning.methods.force(Method::Batches),
+        1 => setup.tuning.methods.turn_off(Method::Batches),
+        _ => {}
+    }
+    if rng.bool() {
+        setup.tuning.methods.force(Method::EarlyPass);
+    }
+    setup
+}
+
+/// The engine once it has computed `len` heaps or met a fault, and the values.
+fn run_engine(game: &Game, len: u64, setup: &Setup) -> (RuleEngine, Vec<u64>) {
+    let mut engine = RuleEngine::new(game.rule().unwrap(), &setup.tuning);
+    let mut history = History::new(setup);
+    while history.len() < len && engine.step(&mut history, setup, len).is_ok() {}
+    (engine, history.tail().iter().collect())
 }
 
 /// The values up to the first error, and its message.
@@ -169,10 +185,9 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
     check("rule: n-k for k in 1..62; n/2, n/3", 1500, &mut rng);
 }
 
-/// A race would hide a gang that always had doubts, or that erred only after the other orders had
-/// taken over.
+/// Single heaps would hide batches that always had doubts.
 #[test]
-fn gangs_alone_have_the_plain_values_and_doubt_only_a_fault() {
+fn batches_alone_have_the_plain_values_and_doubt_only_a_fault() {
     let mut rng = Rng::with_seed(10);
     let mut sound = 0;
     let large_values = [
@@ -185,26 +200,17 @@ fn gangs_alone_have_the_plain_values_and_doubt_only_a_fault() {
             Some(rule) => (game(&format!("rule: {rule}")), 1300),
             None => (random_rule(&mut rng, 1), rng.u64(2..300)),
         };
-        let setup = random_setup(&mut rng);
-        let Some(mut gangs) = GangsOfHeaps::new(game.rule().unwrap(), setup.tuning.platform) else {
+        let mut setup = random_setup(&mut rng);
+        setup.tuning.methods = Default::default();
+        setup.tuning.methods.force(Method::Batches);
+        if RulePlan::new(game.rule().unwrap(), &setup.tuning).batches.is_none() {
             continue;
-        };
-        let mut history = History::new(&setup);
-        while history.len() < len && gangs.add(rng.usize(1..3), &mut history, &setup, len).unwrap()
-        {
         }
+        let (engine, values) = run_engine(&game, len, &setup);
         let (expected, error) = heaps(&game, len, &plain_setup());
-        assert!(
-            history.tail().iter().eq(expected.into_iter().take(history.len() as usize)),
-            "{game} with {setup:?}"
-        );
-        assert!(error.is_none() || history.len() < len, "{game} with {setup:?}");
-        sound += u32::from(history.len() == len);
-        // In a full gang, too many moves may wait.
-        assert!(
-            error.is_some() || history.len() == len || !setup.tuning.tiny_thresholds,
-            "{game} with {setup:?}"
-        );
+        assert!(values == expected, "{game} with {setup:?}");
+        assert_eq!(engine.has_doubted_a_batch(), error.is_some(), "{game} with {setup:?}");
+        sound += u32::from(error.is_none());
     }
     assert!(sound > 150, "{sound}");
 }
@@ -212,19 +218,57 @@ fn gangs_alone_have_the_plain_values_and_doubt_only_a_fault() {
 /// Else a run with a time limit would end with no heap, and the fault of an early heap would be
 /// long in coming.
 #[test]
-fn a_gang_declines_a_long_loop_of_costly_turns() {
-    let setup = setup(Platform::fastest(), 1, 1 << 20);
-    for (condition, is_taken) in [("n > 3", true), ("is_prime(n)", false)] {
+fn a_batch_declines_a_long_loop_of_costly_turns() {
+    let mut setup = setup(Platform::fastest(), 1, 1 << 20);
+    setup.tuning.methods.force(Method::Batches);
+    for (condition, is_declined) in [("n > 3", false), ("is_prime(n)", true)] {
         let game = game(&format!("rule: 0 for k in 1..50000 if {condition}"));
-        let mut gangs = GangsOfHeaps::new(game.rule().unwrap(), setup.tuning.platform).unwrap();
-        let mut history = History::new(&setup);
-        history.push(0).unwrap();
-        assert_eq!(gangs.add(1, &mut history, &setup, 9).unwrap(), is_taken, "{game}");
+        assert_eq!(run_engine(&game, 9, &setup).0.has_doubted_a_batch(), is_declined, "{game}");
     }
 }
 
 #[test]
-fn random_stretches_have_the_plain_values_and_errors() {
+fn an_early_pass_and_a_late_one_mark_every_move() {
+    let mut rng = Rng::with_seed(14);
+    for rule in [
+        "n-2*b, n-b for b in 1..n/2",
+        "k, n-k-2 for k in 0..n if k != 0; k, n-k-1 for k in 3..n",
+        "n-k, 1 for k in 1..n/2; n/3",
+        "k, 2 for k in n/2..n-1; [] for k in 1..n%2",
+        "n-1, k for k in 0..n/9; [n-i for i in 1..k] for k in 1..5",
+        "n-k, 1 for k in 1..9; n-1/(n-400) if n > 399",
+    ] {
+        let game = game(&format!("rule: {rule}"));
+        let expected = heaps(&game, 600, &plain_setup());
+        for least_held in [1 << 10, 1 << 20] {
+            let mut setup = setup(rng.choice(Platform::all()).unwrap(), 3, least_held);
+            setup.tuning.methods.turn_off(Method::Batches);
+            setup.tuning.methods.force(Method::EarlyPass);
+            assert!(heaps(&game, 600, &setup) == expected, "{game} with {setup:?}");
+        }
+    }
+}
+
+#[test]
+fn the_turns_of_the_loops_choose_the_method() {
+    let Setup { budget, tuning } = setup(Platform::fastest(), 2, 1 << 20);
+    for (rule, heap, in_batches, has_early_pass) in [
+        ("n-2*b, n-b for b in 1..n/2", 100, true, false),
+        ("n-2*b, n-b for b in 1..n/2", 1000, false, false),
+        ("n-2*b, n-b for b in 1..n/2", 100_000, false, true),
+        ("n-k for k in 1..n%9", 100_000, true, false),
+        ("n-k, 1 for k in 1..n; n/k for k in 2..n", 100_000, true, false),
+        ("n-k for k in 1..n if gcd(n, k) == 1", 100_000, true, false),
+    ] {
+        let plan = RulePlan::new(game(&format!("rule: {rule}")).rule().unwrap(), &tuning);
+        let counts = TurnCounts::sample(&plan, [heap.into()].into_iter(), &budget);
+        let chosen = (counts.favour_batches(&tuning), counts.favour_early_pass(256, &tuning));
+        assert_eq!(chosen, (in_batches, has_early_pass), "{rule} at {heap}");
+    }
+}
+
+#[test]
+fn random_sliding_lists_have_the_plain_values_and_errors() {
     let mut rng = Rng::with_seed(11);
     let mut sound = 0;
     for round in 0..600 {
@@ -256,7 +300,7 @@ fn random_stretches_have_the_plain_values_and_errors() {
 }
 
 #[test]
-fn long_rows_in_gangs_have_the_plain_values() {
+fn long_rows_in_batches_have_the_plain_values() {
     let setup = setup(Platform::fastest(), 2, 1 << 20);
     for rule in [
         "(x, b), (a-x, b) for x in 2..a/2; (a, y), (a, b-y) for y in 2..b/2",
@@ -323,7 +367,7 @@ fn lines_that_outgrow_the_memory_are_given_up() {
 }
 
 #[test]
-fn a_set_outgrows_the_memory_at_one_heap_in_every_order() {
+fn a_set_outgrows_the_memory_at_one_heap_with_every_method() {
     let mut rng = Rng::with_seed(13);
     for round in 0..40 {
         let game =
@@ -350,7 +394,7 @@ fn a_set_outgrows_the_memory_at_one_heap_in_every_order() {
 #[test]
 fn an_expression_with_a_guarded_fault_keeps_one_column() {
     let game = game("rule: n*n + (n*n + (n != 3 and 12/(n-3)))");
-    let mut columns = Columns::new(1, Platform::fastest());
+    let mut columns = ColumnStack::new(1, Platform::fastest());
     columns.names[0] = Numbers::counting(0).unwrap();
     let numbers = columns
         .evaluate(&game.rule().unwrap().kinds[0].parts[0].coordinates[0], Lanes::first(5))
@@ -363,12 +407,8 @@ fn an_expression_with_a_guarded_fault_keeps_one_column() {
 fn a_loop_along_a_line_opens_its_set() {
     let rule = game("rule: n-k for k in 1..n; n/2, n/2");
     let setup = setup(Platform::fastest(), 1, 1 << 20);
-    let mut engine = Heaps::new(rule.rule().unwrap(), setup.tuning.platform);
-    let mut history = History::new(&setup);
-    while history.len() < 300 {
-        engine.add_block(false, &mut history, &setup, 300).unwrap();
-    }
-    assert!(engine.has_lines() && history.tail().iter().eq(0..300));
+    let (engine, values) = run_engine(&rule, 1000, &setup);
+    assert!(engine.has_lines() && values.into_iter().eq(0..1000));
 }
 
 struct Nothing;
@@ -502,16 +542,15 @@ fn progressions_are_read_as_a_plain_loop_reads_them() {
         };
         let parts: Vec<_> = (0..1 + count % 3).map(&mut part).collect();
         let mut expected = vec![0; bound as usize];
-        for turn in 0..count {
+        let moves = [0, rng.usize(..count)][rng.usize(..2)]..count;
+        for turn in moves.clone() {
             expected[parts.iter().fold(0, |sum, part| sum ^ values.get(part.skip(turn).start))
                 as usize] = 1;
         }
-        let xor = (0..count).fold(0, |sum, turn| sum ^ values.get(parts[0].skip(turn).start));
         for platform in Platform::all() {
             let mut marks = vec![0; bound as usize];
-            mark_progressions(platform, values, &parts, count, &mut marks);
+            mark_progressions(platform, values, &parts, moves.clone(), &mut marks);
             assert!(marks == expected, "{count} of {parts:?} on {platform:?}");
-            assert_eq!(xor_progression(platform, values, parts[0], count), xor);
         }
     }
 }

@@ -10,15 +10,13 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::game::rule::syntax::{Binary, Unary};
+use crate::generator::engine::rule::tuning::GCD_LANES;
 use crate::generator::vector::{Platform, kernel};
 
 const LARGEST_FLOAT: u64 = 1 << 50;
 /// Floats near this are 1 apart. So adding it rounds a number to a whole one, which then stands in
 /// the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64;
-/// Pairs that go through Euclid's algorithm together. They are enough to hide how long a division
-/// takes.
-const TOGETHER: usize = 32;
 
 /// Applies `operator` to each pair, in place of `left`, and returns a bound on the absolute value
 /// of the results. `bounds` are such for the operands. With `None` nothing was done: a result might
@@ -77,8 +75,8 @@ fn apply<S: Simd>(_: S, operator: Binary, left: &mut [i64], right: &[i64]) -> bo
             each(left, right, |x, y| whole(float(x) - quotient(float(x), float(y)) * float(y)))
         }
         Binary::Gcd => left
-            .chunks_mut(TOGETHER)
-            .zip(right.chunks(TOGETHER))
+            .chunks_mut(GCD_LANES)
+            .zip(right.chunks(GCD_LANES))
             .for_each(|(left, right)| gcds(left, right)),
         Binary::ShiftLeft | Binary::ShiftRight | Binary::Power => return false,
     }
@@ -194,14 +192,14 @@ fn quotient(x: f64, y: f64) -> f64 {
 #[inline(always)]
 fn gcds(left: &mut [i64], right: &[i64]) {
     #[inline(always)]
-    fn reduce(numbers: &mut [f64; TOGETHER], divisors: &[f64; TOGETHER]) {
+    fn reduce(numbers: &mut [f64; GCD_LANES], divisors: &[f64; GCD_LANES]) {
         for (x, &y) in numbers.iter_mut().zip(divisors) {
             // Any quotient will do for a divisor of 0.
             *x = (*x - nearest(*x / if y < 1.0 { 1.0 } else { y }) * y).abs();
         }
     }
-    let mut xs = [0.0; TOGETHER];
-    let mut ys = [0.0; TOGETHER];
+    let mut xs = [0.0; GCD_LANES];
+    let mut ys = [0.0; GCD_LANES];
     xs.iter_mut().zip(&*left).for_each(|(x, &number)| *x = float(number).abs());
     ys.iter_mut().zip(right).for_each(|(y, &number)| *y = float(number).abs());
     while xs.iter().zip(&ys).fold(0, |any, (x, y)| any | (x * y).to_bits()) != 0 {
@@ -262,31 +260,4 @@ pub fn fill_ramp(platform: Platform, numbers: &mut [i64], first: i64, step: i64)
         }
     }
     kernel!(platform, simd => fill(simd, numbers, first, step))
-}
-
-/// Moves `places` along an axis of a table by their `coordinates`, and ors those into `signs`. A
-/// place becomes negative, and stays so, if its coordinate is not from 0 to `most`.
-pub fn add_coordinates(
-    platform: Platform,
-    coordinates: &[i64],
-    [most, stride]: [u64; 2],
-    places: &mut [i64],
-    signs: &mut [i64],
-) {
-    #[simd]
-    fn add<S: Simd>(
-        _: S,
-        coordinates: &[i64],
-        most: u64,
-        stride: i64,
-        places: &mut [i64],
-        signs: &mut [i64],
-    ) {
-        for ((place, sign), &coordinate) in places.iter_mut().zip(signs).zip(coordinates) {
-            *sign |= coordinate;
-            let moved = place.wrapping_add(coordinate.wrapping_mul(stride));
-            *place = if coordinate as u64 > most { i64::MIN } else { moved };
-        }
-    }
-    kernel!(platform, simd => add(simd, coordinates, most, stride as i64, places, signs))
 }

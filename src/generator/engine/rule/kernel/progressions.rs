@@ -1,14 +1,14 @@
 //! The options of moves whose parts lie evenly spaced in a table. These are plain loops, which the
 //! compiler turns into vector code where the parts lie one or two apart.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::base::values::{Slice, Value, each_width};
+use crate::generator::engine::rule::tuning::MOVES_PER_MARKING;
 use crate::generator::vector::{Platform, kernel};
-
-/// Moves whose values are worked out before any is marked.
-const BATCH: usize = 512;
 
 /// Places in a table.
 #[derive(Clone, Copy, Debug)]
@@ -30,16 +30,18 @@ impl Progression {
     }
 }
 
-/// Sets the mark of each of `count` options, which is the xor of the next value of each of the
+/// Sets the mark of each of the `moves`. Its option is the xor of one value of each of the
 /// `parts`. The number of `marks` is a power of two above every value.
 pub fn mark_progressions(
     platform: Platform,
     values: Slice,
     parts: &[Progression],
-    count: usize,
+    moves: Range<usize>,
     marks: &mut [u8],
 ) {
-    each_width!(Slice, values, values => kernel!(platform, simd => mark_all(simd, values, parts, count, marks)))
+    each_width!(Slice, values, values => {
+        kernel!(platform, simd => mark_all(simd, values, parts, moves, marks))
+    })
 }
 
 #[simd]
@@ -47,21 +49,23 @@ fn mark_all<S: Simd, T: Value>(
     _: S,
     values: &[T],
     parts: &[Progression],
-    count: usize,
+    moves: Range<usize>,
     marks: &mut [u8],
 ) {
     debug_assert!(marks.len().is_power_of_two());
+    let count = moves.len();
     // The order of the options does not matter, and a step of 2 has vector code where one of -2 has
     // none.
     let goes_backwards =
         parts.iter().any(|part| part.step == -2) || parts.iter().all(|part| part.step <= 0);
     let mut small_options = 0;
-    let mut sums = [T::truncated(0); BATCH];
-    for done in (0..count).step_by(BATCH) {
-        let sums = &mut sums[..BATCH.min(count - done)];
+    let mut sums = [T::truncated(0); MOVES_PER_MARKING];
+    for done in (0..count).step_by(MOVES_PER_MARKING) {
+        let sums = &mut sums[..MOVES_PER_MARKING.min(count - done)];
         sums.fill(T::truncated(0));
         for part in parts {
-            let part = if goes_backwards { part.reversed(count) } else { *part };
+            let part = part.skip(moves.start);
+            let part = if goes_backwards { part.reversed(count) } else { part };
             add_part(sums, values, part.skip(done));
         }
         // A shift and an or can be done a vector at a time, and a store cannot.
@@ -127,25 +131,4 @@ fn add_part<T: Value>(sums: &mut [T], values: &[T], part: Progression) {
         }
         _ => add(sums, |place| values[part.skip(place).start]),
     }
-}
-
-/// The xor of the first `count` values of a progression, of which there is at least one.
-pub fn xor_progression(
-    platform: Platform,
-    values: Slice,
-    places: Progression,
-    count: usize,
-) -> u64 {
-    #[simd]
-    fn xor_all<S: Simd, T: Value>(_: S, values: &[T], places: Progression, count: usize) -> u64 {
-        let last = places.skip(count - 1).start;
-        let span = &values[places.start.min(last)..=places.start.max(last)];
-        let xor = |sum: T, &value: &T| sum ^ value;
-        match places.step.unsigned_abs() {
-            0 => span[..count % 2].iter().fold(T::truncated(0), xor).into(),
-            1 => span.iter().fold(T::truncated(0), xor).into(),
-            step => span.iter().step_by(step).fold(T::truncated(0), xor).into(),
-        }
-    }
-    each_width!(Slice, values, values => kernel!(platform, simd => xor_all(simd, values, places, count)))
 }

@@ -1,27 +1,24 @@
-//! The options of one move in each lane of a gang of positions. These are plain loops, which the
+//! The options of one move in each lane of a batch of positions. These are plain loops, which the
 //! compiler turns into vector code.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::base::values::{Slice, Value, each_width};
+use crate::generator::engine::rule::tuning::{BATCH_LANES, MOST_WORDS_BY_PASSES};
 use crate::generator::vector::{Platform, kernel};
 
-/// The most lanes. A few columns of this many numbers stay in the first-level cache.
-pub const GANG: usize = 256;
 /// Set in the sum of a lane that lacks the move.
 pub const NO_OPTION: u32 = 1 << 31;
-/// Up to this many words of each set, a vector pass over each beats a store for each lane.
-const MOST_PASSES: usize = 4;
 
 /// One word of each lane's set of values. The padding keeps the words of one lane from crowding a
 /// set of the cache.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct SetWords(pub [u64; GANG + 8]);
+pub struct SetWords(pub [u64; BATCH_LANES + 8]);
 
 impl SetWords {
-    pub const EMPTY: Self = Self([0; GANG + 8]);
+    pub const EMPTY: Self = Self([0; BATCH_LANES + 8]);
 }
 
 /// Sets each of `sums` to `sum`, or to [`NO_OPTION`] where `busy` is 0.
@@ -45,7 +42,9 @@ pub fn xor_run(platform: Platform, values: Slice, first: usize, sums: &mut [u32]
     fn xor_values<S: Simd, T: Value>(_: S, values: &[T], sums: &mut [u32]) {
         sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum ^= value.into() as u32);
     }
-    each_width!(Slice, values, values => kernel!(platform, simd => xor_values(simd, &values[first..], sums)))
+    each_width!(Slice, values, values => {
+        kernel!(platform, simd => xor_values(simd, &values[first..], sums))
+    })
 }
 
 /// Xors the value at each of `places` into `sums`, where there is one. `late` gets the others: 1
@@ -75,7 +74,9 @@ pub fn look_up_places(
             *late = (place.max(last).wrapping_sub(last)) as u16;
         }
     }
-    each_width!(Slice, values, values => kernel!(platform, simd => look_up(simd, values, places, sums, late)))
+    each_width!(Slice, values, values => {
+        kernel!(platform, simd => look_up(simd, values, places, sums, late))
+    })
 }
 
 /// Adds each of `sums` to the set of its lane, from `first_lane` on. One that is past the `sets` is
@@ -83,7 +84,7 @@ pub fn look_up_places(
 pub fn mark_lanes(platform: Platform, sums: &[u32], first_lane: usize, sets: &mut [SetWords]) {
     #[simd]
     fn mark<S: Simd>(_: S, sums: &[u32], first_lane: usize, sets: &mut [SetWords]) {
-        if sets.len() <= MOST_PASSES {
+        if sets.len() <= MOST_WORDS_BY_PASSES {
             for (words, first_value) in sets.iter_mut().zip((0..).step_by(64)) {
                 for (word, &sum) in words.0[first_lane..].iter_mut().zip(sums) {
                     let bit = u64::from(sum).wrapping_sub(first_value);
@@ -93,7 +94,7 @@ pub fn mark_lanes(platform: Platform, sums: &[u32], first_lane: usize, sets: &mu
         } else {
             for (lane, &sum) in (first_lane..).zip(sums) {
                 if let Some(words) = sets.get_mut(sum as usize / 64) {
-                    words.0[lane % GANG] |= 1 << (sum % 64);
+                    words.0[lane % BATCH_LANES] |= 1 << (sum % 64);
                 }
             }
         }

@@ -1,78 +1,13 @@
-//! The lanes that are *busy*, since they have passed the conditions so far. The others are *idle*.
+//! Conditions, which leave some lanes idle.
 
-use std::ops::Range;
-
-use super::columns::Columns;
-use super::kernel::{column_extremes, count_nonzero};
-use super::linear::Ramp;
+use super::columns::ColumnStack;
+use super::lanes::Lanes;
 use super::numbers::{Form, Numbers};
 use crate::game::rule::syntax::{Binary, Expr};
+use crate::generator::engine::rule::kernel::count_nonzero;
+use crate::generator::engine::rule::ramp::Ramp;
 
-/// The first and the last of them are busy, so what holds of a ramp in the busy lanes holds in
-/// those between.
-#[derive(Clone, Copy, Debug)]
-pub struct Lanes {
-    start: u16,
-    end: u16,
-    /// The place of a column that is 0 in the idle lanes, if there may be any.
-    filter: Option<u16>,
-}
-
-impl Lanes {
-    pub const NONE: Self = Self::first(0);
-
-    pub const fn first(count: usize) -> Self {
-        Self { start: 0, end: count as u16, filter: None }
-    }
-
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start.into()..self.end.into()
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.start >= self.end
-    }
-
-    #[inline]
-    pub fn has_gaps(self) -> bool {
-        self.filter.is_some()
-    }
-
-    /// The numbers in the first lane and in the last.
-    #[inline]
-    pub fn ends_of(self, ramp: Ramp) -> [i64; 2] {
-        [ramp.at(self.start.into()), ramp.at(i64::from(self.end) - 1)]
-    }
-}
-
-impl Columns {
-    #[inline]
-    pub fn is_busy(&self, lanes: Lanes, lane: usize) -> bool {
-        lanes.filter.is_none_or(|place| self.column(place.into())[lane] != 0)
-    }
-
-    /// A number for each lane of the range, which is 0 in the idle ones.
-    #[inline]
-    pub fn gaps(&self, lanes: Lanes) -> Option<&[i64]> {
-        lanes.filter.map(|place| &self.column(place.into())[lanes.range()])
-    }
-
-    /// The least and the largest number in the busy lanes, of which there is one at least.
-    #[inline(always)]
-    pub fn extremes(&self, numbers: Numbers, lanes: Lanes) -> [i64; 2] {
-        match numbers.form() {
-            Form::Ramp(ramp) => {
-                let [first, last] = lanes.ends_of(ramp);
-                [first.min(last), first.max(last)]
-            }
-            Form::Column { place, .. } => {
-                column_extremes(self.platform, &self.column(place)[lanes.range()], self.gaps(lanes))
-            }
-        }
-    }
-
+impl ColumnStack {
     /// Those of the `lanes` in which `condition` holds. `None` if it is a fault in any.
     pub fn keep_if(&mut self, condition: &Expr, lanes: Lanes) -> Option<Lanes> {
         let height = self.height;
@@ -84,12 +19,8 @@ impl Columns {
                     self.height = height;
                     return self.keep_natural(Numbers::ramp(margin), lanes);
                 }
-                self.combine(
-                    if gap == 0 { Binary::AtMost } else { Binary::Less },
-                    small,
-                    large,
-                    lanes,
-                )?
+                let comparison = if gap == 0 { Binary::AtMost } else { Binary::Less };
+                self.combine(comparison, small, large, lanes)?
             }
             None => self.evaluate(condition, lanes)?,
         };
@@ -100,7 +31,7 @@ impl Columns {
     /// Those of the `lanes` whose number is not negative.
     #[inline(always)]
     pub fn keep_natural(&mut self, numbers: Numbers, lanes: Lanes) -> Option<Lanes> {
-        if lanes.is_empty() || self.extremes(numbers, lanes)[0] >= 0 {
+        if lanes.is_empty() || self.least(numbers, lanes) >= 0 {
             Some(lanes)
         } else {
             self.drop_negative(numbers, lanes)
@@ -111,10 +42,8 @@ impl Columns {
         match numbers.form() {
             Form::Ramp(ramp) => {
                 let kept = ramp.keep_natural(lanes.start.into()..lanes.end.into());
-                Some(self.trimmed(
-                    Lanes { start: kept.start as u16, end: kept.end as u16, ..lanes },
-                    |_| true,
-                ))
+                let kept = Lanes { start: kept.start as u16, end: kept.end as u16, ..lanes };
+                Some(self.trimmed(kept, |_| true))
             }
             Form::Column { .. } => {
                 let is_natural =
@@ -142,7 +71,8 @@ impl Columns {
             return Some(Lanes::NONE);
         }
         let kept = self.trimmed(Lanes { filter: Some(place as u16), ..lanes }, |_| true);
-        Some(Lanes { filter: kept.filter.filter(|_| busy < kept.range().len()), ..kept })
+        let has_gaps = busy < kept.range().len();
+        Some(if has_gaps { kept } else { Lanes { filter: None, ..kept } })
     }
 
     /// The `lanes` from the first to the last that is busy and `is_wanted`.

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroI64;
 
-use super::linear::Ramp;
+use crate::generator::engine::rule::ramp::Ramp;
 
 #[derive(Clone, Copy)]
 pub enum Form {

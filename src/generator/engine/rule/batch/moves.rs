@@ -1,15 +1,16 @@
-//! One move of a gang: the lanes in which it exists, and where its parts lie in the table.
+//! One move of a batch: the lanes in which it exists, and where its parts lie in the table.
 
-use super::{GangKind, GangWalk};
+use super::lanes::Lanes;
+use super::numbers::Numbers;
+use super::plan::BatchKind;
+use super::walk::BatchWalk;
 use crate::game::rule::syntax::Binary;
-use crate::generator::engine::rule::lanes::Lanes;
-use crate::generator::engine::rule::linear::Ramp;
-use crate::generator::engine::rule::numbers::Numbers;
+use crate::generator::engine::rule::ramp::Ramp;
 
-impl GangWalk<'_> {
+impl BatchWalk<'_> {
     /// Adds the move of the current turn. `None` if it may be a fault.
     #[inline]
-    pub(super) fn add_move(&mut self, kind: &GangKind, lanes: Lanes) -> Option<()> {
+    pub(super) fn add_move(&mut self, kind: &BatchKind, lanes: Lanes) -> Option<()> {
         let mut existing = lanes;
         self.coordinates.clear();
         for part in &kind.parts {
@@ -37,35 +38,35 @@ impl GangWalk<'_> {
     /// is negative.
     #[inline]
     fn places_of(&mut self, part: usize, lanes: Lanes) -> Option<Numbers> {
-        let from = self.gang.first.coordinates();
+        let from = self.batch.first.coordinates();
         let axis = from.len() - 1;
         let coordinates = &self.coordinates[part * from.len()..][..from.len()];
         let columns = &mut *self.columns;
         let mut places = coordinates[axis];
-        // On heaps this is part of being smaller.
+        // The last coordinate must not grow. On heaps that follows from the places, below.
         if axis > 0 {
             let shrinkage =
                 columns.combine(Binary::Subtract, columns.names[axis], places, lanes)?;
-            (columns.extremes(shrinkage, lanes)[0] >= 0).then_some(())?;
+            if columns.least(shrinkage, lanes) < 0 {
+                return None;
+            }
         }
         for ((&coordinate, &most), &stride) in
             coordinates[..axis].iter().zip(from).zip(&self.table.strides.0)
         {
-            (columns.extremes(coordinate, lanes)[1] <= most as i64).then_some(())?;
-            let offsets = columns.combine(
-                Binary::Multiply,
-                coordinate,
-                Numbers::fixed(stride as i64),
-                lanes,
-            )?;
+            if columns.largest(coordinate, lanes) > most as i64 {
+                return None;
+            }
+            let stride = Numbers::fixed(stride as i64);
+            let offsets = columns.combine(Binary::Multiply, coordinate, stride, lanes)?;
             places = columns.combine(Binary::Add, places, offsets, lanes)?;
         }
-        // Most parts lie before the whole gang.
-        if columns.extremes(places, lanes)[1] < self.first_place as i64 {
+        // Most parts lie before the whole batch.
+        if columns.largest(places, lanes) < self.first_place as i64 {
             return Some(places);
         }
         let own_places = Numbers::ramp(Ramp { start: self.first_place as i64, step: 1 });
         let distances = columns.combine(Binary::Subtract, own_places, places, lanes)?;
-        (columns.extremes(distances, lanes)[0] > 0).then_some(places)
+        (columns.least(distances, lanes) > 0).then_some(places)
     }
 }

@@ -1,27 +1,29 @@
 //! Expressions evaluated in hundreds of *lanes* at a time. Walking the tree then costs next to
 //! nothing.
 //!
-//! A lane is a turn of a loop, or a position. Numbers that are evenly spaced across the lanes stay
+//! Numbers that are evenly spaced across the lanes stay
 //! a ramp, which costs no more than one number. Any others are a column, with a bound. While that
 //! rules out an overflow, an operation is a vector loop without checks.
 //!
 //! Columns lie on a stack. Whoever has evaluated something cuts the stack back when done with it.
 
-use std::ops::Range;
-
-use super::kernel::{
-    GANG, apply_to_column, apply_to_columns, apply_with_number, column_bound, fill_ramp,
-};
 use super::lanes::Lanes;
 use super::numbers::{Form, Numbers};
 use crate::game::rule::syntax::{Binary, Expr, Unary};
+use crate::generator::engine::rule::kernel::{
+    apply_to_column, apply_to_columns, apply_with_number, column_bound, column_extremes, fill_ramp,
+};
+use crate::generator::engine::rule::tuning::BATCH_LANES;
 use crate::generator::vector::Platform;
+
+/// Each link adds some columns, so a longer chain of comparisons is taken lane by lane.
+const MOST_LINKS_PER_CHAIN: usize = 8;
 
 /// No vector straddles two cache lines.
 #[repr(align(64))]
-struct Column([i64; GANG]);
+struct Column([i64; BATCH_LANES]);
 
-pub struct Columns {
+pub struct ColumnStack {
     pub platform: Platform,
     /// The value of each name.
     pub names: Vec<Numbers>,
@@ -32,13 +34,13 @@ pub struct Columns {
     stack: Vec<Box<Column>>,
 }
 
-impl Columns {
+impl ColumnStack {
     pub fn new(names: usize, platform: Platform) -> Self {
         Self { platform, names: vec![Numbers::fixed(0); names], height: 0, stack: Vec::new() }
     }
 
     #[inline]
-    pub fn column(&self, place: usize) -> &[i64; GANG] {
+    pub fn column(&self, place: usize) -> &[i64; BATCH_LANES] {
         &self.stack[place].0
     }
 
@@ -50,11 +52,39 @@ impl Columns {
         }
     }
 
-    /// A new column, which has these numbers in its first lanes.
-    pub fn push_list(&mut self, list: &[i64]) -> Numbers {
-        let place = self.push();
-        self.stack[place].0[..list.len()].copy_from_slice(list);
-        self.measured(place, 0..list.len())
+    #[inline]
+    pub fn is_busy(&self, lanes: Lanes, lane: usize) -> bool {
+        lanes.filter.is_none_or(|place| self.column(place.into())[lane] != 0)
+    }
+
+    /// A number for each lane of the range, which is 0 in the idle ones.
+    #[inline]
+    pub fn gaps(&self, lanes: Lanes) -> Option<&[i64]> {
+        lanes.filter.map(|place| &self.column(place.into())[lanes.range()])
+    }
+
+    /// The least and the largest number in the busy lanes, of which there is one at least.
+    #[inline(always)]
+    pub fn extremes(&self, numbers: Numbers, lanes: Lanes) -> [i64; 2] {
+        match numbers.form() {
+            Form::Ramp(ramp) => {
+                let [first, last] = lanes.ends_of(ramp);
+                [first.min(last), first.max(last)]
+            }
+            Form::Column { place, .. } => {
+                column_extremes(self.platform, &self.column(place)[lanes.range()], self.gaps(lanes))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn least(&self, numbers: Numbers, lanes: Lanes) -> i64 {
+        self.extremes(numbers, lanes)[0]
+    }
+
+    #[inline(always)]
+    pub fn largest(&self, numbers: Numbers, lanes: Lanes) -> i64 {
+        self.extremes(numbers, lanes)[1]
     }
 
     /// The place of a column that has these numbers.
@@ -110,8 +140,9 @@ impl Columns {
 
     #[inline(never)]
     fn chain(&mut self, first: &Expr, links: &[(Binary, Expr)], lanes: Lanes) -> Option<Numbers> {
-        // Each link adds some columns, so a long chain is taken lane by lane.
-        (links.len() <= 8).then_some(())?;
+        if links.len() > MOST_LINKS_PER_CHAIN {
+            return None;
+        }
         let mut all_hold = Numbers::fixed(1);
         let mut left = self.eagerly(first, lanes)?;
         for (comparison, operand) in links {
@@ -236,16 +267,13 @@ impl Columns {
             self.stack[place].0[lane] =
                 if self.is_busy(lanes, lane) { number_in(self, lane)? } else { 0 };
         }
-        Some(self.measured(place, lanes.range()))
-    }
-
-    fn measured(&self, place: usize, lanes: Range<usize>) -> Numbers {
-        Numbers::column(place, column_bound(self.platform, &self.column(place)[lanes]))
+        let bound = column_bound(self.platform, &self.column(place)[lanes.range()]);
+        Some(Numbers::column(place, bound))
     }
 
     fn push(&mut self) -> usize {
         if self.height == self.stack.len() {
-            self.stack.push(Box::new(Column([0; GANG])));
+            self.stack.push(Box::new(Column([0; BATCH_LANES])));
         }
         self.height += 1;
         self.height - 1

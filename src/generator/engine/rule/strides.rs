@@ -1,7 +1,5 @@
-//! The values that a rule's moves look up.
+//! Where a position lies in a table.
 
-use super::lines::Lines;
-use crate::base::values::Slice;
 use crate::game::Position;
 use crate::game::rule::MOST_COORDINATES;
 
@@ -31,28 +29,5 @@ impl Strides {
             .zip(&self.0)
             .map(|(&coordinate, stride)| coordinate as usize * stride)
             .sum()
-    }
-}
-
-/// Of tuples it holds every position below those that are being evaluated. Of heaps it may lack the
-/// latest.
-#[derive(Clone, Copy)]
-pub struct Table<'a> {
-    pub values: Slice<'a>,
-    pub strides: Strides,
-    pub largest: u64,
-    pub lines: &'a Lines,
-}
-
-impl Table<'_> {
-    /// A power of two above every value, and so above every xor of values.
-    #[inline]
-    pub fn bound(&self) -> usize {
-        (self.largest as usize + 1).next_power_of_two()
-    }
-
-    #[inline]
-    pub fn value(&self, position: &Position) -> u64 {
-        self.values.get(self.strides.index(position.coordinates()))
     }
 }

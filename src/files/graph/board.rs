@@ -119,6 +119,10 @@ impl<'a> BoardBuilder<'a> {
         self.budget.check_stop()
     }
 
+    pub(super) fn positions(&self) -> usize {
+        self.names.len()
+    }
+
     pub(super) fn moves(&self) -> usize {
         self.targets.len()
     }

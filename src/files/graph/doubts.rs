@@ -72,17 +72,23 @@ pub struct Doubts {
 
 impl Doubts {
     #[inline]
+    pub fn has_room(&self, doubt: Doubt) -> bool {
+        self.kept[doubt as usize].len() < MOST_KEPT
+    }
+
     pub fn note(&mut self, line: Line, doubt: Doubt, text: &str) {
-        let kept = &mut self.kept[doubt as usize];
-        if kept.len() < MOST_KEPT && text.len() <= MOST_KEPT_BYTES {
-            kept.push((line.number, doubt, text.into()));
+        if self.has_room(doubt) && text.len() <= MOST_KEPT_BYTES {
+            self.kept[doubt as usize].push((line.number, doubt, text.into()));
         }
     }
 
     /// Notes a name that a move leaves, or else one that a move is from or that has its own line.
     #[inline]
     pub fn note_name(&mut self, line: Line, name: &str, is_target: bool) {
-        if name.bytes().all(|byte| byte.is_ascii_digit()) {
+        // Most names are like `12` or `p12`.
+        if name.ends_with(|c: char| c.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        {
             return;
         }
         if !is_target {

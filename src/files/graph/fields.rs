@@ -21,11 +21,6 @@ impl<'a> Field<'a> {
     #[inline]
     pub fn name(self) -> Result<Cow<'a, str>> {
         match self.0.strip_prefix('"').map(|rest| rest.strip_suffix('"')) {
-            None if !self.0.is_empty()
-                && self.0.bytes().all(|byte| byte.is_ascii_alphanumeric()) =>
-            {
-                Ok(self.0.into())
-            }
             None => check_bare(self.0).map(|()| self.0.into()),
             Some(Some(inner)) if !inner.replace("\"\"", "").contains('"') => {
                 Ok(inner.replace("\"\"", "\"").into())
@@ -129,15 +124,23 @@ pub fn split_at_arrow(text: &str) -> Result<Option<(Field<'_>, &str)>> {
     if from.ends_with(" <") {
         invalid!("a move goes one way");
     }
-    let has_other_hyphen = from.contains('-') || sum.contains('-') || before.len() > from.len() + 1;
-    if from.len() < before.len() && !from.ends_with(char::is_whitespace) && has_other_hyphen {
+    let has_other_hyphen =
+        || from.contains('-') || sum.contains('-') || before.len() > from.len() + 1;
+    if from.len() < before.len() && !from.ends_with(char::is_whitespace) && has_other_hyphen() {
         invalid!("a hyphen may belong to the name or to the arrow; put spaces around `->`");
     }
     Ok(Some((Field(from.trim()), sum)))
 }
 
 /// Refuses a name without quotes that belongs to another notation.
+#[inline]
 fn check_bare(name: &str) -> Result<()> {
+    if name.is_empty() || name.ends_with([',', ';']) {
+        invalid!("a name is missing, or ends with a separator and needs quotes");
+    }
+    if !name.bytes().any(|byte| matches!(byte, b'.' | b'{' | b'}' | b'=' | b'/' | b'#')) {
+        return Ok(());
+    }
     let is_call = name.ends_with(')') && regex!(r"^[A-Za-z_]\w*\.\w+\(").is_match(name);
     let is_dictionary = name.starts_with('{') && name.contains(':');
     if is_call || is_dictionary || matches!(name, "{" | "}" | "=") {
@@ -148,9 +151,6 @@ fn check_bare(name: &str) -> Result<()> {
     }
     if name.starts_with('#') || name.contains(" #") {
         invalid!("this # may start a comment, or a name; add a space, or quote the name");
-    }
-    if name.is_empty() || name.ends_with([',', ';']) {
-        invalid!("a name is missing, or ends with a separator and needs quotes");
     }
     Ok(())
 }

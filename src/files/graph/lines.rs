@@ -31,6 +31,7 @@ pub fn read(
         contest: Contest::new(reading.header.is_none()),
         arrow_naming: arrows.map(|(from, _)| marks_in(from.0)).reduce(|all, marks| all & marks),
         separator: None,
+        trusts_quotes: !top.has_header || !reading.adjacency,
     };
     if let Some((header, columns)) = &top.table {
         reader.add_table(input, header, *columns)?;
@@ -80,15 +81,18 @@ struct MoveReader<'a, 'b> {
     arrow_naming: Option<u16>,
     /// That of the first move which has one other than spaces.
     separator: Option<char>,
+    /// Whether a name in quotes is beyond doubt. A spreadsheet quotes a cell that lists options.
+    trusts_quotes: bool,
 }
 
 impl MoveReader<'_, '_> {
     #[inline]
     fn position(&mut self, line: Line, field: Field, is_target: bool) -> Result<Id> {
-        if !field.is_quoted() {
-            self.doubts.note_name(line, field.0, is_target);
+        let name = field.name()?;
+        if !field.is_quoted() || !self.trusts_quotes {
+            self.doubts.note_name(line, &name, is_target);
         }
-        self.board.position(&field.name()?)
+        self.board.position(&name)
     }
 
     /// Adds a position, and a move to each of its `options`.
@@ -117,7 +121,7 @@ impl MoveReader<'_, '_> {
             Some((from, separator, to)) => {
                 return self.add_fields(line, &[Field(from), Field(to)], separator);
             }
-            None if line.is_blank() => return check_comment(line.raw.trim()),
+            None if line.is_blank() => return check_comment(line.raw.trim(), self.board),
             None => {}
         }
         let text = line.content();
@@ -142,15 +146,21 @@ impl MoveReader<'_, '_> {
         let may_be_labelled = |name: &str| {
             name.starts_with(|c: char| !"\"([{".contains(c))
                 && name.contains([' ', '\t', '.', '[', ':'])
+                && !name.contains('+')
         };
         let source = self.position(line, from, false)?;
-        let mut parts = Vec::new();
-        for part in split_outside(sum, |c| c == '+').filter(|_| !sum.is_empty()) {
-            parts.push(self.position(line, part, true)?);
-            if let Some(name) = [from.0, part.0].into_iter().find(|name| may_be_labelled(name)) {
-                self.doubts.note(line, Doubt::Label, name);
-            }
+        if self.doubts.has_room(Doubt::Label)
+            && let Some(name) = [from.0, sum].into_iter().find(|name| may_be_labelled(name))
+        {
+            self.doubts.note(line, Doubt::Label, name);
         }
+        if !sum.is_empty() && !sum.contains('+') {
+            let target = self.position(line, Field(sum), true)?;
+            return self.board.add_move(source, &[target]);
+        }
+        let parts = split_outside(sum, |c| c == '+').filter(|_| !sum.is_empty());
+        let parts =
+            parts.map(|part| self.position(line, part, true)).collect::<Result<Vec<_>>>()?;
         self.board.add_move(source, &parts)
     }
 
@@ -176,7 +186,7 @@ impl MoveReader<'_, '_> {
             [from, to] if !from.0.ends_with(':') => {
                 self.contest.note(line.number, from.0, Some(to.0));
                 self.separator = self.separator.or((separator != ' ').then_some(separator));
-                if is_bare && separator != '\t' {
+                if is_bare && separator != '\t' && self.doubts.has_room(Doubt::Pair) {
                     self.doubts.note(line, Doubt::Pair, line.content());
                 }
             }
@@ -209,6 +219,9 @@ impl MoveReader<'_, '_> {
         };
         if names.iter().any(is_in_sum) {
             invalid!("this + may make a sum, which a list of options cannot hold");
+        }
+        if matches!(names[..], [_, Field("|" | "&" | "or"), _, ..]) && label.is_some() {
+            invalid!("only commas or spaces separate options");
         }
         names.splice(..0, label);
         let Some((&from, options)) = names.split_first() else { invalid!("a name is missing") };
@@ -244,8 +257,15 @@ impl MoveReader<'_, '_> {
 }
 
 /// `#1 -> #2` and `#.# ..#` are likelier moves than comments.
-fn check_comment(text: &str) -> Result<()> {
-    if regex!(r"^#+[^#\s,;][^\s,;]*(\s*->\s*|[\s,;]+)[^\s,;]*#[^\s,;]*$").is_match(text) {
+fn check_comment(text: &str, board: &BoardBuilder) -> Result<()> {
+    // That format lists each position as a number and a label, and then has this line.
+    let moves = board.moves();
+    if text == "#" && moves > 1 && board.positions() == 2 * moves && board.has("1") {
+        invalid!("the Trivial Graph Format is not read; keep only the moves below this line");
+    }
+    if text.starts_with('#')
+        && regex!(r"^#+[^#\s,;][^\s,;]*(\s*->\s*|[\s,;]+)[^\s,;]*#[^\s,;]*$").is_match(text)
+    {
         invalid!("this # may start a comment, or a name; add a space, or quote the name");
     }
     Ok(())

@@ -58,7 +58,7 @@ pub fn refuse_table(lines: &[Line], start: usize, meaning: Meaning) -> Result<()
     let rows: Vec<Vec<u64>> = lines[start..].iter().map_while(row).collect();
     let width = rows.first().map_or(0, Vec::len);
     let full = rows.iter().take_while(|row| row.len() == width).count();
-    if width < 2 || full < 2 || full + 1 < rows.len() || is_wrapped(&lines[start..]) {
+    if width < 2 || full < 2 || is_wrapped(&lines[start..]) {
         return Ok(());
     }
     // The top row may be a header of numbers. Few rows may step evenly by chance.
@@ -72,12 +72,15 @@ pub fn refuse_table(lines: &[Line], start: usize, meaning: Meaning) -> Result<()
         || (full > 2 || width > 5) && steps_by(0, width - 1)
         || full > 4 && (1..width).any(|column| steps_by(column, 1));
     let indices: Vec<u64> = rows.iter().step_by(2).flatten().copied().collect();
-    let has_index_rows =
-        rows.len().is_multiple_of(2) && full >= rows.len() - 1 && counts_up(&indices);
+    let has_index_rows = counts_up(&indices)
+        && rows
+            .chunks(2)
+            .all(|block| matches!(block, [above, below] if above.len() == below.len()));
     let has_word_per_column =
         lines[..start].last().is_some_and(|title| words(title.text).count() == width);
     let ascends = rows.iter().flatten().is_sorted_by(|a, b| a < b);
-    if (has_index_column || has_index_rows) && !ascends || has_word_per_column && full == rows.len()
+    if (has_index_column && full + 1 >= rows.len() || has_index_rows) && !ascends
+        || has_word_per_column && full == rows.len()
     {
         let problem = "this may be a list, or a table without names; join the lines, or name the \
                        rows or the columns";

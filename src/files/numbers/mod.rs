@@ -83,7 +83,8 @@ impl NumberForm {
             return Ok(Some((Self::Oeis, 0)));
         }
         let body = lines.iter().take_while(|line| titles::is_title(line.text, meaning)).count();
-        let rows = rows::find(lines, body, meaning)?;
+        let is_in_brackets = lines[..body].iter().any(|line| tokens::is_open(line.text));
+        let rows = if is_in_brackets { None } else { rows::find(lines, body, meaning)? };
         // A header says more than the rows do, unless they are written in another way.
         let header = columns::find_header(lines, body, meaning, reading).filter(|header| {
             rows.is_none_or(|(style, ..)| header.fits() && style.may_have(header.separator))

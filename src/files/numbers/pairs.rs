@@ -7,10 +7,10 @@ use crate::base::error::{Result, invalid};
 use crate::base::number::{parse_heap, to_ascii};
 use crate::files::text::{Input, Line, regex};
 
-/// Whether `lines` start with a dictionary, or with two pairs in brackets.
+/// Whether `lines` start with a dictionary, or with pairs in brackets.
 pub fn start(lines: &[Line]) -> bool {
     let text: String = lines.iter().take(10).map(|line| to_ascii(line.text) + " ").collect();
-    regex!(r#"^(\{\s*["']?\d+["']?\s*:|[\[{(\s]+[\d.]+[,\s]+[\d.]+\s*[\]})][,\s]*[\[{(]|\[\()"#)
+    regex!(r#"^(\{\s*["']?\d+["']?\s*:|[\[{(\s]+[\d.]+[,\s]+[\d.]+\s*[\]})][,\s]*[\[{(]|\[\(|\[\[\d+,\s*\d+\]\])"#)
         .is_match(split_label(&text, Meaning::Values).1)
 }
 

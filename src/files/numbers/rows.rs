@@ -81,6 +81,9 @@ pub fn find(
         // One line, such as `5: 1 2` or `[1] 5`, is likelier a list.
         let is_sure =
             ruler.is_some() || mark == "+" || start < body || mark_at(start + 1).is_some();
+        // Among moves, `1:3` may be a range.
+        let is_sure =
+            is_sure && (meaning == Meaning::Values || mark != ":" || texts[start].contains(": "));
         if titles <= body && first_column > 0 && mark != "+" {
             let problem =
                 "the columns count from 1, so this may be the first heap or the one before";

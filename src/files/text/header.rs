@@ -10,6 +10,8 @@ use crate::base::show::excerpt;
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
 /// A header stands within this many lines of the top.
 const MOST_TITLE_LINES: usize = 30;
+/// Alone on a line, these name a column and are no title.
+const LONE_NAMES: [&str; 7] = ["x", "v1", "value", "values", "g", "sg", "nimber"];
 /// Columns that a message names.
 const MOST_LISTED: usize = 30;
 
@@ -57,8 +59,9 @@ impl Header {
         }
         let underline = lines.get(place + 1).filter(|below| is_rule(below.text));
         let sample = cells_of(&lines[place + 1 + usize::from(underline.is_some())..], separator);
-        // R gives its row numbers no cell in the header, which it quotes, indents or calls `x`.
-        let may_lack_cell = line.raw.starts_with(['"', ' ']) || names == ["x"] || names == ["v1"];
+        // R gives its row numbers no cell in the header, which it mostly quotes or indents.
+        let is_lone = matches!(&names[..], [name] if LONE_NAMES.contains(&name.as_str()));
+        let may_lack_cell = line.raw.starts_with(['"', ' ']) || is_lone;
         let is_numbered =
             |row: &Vec<String>| filled_len(row) == names.len() + 1 && parse_count(&row[0]).is_ok();
         if may_lack_cell && !sample.is_empty() && sample.iter().all(is_numbered) {

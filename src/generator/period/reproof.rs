@@ -206,7 +206,7 @@ fn search(
 fn last_look(computation: &Computation, claim: Period) -> Result<Reproof> {
     debug_assert!(computation.history.is_whole(), "the games of these theorems need every value");
     let game = computation.game();
-    let mut effort = Effort::at_last(&computation.setup.budget, game.shape(), computation.len());
+    let mut effort = Effort::at_last(&computation.setup.budget, game, computation.len());
     Ok(match prove_stored(game, Quantity::Values, computation.history.tail(), &mut effort)? {
         Some(proved) => compare(claim, proved),
         None => Reproof::Rejected(format!(

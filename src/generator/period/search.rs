@@ -80,7 +80,7 @@ impl Search {
         if !is_promising || !computation.history.is_whole() {
             return Ok(None);
         }
-        let effort = Effort::in_passing(&computation.setup.budget, computation.game().shape(), len);
+        let effort = Effort::in_passing(&computation.setup.budget, computation.game(), len);
         prove_if_affordable(
             computation.game(),
             computation.quantity(),
@@ -101,11 +101,8 @@ impl Search {
         computation: &Computation,
         stored: Option<Slice>,
     ) -> Result<Option<Period>> {
-        let effort = Effort::at_last(
-            &computation.setup.budget,
-            computation.game().shape(),
-            computation.len(),
-        );
+        let effort =
+            Effort::at_last(&computation.setup.budget, computation.game(), computation.len());
         if let Some(values) = stored
             && let Some(proved) =
                 prove_if_affordable(computation.game(), computation.quantity(), values, effort)?
@@ -132,7 +129,7 @@ impl Search {
 /// What [`Search::conclude`] says of all the values of a game's first heaps, where no window
 /// certificate applies.
 pub fn conclude_from_values(game: &Game, values: Slice, budget: &Budget) -> Result<Option<Period>> {
-    let effort = Effort::at_last(budget, game.shape(), values.len() as u64);
+    let effort = Effort::at_last(budget, game, values.len() as u64);
     match prove_if_affordable(game, Quantity::Values, values, effort)? {
         None if observed::has_seen_every_move(game.shape(), values.len() as u64) => {
             observe_stored(values, budget)

@@ -32,7 +32,7 @@ use crate::generator::engine::tests::game;
 
 /// Runs a test of conditions with time and memory to spare.
 fn at_leisure<T>(test: impl FnOnce(&mut Effort) -> Result<T>) -> T {
-    test(&mut Effort::at_last(&Budget::new(1, 1 << 30), game("nim").shape(), 0)).unwrap()
+    test(&mut Effort::at_last(&Budget::new(1, 1 << 30), &game("nim"), 0)).unwrap()
 }
 
 /// What the search proves, if these are the first values of the game.

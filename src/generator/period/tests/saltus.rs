@@ -257,7 +257,6 @@ fn values_too_large_for_the_working_space_are_refused() {
         pattern: pattern(1, 1, 999),
     };
     let budget = Budget::new(1, 1 << 16);
-    let refused =
-        statement.claim().holds(&mut Effort::at_last(&budget, statement.game.shape(), 20));
+    let refused = statement.claim().holds(&mut Effort::at_last(&budget, &statement.game, 20));
     assert!(matches!(refused, Err(Error::Memory { .. })), "{refused:?}");
 }

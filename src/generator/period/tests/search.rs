@@ -58,9 +58,10 @@ fn codes_that_end_in_threes_are_proved_by_saltus() {
     for (notation, found) in [
         ("0.734[3]", pattern(5, 1, 1)),
         ("0.375[3]", pattern(61, 37, 32)),
+        ("0.33431[3]", pattern(259, 760, 512)),
         ("0.50301[3]", pattern(1558, 14, 8)),
     ] {
-        assert_eq!(follow(notation, 1 << 20, 4000), Some(found.by(Proof::Saltus)), "{notation}");
+        assert_eq!(follow(notation, 1 << 20, 5000), Some(found.by(Proof::Saltus)), "{notation}");
     }
 }
 

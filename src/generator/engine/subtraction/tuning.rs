@@ -1,7 +1,8 @@
 //! The constants that set the speed of the subtraction engine. No value depends on them.
 //!
-//! A measured one names its benchmark in `benches/engines.rs`, and how many times as long that
-//! takes with half the constant and with twice it. `docs/methods.md` says on what machine.
+//! They come from profiles, and none is known to be the best. Where a benchmark in
+//! `benches/engines.rs` runs the code that a constant governs, the constant names it: change the
+//! number, and run `cargo bench --bench engines NAME`.
 
 // Plans.
 
@@ -9,7 +10,7 @@
 /// estimate, not measured.
 pub const FIRST_HORIZON_HEAPS: u64 = 1 << 11;
 /// So that making a later plan is lost in its heaps.
-/// `subtraction::cubes`
+/// Benchmark: `subtraction::cubes`.
 pub const LEAST_PLAN_HEAPS: u64 = 1 << 14;
 /// With fewer, the sieve is not priced. An estimate, not measured.
 pub const LEAST_SIEVED_MOVES: u64 = 64;
@@ -30,11 +31,11 @@ pub const HEAPS_LISTED_AT_ONCE: usize = 1 << 21;
 // Products.
 
 /// Longer blocks read the slices from cache more often, and leave more moves to one thread.
-/// `subtraction::squares`
+/// Benchmark: `subtraction::squares`.
 pub const PRODUCT_BATCHES_PER_BLOCK: usize = 16;
 /// One thread is busy with the chain for a while, so the others must be able to take more than
 /// their share.
-/// `subtraction::squares_on_two_threads`
+/// Benchmark: `subtraction::squares_on_two_threads`.
 pub const PRODUCT_PIECES_PER_THREAD: usize = 4;
 /// Latest values from which the frequency of each row is judged. An estimate, not measured.
 pub const PRODUCT_SAMPLE_HEAPS: u64 = 1 << 14;
@@ -42,28 +43,28 @@ pub const PRODUCT_SAMPLE_HEAPS: u64 = 1 << 14;
 // The sieve.
 
 /// Of one class. Pairs are added in a random order, so these should fit L1.
-/// `subtraction::primes`
+/// Benchmark: `subtraction::primes`.
 pub const MOST_SIEVE_BATCHES_PER_BLOCK: usize = 64;
 /// So that their values stay in the last-level cache.
-/// `subtraction::primes_on_two_threads`
+/// Benchmark: `subtraction::primes_on_two_threads`.
 pub const MOST_SIEVE_BLOCK_HEAPS: usize = 1 << 21;
 /// With more than one, threads idle less while the relay fills and drains.
-/// `subtraction::primes_on_two_threads`
+/// Benchmark: `subtraction::primes_on_two_threads`.
 pub const SIEVE_BLOCKS_PER_THREAD: usize = 4;
 /// A block walks every list once, so it has at least one heap for this many that are held. A bound,
 /// not measured.
 pub const HELD_HEAPS_PER_BLOCK_HEAP: usize = 64;
 /// More share a burst better, but leave more moves too short for that.
-/// `subtraction::outcomes_of_squares`
+/// Benchmark: `subtraction::outcomes_of_squares`.
 pub const BATCHES_PER_STACK: usize = 16;
 /// What a burst of moves may span of a plane: 28 KB.
-/// `subtraction::outcomes_of_squares`
+/// Benchmark: `subtraction::outcomes_of_squares`.
 pub const MOST_BURST_BITS: u32 = 28 << 13;
 /// Walked before the first look at whether a batch is still open. Fewer would not pay for the look.
-/// `subtraction::primes`
+/// Benchmark: `subtraction::primes`.
 pub const FIRST_BURST_NUMBERS: usize = 64;
 /// Each burst is this many times as long as the one before.
-/// `subtraction::primes`
+/// Benchmark: `subtraction::primes`.
 pub const BURST_GROWTH_FACTOR: usize = 4;
 /// Or four times the heaps in reach, if that is more. The next sieve drops those out of reach. A
 /// bound, not measured.

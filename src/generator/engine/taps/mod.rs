@@ -10,10 +10,16 @@ mod tries;
 mod tuning;
 
 pub use candidates::Candidates;
-pub use chain::{NearTaps, chain};
-pub use gather::{ABSENT, BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather};
+pub use gather::{ABSENT, BYTE_BATCH_HEAPS, Tap};
 pub use pages::{PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, mark_page, spread_pages};
 pub use tries::{FreeValues, TapVectors, try_free_values};
+
+// For the tests and the benchmarks of the kernels.
+#[cfg(any(test, feature = "internals"))]
+pub use {
+    chain::{NearTaps, chain},
+    gather::{Plane, Taps, gather},
+};
 
 #[cfg(test)]
 mod tests;

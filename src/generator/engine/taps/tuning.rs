@@ -1,22 +1,23 @@
 //! The constants that set the speed of the taps. No value depends on them.
 //!
-//! A measured one names its benchmark in `benches/engines.rs`, and how many times as long that
-//! takes with half the constant and with twice it. `docs/methods.md` says on what machine.
+//! They come from profiles, and none is known to be the best. Where a benchmark in
+//! `benches/engines.rs` runs the code that a constant governs, the constant names it: change the
+//! number, and run `cargo bench --bench engines NAME`.
 
 /// What a block should take, so that handing work to another thread is lost in it.
-/// `subtraction::fibonacci`
+/// Benchmark: `subtraction::fibonacci`.
 pub const CYCLES_PER_BLOCK: f64 = 3e5;
 /// Beyond this, the planes of a block leave L2.
-/// `subtraction::fibonacci`
+/// Benchmark: `subtraction::fibonacci`.
 pub const MOST_BLOCK_HEAPS: usize = 1 << 13;
 /// Taps on bytes that are applied to every batch before the next, so that their sources stay in L1.
-/// `subtraction::cubes`
+/// Benchmark: `subtraction::cubes`.
 pub const TAPS_PER_TILE: usize = 128;
 /// The same for the bundles of taps on pages.
-/// `sparse::many`
+/// Benchmark: `sparse::many`.
 pub const BUNDLES_PER_TILE: usize = 32;
 /// With more than 32 values, pulling this many near taps costs more than pushing a row.
-/// `sparse::near_taps`
+/// Benchmark: `sparse::near_taps`.
 pub const LEAST_PUSHED_TAPS: usize = 12;
 /// With a larger share of values from 64 up, too many heaps pull as well for pushing to gain. An
 /// estimate, not measured.

@@ -1,57 +1,58 @@
 //! The constants that set the speed of the dense method. No value depends on them.
 //!
-//! A measured one names its benchmark in `benches/engines.rs`, and how many times as long that
-//! takes with half the constant and with twice it. `docs/methods.md` says on what machine.
+//! They come from profiles, and none is known to be the best. Where a benchmark in
+//! `benches/engines.rs` runs the code that a constant governs, the constant names it: change the
+//! number, and run `cargo bench --bench engines NAME`.
 
 // Steps, blocks and batches. `Lengths` in `plan.rs` shows how they work together.
 
 /// For each thread. A bound, not measured.
 pub const CYCLES_PER_STEP: u64 = 1 << 25;
 /// Filling a tile takes a tenth as long as screening it for this many heaps.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const MOST_BATCH_HEAPS: usize = 128;
 /// In a block, so that no thread waits long for the last.
-/// `dense::on_two_threads`
+/// Benchmark: `dense::on_two_threads`.
 pub const MOST_BATCHES_PER_THREAD: usize = 4;
 /// With this many rare heaps for each heap of a block, closing seldom finds the value that opening
 /// proved missing.
-/// `dense::late_sparse`
+/// Benchmark: `dense::late_sparse`.
 pub const RARE_HEAPS_PER_BLOCK_HEAP: usize = 32;
 /// The same where that would leave threads idle. Further values are then proved missing, in
 /// reserve.
-/// `dense::on_two_threads`
+/// Benchmark: `dense::on_two_threads`.
 pub const LEAST_RARE_HEAPS_PER_BLOCK_HEAP: usize = 8;
 /// On two threads, a reserve costs what it saves if a block has a heap for this many rare heaps.
-/// `dense::on_two_threads`
+/// Benchmark: `dense::on_two_threads`.
 pub const RARE_HEAPS_PER_RESERVE: usize = 16;
 /// With fewer for each heap, a block is too little work to share.
-/// `dense::on_two_threads`
+/// Benchmark: `dense::on_two_threads`.
 pub const LEAST_SHARED_SPLITS: u64 = 1 << 11;
 
 // What is struck out before the screen.
 
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const STRUCK_SPLITS_PER_VALUE: u64 = 4;
 /// One more is struck out for this many in the front.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const FRONT_SPLITS_PER_STRUCK_SPLIT: u64 = 128;
 /// With fewer, frequent values can still be missing, and flood the screen with hits. An estimate,
 /// not measured.
 pub const LEAST_STRUCK_SPLITS: u64 = 64;
 /// A split with an unusual part leaves as few values missing as this many others.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const SPLITS_PER_UNUSUAL_SPLIT: u64 = 2;
 /// In finding unusual parts, values count as alike if they differ only in this many low bits.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const ALIKE_BITS: u32 = 2;
 /// A part is unusual among as many neighbours as there are values below the ceiling, and at least
 /// this many. An estimate, not measured.
 pub const LEAST_NEIGHBOUR_HEAPS: usize = 256;
 /// They are chosen again when the heaps have grown by one part in this many.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const UNUSUAL_GROWTH_DIVISOR: u64 = 8;
 /// Parts that all totals take before the next ones, so that their other parts stay in L2.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const PARTS_PER_PASS: usize = 1024;
 
 // The screen.
@@ -63,33 +64,33 @@ pub const LEAST_FRONT_PER_STRUCK_SPLIT: u64 = 2;
 pub const LEAST_SCREENED_SPLITS: u64 = 1536;
 /// In the time that an outlier is struck out, the screen passes one split for this many bytes of a
 /// vector.
-/// `dense::late_sparse`
+/// Benchmark: `dense::late_sparse`.
 pub const VECTOR_BYTES_PER_SCREENED_SPLIT: u64 = 3;
 /// With more, striking out every split is faster than screening.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const MOST_LAYERS_PER_TOTAL: usize = 40;
 /// What one heap may ask for in one visit, and the targets that about fill so many layers. A bound,
 /// not measured.
 pub const MOST_LAYERS_PER_HEAP: usize = 31;
 pub const MOST_TARGETS: usize = 400;
 /// Filling a tile takes about as long as screening this many totals without one.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const LEAST_TILED_TOTALS: usize = 4;
 
 // The rounds.
 
 /// They take about as long to screen as a round takes to set up.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const LEAST_ROUND_SPANS: u64 = 8;
 /// Once a share f of the front has been visited, about 4 (1/f - 1) values below a heap's own are
 /// still missing. That varies widely, so a round looks for this many times (1/f - 1).
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const TARGETS_PER_RATIO: u64 = 8;
 /// And for this many more.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const SPARE_TARGETS: u64 = 7;
 /// So many that few heaps need a third visit.
-/// `dense::quadratic`
+/// Benchmark: `dense::quadratic`.
 pub const SECOND_VISIT_TARGETS: usize = 40;
 /// The first deep rounds double the depth, by at least and at most this much. An estimate, not
 /// measured.

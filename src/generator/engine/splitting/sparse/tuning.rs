@@ -1,7 +1,8 @@
 //! The constants that set the speed of the sparse method. No value depends on them.
 //!
-//! A measured one names its benchmark in `benches/engines.rs`, and how many times as long that
-//! takes with half the constant and with twice it. `docs/methods.md` says on what machine.
+//! They come from profiles, and none is known to be the best. Where a benchmark in
+//! `benches/engines.rs` runs the code that a constant governs, the constant names it: change the
+//! number, and run `cargo bench --bench engines NAME`.
 
 use super::super::kernel::PROBE_BATCH_HEAPS;
 use crate::generator::engine::taps::PAGE_BATCH_HEAPS;
@@ -9,7 +10,7 @@ use crate::generator::engine::taps::PAGE_BATCH_HEAPS;
 // When it takes over from the dense method.
 
 /// Common heaps in a row before it starts. They cost about as much as its set-up.
-/// `sparse::many`
+/// Benchmark: `sparse::many`.
 pub const CALM_HEAPS: u64 = 384;
 /// The set-up grows with the reach, so it waits one heap more for this many. An estimate, not
 /// measured.
@@ -20,9 +21,9 @@ pub const MOST_WIDE_RARE_HEAPS: usize = 1 << 12;
 
 // Steps and blocks.
 
-/// `sparse::few_on_two_threads`
+/// Benchmark: `sparse::few_on_two_threads`.
 pub const BLOCKS_PER_STEP: usize = 8;
-/// `sparse::few`
+/// Benchmark: `sparse::few`.
 pub const MOST_BLOCK_HEAPS: usize = 32 * PROBE_BATCH_HEAPS;
 /// Of stage 1, so that a step ends soon. A bound, not measured.
 pub const MOST_CYCLES_PER_BLOCK: f64 = 3e7;
@@ -35,14 +36,14 @@ pub const PLAN_GROWTH_FACTOR: u64 = 8;
 // Stage 1.
 
 /// From this many taps on, pages are quicker than bytes.
-/// `sparse::some`
+/// Benchmark: `sparse::some`.
 pub const LEAST_PAGED_TAPS: usize = 300;
 /// Unless a larger share of the taps is near. An estimate, not measured.
 pub const MOST_NEAR_SHARE: f64 = 0.25;
 /// Latest values from which stage 1 is planned. An estimate, not measured.
 pub const SAMPLE_HEAPS: u64 = 1 << 13;
 /// Longer blocks read the far taps' sources from L1 more often, and leave more taps to one thread.
-/// `sparse::many`
+/// Benchmark: `sparse::many`.
 pub const PAGE_BLOCK_HEAPS: usize = 4 * PAGE_BATCH_HEAPS;
 /// For one tap at one heap. An estimate, not measured.
 pub const CYCLES_PER_MARKED_PAGE: f64 = 0.04;
@@ -57,14 +58,14 @@ pub const PAGE_CHAIN_CYCLES: f64 = 60.0;
 /// estimate, not measured.
 pub const PROBE_REACH_HEAPS: usize = 4 * PROBE_BATCH_HEAPS;
 /// Planes that stay in L2. With longer blocks each probe would be a load from farther away.
-/// `sparse::many`
+/// Benchmark: `sparse::many`.
 pub const CACHED_PLANE_BYTES: usize = 384 << 10;
 /// A longer list costs more than looking for the witnesses that it would find.
-/// `sparse::wide`
+/// Benchmark: `sparse::wide`.
 pub const MOST_PROBES_PER_LIST: usize = 4096;
 /// Each digit tries this many parts before any tries the rest, since one may have witnesses where
 /// another has none.
-/// `sparse::wide`
+/// Benchmark: `sparse::wide`.
 pub const FIRST_PARTS_PER_DIGIT: usize = 1024;
 /// What one thread takes at a time. An estimate, not measured.
 pub const LISTS_PER_PIECE: usize = 2;
@@ -74,27 +75,27 @@ pub const PLANES_PER_PIECE: usize = 32;
 // Choosing probes. A number *in all* is divided by the packed values of the game: see `Learning` in
 // `witness.rs`.
 
-/// `sparse::some`
+/// Benchmark: `sparse::some`.
 pub const WITNESSES_COMPARED_IN_ALL: usize = 1280;
-/// `sparse::wide`
+/// Benchmark: `sparse::wide`.
 pub const LEAST_WITNESSES_COMPARED: usize = 4;
-/// `sparse::few`
+/// Benchmark: `sparse::few`.
 pub const MOST_WITNESSES_COMPARED: usize = 64;
-/// `sparse::some`
+/// Benchmark: `sparse::some`.
 pub const SAMPLE_HEAPS_IN_ALL: usize = 1024;
-/// `sparse::some`
+/// Benchmark: `sparse::some`.
 pub const HEAPS_PER_OPEN_HEAP_IN_ALL: usize = 40_000;
-/// `sparse::wide`
+/// Benchmark: `sparse::wide`.
 pub const LEAST_HEAPS_PER_OPEN_HEAP: usize = 256;
-/// `sparse::few`
+/// Benchmark: `sparse::few`.
 pub const MOST_HEAPS_PER_OPEN_HEAP: usize = 2048;
 /// What each pass of a new bundle adds to the cost of its first probe.
-/// `sparse::some`
+/// Benchmark: `sparse::some`.
 pub const BUNDLE_PERCENT_IN_ALL: usize = 800;
 /// Shifting a bundle's hits costs as much as this many passes over them. An estimate, not measured.
 pub const PASSES_PER_SHIFT: usize = 3;
 /// The open heaps that a partner's frequency counts for, since a small sample says little.
-/// `sparse::some`
+/// Benchmark: `sparse::some`.
 pub const PRIOR_HEAPS: usize = 64;
 /// From this heap on, the lists are learned afresh and with more care. An estimate, not measured.
 pub const LONG_RUN_HEAPS: u64 = 1 << 25;

@@ -47,7 +47,7 @@ impl Candidates {
         taps.sort_unstable();
         taps.dedup();
         let near_count = taps.partition_point(|tap| tap.offset < BYTE_BATCH_HEAPS);
-        let shares = Shares::of(&past[past.len().saturating_sub(tuning::SAMPLE_HEAPS)..]);
+        let shares = ValueShares::of(&past[past.len().saturating_sub(tuning::SAMPLE_HEAPS)..]);
         let (pairs, cycles_per_heap) = choose_pairs(near_count, taps.len(), &shares);
         let block = block_heaps(&taps, cycles_per_heap, setup);
         let far = taps.split_off(taps.partition_point(|tap| tap.offset < 2 * block));
@@ -185,9 +185,9 @@ fn block_heaps(taps: &[Tap], cycles_per_heap: f64, setup: &Setup) -> usize {
 }
 
 /// For each multiple of 16, the share of a sample's values from there up.
-struct Shares([f64; 16]);
+struct ValueShares([f64; 16]);
 
-impl Shares {
+impl ValueShares {
     fn of(sample: &[u8]) -> Self {
         let mut counts = [0usize; 16];
         for &value in sample.iter().filter(|&&value| value != ABSENT) {
@@ -205,7 +205,7 @@ impl Shares {
 
 /// How many pairs of planes, of 16 values each, to track, and the cycles that a heap then costs.
 /// More pairs make every heap dearer, and fewer leave more heaps to walk every tap.
-fn choose_pairs(near_taps: usize, taps: usize, shares: &Shares) -> (usize, f64) {
+fn choose_pairs(near_taps: usize, taps: usize, shares: &ValueShares) -> (usize, f64) {
     let cycles = |pairs: usize| {
         let (chain, restart) = if pairs <= NARROW_PAIRS {
             let chain = tuning::NARROW_CHAIN_CYCLES + tuning::CHAIN_CYCLES_PER_PAIR * pairs as f64;

@@ -35,7 +35,10 @@ pub enum Error {
     },
 
     /// The run needs more memory than it may take.
-    #[error("{purpose} needs about {} of memory, and {} is allowed", Bytes(*needed), Bytes(*allowed))]
+    #[error(
+        "{purpose} needs about {} of memory, and {} is allowed",
+        Bytes(*needed), Bytes(*allowed)
+    )]
     #[non_exhaustive]
     Memory {
         /// What the memory is for.

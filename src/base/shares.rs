@@ -22,7 +22,7 @@ impl Shares {
     /// A worker begins.
     pub fn join(self: &Arc<Self>) -> Share {
         self.unstarted.fetch_sub(1, Ordering::Relaxed);
-        Share(Arc::new(Arc::clone(self)))
+        Share(Arc::new(Claim(Arc::clone(self))))
     }
 
     /// A worker has found nothing more to do.
@@ -31,15 +31,18 @@ impl Shares {
     }
 }
 
-/// One worker's claim on the [`Shares`]. The outer `Arc` is the worker's own, so that cloning it
-/// touches no count that other workers do.
+/// One worker's part of the [`Shares`]. This `Arc` is the worker's own, so that cloning it touches
+/// no count that other workers do.
 #[derive(Clone, Debug)]
-pub struct Share(Arc<Arc<Shares>>);
+pub struct Share(Arc<Claim>);
+
+#[derive(Debug)]
+struct Claim(Arc<Shares>);
 
 impl Share {
     /// The threads and the memory that this worker may use by now, once all have begun.
     pub fn due(&self) -> Option<(usize, u64)> {
-        let Shares { threads, memory, unstarted, working } = &**self.0;
+        let Shares { threads, memory, unstarted, working } = &*self.0.0;
         let working = working.load(Ordering::Relaxed).max(1);
         let due = (threads.div_ceil(working), memory / working as u64);
         (unstarted.load(Ordering::Relaxed) == 0).then_some(due)

@@ -121,14 +121,18 @@ impl<'a> Slice<'a> {
     }
 
     pub fn max(self) -> u64 {
-        each_width!(Slice, self, values => wide(values.iter().fold(0, |max, &value| value.max(max))))
+        each_width!(Slice, self, values => {
+            wide(values.iter().fold(0, |max, &value| value.max(max)))
+        })
     }
 
     /// Copies the values into `bytes`, `width` bytes each. They must fit.
     pub fn store(self, bytes: &mut [u8], width: usize) {
         fn convert<T: Value>(source: Slice, target: &mut [T]) {
             each_width!(Slice, source, values => {
-                target.iter_mut().zip(values).for_each(|(slot, &value)| *slot = T::truncated(wide(value)));
+                for (slot, &value) in target.iter_mut().zip(values) {
+                    *slot = T::truncated(wide(value));
+                }
             });
         }
         match width {
@@ -199,7 +203,8 @@ impl Values {
 
     /// Makes room for `capacity` values in all. False if the system has no memory for them.
     pub fn try_grow(&mut self, capacity: usize) -> bool {
-        each_width!(Values, self, values => values.try_reserve_exact(capacity.saturating_sub(values.len())).is_ok())
+        let more = capacity.saturating_sub(self.len());
+        each_width!(Values, self, values => values.try_reserve_exact(more).is_ok())
     }
 
     /// Cuts the values to `len`, or pads them with zeros. False if the system has no memory for
@@ -228,7 +233,9 @@ impl Values {
 
     pub fn extend(&mut self, more: Slice) {
         fn append<T: Value>(values: &mut Vec<T>, more: Slice) {
-            each_width!(Slice, more, more => values.extend(more.iter().map(|&value| T::truncated(wide(value)))));
+            each_width!(Slice, more, more => {
+                values.extend(more.iter().map(|&value| T::truncated(wide(value))))
+            });
         }
         if more.width() > self.width() {
             self.widen(width_of(more.max()));

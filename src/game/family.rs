@@ -9,11 +9,11 @@ const MAX_UNIVERSE: u64 = 100_000;
 #[derive(Clone, Debug)]
 pub struct Family {
     len: u64,
-    kind: Kind,
+    members: Members,
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+enum Members {
     List(Vec<Game>),
     /// A code with `?` for any octal digit and `x` for any hexadecimal one.
     Pattern(String),
@@ -36,7 +36,7 @@ impl Family {
             Self::new(
                 typed,
                 count_subsets(universe.len() as u64, size),
-                Kind::Subsets { universe, size },
+                Members::Subsets { universe, size },
             )
         } else if is_pattern(&text) && !Rule::is_meant_by(typed) {
             if notation::parse_text(&nth_code(&text, u64::MAX))?.code().is_none() {
@@ -46,7 +46,7 @@ impl Family {
                 );
             }
             let bits = text.chars().filter_map(wildcard_bits).fold(0, u32::saturating_add);
-            Self::new(typed, 1u64.checked_shl(bits), Kind::Pattern(text))
+            Self::new(typed, 1u64.checked_shl(bits), Members::Pattern(text))
         } else {
             Self::list(typed, vec![parse_game(typed)?])
         }
@@ -55,15 +55,15 @@ impl Family {
     /// These games, which messages call `name`.
     pub fn list(name: &str, games: Vec<Game>) -> Result<Self> {
         games.iter().try_for_each(|game| game.check_heaps("a sweep"))?;
-        Self::new(name, Some(games.len() as u64), Kind::List(games))
+        Self::new(name, Some(games.len() as u64), Members::List(games))
     }
 
     pub fn empty() -> Self {
-        Self { len: 0, kind: Kind::List(Vec::new()) }
+        Self { len: 0, members: Members::List(Vec::new()) }
     }
 
-    fn new(name: &str, len: Option<u64>, kind: Kind) -> Result<Self> {
-        Ok(Self { len: Self::check_len(name, len)?, kind })
+    fn new(name: &str, len: Option<u64>, members: Members) -> Result<Self> {
+        Ok(Self { len: Self::check_len(name, len)?, members })
     }
 
     /// Refuses a number of games that no family may have. `None` stands for one too large to count.
@@ -85,7 +85,7 @@ impl Family {
     }
 
     pub fn is_subsets(&self) -> bool {
-        matches!(self.kind, Kind::Subsets { .. })
+        matches!(self.members, Members::Subsets { .. })
     }
 
     /// Gives `write`, in pieces, text that two families share only if they list the same games.
@@ -101,12 +101,14 @@ impl Family {
             }
             write("]");
         };
-        match &self.kind {
-            Kind::List(games) => bracketed(&mut games.iter().map(|game| format!("Game({game})"))),
-            Kind::Pattern(pattern) => {
+        match &self.members {
+            Members::List(games) => {
+                bracketed(&mut games.iter().map(|game| format!("Game({game})")))
+            }
+            Members::Pattern(pattern) => {
                 write(&pattern.replacen("0.", ".", usize::from(pattern.starts_with('0'))));
             }
-            Kind::Subsets { universe, size } => {
+            Members::Subsets { universe, size } => {
                 bracketed(&mut universe.iter().map(u64::to_string));
                 write(&format!(" {}", size.unwrap_or(0)));
             }
@@ -115,18 +117,18 @@ impl Family {
 
     /// About the memory that it takes.
     pub fn bytes(&self) -> u64 {
-        match &self.kind {
-            Kind::List(games) => games.iter().map(Game::bytes).sum(),
-            Kind::Pattern(pattern) => pattern.len() as u64,
-            Kind::Subsets { universe, .. } => size_of_val(&universe[..]) as u64,
+        match &self.members {
+            Members::List(games) => games.iter().map(Game::bytes).sum(),
+            Members::Pattern(pattern) => pattern.len() as u64,
+            Members::Subsets { universe, .. } => size_of_val(&universe[..]) as u64,
         }
     }
 
     pub fn game(&self, index: u64) -> Result<Game> {
-        match &self.kind {
-            Kind::List(games) => Ok(games[index as usize].clone()),
-            Kind::Pattern(pattern) => notation::parse_text(&nth_code(pattern, index)),
-            Kind::Subsets { universe, size } => {
+        match &self.members {
+            Members::List(games) => Ok(games[index as usize].clone()),
+            Members::Pattern(pattern) => notation::parse_text(&nth_code(pattern, index)),
+            Members::Subsets { universe, size } => {
                 notation::subtraction(MoveSet::new(nth_subset(universe, *size, index), Vec::new()))
             }
         }

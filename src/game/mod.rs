@@ -173,8 +173,8 @@ impl Game {
     /// The names that a rule gives to its heap or its coordinates. A game that is no rule has none.
     ///
     /// ```
-    /// let rook: grundy::Game = "rule(x, y): (x-k, y) for k in 1..x; (x, y-k) for k in 1..y".parse()?;
-    /// assert_eq!(rook.coordinates(), ["x", "y"]);
+    /// let king: grundy::Game = "rule(x, y): (x-1, y); (x, y-1); (x-1, y-1)".parse()?;
+    /// assert_eq!(king.coordinates(), ["x", "y"]);
     /// # Ok::<(), grundy::Error>(())
     /// ```
     pub fn coordinates(&self) -> &[String] {

@@ -60,18 +60,21 @@ fn info_tells_games_and_files_apart() {
     has("0.6", json!({"kind": "game", "names": ["officers"], "standard": "0.37", "shift": 1}));
     has(
         "grundy",
-        json!({"game": "4!.0", "names": ["grundy", "grundys-game"], "standard": null, "shift": null}),
+        json!({"game": "4!.0", "names": ["grundy", "grundys-game"],
+               "standard": null, "shift": null}),
     );
     assert!(desk.ok("info 0.007").contains("heap m + 2"));
     desk.ok("table kayles -n 5000 -o t.grundy");
     has(
         "t.grundy",
-        json!({"kind": "table", "last_heap": 5000, "preperiod": 71, "period": 12, "proof": "guy-smith"}),
+        json!({"kind": "table", "last_heap": 5000,
+               "preperiod": 71, "period": 12, "proof": "guy-smith"}),
     );
     desk.ok("stats 0.6 -n 700 --checkpoint s.state");
     has(
         "s.state",
-        json!({"kind": "checkpoint", "game": "0.6", "last_heap": 700, "period": null, "task": "stats"}),
+        json!({"kind": "checkpoint", "game": "0.6", "last_heap": 700,
+               "period": null, "task": "stats"}),
     );
     desk.ok("period sub:2,5,7 --outcomes --checkpoint o.state");
     has("o.state", json!({"kind": "checkpoint", "outcomes": true, "task": "outcome-period"}));

@@ -23,7 +23,8 @@ const MEMORY_PER_THREAD: u64 = 4 << 20;
 #[command(next_help_heading = "Options of every command")]
 pub struct GlobalOptions {
     /// Threads to use [default: all cores]
-    #[arg(short = 'j', long, global = true, value_name = "K", value_parser = parse_threads, value_delimiter = ',', num_args = 1)]
+    #[arg(short = 'j', long, global = true, value_name = "K", value_parser = parse_threads)]
+    #[arg(value_delimiter = ',', num_args = 1)]
     threads: Vec<usize>,
     /// auto: the fastest code that this CPU runs; avx2: no more than AVX2; portable: no optional
     /// CPU feature; reference: the definition

@@ -65,7 +65,9 @@ pub struct Sweep {
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
     /// Join the files of all the shards of one sweep
-    #[arg(long, conflicts_with_all = ["max_heap", "time", "outcomes", "size", "unproved", "loops", "conditions", "tables", "shard"])]
+    #[arg(long, conflicts_with_all = [
+        "max_heap", "time", "outcomes", "size", "unproved", "loops", "conditions", "tables", "shard"
+    ])]
     merge: bool,
 }
 

@@ -7,8 +7,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::source::{Read, Selection, Source};
-use crate::base::budget::Budget;
+use super::Selection;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::values::Slice;
@@ -18,7 +17,7 @@ use crate::generator::options::Options;
 
 /// The Grundy values of a rule with coordinates, computed as they are asked for.
 ///
-/// It is a [`Source`] like any other. A range then bounds every coordinate, and positions come in
+/// It is a [`Source`](crate::Source) like any other. A range then bounds every coordinate, and positions come in
 /// lexicographic order.
 ///
 /// ```
@@ -91,7 +90,7 @@ impl Lattice {
     }
 
     /// The largest cube from the origin that is computed in this `time`, up to coordinate `last`.
-    fn cube_in_time(&mut self, last: u64, time: Duration) -> Result<&Cube> {
+    pub(super) fn cube_in_time(&mut self, last: u64, time: Duration) -> Result<&Cube> {
         self.cube = None;
         let mut setup = self.setup.clone();
         setup.budget.deadline = Deadline::after(time);
@@ -99,7 +98,7 @@ impl Lattice {
         Ok(self.cube.insert(Cube { table, computed_end: reached + 1, range: 0..reached + 1 }))
     }
 
-    fn selected(&self) -> &Cube {
+    pub(super) fn selected(&self) -> &Cube {
         self.cube.as_ref().expect("ranks are selected before they are read")
     }
 }
@@ -118,7 +117,7 @@ impl Cube {
         0..self.side().pow(self.game().dimensions() as u32)
     }
 
-    fn selection(&self) -> Selection {
+    pub(super) fn selection(&self) -> Selection {
         Selection {
             range: self.range.clone(),
             places: self.ranks(),
@@ -142,35 +141,6 @@ impl Cube {
         self.ranks()
             .step_by(self.side() as usize)
             .map(|rank| (self.position(rank), self.rest_of_row(rank)))
-    }
-}
-
-impl Source for Lattice {}
-
-impl Read for Lattice {
-    fn select(&mut self, range: Range<u64>) -> Result<Selection> {
-        self.cube(range).map(Cube::selection)
-    }
-
-    fn select_in_time(&mut self, range: Range<u64>, time: Duration) -> Result<Selection> {
-        self.cube_in_time(range.end - 1, time).map(Cube::selection)
-    }
-
-    fn read(&mut self, ranks: Range<u64>) -> Result<Slice<'_>> {
-        self.budget().check_stop()?;
-        Ok(self.selected().rest_of_row(ranks.start).take(ranks.end - ranks.start))
-    }
-
-    fn budget(&self) -> &Budget {
-        &self.setup.budget
-    }
-
-    fn known_game(&self) -> Option<&Game> {
-        Some(&self.game)
-    }
-
-    fn lattice_mut(&mut self) -> Option<&mut Lattice> {
-        Some(self)
     }
 }
 

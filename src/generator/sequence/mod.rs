@@ -10,6 +10,7 @@ mod oracle;
 mod period_report;
 mod periods;
 mod reading;
+mod selection;
 mod source;
 mod store;
 
@@ -23,7 +24,8 @@ pub use lattice::{Cube, Lattice};
 pub use oracle::Oracle;
 pub use period_report::{PeriodReport, PeriodSearch};
 pub use periods::FindPeriod;
-pub use source::{Read, Selection, Source, Wanted, collect};
+pub use selection::Selection;
+pub use source::{Read, Source, Wanted, collect};
 
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};

@@ -4,11 +4,11 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Lattice, Sequence, heap_after};
+use super::{Cube, Lattice, Selection, Sequence, heap_after};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting};
 use crate::base::values::{Slice, Values, width_of};
-use crate::game::{Game, Position};
+use crate::game::Game;
 use crate::generator::period::Period;
 
 /// What has values: a [`Sequence`], a [`Lattice`], or a [`Subject`](crate::Subject), which is
@@ -96,29 +96,32 @@ pub trait Read {
     }
 }
 
-/// The positions that a question is about.
-#[derive(Clone)]
-pub struct Selection {
-    /// Of the heaps, or of each coordinate.
-    pub range: Range<u64>,
-    /// Where their values are read: at the heaps themselves, or at the ranks of the tuples.
-    pub places: Range<u64>,
-    pub dimensions: usize,
-}
+impl Source for Lattice {}
 
-impl Selection {
-    pub fn position(&self, place: u64) -> Position {
-        if self.dimensions == 1 {
-            return place.into();
-        }
-        let side = self.range.end - self.range.start;
-        let mut position = Position::origin(self.dimensions);
-        let mut rank = place;
-        for coordinate in position.coordinates_mut().iter_mut().rev() {
-            *coordinate = self.range.start + rank % side;
-            rank /= side;
-        }
-        position
+impl Read for Lattice {
+    fn select(&mut self, range: Range<u64>) -> Result<Selection> {
+        self.cube(range).map(Cube::selection)
+    }
+
+    fn select_in_time(&mut self, range: Range<u64>, time: Duration) -> Result<Selection> {
+        self.cube_in_time(range.end - 1, time).map(Cube::selection)
+    }
+
+    fn read(&mut self, ranks: Range<u64>) -> Result<Slice<'_>> {
+        self.budget().check_stop()?;
+        Ok(self.selected().rest_of_row(ranks.start).take(ranks.end - ranks.start))
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.setup().budget
+    }
+
+    fn known_game(&self) -> Option<&Game> {
+        Some(self.game())
+    }
+
+    fn lattice_mut(&mut self) -> Option<&mut Lattice> {
+        Some(self)
     }
 }
 

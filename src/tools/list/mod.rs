@@ -20,7 +20,7 @@ use crate::generator::sequence::{Selection, Sequence, Source, Wanted};
 use crate::tools::export::serialize_path;
 use crate::tools::stats;
 use criterion::Criterion;
-use output::{ListWriter, Sink};
+use output::{Collector, ListWriter};
 
 /// Which heaps a [`Listing`] gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,7 +217,7 @@ impl Listing {
         visit: &mut dyn FnMut(&[u64]) -> Result<()>,
     ) -> Result<()> {
         let heaps = selection.places.clone();
-        let mut sink = Sink::new(self.most, source.budget().clone(), visit);
+        let mut sink = Collector::new(self.most, source.budget().clone(), visit);
         let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start);
         match self.select {
             Select::Value(value) => {

@@ -10,13 +10,13 @@ use crate::game::{Game, Position};
 const BATCH: usize = 1 << 12;
 
 /// Takes heaps in ascending order, until it has as many as were asked for.
-pub struct Sink<'a> {
+pub struct Collector<'a> {
     wanted: u64,
     budget: Budget,
     visit: &'a mut dyn FnMut(&[u64]) -> Result<()>,
 }
 
-impl<'a> Sink<'a> {
+impl<'a> Collector<'a> {
     pub fn new(
         most: Option<u64>,
         budget: Budget,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::criterion::Criterion;
-use super::output::Sink;
+use super::output::Collector;
 use crate::base::error::Result;
 use crate::generator::period::{Period, SingleRange};
 use crate::generator::sequence::Source;
@@ -15,7 +15,7 @@ pub fn list(
     criterion: &mut Criterion,
     period: Period,
     heaps: Range<u64>,
-    sink: &mut Sink,
+    sink: &mut Collector,
 ) -> Result<u64> {
     match *criterion {
         _ if period.saltus == 0 => list_repeating(source, criterion, period, heaps, sink),
@@ -29,7 +29,7 @@ fn list_repeating(
     criterion: &mut Criterion,
     period: Period,
     heaps: Range<u64>,
-    sink: &mut Sink,
+    sink: &mut Collector,
 ) -> Result<u64> {
     // A mask may count the heap's parity, which an odd period would swap.
     let stride = if matches!(criterion, Criterion::Rare(_)) {
@@ -71,7 +71,7 @@ fn list_rising(
     wanted: u64,
     period: Period,
     heaps: Range<u64>,
-    sink: &mut Sink,
+    sink: &mut Collector,
 ) -> Result<u64> {
     let budget = source.budget().clone();
     let reaches_wanted = |(heap, value): (u64, u64)| {
@@ -100,7 +100,7 @@ pub fn list_single_range(
     game: SingleRange,
     criterion: Criterion,
     heaps: Range<u64>,
-    sink: &mut Sink,
+    sink: &mut Collector,
 ) -> Result<()> {
     let is_wanted = |&heap: &u64| heap < heaps.end;
     match criterion {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::criterion::Criterion;
-use super::output::Sink;
+use super::output::Collector;
 use super::periodic;
 use crate::base::error::Result;
 
@@ -14,7 +14,7 @@ pub fn list(
     source: &mut dyn Source,
     mut criterion: Criterion,
     mut heaps: Range<u64>,
-    sink: &mut Sink,
+    sink: &mut Collector,
 ) -> Result<()> {
     let mut has_tried_period = false;
     while !heaps.is_empty() && !sink.is_full() {

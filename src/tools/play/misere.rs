@@ -31,13 +31,13 @@ type State = Box<[Piece]>;
 
 /// What each move from a piece leaves.
 #[derive(Default)]
-struct Options {
+struct MoveList {
     parts: Vec<Part>,
     /// Where each move's parts end.
     ends: Vec<usize>,
 }
 
-impl Options {
+impl MoveList {
     fn get(&self, option: usize) -> Option<&[Part]> {
         let start = option.checked_sub(1).map_or(Some(&0), |before| self.ends.get(before))?;
         Some(&self.parts[*start..*self.ends.get(option)?])
@@ -54,7 +54,7 @@ pub struct MisereTree {
     budget: Budget,
     /// Whether the player to move wins.
     wins: HashMap<State, bool>,
-    options: HashMap<Piece, Arc<Options>>,
+    options: HashMap<Piece, Arc<MoveList>>,
     /// The positions of rules, which may be huge or tuples, by their numbers.
     numbered: Vec<Position>,
     numbers: HashMap<Position, Part>,
@@ -63,7 +63,7 @@ pub struct MisereTree {
 }
 
 /// A position whose options are being tried.
-struct Frame {
+struct Trial {
     position: State,
     piece: usize,
     option: usize,
@@ -177,7 +177,7 @@ impl MisereTree {
         self.budget.check_scratch(self.bytes / 3, "the game tree of misère play")
     }
 
-    fn options_of(&mut self, piece: Piece) -> Result<Arc<Options>> {
+    fn options_of(&mut self, piece: Piece) -> Result<Arc<MoveList>> {
         if let Some(options) = self.options.get(&piece) {
             return Ok(Arc::clone(options));
         }
@@ -191,8 +191,8 @@ impl MisereTree {
         Ok(Arc::clone(self.options.entry(piece).or_insert(options.into())))
     }
 
-    fn options_of_heap(&mut self, game: &Game, size: u64) -> Result<Options> {
-        let mut options = Options::default();
+    fn options_of_heap(&mut self, game: &Game, size: u64) -> Result<MoveList> {
+        let mut options = MoveList::default();
         let listed = game.moves(size).each(size, &self.budget.clone(), |parts| {
             options.push(parts.iter().map(|&part| part as Part));
             self.spend_on_option(parts.len()).map_or_else(ControlFlow::Break, ControlFlow::Continue)
@@ -201,8 +201,8 @@ impl MisereTree {
     }
 
     /// Each result is listed once.
-    fn options_by_rule(&mut self, mut evaluator: Evaluator, from: Position) -> Result<Options> {
-        let mut options = Options::default();
+    fn options_by_rule(&mut self, mut evaluator: Evaluator, from: Position) -> Result<MoveList> {
+        let mut options = MoveList::default();
         let mut results = HashSet::new();
         evaluator.each_move(from, &self.budget.clone(), |parts| {
             let parts = parts.iter().map(|&part| self.number(part)).collect::<Result<Vec<_>>>()?;
@@ -223,7 +223,7 @@ impl MisereTree {
     }
 
     fn is_win(&mut self, position: State) -> Result<bool> {
-        let frame = |position| Frame { position, piece: 0, option: 0, has_moves: false };
+        let frame = |position| Trial { position, piece: 0, option: 0, has_moves: false };
         let mut stack = vec![frame(position)];
         let mut verdict = false;
         while let Some(top) = stack.last_mut() {

@@ -7,6 +7,7 @@ mod far_moves;
 mod misere;
 mod moves;
 mod referee;
+mod tables;
 mod valuer;
 
 pub use referee::Referee;

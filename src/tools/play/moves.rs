@@ -110,27 +110,17 @@ impl Found {
         if let Err(error) = budget.check_stop() {
             return self.break_off(error);
         }
-        if let Some(evaluator) = valuer.oracle().game().rule().map(Evaluator::new) {
+        if let Some(evaluator) = valuer.tables.game().rule().map(Evaluator::new) {
             let looked = self.look_by_rule(evaluator, valuer, budget, index, from, wanted);
             return looked.or_else(|error| self.break_off(error));
         }
-        let oracle = valuer.oracle_mut();
+        let oracle = valuer.tables.oracle_mut().expect("only rules have coordinates");
         let heap = from.coordinates()[0];
         let start = *self.start.get_or_insert_with(Instant::now);
         let pattern = oracle.pattern_for(heap);
-        match (Finder {
-            budget,
-            oracle,
-            found: self,
-            index,
-            heap,
-            wanted,
-            pattern,
-            start,
-            lookups: 0,
-        })
-        .run()
-        {
+        let mut finder =
+            Finder { budget, oracle, found: self, index, heap, wanted, pattern, start, lookups: 0 };
+        match finder.run() {
             Err(Stop::Failed(error)) => self.break_off(error)?,
             Err(Stop::OutOfTime) => self.is_cut_short = true,
             Ok(()) | Err(Stop::Enough) => {}

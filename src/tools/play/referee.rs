@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::misere::MisereTree;
 use super::moves::Found;
+use super::tables::Tables;
 use super::valuer::Valuer;
 use super::{Solution, Term};
 use crate::base::budget::Budget;
@@ -15,7 +16,7 @@ use crate::files::positions::PositionLines;
 use crate::files::subject::Subject;
 use crate::game::{Game, Position};
 use crate::generator::options::Options;
-use crate::generator::sequence::{Oracle, Read, Sequence};
+use crate::generator::sequence::Read;
 use crate::tools::solution::nim_sum;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -60,17 +61,7 @@ impl Referee {
         let budget =
             games.first().map_or_else(|| Options::new().budget(), |first| first.budget().clone());
         let count = games.len();
-        let valuer = |mut game: Subject| {
-            let sequence = match game.lattice_mut() {
-                Some(lattice) => Sequence::with_setup(
-                    lattice.game(),
-                    crate::generator::engine::Quantity::Values,
-                    lattice.setup(),
-                ),
-                None => game.into_sequence()?,
-            };
-            Ok(Valuer::new(Oracle::new(sequence, count)))
-        };
+        let valuer = |game| Tables::of(game, count).map(Valuer::new);
         let valuers = games.into_iter().map(valuer).collect::<Result<_>>()?;
         Ok(Self { valuers, misere: false, tree: None, budget, time: USUAL_TIME })
     }
@@ -96,7 +87,8 @@ impl Referee {
     /// The solution is then not [`proved`](Solution::proved).
     #[must_use]
     pub fn guess(mut self, guess: bool) -> Self {
-        self.valuers.iter_mut().for_each(|valuer| valuer.oracle_mut().may_guess = guess);
+        let oracles = self.valuers.iter_mut().filter_map(|valuer| valuer.tables.oracle_mut());
+        oracles.for_each(|oracle| oracle.may_guess = guess);
         self
     }
 
@@ -155,7 +147,7 @@ impl Referee {
     }
 
     fn games(&self) -> impl Iterator<Item = &Game> {
-        self.valuers.iter().map(|valuer| valuer.oracle().game())
+        self.valuers.iter().map(|valuer| valuer.tables.game())
     }
 
     fn term(&self, game: usize, position: Position) -> Result<Term> {
@@ -172,7 +164,7 @@ impl Referee {
         most_moves: usize,
     ) -> Result<Solution<Position>> {
         self.budget.deadline = deadline;
-        self.valuers.iter_mut().for_each(|valuer| valuer.oracle_mut().set_deadline(deadline));
+        self.valuers.iter_mut().for_each(|valuer| valuer.tables.set_deadline(deadline));
         let solution = match &mut self.tree {
             Some(tree) => tree.solve(terms, most_moves, deadline),
             None => self.solve_by_values(terms, most_moves),
@@ -204,8 +196,9 @@ impl Referee {
 
     /// The tables whose stated periods answer some of `terms`.
     fn period_files(&self, terms: &[Term]) -> Vec<PathBuf> {
-        let file =
-            |term: &Term| self.valuers[term.game].oracle().period_file_for(term.position.heap()?);
+        let file = |term: &Term| {
+            self.valuers[term.game].tables.oracle()?.period_file_for(term.position.heap()?)
+        };
         let files: BTreeSet<&Path> = terms.iter().filter_map(file).collect();
         files.into_iter().map(PathBuf::from).collect()
     }
@@ -253,14 +246,9 @@ impl Referee {
         if let Some((index, (term, &value))) =
             candidates.find(|&(_, (_, &value))| wanted(value) < value)
             && let Some(heap) = term.position.heap()
+            && let Some(oracle) = self.valuers[term.game].tables.oracle_mut()
         {
-            found.look_far_in(
-                self.valuers[term.game].oracle_mut(),
-                &self.budget,
-                index,
-                heap,
-                wanted(value),
-            )?;
+            found.look_far_in(oracle, &self.budget, index, heap, wanted(value))?;
         }
         let proved = !terms.iter().any(|term| self.valuers[term.game].is_guessed(&term.position));
         Ok(Solution {
@@ -285,6 +273,7 @@ impl std::fmt::Debug for Referee {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::generator::sequence::Sequence;
 
     #[test]
     fn a_deadline_ends_a_search_and_leaves_the_referee_usable() {

@@ -13,10 +13,10 @@
 
 use std::ops::ControlFlow;
 
-use crate::base::error::{Error, Result};
+use super::tables::Tables;
+use crate::base::error::{Error, Result, Setting};
 use crate::game::Position;
-use crate::generator::engine::{Exploring, Known, Reachable, TupleTable};
-use crate::generator::sequence::Oracle;
+use crate::generator::engine::{Exploring, Known, Reachable};
 
 // These are estimates, which no benchmark chose.
 
@@ -33,18 +33,11 @@ const LATER_PATIENT_TURNS: f64 = 3e5;
 const LATER_SPEED_UP: f64 = 16.0;
 
 pub struct Valuer {
-    tables: Tables,
+    pub tables: Tables,
     /// Of a rule.
     reachable: Option<Reachable>,
     /// How far positions are explored before the rest of the search is estimated.
     patient_turns: f64,
-}
-
-/// The values of every position up to some size.
-struct Tables {
-    oracle: Oracle,
-    /// Of a rule with coordinates.
-    lattice: Option<TupleTable>,
 }
 
 /// How exploring ended.
@@ -57,17 +50,9 @@ enum Explored {
 }
 
 impl Valuer {
-    pub fn new(oracle: Oracle) -> Self {
-        let reachable = oracle.game().rule().map(Reachable::new);
-        Self { tables: Tables { oracle, lattice: None }, reachable, patient_turns: PATIENT_TURNS }
-    }
-
-    pub fn oracle(&self) -> &Oracle {
-        &self.tables.oracle
-    }
-
-    pub fn oracle_mut(&mut self) -> &mut Oracle {
-        &mut self.tables.oracle
+    pub fn new(tables: Tables) -> Self {
+        let reachable = tables.game().rule().map(Reachable::new);
+        Self { tables, reachable, patient_turns: PATIENT_TURNS }
     }
 
     /// Computes until `positions` and their options can be answered.
@@ -85,7 +70,8 @@ impl Valuer {
 
     /// Whether the value of `position` rests on a pattern that is only observed.
     pub fn is_guessed(&self, position: &Position) -> bool {
-        let pattern = position.heap().and_then(|heap| self.oracle().pattern_for(heap));
+        let heap = self.tables.oracle().zip(position.heap());
+        let pattern = heap.and_then(|(oracle, heap)| oracle.pattern_for(heap));
         self.solved(position).is_none() && pattern.is_some_and(|pattern| pattern.proof.is_none())
     }
 
@@ -114,7 +100,7 @@ impl Valuer {
     /// Explores after all, since the table may have failed at a position that play cannot reach.
     fn do_without_table(&mut self, position: Position, table_error: Error) -> Result<()> {
         let is_past_limit = match table_error {
-            Error::Limit(_) => true,
+            Error::Limit(_) | Error::Needs { setting: Setting::Guess, .. } => true,
             Error::Invalid(_) | Error::Memory { .. } => false,
             _ => return Err(table_error),
         };
@@ -129,7 +115,7 @@ impl Valuer {
     fn explore(&mut self, from: Position, crowd: u64) -> Result<Explored> {
         let Some(reachable) = &mut self.reachable else { return Ok(Explored::Solved) };
         // The grace after the time is for the moves of a position that was solved.
-        let budget = self.tables.oracle.setup().budget.without_grace();
+        let budget = self.tables.setup().budget.without_grace();
         let allowed_turns = budget.time_left().as_secs_f64() * TURNS_PER_SECOND;
         let patient_turns = self.patient_turns.min(allowed_turns / 16.0);
         let go_on = |state: Exploring| {
@@ -161,63 +147,6 @@ fn growth(from: Position, state: &Exploring) -> f64 {
     }
 }
 
-impl Tables {
-    /// The far corner of a table that holds what this does, and `position`.
-    fn corner_with(&self, mut position: Position) -> Position {
-        let held = self.lattice.iter().flat_map(TupleTable::shape);
-        for (last, &len) in position.coordinates_mut().iter_mut().zip(held) {
-            *last = (len as u64 - 1).max(*last);
-        }
-        position
-    }
-
-    /// The number of positions in that table.
-    fn len_with(&self, position: Position) -> u64 {
-        self.corner_with(position)
-            .coordinates()
-            .iter()
-            .fold(1, |len, &last| len.saturating_mul(last.saturating_add(1)))
-    }
-
-    fn extend_to(&mut self, position: Position) -> Result<()> {
-        if let Some(heap) = position.heap() {
-            return self.oracle.reach(heap);
-        }
-        // The old table holds options of solved positions, so it stays until the new one is whole.
-        let mut setup = self.oracle.setup().clone();
-        setup.budget = setup.budget.without_grace();
-        setup.budget.memory -= self.lattice.as_ref().map_or(0, |old| old.bytes().len() as u64);
-        self.lattice =
-            Some(TupleTable::up_to(self.oracle.game(), self.corner_with(position), &setup)?);
-        Ok(())
-    }
-}
-
-impl Known for Tables {
-    fn has(&self, position: &Position) -> bool {
-        match position.heap() {
-            Some(heap) => heap < self.oracle.known(),
-            None => self
-                .lattice
-                .as_ref()
-                .is_some_and(|lattice| lattice.value(position.coordinates()).is_some()),
-        }
-    }
-
-    fn value(&mut self, position: &Position) -> Result<u64> {
-        match position.heap() {
-            Some(heap) => self.oracle.value(heap),
-            None => {
-                let value =
-                    self.lattice.as_ref().and_then(|lattice| lattice.value(position.coordinates()));
-                Ok(value.expect(
-                    "a position that was reached is in the table, if it was not solved by itself",
-                ))
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::time::Duration;
@@ -233,8 +162,9 @@ mod tests {
             ("rule: n-1; n-2", 5000, false),
             ("rule: n/k for k in 2..6", 10u64.pow(18), false),
         ] {
-            let mut valuer = Valuer::new(Oracle::new(Sequence::new(&rule.parse().unwrap()), 1));
-            valuer.oracle_mut().set_deadline(Deadline::after(Duration::from_secs(3600)));
+            let mut valuer =
+                Valuer::new(Tables::of(Sequence::new(&rule.parse().unwrap()).into(), 1).unwrap());
+            valuer.tables.set_deadline(Deadline::after(Duration::from_secs(3600)));
             valuer.patient_turns = 100.0;
             match valuer.explore(heap.into(), 100_000).unwrap() {
                 Explored::TooSlow => assert!(is_too_slow, "{rule} at {heap}"),

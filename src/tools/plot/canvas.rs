@@ -13,7 +13,7 @@ pub const WIDTH: f64 = 1200.0;
 pub const HEIGHT: f64 = 700.0;
 /// Pixels in a unit. The page is then 20 cm wide at 300 dots an inch.
 const FINE_SCALE: u32 = 2;
-const PIXELS_A_METRE_AT_300_DPI: u32 = 11_811;
+const PIXELS_PER_METRE_AT_300_DPI: u32 = 11_811;
 const FONT: &str = "sans-serif";
 /// The mean width of the font's characters, as a share of its size, at most.
 const CHARACTER_WIDTH: f64 = 0.55;
@@ -54,7 +54,7 @@ pub fn png(marks: &[Mark], memory: u64) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, size(scale).0, size(scale).1);
     encoder.set_color(png::ColorType::Rgb);
-    let density = PIXELS_A_METRE_AT_300_DPI * scale / FINE_SCALE;
+    let density = PIXELS_PER_METRE_AT_300_DPI * scale / FINE_SCALE;
     encoder.set_pixel_dims(Some(png::PixelDimensions {
         xppu: density,
         yppu: density,

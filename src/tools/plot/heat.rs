@@ -20,7 +20,7 @@ const MOST_TITLE_CHARACTERS: usize = 100;
 const LOSING: Symbol = Symbol::Dot(Colour(200, 0, 30));
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct Patch {
     sum: u64,
     positions: u64,
     holds_losing: bool,
@@ -31,7 +31,7 @@ pub struct HeatMap<'a> {
     /// Cells along each axis.
     side: u64,
     /// In the order of the positions.
-    cells: Vec<Cell>,
+    cells: Vec<Patch>,
     largest: u64,
     /// Whether each cell is marked by one of its positions, and not by all.
     is_sampled: bool,
@@ -42,7 +42,7 @@ impl<'a> HeatMap<'a> {
         let side = cube.side().min(MOST_CELLS);
         let cell_of: Vec<usize> =
             (0..cube.side()).map(|offset| (offset * side / cube.side()) as usize).collect();
-        let mut cells = vec![Cell::default(); (side * side) as usize];
+        let mut cells = vec![Patch::default(); (side * side) as usize];
         let mut largest = 0;
         for (&column, (_, values)) in cell_of.iter().zip(cube.rows()) {
             budget.check_stop()?;

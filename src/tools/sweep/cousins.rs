@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! the form has a proved period:     shift it, if its proof fits within the cousin's heaps
-//! it has none, and all its values:  ask the theorems on stored values, unless a window certificate might apply
+//! it has none, and all its values:  ask the theorems on stored values, unless a window
+//!                                   certificate might apply
 //! it has dropped values:            nothing, if the form showed no pattern
 //! in any other case:                the cousin needs a search of its own
 //! ```

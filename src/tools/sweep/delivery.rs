@@ -53,7 +53,7 @@ pub struct Consignment<'a> {
 }
 
 #[derive(Default)]
-struct Content {
+struct Batch {
     stretches: Vec<Rows>,
     count: u64,
     /// That were searched for these rows.
@@ -64,7 +64,7 @@ struct Content {
 #[derive(Default)]
 #[repr(align(128))]
 struct Tray {
-    content: Mutex<Content>,
+    content: Mutex<Batch>,
     emptied: Condvar,
 }
 
@@ -113,7 +113,7 @@ impl Delivery {
         lock(&self.trays[worker].content).spent.push(checkpoint);
     }
 
-    fn is_full(&self, content: &Content) -> bool {
+    fn is_full(&self, content: &Batch) -> bool {
         content.count >= self.rows_per_tray || content.heaps >= MOST_HEAPS_PER_TRAY
     }
 
@@ -167,7 +167,7 @@ impl Delivery {
         loop {
             // What was handed in before closing is still collected.
             let is_last = self.is_closed.load(Ordering::SeqCst);
-            let Content { stretches, count, spent, .. } = self.empty_trays();
+            let Batch { stretches, count, spent, .. } = self.empty_trays();
             new_rows += count;
             let new: Vec<u64> = stretches.iter().map(|rows| rows.first).collect();
             waiting.extend(stretches.into_iter().map(|rows| (rows.first, rows)));
@@ -186,8 +186,8 @@ impl Delivery {
         }
     }
 
-    fn empty_trays(&self) -> Content {
-        let mut all = Content::default();
+    fn empty_trays(&self) -> Batch {
+        let mut all = Batch::default();
         for tray in &self.trays {
             let content = std::mem::take(&mut *lock(&tray.content));
             if self.is_full(&content) {

@@ -17,7 +17,6 @@ mod cells;
 mod counts;
 mod heaps;
 mod kernel;
-mod lattice;
 mod lines;
 mod lookup;
 mod plan;
@@ -27,14 +26,15 @@ mod reachable;
 mod single;
 mod strides;
 mod tuning;
+mod tuple_table;
 mod wavefront;
 mod waves;
 mod worker;
 
 pub use cells::Room;
 pub use heaps::RuleEngine;
-pub use lattice::TupleTable;
 pub use reachable::{Exploring, Known, Reachable};
+pub use tuple_table::TupleTable;
 pub use wavefront::Wavefront;
 
 #[cfg(test)]

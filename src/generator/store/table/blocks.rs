@@ -20,7 +20,7 @@ const SUMS_PER_PAGE: u64 = 1024;
 
 /// What is wrong with a block.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Flaw {
+pub enum BlockFault {
     CutOff,
     Mismatch,
 }
@@ -59,7 +59,8 @@ impl Blocks {
     pub fn read(&mut self, blocks: Range<u64>, copy: &mut Values) -> Result<()> {
         let Some((block, flaw)) = self.first_flaw(blocks, copy)? else { return Ok(()) };
         let Range { start, end } = self.heaps_of(block..block + 1);
-        let what = if flaw == Flaw::CutOff { "are cut off" } else { "do not match their checksum" };
+        let what =
+            if flaw == BlockFault::CutOff { "are cut off" } else { "do not match their checksum" };
         Err(Error::damaged(
             &self.path,
             format!("heaps {start} to {} {what}; {}", end - 1, remedy(&self.header)),
@@ -71,7 +72,7 @@ impl Blocks {
         &mut self,
         blocks: Range<u64>,
         copy: &mut Values,
-    ) -> Result<Option<(u64, Flaw)>> {
+    ) -> Result<Option<(u64, BlockFault)>> {
         let heaps = self.heaps_of(blocks.clone());
         self.resize(copy, heaps.end - heaps.start).at(&self.path)?;
         let bytes = copy.bytes_mut();
@@ -89,12 +90,12 @@ impl Blocks {
     }
 
     /// The file held the first `held` of the block's `bytes`.
-    fn flaw_of(&mut self, block: u64, bytes: &[u8], held: usize) -> Result<Option<Flaw>> {
+    fn flaw_of(&mut self, block: u64, bytes: &[u8], held: usize) -> Result<Option<BlockFault>> {
         if held < bytes.len() {
-            return Ok(Some(Flaw::CutOff));
+            return Ok(Some(BlockFault::CutOff));
         }
         let is_good = self.stored_sum(block)? == Some(checksum(block as u32, bytes));
-        Ok((!is_good).then_some(Flaw::Mismatch))
+        Ok((!is_good).then_some(BlockFault::Mismatch))
     }
 
     fn resize(&self, copy: &mut Values, count: u64) -> io::Result<()> {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::blocks::{Blocks, Flaw, remedy};
+use super::blocks::{BlockFault, Blocks, remedy};
 use super::format::{Header, Slot};
 use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result};
@@ -196,7 +196,7 @@ impl Table {
         while block < self.blocks.len() {
             budget.report(block * self.header().block_heaps)?;
             let flaw = self.blocks.first_flaw(block..block + 1, &mut copy)?.map(|(_, flaw)| flaw);
-            let end = if flaw == Some(Flaw::CutOff) { self.blocks.len() } else { block + 1 };
+            let end = if flaw == Some(BlockFault::CutOff) { self.blocks.len() } else { block + 1 };
             if flaw.is_some() {
                 push_joined(&mut ranges, self.blocks.heaps_of(block..end));
             }

@@ -88,7 +88,7 @@ impl TupleTable {
         &bytemuck::cast_slice(&self.held.words)[..self.held.len]
     }
 
-    /// `None` if the lattice has no such position.
+    /// `None` if the table has no such position.
     pub fn value(&self, coordinates: &[u64]) -> Option<u64> {
         let is_within = |(&coordinate, &len): (&u64, &usize)| coordinate < len as u64;
         let is_held = coordinates.len() == self.shape.len()

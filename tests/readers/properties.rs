@@ -1,6 +1,10 @@
 //! What holds for every reader, on seeded changes of the files that it reads.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use grundy::internals::{READERS, exercise_reader};
+use grundy::{Error, Graph, Options, Reading, Subject, Sweep};
 
 use super::{graphs, moves, values};
 
@@ -187,4 +191,22 @@ fn no_reader_panics() {
         }
         READERS.iter().for_each(|reader| _ = exercise_reader(reader, &bytes));
     }
+}
+
+#[test]
+fn reading_stops_when_it_is_cancelled() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file.txt");
+    // Any reader that went on would refuse this line.
+    std::fs::write(&path, "0 ? 1 ? 2\n").unwrap();
+    let mut options = Options::default();
+    options.cancel = Some(Arc::new(AtomicBool::new(true)));
+    let (name, reading) = (path.to_str().unwrap(), Reading::default());
+    let errors = [
+        Subject::open(name, &reading, &options).err(),
+        Subject::open(&format!("sub:@{name}"), &reading, &options).err(),
+        Graph::read(name, &reading, &options).err(),
+        Sweep::builder(&[format!("@{name}")]).build(&options).err(),
+    ];
+    assert!(errors.iter().all(|error| matches!(error, Some(Error::Interrupted))), "{errors:?}");
 }

@@ -45,9 +45,7 @@ impl Graph {
         adjacency: bool,
         limits: Limits,
     ) -> PyResult<Self> {
-        let mut reading = Reading::default();
-        reading.header = header;
-        reading.adjacency = adjacency;
+        let reading = Reading::default().header(header).adjacency(adjacency);
         limits.run(py, move |options| grundy::Graph::read(&path, &reading, options).map(Self))
     }
 

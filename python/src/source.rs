@@ -87,9 +87,7 @@ impl Source {
         column: Option<String>,
         limits: Limits,
     ) -> PyResult<Self> {
-        let mut reading = Reading::default();
-        reading.offset = offset;
-        reading.column = column;
+        let reading = Reading::default().offset(offset).column(column);
         let given = [
             ("offset", Setting::Offset, reading.offset.is_some()),
             ("column", Setting::Column, reading.column.is_some()),

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::moves::read_moves;
-use super::results::{ResultTable, restored_number};
-use super::text::{Input, TableRow, is_standard_input};
+use super::results::{find_header, restored_number};
+use super::text::{Input, TableHeader, TableRow, is_standard_input};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, invalid};
 use crate::base::show::excerpt;
@@ -88,12 +88,10 @@ pub fn parse_games(mut input: Input, keep: Keep) -> Result<Vec<Game>> {
     let head = input.head()?;
     let lines = head.lines();
     let is_game = |text: &str| !text.contains('@') && text.parse::<Game>().is_ok();
-    let header = ResultTable::find_header(&head, &GAME_COLUMNS)
+    let header = find_header(&lines, &GAME_COLUMNS)
         .filter(|header| !lines[..header.place].iter().any(|line| is_game(line.content())));
     match header {
-        Some(header) if header.width() > 1 => {
-            list.add_table(ResultTable::new(input, header)?, keep)?
-        }
+        Some(header) if header.names.len() > 1 => list.add_table(input, &header, keep)?,
         _ if keep != Keep::All => return Err(lacks_status(&input.name)),
         // Without other columns, a set needs no quotes around its commas.
         _ => {
@@ -133,16 +131,16 @@ impl GameList {
         Ok(())
     }
 
-    fn add_table(&mut self, mut table: ResultTable, keep: Keep) -> Result<()> {
-        let has = |name: &&str| !table.header.named(&[name]).is_empty();
+    fn add_table(&mut self, input: Input, header: &TableHeader, keep: Keep) -> Result<()> {
+        let has = |name: &&str| !header.named(&[name]).is_empty();
         let names =
             GAME_COLUMNS.into_iter().find(|names| names.iter().all(has)).unwrap_or_default();
-        let places = names.iter().map(|name| table.place(name)).collect::<Result<Vec<_>>>()?;
-        let status = table.place("status").ok();
+        let places = names.iter().map(|name| header.column(name)).collect::<Result<Vec<_>>>()?;
+        let status = header.column("status").ok();
         if keep != Keep::All && status.is_none() && places.len() == 1 {
-            return Err(lacks_status(&table.input().name));
+            return Err(lacks_status(&input.name));
         }
-        let mut run = EarlierRun::of(&table);
+        let (mut table, mut run) = (header.rows(input)?, EarlierRun::of(header));
         while let Some(row) = table.next_row()? {
             let mut add_row = || {
                 if keep != Keep::All {
@@ -174,9 +172,9 @@ struct EarlierRun {
 }
 
 impl EarlierRun {
-    fn of(table: &ResultTable) -> Self {
+    fn of(header: &TableHeader) -> Self {
         let [sequence, family_size, shard] =
-            ["sequence", "family_size", "shard"].map(|name| table.place(name).ok());
+            ["sequence", "family_size", "shard"].map(|name| header.column(name).ok());
         Self { sequence, family_size, shard, rows: BTreeMap::new() }
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::numbers::has_thousands;
-use super::text::{Input, Line};
+use super::text::{Input, TextLine};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, invalid};
 use crate::base::number::{parse_heap, to_ascii};
@@ -17,24 +17,17 @@ pub struct PositionLines {
     input: Input,
     budget: Budget,
     has_tuples: bool,
-    number: usize,
 }
 
 impl PositionLines {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path, has_tuples: bool, budget: &Budget) -> Result<Self> {
-        Ok(Self {
-            input: Input::open(path, budget)?,
-            budget: budget.clone(),
-            has_tuples,
-            number: 0,
-        })
+        Ok(Self { input: Input::open(path, budget)?, budget: budget.clone(), has_tuples })
     }
 
     /// The positions on the next line, which are none if it is blank. `None` at the end.
     pub fn next_line(&mut self) -> Result<Option<Vec<Position>>> {
         let Some(line) = self.input.next_line()? else { return Ok(None) };
-        self.number = line.number;
         if line.is_blank() {
             return Ok(Some(Vec::new()));
         }
@@ -46,12 +39,12 @@ impl PositionLines {
 
     /// The number of the line that was read last.
     pub fn number(&self) -> usize {
-        self.number
+        self.input.last_line().number
     }
 
     /// Makes `error` name that line.
     pub fn locate(&self, error: Error) -> Error {
-        self.input.line(self.number).locate(error)
+        self.input.last_line().locate(error)
     }
 
     /// Whether the next line can be had without waiting.
@@ -62,7 +55,7 @@ impl PositionLines {
 
 /// The tuples that a line lists. A space beside a comma or inside brackets
 /// separates nothing.
-fn tuples_on(line: Line) -> Result<Vec<Position>> {
+fn tuples_on(line: TextLine) -> Result<Vec<Position>> {
     let mut tuples: Vec<String> = Vec::new();
     for word in to_ascii(line.text).split_whitespace() {
         match tuples.last_mut() {
@@ -78,21 +71,17 @@ fn tuples_on(line: Line) -> Result<Vec<Position>> {
 }
 
 /// The heaps that a line lists.
-fn heaps_on(line: Line) -> Result<Vec<Position>> {
-    let heap = |word: &str| {
-        if to_ascii(word).contains(',') {
-            invalid!(
-                "'{}' could be one heap or several; separate heaps with spaces, and write large \
-                 ones like 1_000",
-                excerpt(word)
-            );
-        }
-        Ok(parse_heap(word)?.into())
-    };
-    if let Some(word) =
-        line.text.split([' ', '\t']).find(|word| !word.is_ascii() && has_thousands(word))
-    {
-        invalid!("'{}' could be one heap or several; write a large one like 1_000", excerpt(word));
+fn heaps_on(line: TextLine) -> Result<Vec<Position>> {
+    let is_doubtful = |word: &&str| to_ascii(word).contains(',') || has_thousands(word);
+    if let Some(word) = line.text.split([' ', '\t']).find(is_doubtful) {
+        invalid!(
+            "'{}' could be one heap or several; separate heaps with spaces, and write large ones \
+             like 1_000",
+            excerpt(word)
+        );
     }
-    line.text.split_whitespace().map(|word| heap(word.trim_matches('"'))).collect()
+    line.text
+        .split_whitespace()
+        .map(|word| Ok(parse_heap(word.trim_matches('"'))?.into()))
+        .collect()
 }

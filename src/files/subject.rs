@@ -19,17 +19,17 @@ use crate::generator::store::table::is_table;
 
 /// The values that a command line's GAME stands for: those of a notation or a name, of a native
 /// table, or of a file such as an OEIS b-file.
-pub struct Subject(Content);
+pub struct Subject(Origin);
 
-enum Content {
+enum Origin {
     Heaps(Box<Sequence>),
     Tuples(Box<Lattice>),
-    File(ValuesFile),
+    File(ListedValues),
 }
 
 /// A file of values as a source.
 #[derive(Clone)]
-struct ValuesFile {
+struct ListedValues {
     name: String,
     file: Arc<SequenceFile>,
     budget: Budget,
@@ -79,7 +79,7 @@ impl Subject {
             Err(_) if text == "-" || path.exists() && (looks_like_path || !path.is_dir()) => {
                 let budget = options.budget();
                 let file = Arc::new(SequenceFile::read(path, reading, &budget)?);
-                return Ok(Self(Content::File(ValuesFile { name: text.into(), file, budget })));
+                return Ok(Self(Origin::File(ListedValues { name: text.into(), file, budget })));
             }
             Err(_)
                 if text
@@ -101,13 +101,13 @@ impl Subject {
     #[doc(hidden)]
     pub fn afresh(&self, options: &Options) -> Result<Self> {
         Ok(match &self.0 {
-            Content::Heaps(sequence) => match sequence.table() {
+            Origin::Heaps(sequence) => match sequence.table() {
                 Some(table) => Sequence::from_table(table.try_clone()?, &options.setup()).into(),
                 None => options.sequence(sequence.game()).into(),
             },
-            Content::Tuples(lattice) => options.lattice(lattice.game()).into(),
-            Content::File(file) => {
-                Self(Content::File(ValuesFile { budget: options.budget(), ..file.clone() }))
+            Origin::Tuples(lattice) => options.lattice(lattice.game()).into(),
+            Origin::File(file) => {
+                Self(Origin::File(ListedValues { budget: options.budget(), ..file.clone() }))
             }
         })
     }
@@ -154,8 +154,8 @@ impl Subject {
     #[doc(hidden)]
     pub fn heeds(&self, setting: Setting) -> bool {
         match (&self.0, setting) {
-            (Content::File(ValuesFile { file, .. }), Setting::Offset) => file.takes_offset,
-            (Content::File(ValuesFile { file, .. }), Setting::Column) => file.takes_column,
+            (Origin::File(ListedValues { file, .. }), Setting::Offset) => file.takes_offset,
+            (Origin::File(ListedValues { file, .. }), Setting::Column) => file.takes_column,
             _ => false,
         }
     }
@@ -169,7 +169,7 @@ impl Subject {
     pub fn into_sequence(self) -> Result<Sequence> {
         self.check_heaps("a sequence of values")?;
         match self.0 {
-            Content::Heaps(sequence) => Ok(*sequence),
+            Origin::Heaps(sequence) => Ok(*sequence),
             _ => {
                 let name = self.input_file().unwrap_or("it".as_ref()).display();
                 invalid!("{name} lists values, and this needs the rules of a game")
@@ -179,34 +179,34 @@ impl Subject {
 
     fn source(&self) -> &dyn Read {
         match &self.0 {
-            Content::Heaps(sequence) => &**sequence,
-            Content::Tuples(lattice) => &**lattice,
-            Content::File(file) => file,
+            Origin::Heaps(sequence) => &**sequence,
+            Origin::Tuples(lattice) => &**lattice,
+            Origin::File(file) => file,
         }
     }
 
     fn source_mut(&mut self) -> &mut dyn Read {
         match &mut self.0 {
-            Content::Heaps(sequence) => &mut **sequence,
-            Content::Tuples(lattice) => &mut **lattice,
-            Content::File(file) => file,
+            Origin::Heaps(sequence) => &mut **sequence,
+            Origin::Tuples(lattice) => &mut **lattice,
+            Origin::File(file) => file,
         }
     }
 }
 
 impl From<Sequence> for Subject {
     fn from(sequence: Sequence) -> Self {
-        Self(Content::Heaps(Box::new(sequence)))
+        Self(Origin::Heaps(Box::new(sequence)))
     }
 }
 
 impl From<Lattice> for Subject {
     fn from(lattice: Lattice) -> Self {
-        Self(Content::Tuples(Box::new(lattice)))
+        Self(Origin::Tuples(Box::new(lattice)))
     }
 }
 
-impl Read for ValuesFile {
+impl Read for ListedValues {
     fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>> {
         Ok(self.file.slice(heaps))
     }

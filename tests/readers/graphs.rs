@@ -74,13 +74,13 @@ fn names_stay_whole() {
         "X  =1    =0 XX =1  X =0",
         &[
             "from,to\n\"X  \",\"   \"\n\"XX \",\" X \"\n",
-            "\"X  \" \"   \"\n\"XX \" \" X \"\n",
+            "\"X  \" \"   \"\n\"XX \" \" X \"\n\"   \"\n",
             "\"X  \" -> \"   \"\n\"XX \" -> \" X \"\n",
         ],
     );
     all_give("graph", "a=1 -=0", &["a \"-\"\n", "a -\n-\n", "from,to\na,-\n-,\n"]);
     all_give("graph", "3,1=1 2=0 4=1 1=0", &["3,1 -> 2\n4 -> 1\n"]);
-    all_give("graph", "mid=1 lose=0 start=1 win=0", &["mid lose\nstart win\n"]);
+    all_give("graph", "mid=1 lose=0 start=1 win=0", &["mid -> lose\nstart win\n"]);
     all_give("graph", "x--=1 ---=0", &["x-- -> ---\n", "x-- ---\n"]);
     all_give("graph", "start=0 mid=1 end=0", &["start mid\nmid end\n"]);
 }
@@ -90,10 +90,11 @@ fn doubtful_files_are_refused() {
     all_refused(
         "graph",
         &[
-            ("My game\na b\nb c\n", "line 1: this line is unlike"),
+            ("My game\na b\nb c\n", "line 1: no other line names"),
             ("Kayles\na b\n", "title"),
             ("0.137\na b\n", "title"),
-            ("Game 1\n1 2\n2 3\n", "title"),
+            ("Game 7\n1 2\n2 3\n", "title"),
+            ("parent,child\na,b\n", "title"),
             ("u v\n1 2\n", "title"),
             ("u v\na b\n", "title"),
             ("3 heaps\n3 2\n2 1\n", "line 1: this may be a move, or a remark"),
@@ -102,7 +103,7 @@ fn doubtful_files_are_refused() {
             ("V1,V2\na,b\n", "title"),
             ("0,1\na,b\nb,c\n", "title"),
             ("2024-05-01\na -> b\n", "title"),
-            ("- a -> b\n- b -> c\n", "line 1: '- a' may carry a bullet"),
+            ("- a -> b\n- b -> c\n", "line 1: a name may carry a bullet"),
             ("1. (2,1) -> (1,1)\n2. (1,1) -> (0,1)\n", "label"),
             ("Move: 2 -> 1\nMove: 1 -> 0\n", "label"),
             ("a -> b.\nb -> c.\n", "label"),
@@ -128,7 +129,7 @@ fn doubtful_files_are_refused() {
             ("a b c\nb c\n", "line 1"),
             ("a: b\nb: c\n", "line 1"),
             ("a b, c\nb d, c\n", "line 1"),
-            ("a-b\nb-c\n", "no line holds one"),
+            ("2-1\n1-0\n", "no line holds one"),
             ("(0, 1)\n(1, 2)\n", "no line holds one"),
             ("a,mid game\nb,a\nmid game\n", "line 3"),
             ("from,to\na,b\nb,NA\n", "line 3"),
@@ -153,7 +154,7 @@ fn doubtful_files_are_refused() {
             ("digraph {\n a -> b [dir=back] }", "line 2"),
             ("digraph { a-b -> c }", "quotes"),
             ("digraph { 1,2 -> 1,1 }", "quotes"),
-            ("digraph { a -> b + c }", "`+`"),
+            ("digraph { a -> b + c }", "quotes"),
             ("digraph { a -> b", "cut short"),
             ("digraph { a } digraph { b }", "one"),
         ],
@@ -174,6 +175,24 @@ fn doubtful_files_are_refused() {
             ("[{}, {1}, {1, 2}]\n", "dictionar"),
         ],
     );
+}
+
+/// The values are those of the edges that Graphviz 2.43 lists for each file.
+#[test]
+fn graphviz_means_what_it_does_in_graphviz() {
+    for (file, values) in [
+        ("digraph { subgraph s {a} subgraph s {b} -> c }", "a=1 b=1 c=0"),
+        ("digraph { { subgraph s {a} } subgraph s {b} -> c }", "a=0 b=1 c=0"),
+        ("digraph { subgraph s { subgraph t {a} } subgraph s {b} -> c }", "a=1 b=1 c=0"),
+        ("digraph { subgraph s {a} { subgraph s {b} } -> c }", "a=0 b=1 c=0"),
+        ("digraph { { a -> b } -> c -> {} }", "a=2 b=1 c=0"),
+        ("digraph { a, b -> c:p:sw }", "a=1 b=1 c=0"),
+        ("DiGraph 7 { \"a\" + \"b\" -> <cd>; \"c\\\nd\" -> e; ab -> e }", "ab=2 cd=1 e=0"),
+        ("digraph { 01 -> 1 -> 1.0 -> -.5 }", "01=1 1=0 1.0=1 -.5=0"),
+        ("digraph {\n# 3 \"f\"\n\"u\\v\" -> \"w\\\\\" [a=b; c=<<b>d</b>>][] }", "u\\v=1 w\\\\=0"),
+    ] {
+        all_give("graph", values, &[file]);
+    }
 }
 
 /// Names outgrow the hash table several times, beside numbers that are not hashed.

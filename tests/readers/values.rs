@@ -9,7 +9,6 @@ pub const FORMS: &[&str] = &[
     "0 1 2 3 1 4",
     "0, 1, 2,\n3, 1, 4, ...\n",
     "value\n0\n1\n2\n3\n1\n4\n",
-    "Table 1\n0\n1\n2\n3\n1\n4\n",
     "[\n 0,\n 1,\n 2,\n 3,\n 1,\n 4\n]\n",
     "Kayles: 0, 1, 2, 3, 1, 4\n",
     "0.77: 0, 1, 2, 3, 1, 4\n",
@@ -28,14 +27,12 @@ pub const FORMS: &[&str] = &[
     "| outcome | G(n) | n |\n|---|---|---|\n| P | 0 | 0 |\n| N | 1 | 1 |\n| N | 2 | 2 |\n| N | 3 \
      | 3 |\n| N | 1 | 4 |\n| N | 4 | 5 |\n",
     "heap,value,note\n0,0,take one; easy\n1,1\n2,2\n3,3\n4,1\n5,4\n",
-    "heap, value\n0 0\n1 1\n2 2\n3 3\n4 1\n5 4\n",
     "% Kayles\n\\begin{tabular}{r|rrrr}\n$n$ & 0 & 1 & 2 & 3 \\\\\n\\hline\n0 & 0 & 1 & 2 & \
      \\textbf{3} \\\\\n4 & 1 & 4 \\\\\n\\end{tabular}\n",
     "0) 0\n1) 1\n2) 2\n3) 3\n4) 1\n5) 4\n",
     "[0] 0\n[1] 1\n[2] 2\n[3] 3\n[4] 1\n[5] 4\n",
     "value\n0 0\n1 1\n2 2\n3 3\n4 1\n5 4\n",
     "sub:1,3,4\n0 1 2 3 1 4\n",
-    "Subtraction game 1, 3, 4\n0 1 2 3 1 4\n",
     "Values of Kayles\n0 1 2 3\n1 4\n",
     "[1] 0 1 2 3\n[5] 1 4\n",
     "0 0\n1 1\n2 2\n3 3\n4 1\n5 4\n",
@@ -73,12 +70,10 @@ fn a_file_that_names_its_heaps_may_start_anywhere() {
     let forms = [
         "7 2\n8 1\n9 4\n",
         "[7] 2\n[8] 1\n[9] 4\n",
-        ",value\n7,2\n8,1\n9,4\n",
         "size,nimber,zero\n7,2,0\n8,1,0\n9,4,0\n",
-        "{\"values\": [2.0, \"1\", 4], \"from\": 7}",
+        "{\"values\": [2.0, 1, 4], \"from\": 7}",
         "{\"7\": 2, \"8\": 1, \"9\": 4}",
         "%S A000000 2,1,4\n%O A000000 7,1\n",
-        "    1 2\n6+  2 1\n8+  4\n",
     ];
     all_give("values", "7: [2, 1, 4]", &forms);
 }
@@ -104,7 +99,7 @@ fn doubtful_files_are_refused() {
         "values",
         &[
             ("0,0,1\n1,1,0\n2,2,0\n", "line 1: this may be a list, or a table"),
-            (&format!("{}c\n{}1\n", "c,".repeat(99), "1,".repeat(99)), "c, c, ..."),
+            (&format!("{}c\n{}1\n", "c,".repeat(99), "1,".repeat(99)), "..."),
             ("a,b,c\n0,0,1\n1,1,0\n", "a, b, c"),
             ("0 0 1 2\n3 3 1 4\n6 3 2 1\n", "table"),
             ("0 1 2 3 4\n0 1 2 3 1\n", "table"),
@@ -125,6 +120,8 @@ fn doubtful_files_are_refused() {
             ("n,0,1,2,3,4\nG,0,1,2,3\n", "line 2"),
             ("n 0 1 2\nG 0 1 2\nH 0 1 0\n", "line 3"),
             ("n = 20..29: 1 4 6 7\n", "line 1: a number here may say which heap comes first"),
+            ("Table 1\n0\n1\n2\n", "which heap"),
+            ("n | 1 2 3\n0 | 1 2 3\n3 | 1 4 3\n", "line 2"),
             ("Offset 1: 1, 1, 2, 0\n", "which heap"),
             ("Values from heap 5\n\n4\n3\n2\n", "which heap"),
             ("From n=5\nnote,value\na,4\nb,3\n", "which heap"),

@@ -62,10 +62,7 @@ pub struct ValuesFile {
 
 impl ValuesFile {
     pub fn reading(&self) -> Reading {
-        let mut reading = Reading::default();
-        reading.offset = self.offset;
-        reading.column = self.column.clone();
-        reading
+        Reading::default().offset(self.offset).column(self.column.clone())
     }
 
     pub fn warn_if_unheeded(&self, subjects: &[&Subject]) {

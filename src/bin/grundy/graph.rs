@@ -48,9 +48,8 @@ pub struct SolveGraph {
 
 impl SolveGraph {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut reading = Reading::default();
-        reading.header = (self.header || self.no_header).then_some(self.header);
-        reading.adjacency = self.adjacency;
+        let header = (self.header || self.no_header).then_some(self.header);
+        let reading = Reading::default().header(header).adjacency(self.adjacency);
         let graph = Graph::read(&self.file, &reading, &context.options)?;
         self.warn_of_idle_flags(&graph);
         match self.positions.is_empty() {

@@ -56,8 +56,7 @@ pub struct List {
 
 impl List {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut reading = Reading::default();
-        reading.column = self.column.clone();
+        let reading = Reading::default().column(self.column.clone());
         let mut subject = Subject::open(&self.words.join(" "), &reading, &context.options)?;
         let listing = self.listing(context);
         self.warn_of_surprises(&listing, &subject);

@@ -1,9 +1,6 @@
 //! The command line: arguments and printing, a file for each command. Nothing else prints or sees
 //! signals.
 
-// Outside the library, its option structs cannot be written as literals.
-#![allow(clippy::field_reassign_with_default)]
-
 mod arguments;
 mod bench;
 mod compare;

@@ -11,7 +11,7 @@ const BATCH: u64 = 1 << 13;
 
 /// A format, with what it must know before the first value.
 #[derive(Clone, Copy, Debug)]
-pub enum Layout {
+pub enum ExportLayout {
     Text,
     Csv,
     Json,
@@ -29,7 +29,7 @@ pub enum Layout {
 
 pub struct Exporter<W> {
     out: W,
-    layout: Layout,
+    layout: ExportLayout,
     first: u64,
     last: u64,
     next: u64,
@@ -40,22 +40,24 @@ impl<W: Write> Exporter<W> {
     /// Starts on the values of `heaps`.
     pub fn new(
         mut out: W,
-        layout: Layout,
+        layout: ExportLayout,
         game: Option<&Game>,
         heaps: Range<u64>,
     ) -> io::Result<Self> {
         let first = heaps.start;
         let last = heaps.end - 1;
         match layout {
-            Layout::Text | Layout::Outcomes => {}
-            Layout::Csv => writeln!(out, "heap,value")?,
-            Layout::Json => write!(
+            ExportLayout::Text | ExportLayout::Outcomes => {}
+            ExportLayout::Csv => writeln!(out, "heap,value")?,
+            ExportLayout::Json => write!(
                 out,
                 r#"{{"game":{},"from":{first},"values":["#,
                 serde_json::to_string(&game)?
             )?,
-            Layout::Npy { width } => out.write_all(&npy_header(width, &[last - first + 1]))?,
-            Layout::Grid { columns, digits } => {
+            ExportLayout::Npy { width } => {
+                out.write_all(&npy_header(width, &[last - first + 1]))?
+            }
+            ExportLayout::Grid { columns, digits } => {
                 write!(out, "{:1$} |", "", decimal_len(last))?;
                 (0..columns).try_for_each(|column| write!(out, " {column:digits$}"))?;
                 writeln!(
@@ -83,8 +85,8 @@ impl<W: Write> Exporter<W> {
     /// Returns how many bytes of the buffer it filled.
     fn encode(&mut self, values: Slice) -> io::Result<usize> {
         let Self { layout, first, last, next, ref mut buffer, .. } = *self;
-        if let Layout::Text | Layout::Csv = layout {
-            let separator = if matches!(layout, Layout::Csv) { b',' } else { b' ' };
+        if let ExportLayout::Text | ExportLayout::Csv = layout {
+            let separator = if matches!(layout, ExportLayout::Csv) { b',' } else { b' ' };
             return Ok(
                 each_width!(Slice, values, values => encode_lines(buffer, next, values, separator)),
             );
@@ -92,9 +94,11 @@ impl<W: Write> Exporter<W> {
         buffer.clear();
         for (heap, value) in (next..).zip(values.iter()) {
             match layout {
-                Layout::Npy { width } => buffer.extend_from_slice(&value.to_le_bytes()[..width]),
-                Layout::Outcomes => buffer.push(if value == 0 { b'L' } else { b'W' }),
-                Layout::Grid { columns, digits } => {
+                ExportLayout::Npy { width } => {
+                    buffer.extend_from_slice(&value.to_le_bytes()[..width])
+                }
+                ExportLayout::Outcomes => buffer.push(if value == 0 { b'L' } else { b'W' }),
+                ExportLayout::Grid { columns, digits } => {
                     let column = (heap - first) % columns;
                     if column == 0 {
                         write!(buffer, "{heap:0$} |", decimal_len(last))?;
@@ -116,8 +120,8 @@ impl<W: Write> Exporter<W> {
 
     pub fn finish(mut self) -> io::Result<()> {
         match self.layout {
-            Layout::Json => writeln!(self.out, "]}}")?,
-            Layout::Outcomes => writeln!(self.out)?,
+            ExportLayout::Json => writeln!(self.out, "]}}")?,
+            ExportLayout::Outcomes => writeln!(self.out)?,
             _ => {}
         }
         self.out.flush()

@@ -5,13 +5,13 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::heaps::{Layout, decimal_len, npy_header};
+use super::heaps::{ExportLayout, decimal_len, npy_header};
 use crate::base::values::{Slice, Values};
 use crate::game::{Game, Position, Rule};
 
 pub struct RowExporter<W> {
     out: W,
-    layout: Layout,
+    layout: ExportLayout,
     /// Of each coordinate.
     range: Range<u64>,
 }
@@ -19,13 +19,18 @@ pub struct RowExporter<W> {
 impl<W: Write> RowExporter<W> {
     /// Starts on the positions whose coordinates all lie in `range`. A grid has a column for each
     /// of those numbers.
-    pub fn new(mut out: W, layout: Layout, game: &Game, range: Range<u64>) -> io::Result<Self> {
+    pub fn new(
+        mut out: W,
+        layout: ExportLayout,
+        game: &Game,
+        range: Range<u64>,
+    ) -> io::Result<Self> {
         let names = game.coordinates();
         match layout {
-            Layout::Text | Layout::Outcomes => {}
+            ExportLayout::Text | ExportLayout::Outcomes => {}
             // A name is letters and digits, which need no quotes.
-            Layout::Csv => writeln!(out, "{},{}", names.join(","), Rule::VALUE_COLUMN)?,
-            Layout::Json => {
+            ExportLayout::Csv => writeln!(out, "{},{}", names.join(","), Rule::VALUE_COLUMN)?,
+            ExportLayout::Json => {
                 write!(
                     out,
                     r#"{{"game":{},"from":{},"values":["#,
@@ -33,10 +38,10 @@ impl<W: Write> RowExporter<W> {
                     range.start
                 )?;
             }
-            Layout::Npy { width } => {
+            ExportLayout::Npy { width } => {
                 out.write_all(&npy_header(width, &vec![range.end - range.start; names.len()]))?
             }
-            Layout::Grid { columns, digits } => {
+            ExportLayout::Grid { columns, digits } => {
                 let labels = (names.len() - 1) * (decimal_len(range.end - 1) + 1);
                 write!(out, "{:labels$}|", "")?;
                 range.clone().try_for_each(|column| write!(out, " {column:digits$}"))?;
@@ -55,20 +60,20 @@ impl<W: Write> RowExporter<W> {
     pub fn write(&mut self, first: Position, values: Slice) -> io::Result<()> {
         let leading = &first.coordinates()[..first.coordinates().len() - 1];
         match self.layout {
-            Layout::Text => self.write_lines(leading, values, " "),
-            Layout::Csv => self.write_lines(leading, values, ","),
-            Layout::Json => self.write_list(leading, values),
-            Layout::Outcomes => {
+            ExportLayout::Text => self.write_lines(leading, values, " "),
+            ExportLayout::Csv => self.write_lines(leading, values, ","),
+            ExportLayout::Json => self.write_list(leading, values),
+            ExportLayout::Outcomes => {
                 let letters: String =
                     values.iter().map(|value| if value == 0 { 'L' } else { 'W' }).collect();
                 writeln!(self.out, "{letters}")
             }
-            Layout::Npy { width } => {
+            ExportLayout::Npy { width } => {
                 let mut row = Values::zeroed(values.len(), width);
                 values.store(row.bytes_mut(), width);
                 self.out.write_all(row.as_slice().bytes())
             }
-            Layout::Grid { digits, .. } => {
+            ExportLayout::Grid { digits, .. } => {
                 let label_digits = decimal_len(self.range.end - 1);
                 leading
                     .iter()
@@ -112,7 +117,7 @@ impl<W: Write> RowExporter<W> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        if matches!(self.layout, Layout::Json) {
+        if matches!(self.layout, ExportLayout::Json) {
             writeln!(self.out, "]}}")?;
         }
         self.out.flush()

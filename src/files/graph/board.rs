@@ -46,7 +46,7 @@ impl Board {
 }
 
 pub struct BoardBuilder<'a> {
-    names: Names,
+    pub(super) names: Names,
     pub(super) announced: Option<u64>,
     /// For each move the position that it is from, and what it leaves: see [`Board::targets`].
     sources: Vec<Id>,
@@ -117,10 +117,6 @@ impl<'a> BoardBuilder<'a> {
             return Err(Error::Memory { purpose, needed, allowed: self.budget.memory });
         }
         self.budget.check_stop()
-    }
-
-    pub(super) fn positions(&self) -> usize {
-        self.names.len()
     }
 
     pub(super) fn moves(&self) -> usize {

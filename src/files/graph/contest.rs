@@ -1,5 +1,8 @@
 //! A contest's input: lines like `5 2`, each of which counts the moves that follow it.
 
+use crate::base::error::Result;
+use crate::files::text::{TextLine, is_separator};
+
 /// Follows the lines of a graph for as long as they fit such an input.
 pub struct Contest {
     /// The line of the first counts.
@@ -41,5 +44,20 @@ impl Contest {
     /// The line of the first counts, if all the lines so far fit.
     pub fn counting_line(&self) -> Option<usize> {
         self.line.filter(|_| self.may_fit && self.cases_left == Some(0) && self.moves_left == 0)
+    }
+}
+
+/// The first number of a `header` of counts. Another must be that of the `moves`, where known.
+pub fn announced_positions(header: TextLine, moves: Option<u64>) -> Result<Option<u64>> {
+    let words = header.text.split(is_separator).filter(|word| !word.is_empty());
+    let counts: Vec<u64> =
+        words.map(|word| word.parse().ok()).collect::<Option<_>>().unwrap_or_default();
+    match (&counts[..], moves) {
+        // `0,1` are the names that pandas gives to two columns.
+        ([] | [_] | [0, 1], _) => Ok(None),
+        ([_, others @ ..], Some(moves)) if !others.contains(&moves) => {
+            Err(header.error(format!("this does not count the {moves} moves below; delete it")))
+        }
+        (&[positions, ..], _) => Ok(Some(positions)),
     }
 }

@@ -3,24 +3,25 @@
 //! Of the crates for it, `dot-parser` is under the GPL, and `graphviz-rust` holds a whole file as a
 //! tree and knows neither `a -> {b c}` nor unquoted names beyond ASCII.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::board::BoardBuilder;
-use super::dot_tokens::DotToken::{self, Arrow, End, Keyword, Mark, Name, Quoted, TightComma};
+use super::dot_tokens::DotToken::{self, Arrow, End, Keyword, Mark, Name};
 use super::dot_tokens::next_token;
 use super::names::Id;
 use crate::base::error::{Result, invalid};
 use crate::base::show::excerpt;
-use crate::files::text::{Input, Line};
+use crate::files::text::{Input, TextLine};
 
 /// Subgraphs may nest this deep, which bounds the parser's stack.
 const MOST_DEPTH: usize = 100;
-/// What a subgraph or an end of an arrow takes in memory, beside its members and its name.
-const BYTES_PER_GROUP: usize = 256;
+/// What an end of an arrow takes in memory beside its name, and what each of its members does.
+const BYTES_PER_END: usize = 256;
+const BYTES_PER_MEMBER: usize = 16;
 
 /// Whether `lines` start like `strict digraph name {`. An undirected `graph` counts, so that it is
 /// refused.
-pub fn is_graphviz(lines: &[Line]) -> bool {
+pub fn is_graphviz(lines: &[TextLine]) -> bool {
     let Ok(mut start) = Input::of_lines(lines) else { return false };
     let tokens: Vec<DotToken> =
         std::iter::from_fn(|| next_token(&mut start).ok()).take(4).collect();
@@ -34,13 +35,13 @@ pub fn is_graphviz(lines: &[Line]) -> bool {
 
 pub fn read(input: Input, board: &mut BoardBuilder) -> Result<()> {
     let mut parser = DotParser { input, board, next: End, depth: 0 };
-    parser.graph().map_err(|error| parser.input.place().locate(error))
+    parser.graph().map_err(|error| parser.input.line(parser.input.number).locate(error))
 }
 
 #[derive(Default)]
 struct Subgraph {
-    /// With repeats. The whole graph keeps none.
-    members: Vec<Id>,
+    /// The whole graph keeps none.
+    members: BTreeSet<Id>,
     /// Those right inside it that have a name. Naming one again adds to it.
     named: HashMap<String, Subgraph>,
 }
@@ -69,27 +70,23 @@ impl DotParser<'_, '_> {
     }
 
     fn optional_name(&mut self) -> Result<Option<String>> {
-        matches!(self.next, Name(_) | Quoted(_)).then(|| self.name()).transpose()
+        matches!(self.next, Name { .. }).then(|| self.name()).transpose()
     }
 
     fn name(&mut self) -> Result<String> {
         match self.advance()? {
-            Name(name) => Ok(name),
-            Quoted(mut name) => {
-                while self.skip(Mark(b'+'))? {
-                    let Quoted(more) = self.advance()? else { invalid!("`+` joins quoted text") };
-                    name += &more;
-                    self.input.budget.check_scratch(name.len() as u64, "a name")?;
+            Name { mut text, is_quoted } => {
+                while is_quoted && self.skip(Mark(b'+'))? {
+                    let Name { text: more, is_quoted: true } = self.advance()? else {
+                        invalid!("`+` joins quoted text")
+                    };
+                    text += &more;
+                    self.input.budget.check_scratch(text.len() as u64, "a name")?;
                 }
-                Ok(name)
+                Ok(text)
             }
-            Keyword(keyword) => invalid!("`{keyword}` is a keyword; put such a name in quotes"),
             End => invalid!("the graph's `}}` is missing, so the file may be cut short"),
-            Mark(mark) if !b";}]".contains(&mark) => invalid!(
-                "`{}` cannot stand here; put a name that holds it in quotes",
-                mark.escape_ascii()
-            ),
-            _ => invalid!("a name is missing"),
+            _ => invalid!("a name is missing; one that is a keyword, or has a mark, needs quotes"),
         }
     }
 
@@ -110,11 +107,8 @@ impl DotParser<'_, '_> {
 
     /// Statements in braces.
     fn body(&mut self, graph: &mut Subgraph) -> Result<()> {
-        if !self.skip(Mark(b'{'))? {
-            invalid!("statements in braces should follow");
-        }
-        if self.depth > MOST_DEPTH {
-            invalid!("braces may nest {MOST_DEPTH} deep");
+        if !self.skip(Mark(b'{'))? || self.depth > MOST_DEPTH {
+            invalid!("statements should follow in braces, which may nest {MOST_DEPTH} deep");
         }
         self.depth += 1;
         while !self.skip(Mark(b'}'))? {
@@ -148,56 +142,43 @@ impl DotParser<'_, '_> {
         }
         self.attributes(endpoints.len() > 1)?;
         // Beyond this statement, only subgraphs that are open or have a name hold anything.
-        if self.depth == 1 && endpoints.iter().all(|end| matches!(end, Endpoint::Positions(_))) {
+        if endpoints.iter().all(|end| matches!(end, Endpoint::Positions(_))) && self.depth == 1 {
             self.board.reader_bytes = bytes_before;
         }
-        if endpoints.len() == 1 {
-            return Ok(());
-        }
-        let mut sources = Vec::new();
-        for endpoint in endpoints {
-            let targets = match endpoint {
-                Endpoint::Positions(positions) => positions,
-                Endpoint::Named(name) => {
-                    distinct(&mut graph.named.entry(name).or_default().members)
-                }
-            };
-            for &from in &sources {
+        let members = |end: &Endpoint| match end {
+            Endpoint::Positions(positions) => positions.clone(),
+            Endpoint::Named(name) => graph.named[name].members.iter().copied().collect(),
+        };
+        for pair in endpoints.windows(2) {
+            let targets = members(&pair[1]);
+            for from in members(&pair[0]) {
                 targets.iter().try_for_each(|&to| self.board.add_move(from, &[to]))?;
             }
-            sources = targets;
         }
         Ok(())
     }
 
     /// Positions, if their `first_name` has been read, and else a subgraph.
     fn endpoint(&mut self, first_name: Option<String>, graph: &mut Subgraph) -> Result<Endpoint> {
-        self.board.reader_bytes += BYTES_PER_GROUP;
-        if let Some(name) = first_name {
-            let positions = self.positions(name)?;
-            self.enrol(&positions, graph);
-            return Ok(Endpoint::Positions(positions));
-        }
-        let name = match self.next {
-            Keyword("subgraph") => self.advance().and_then(|_| self.optional_name())?,
-            Mark(b'{') => None,
-            _ => Some(self.name()?),
+        let (mut name, mut inner) = (None, Subgraph::default());
+        let new_members: Vec<Id> = if let Some(first) = first_name {
+            self.positions(first)?
+        } else if self.next == Mark(b'{') || self.next == Keyword("subgraph") {
+            name = if self.skip(Keyword("subgraph"))? { self.optional_name()? } else { None };
+            inner = name.as_ref().and_then(|name| graph.named.remove(name)).unwrap_or(inner);
+            let earlier = std::mem::take(&mut inner.members);
+            self.body(&mut inner)?;
+            std::mem::replace(&mut inner.members, earlier).into_iter().collect()
+        } else {
+            self.name().map(|_| Vec::new())?
         };
-        self.board.reader_bytes += name.as_ref().map_or(0, String::len);
-        let mut inner = name.as_ref().and_then(|name| graph.named.remove(name)).unwrap_or_default();
-        let earlier = inner.members.len();
-        self.body(&mut inner)?;
-        self.enrol(&inner.members[earlier..], graph);
-        let Some(name) = name else { return Ok(Endpoint::Positions(distinct(&mut inner.members))) };
+        graph.members.extend(new_members.iter().filter(|_| self.depth > 1));
+        self.board.reader_bytes += BYTES_PER_END + BYTES_PER_MEMBER * new_members.len();
+        let Some(name) = name else { return Ok(Endpoint::Positions(new_members)) };
+        self.board.reader_bytes += name.len();
+        inner.members.extend(new_members);
         graph.named.insert(name.clone(), inner);
         Ok(Endpoint::Named(name))
-    }
-
-    fn enrol(&mut self, positions: &[Id], graph: &mut Subgraph) {
-        if self.depth > 1 {
-            graph.members.extend(positions);
-            self.board.reader_bytes += 2 * size_of_val(positions);
-        }
     }
 
     /// Beyond the grammar, Graphviz takes several positions with commas between them.
@@ -210,13 +191,13 @@ impl DotParser<'_, '_> {
             while self.skip(Mark(b':'))? {
                 self.name()?;
             }
-            let may_be_one_name = self.next == TightComma && name.parse::<i64>().is_ok();
-            if !self.skip(Mark(b','))? && !self.skip(TightComma)? {
+            if !self.skip(Mark(b','))? {
                 return Ok(positions);
             }
+            let is_number = name.parse::<i64>().is_ok();
             name = self.name()?;
-            if may_be_one_name && (self.depth == 1 || self.next == Arrow) {
-                invalid!("a name like 1,2 needs quotes, and several positions need a space");
+            if is_number && (self.depth == 1 || self.next == Arrow) {
+                invalid!("a name like 1,2 needs quotes, and several numbers need braces");
             }
         }
     }
@@ -232,18 +213,9 @@ impl DotParser<'_, '_> {
                     let value = excerpt(&value);
                     invalid!("with {key}={value}, the picture shows other moves than the arrows");
                 }
-                if matches!(self.next, Mark(b',' | b';') | TightComma) {
-                    self.advance()?;
-                }
+                _ = self.skip(Mark(b','))? || self.skip(Mark(b';'))?;
             }
         }
         Ok(())
     }
-}
-
-/// Each of `members` once, in the order of the file.
-fn distinct(members: &mut Vec<Id>) -> Vec<Id> {
-    members.sort_unstable();
-    members.dedup();
-    members.clone()
 }

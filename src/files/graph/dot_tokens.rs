@@ -10,13 +10,10 @@ const LOOKAHEAD_BYTES: usize = 2;
 
 #[derive(PartialEq)]
 pub enum DotToken {
-    /// A word, a number, or text in `<` and `>`.
-    Name(String),
-    Quoted(String),
+    Name { text: String, is_quoted: bool },
     Keyword(&'static str),
     Arrow,
-    /// A comma right before a digit, as in `1,2`.
-    TightComma,
+
     Mark(u8),
     End,
 }
@@ -81,14 +78,13 @@ fn token(text: &str, rest: &str) -> Result<Option<DotToken>> {
         _ if text.starts_with(char::is_whitespace) => return Ok(None),
         [b'-', b'>'] => DotToken::Arrow,
         [b'-', b'-'] => invalid!("a move has a direction; write `->`"),
-        [b','] if rest.starts_with(|c: char| c.is_ascii_digit()) => DotToken::TightComma,
         // A backslash stays in the name, unless it stands before a quote or a line break.
         [b'"', ..] => {
             let pieces = text[1..text.len() - 1].split(r"\\");
             let pieces = pieces.map(|piece| piece.replace("\\\n", "").replace("\\\"", "\""));
-            DotToken::Quoted(pieces.collect::<Vec<_>>().join(r"\\"))
+            DotToken::Name { text: pieces.collect::<Vec<_>>().join(r"\\"), is_quoted: true }
         }
-        [b'<', ..] => DotToken::Name(text[1..text.len() - 1].into()),
+        [b'<', ..] => DotToken::Name { text: text[1..text.len() - 1].into(), is_quoted: true },
         [mark] if !mark.is_ascii_alphanumeric() && mark != b'_' => DotToken::Mark(mark),
         _ => bare(text, rest)?,
     }))
@@ -106,5 +102,6 @@ fn bare(name: &str, rest: &str) -> Result<DotToken> {
         invalid!("the name that starts with '{}' needs quotes", excerpt(name));
     }
     let keyword = KEYWORDS.into_iter().find(|keyword| name.eq_ignore_ascii_case(keyword));
-    Ok(keyword.map_or_else(|| DotToken::Name(name.into()), DotToken::Keyword))
+    let as_name = || DotToken::Name { text: name.into(), is_quoted: false };
+    Ok(keyword.map_or_else(as_name, DotToken::Keyword))
 }

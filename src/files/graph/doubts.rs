@@ -1,153 +1,146 @@
 //! Names that may be something else than they seem. Only the whole graph can tell, so they are
 //! judged at its end.
 //!
-//! A name's *marks* are the separators in it, its brackets, and whether it is a word for nothing.
-//! The marks of the names that moves are from, or that have a line of their own, are the file's way
-//! of naming. Any other mark in what a move leaves is in doubt.
+//! A name's *marks* are the separators in it and the bracket that it starts with. Those of the
+//! names that moves are from, or that have a line of their own, are the file's way of naming. Any
+//! other mark in what a move leaves is in doubt.
+
+use std::collections::BTreeSet;
 
 use super::board::BoardBuilder;
-use super::fields::split_outside;
-use crate::base::error::Result;
+use super::fields::{WAY_IN, find_outside, split_outside};
+use super::names::Id;
+use crate::base::error::{Result, Setting};
 use crate::base::show::excerpt;
-use crate::files::text::{CLOSING, Line, OPENING, is_lost_number};
+use crate::files::text::{CLOSING, OPENING, TextLine, is_lost_number, is_separator};
 
-/// A file with more doubts of one kind has a way of naming, and is judged by the first of them.
-const MOST_KEPT: usize = 1 << 9;
-/// A longer name is no slip.
-const MOST_KEPT_BYTES: usize = 1 << 10;
-/// What parts the options of a position in other notations. Each has the bit of its place.
+/// What parts the options of a position in other notations.
 const SEPARATORS: &str = " \t,;|&:/+";
-/// The lowest of three bits, one for each kind of bracket that a name may start with.
-const BRACKETED: u16 = 1 << SEPARATORS.len();
-const NESTED: u16 = BRACKETED << OPENING.len();
-const NOTHING: u16 = NESTED << 1;
 const WORDS_FOR_NOTHING: [&str; 8] = ["-", "–", "—", "?", "∅", "nil", "nothing", "(none)"];
 
-/// The bit of a separator, or 0.
-pub fn mark(c: char) -> u16 {
-    SEPARATORS.chars().position(|mark| mark == c).map_or(0, |place| 1 << place)
-}
-
-#[inline]
-pub fn marks_in(name: &str) -> u16 {
-    if is_lost_number(name) || WORDS_FOR_NOTHING.iter().any(|word| name.eq_ignore_ascii_case(word))
-    {
-        return NOTHING;
-    }
-    let bracket = OPENING.iter().position(|&bracket| name.starts_with(bracket));
-    let mut marks = bracket.map_or(0, |kind| BRACKETED << kind);
-    let mut depth = 0usize;
-    for c in name.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).map(char::from) {
-        depth = (depth + usize::from(OPENING.contains(&c)))
-            .saturating_sub(usize::from(CLOSING.contains(&c)));
-        marks |= match depth {
-            0 => mark(c),
-            1 => 0,
-            _ => NESTED,
-        };
-    }
-    marks
-}
-
-#[derive(Clone, Copy)]
-pub enum Doubt {
-    /// A line that was cut in two may be one name.
-    Pair,
-    /// What a move leaves may be several positions, or none.
+/// How a name was written. The later ones leave less doubt.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
     Target,
-    /// `(0, 1)` may be `(0,1)`, and `2.0` may be `2`.
-    Spelling,
-    /// A name beside an arrow may carry a bullet or a label.
-    Label,
-    /// A lone name like `a-b` may be a move in another notation.
-    Lone,
+    /// Or on a line of its own.
+    Source,
+    Quoted,
 }
 
-#[derive(Default)]
-pub struct Doubts {
-    naming: u16,
-    /// For each kind of doubt, the first texts with their lines.
-    kept: [Vec<(usize, Doubt, String)>; 5],
+/// A graph that is being read, with what its end will need.
+pub struct Mentions<'a, 'b> {
+    pub board: &'a mut BoardBuilder<'b>,
+    /// For each position, the line that names it first. This fits in the room kept for solving.
+    seen: Vec<(u32, Role)>,
+    /// Each separator that has cut a line in two, and the first such line.
+    pub cuts: Vec<(char, usize)>,
+    /// The first line on which a name beside an arrow has a space, a dot, a colon or a `[`.
+    pub labelled_line: Option<usize>,
 }
 
-impl Doubts {
-    #[inline]
-    pub fn has_room(&self, doubt: Doubt) -> bool {
-        self.kept[doubt as usize].len() < MOST_KEPT
+impl<'a, 'b> Mentions<'a, 'b> {
+    pub fn new(board: &'a mut BoardBuilder<'b>) -> Self {
+        Self { board, seen: Vec::new(), cuts: Vec::new(), labelled_line: None }
     }
 
-    pub fn note(&mut self, line: Line, doubt: Doubt, text: &str) {
-        if self.has_room(doubt) && text.len() <= MOST_KEPT_BYTES {
-            self.kept[doubt as usize].push((line.number, doubt, text.into()));
-        }
-    }
-
-    /// Notes a name that a move leaves, or else one that a move is from or that has its own line.
     #[inline]
-    pub fn note_name(&mut self, line: Line, name: &str, is_target: bool) {
-        // Most names are like `12` or `p12`.
-        if name.ends_with(|c: char| c.is_ascii_digit())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        {
-            return;
+    pub fn position(&mut self, line: TextLine, name: &str, role: Role) -> Result<Id> {
+        let id = self.board.position(name)?;
+        if id as usize == self.seen.len() {
+            self.seen.push((line.number.try_into().unwrap_or(u32::MAX), role));
+        } else if role != Role::Target {
+            let known = &mut self.seen[id as usize].1;
+            *known = role.max(*known);
         }
-        if !is_target {
-            self.naming |= marks_in(name);
-        } else if marks_in(name) & !self.naming != 0 {
-            self.note(line, Doubt::Target, name);
-        }
-        let has_spaced_comma = || name.as_bytes().windows(2).any(|pair| pair == b", ");
-        if name.ends_with(".0") || name.starts_with('\'') || has_spaced_comma() {
-            self.note(line, Doubt::Spelling, name);
-        }
+        Ok(id)
     }
 
     /// `file` is any line of the file.
-    pub fn check(&self, file: Line, board: &BoardBuilder) -> Result<()> {
+    pub fn check(&self, file: TextLine, titles: &[TextLine]) -> Result<()> {
+        let board = &*self.board;
+        let line = |number| TextLine { number, ..file };
+        if let Some(title) = titles.iter().find(|title| self.may_hold_moves(title.text)) {
+            let problem = "this may be a title, or hold moves; start a title with #";
+            return Err(title.needs(Setting::Header, problem));
+        }
+        let bare = || {
+            let all = (0..).zip(&self.seen).map(|(id, seen)| (board.names.get(id), seen.0, seen.1));
+            // Most names are like `12` or `p12`.
+            all.filter(|&(name, _, role)| role != Role::Quoted && !is_numbered(name))
+        };
+        let sources = bare().filter(|&(.., role)| role == Role::Source);
+        let naming: BTreeSet<char> = sources.flat_map(|(name, ..)| marks_in(name)).collect();
+        for (name, number, role) in bare() {
+            let is_cut_elsewhere = |cut: &&(char, usize)| marks_in(name).any(|mark| mark == cut.0);
+            if let Some(&(_, cut)) = self.cuts.iter().find(is_cut_elsewhere) {
+                return Err(line(cut).error(format_args!(
+                    "this may be a move, or one name like '{}'; write the move with `->`, or quote \
+                     the name",
+                    excerpt(name)
+                )));
+            } else if let Some(problem) = self.doubt_of(name, role, &naming) {
+                return Err(line(number as usize).error(format!("'{}' {problem}", excerpt(name))));
+            }
+        }
         // Labels on the names cut a game into single moves.
-        let is_cut_up = board.moves() > 1 && !board.has_two_moves_in_a_row();
-        for &(number, doubt, ref text) in self.kept.iter().flatten() {
-            let foreign = marks_in(text) & !self.naming;
-            let twins =
-                [&text.replace(", ", ","), text.trim_end_matches(".0"), text.trim_matches('\'')];
-            let problem = match doubt {
-                Doubt::Pair if board.has(text) || foreign == 0 => {
-                    "may be a move, or one name; write the move with `->`, or quote the name"
-                }
-                Doubt::Target if foreign == NOTHING => {
-                    "may be a position, or mean no move; delete it, or give it a line of its own \
-                     too"
-                }
-                Doubt::Target if may_be_options(text, foreign, board) => {
-                    "may be one name, or a list; give each move its own line, or give this name a \
-                     line of its own too"
-                }
-                Doubt::Spelling if twins.iter().any(|twin| twin != text && board.has(twin)) => {
-                    "may be another spelling of a position; spell the two alike, or tell them apart"
-                }
-                Doubt::Label if is_cut_up => {
-                    "may carry a bullet or a label, since no move follows another; delete it, or \
-                     quote the names"
-                }
-                Doubt::Lone if board.moves() == 0 => {
-                    "is no move, and no line holds one. JSON and dictionaries are not read; write \
-                     each move as `a -> b`, or give the edges to Python's grundy.Graph"
-                }
-                _ => continue,
-            };
-            return Err(
-                Line { number, ..file }.error(format_args!("'{}' {problem}", excerpt(text)))
-            );
+        if let Some(number) = self.labelled_line
+            && board.moves() > 1
+            && !board.has_two_moves_in_a_row()
+        {
+            return Err(line(number).error(
+                "a name may carry a bullet or a label, since no move follows another; delete it, \
+                 or quote the names",
+            ));
         }
         Ok(())
     }
+
+    fn doubt_of(&self, name: &str, role: Role, naming: &BTreeSet<char>) -> Option<String> {
+        let is_nothing = WORDS_FOR_NOTHING.iter().any(|word| name.eq_ignore_ascii_case(word));
+        let twins =
+            [&name.replace(", ", ","), name.trim_end_matches(".0"), name.trim_matches('\'')];
+        let own_line = "or give this name a line of its own too";
+        Some(if role == Role::Target && (is_nothing || is_lost_number(name)) {
+            format!("may be a position, or mean no move; delete it, {own_line}")
+        } else if role == Role::Target && self.may_be_options(name, naming) {
+            format!("may be one name, or a list; give each move its own line, {own_line}")
+        } else if twins.iter().any(|&twin| twin != name && self.board.has(twin)) {
+            "may be another spelling of a position; spell the two alike, or tell them apart".into()
+        } else if self.board.moves() == 0
+            && name.contains(|c: char| !c.is_alphanumeric() && c != '_')
+        {
+            format!("is no move, and no line holds one, as in JSON or a dictionary; {WAY_IN}")
+        } else {
+            return None;
+        })
+    }
+
+    /// Whether marks that are not of the file's `naming` cut a position out of `name`.
+    fn may_be_options(&self, name: &str, naming: &BTreeSet<char>) -> bool {
+        let is_foreign = |c: char| !naming.contains(&c);
+        let inner = name.strip_prefix(OPENING).and_then(|rest| rest.strip_suffix(CLOSING));
+        let inner = inner.filter(|list| name.starts_with(is_foreign) || list.starts_with(OPENING));
+        let is_break = |c: char| SEPARATORS.contains(c) && (inner.is_some() || is_foreign(c));
+        let pieces = split_outside(inner.unwrap_or(name), is_break).filter(|&piece| piece != name);
+        inner == Some("")
+            || pieces.into_iter().any(|p| self.board.has(p.trim_matches(['\'', '"', ',', ';'])))
+    }
+
+    /// Whether the first word or cell of `title` is a position, or half of its words are.
+    fn may_hold_moves(&self, title: &str) -> bool {
+        let words = || title.split(|c| is_separator(c) || c == '"' || c == ':');
+        let words: Vec<&str> = words().filter(|word| !word.is_empty()).collect();
+        let first_cell = title.split([',', ';', '\t']).next().unwrap_or("").trim_matches('"');
+        words.iter().take(1).chain([&first_cell]).any(|name| self.board.has(name))
+            || 2 * words.iter().filter(|word| self.board.has(word)).count() >= words.len().max(1)
+    }
 }
 
-/// Whether `name`, whose `foreign` marks are not of the file's naming, may list positions.
-fn may_be_options(name: &str, foreign: u16, board: &BoardBuilder) -> bool {
-    let inner = name.strip_prefix(OPENING).and_then(|rest| rest.strip_suffix(CLOSING));
-    let (list, marks) =
-        inner.filter(|_| foreign >= BRACKETED).map_or((name, foreign), |list| (list, !0));
-    let mut pieces = split_outside(list, |c| mark(c) & marks != 0).filter(|piece| piece.0 != name);
-    list.is_empty() || pieces.any(|piece| board.has(piece.0.trim_matches(['\'', '"', ',', ';'])))
+fn is_numbered(name: &str) -> bool {
+    name.ends_with(|c: char| c.is_ascii_digit()) && name.bytes().all(|b| b.is_ascii_alphanumeric())
+}
+
+pub fn marks_in(name: &str) -> impl Iterator<Item = char> {
+    let separators = find_outside(name, |c| SEPARATORS.contains(c)).map(|(_, c)| c);
+    name.chars().take(1).filter(|c| OPENING.contains(c)).chain(separators)
 }

@@ -1,272 +1,245 @@
-//! The lines of a graph below its top: moves and positions, lists of options, or a table's rows.
+//! A graph with a move, a position or a list of options on each line, below titles or counts.
 
-use super::board::BoardBuilder;
-use super::contest::Contest;
-use super::doubts::{Doubt, Doubts, mark, marks_in};
+use super::contest::{Contest, announced_positions};
+use super::doubts::{Mentions, Role, marks_in};
 use super::fields::{
-    Field, fields, find_outside, plain_move, separator_of, split_at_arrow, split_outside,
+    WAY_IN, fields, find_outside, name_of, plain_move, split_at_arrow, split_outside,
 };
 use super::names::Id;
-use super::top::{GraphTop, may_hold_moves};
 use crate::base::error::{Error, Result, Setting, invalid};
-use crate::files::text::{Header, Input, Line, Reading, is_lost_number, is_separator, regex};
+use crate::files::text::{
+    CLOSING, Input, OPENING, Reading, TextLine, is_rule, is_separator, regex,
+};
 
 /// What a line takes in memory for each of its bytes, if its names are short.
 const MEMORY_PER_BYTE: u64 = 16;
 /// After a number, as in `12 moves`, these sum a graph up.
 const TOTALS: [&str; 7] = ["moves", "edges", "positions", "nodes", "vertices", "states", "heaps"];
 
+/// Returns the number of titles, which are among the first `top` lines of `head`.
 pub fn read(
     mut input: Input,
-    head: &[Line],
+    head: &[TextLine],
+    top: usize,
     reading: &Reading,
-    board: &mut BoardBuilder,
-) -> Result<()> {
-    let Some(&first) = head.first() else { return Ok(()) };
-    let top = GraphTop::of(head, reading)?;
-    let arrows = head.iter().filter_map(|line| split_at_arrow(line.content()).ok()?);
+    graph: &mut Mentions,
+) -> Result<usize> {
+    let is_undecided = reading.header.is_none();
+    let is_above = |&at: &usize| is_title(&head[at..], reading) || at > 0 && is_rule(head[at].text);
+    let most_titles = if is_undecided { top.min(head.len() - 1) } else { 0 };
+    let titles = (0..most_titles).take_while(is_above).count();
+    let first = head[titles];
+    if reading.header == Some(true) {
+        input.skip_to(first.number + 1)?;
+    } else if is_undecided && leaves_bracket_open(first.text) {
+        let problem = "a bracket stays open, as in JSON, a dictionary or a program's source";
+        return Err(first.error(format_args!("{problem}; {WAY_IN}")));
+    } else if titles > 0 {
+        input.skip_to(first.number)?;
+    }
+    let has_letter = |line: &TextLine| line.text.contains(char::is_alphabetic);
+    let may_be_title = is_undecided
+        && arrow_on(&first).is_none()
+        && head.get(titles + 1).is_some_and(|second| has_letter(&first) || has_letter(second));
     let mut reader = MoveReader {
-        board,
-        doubts: Doubts::default(),
-        contest: Contest::new(reading.header.is_none()),
-        arrow_naming: arrows.map(|(from, _)| marks_in(from.0)).reduce(|all, marks| all & marks),
-        separator: None,
-        trusts_quotes: !top.has_header || !reading.adjacency,
+        graph,
+        contest: Contest::new(is_undecided),
+        arrow_sources: head.iter().filter_map(|line| Some(arrow_on(line)?.0)).collect(),
+        first_names: 0,
+        is_first_line_apart: true,
     };
-    if let Some((header, columns)) = &top.table {
-        reader.add_table(input, header, *columns)?;
-    } else {
-        let above = head[..top.titles + usize::from(top.has_header)].last();
-        input.skip_to(above.map_or(0, |line| line.number + 1))?;
-        let budget = input.budget.clone();
-        input.each_line(|line| {
-            budget.check_scratch(line.text.len() as u64 * MEMORY_PER_BYTE, "a line of the file")?;
-            if reading.adjacency && !line.is_blank() {
-                reader.add_options(line)
-            } else {
-                reader.add_line(line)
-            }
-        })?;
-    }
-    let MoveReader { board, doubts, contest, .. } = reader;
-    doubts.check(first, board)?;
-    if let Some(title) =
-        head[..top.titles].iter().find(|title| may_hold_moves(title, |name| board.has(name)))
-    {
-        let problem = "this may be a title, or hold moves; start a title with #";
-        return Err(title.needs(Setting::Header, problem));
-    }
-    if let Some(number) = contest.counting_line() {
+    let budget = input.budget.clone();
+    input.each_line(|line| {
+        budget.check_scratch(line.text.len() as u64 * MEMORY_PER_BYTE, "a line of the file")?;
+        reader.add_line(line, reading.adjacency)?;
+        if line.number == first.number {
+            reader.first_names = reader.graph.board.names.len() as Id;
+        }
+        Ok(())
+    })?;
+    if let Some(number) = reader.contest.counting_line() {
         let problem = "this may be a move, or count positions and moves as in a contest's input; \
                        of such an input, keep one line of counts and its moves";
-        return Err(Line { number, ..first }.needs(Setting::Header, problem));
+        return Err(TextLine { number, ..first }.needs(Setting::Header, problem));
+    } else if may_be_title && reader.is_first_line_apart {
+        let problem = "no other line names what this one does, so it may be a title; start a title \
+                       with #";
+        return Err(first.needs(Setting::Header, problem));
+    } else if reading.header == Some(true) {
+        let moves = (!reading.adjacency).then_some(graph.board.moves() as u64);
+        graph.board.announced = announced_positions(first, moves)?;
     }
-    if let [positions, ref others @ ..] = top.counts[..] {
-        let moves = board.moves();
-        if !reading.adjacency && !others.contains(&(moves as u64)) {
-            return Err(first.error(format!(
-                "this does not count the {moves} moves below; keep only the moves"
-            )));
-        }
-        board.announced = Some(positions);
-    }
-    Ok(())
+    Ok(titles)
 }
 
-struct MoveReader<'a, 'b> {
-    board: &'a mut BoardBuilder<'b>,
-    doubts: Doubts,
+/// The interval `[0, 3)` is a name.
+fn leaves_bracket_open(text: &str) -> bool {
+    let opens =
+        |open: &[char], close: &[char]| text.matches(open).count() > text.matches(close).count();
+    opens(&['[', '{'], &[']', '}']) && opens(&OPENING, &CLOSING) && !text.starts_with('"')
+}
+
+fn arrow_on<'a>(line: &TextLine<'a>) -> Option<(&'a str, &'a str)> {
+    split_at_arrow(line.content()).ok()?
+}
+
+/// A title is in words. It has too many for a move, or is set off from moves that are not in words.
+fn is_title(lines: &[TextLine], reading: &Reading) -> bool {
+    let (line, below) = (lines[0], lines[1]);
+    let has_word = |line: TextLine| {
+        line.text.split(|c: char| !c.is_alphabetic()).any(|word| word.chars().count() >= 3)
+    };
+    let is_long = !fields(line.content()).is_ok_and(|(fields, _)| fields.len() <= 2);
+    let is_set_off = !line.is_right_above(below)
+        || is_rule(below.text)
+        || line.text.contains(' ') && arrow_on(&below).is_some();
+    let is_move =
+        arrow_on(&line).is_some() || line.text.contains("->") || line.text.contains(['{', '[']);
+    has_word(line) && !is_move && (is_long && !reading.adjacency || is_set_off && !has_word(below))
+}
+
+struct MoveReader<'r, 'a, 'b> {
+    graph: &'r mut Mentions<'a, 'b>,
     contest: Contest,
-    /// The marks that the name before each of the first arrows has, if there are arrows.
-    arrow_naming: Option<u16>,
-    /// That of the first move which has one other than spaces.
-    separator: Option<char>,
-    /// Whether a name in quotes is beyond doubt. A spreadsheet quotes a cell that lists options.
-    trusts_quotes: bool,
+    /// The field before each of the first arrows.
+    arrow_sources: Vec<&'r str>,
+    /// How many positions the first line names, and whether no other line has named one of them.
+    first_names: Id,
+    is_first_line_apart: bool,
 }
 
-impl MoveReader<'_, '_> {
+impl MoveReader<'_, '_, '_> {
     #[inline]
-    fn position(&mut self, line: Line, field: Field, is_target: bool) -> Result<Id> {
-        let name = field.name()?;
-        if !field.is_quoted() || !self.trusts_quotes {
-            self.doubts.note_name(line, &name, is_target);
-        }
-        self.board.position(&name)
+    fn position(&mut self, line: TextLine, field: &str, role: Role) -> Result<Id> {
+        let role = if field.starts_with('"') { Role::Quoted } else { role };
+        let id = self.graph.position(line, &name_of(field)?, role)?;
+        self.is_first_line_apart &= id >= self.first_names;
+        Ok(id)
     }
 
     /// Adds a position, and a move to each of its `options`.
     #[inline]
-    fn add_moves(&mut self, line: Line, from: Field, options: &[Field]) -> Result<()> {
-        if options.is_empty()
-            && from.0.contains(|c: char| !c.is_alphanumeric() && c != '_')
-            && !from.is_quoted()
-        {
-            self.doubts.note(line, Doubt::Lone, from.0);
-        }
-        let from = self.position(line, from, false)?;
-        options.iter().try_for_each(|&to| {
-            let to = self.position(line, to, true)?;
-            self.board.add_move(from, &[to])
+    fn add_moves(&mut self, line: TextLine, from: &str, options: &[&str]) -> Result<()> {
+        let from = self.position(line, from, Role::Source)?;
+        options.iter().try_for_each(|to| {
+            let to = self.position(line, to, Role::Target)?;
+            self.graph.board.add_move(from, &[to])
         })
     }
 
     #[inline]
-    fn add_line(&mut self, line: Line) -> Result<()> {
-        match plain_move(line.text) {
-            Some((from, '>', to)) => {
-                self.contest.may_fit = false;
-                return self.add_moves(line, Field(from), &[Field(to)]);
-            }
-            Some((from, separator, to)) => {
-                return self.add_fields(line, &[Field(from), Field(to)], separator);
-            }
-            None if line.is_blank() => return check_comment(line.raw.trim(), self.board),
-            None => {}
+    fn add_line(&mut self, line: TextLine, is_adjacency: bool) -> Result<()> {
+        if let Some((fields, separator)) = plain_move(line.text).filter(|_| !is_adjacency) {
+            return self.add_fields(line, &fields, separator);
+        } else if line.is_blank() {
+            return self.check_comment(line.raw.trim());
         }
-        let text = line.content();
-        if let Some((from, sum)) = split_at_arrow(text)? {
-            return self.add_arrow(line, from, sum);
-        }
-        let separator = separator_of(line.text, self.separator);
-        match fields(text, separator)?[..] {
-            [_] if text.starts_with(separator) => {
+        let (text, arrow) = (line.content(), split_at_arrow(line.content())?);
+        match arrow {
+            _ if is_adjacency => self.add_options(line, arrow),
+            Some((from, sum)) => self.add_arrow(line, from, sum),
+            None if line.raw.starts_with([',', ';']) => {
                 invalid!("the position that the move is from is missing")
             }
-            // networkx ends each line with the edge's data.
-            [from, to, Field(data)] if data == "{}" || data.starts_with("{'") => {
-                self.add_fields(line, &[from, to], separator)
+            None => {
+                let (mut fields, separator) = fields(text)?;
+                // networkx ends each line with the edge's data.
+                if matches!(fields[..], [_, _, data] if data == "{}" || data.starts_with("{'")) {
+                    fields.pop();
+                }
+                self.add_fields(line, &fields, separator)
             }
-            ref fields => self.add_fields(line, fields, separator),
         }
     }
 
-    fn add_arrow(&mut self, line: Line, from: Field, sum: &str) -> Result<()> {
+    fn add_arrow(&mut self, line: TextLine, from: &str, sum: &str) -> Result<()> {
         self.contest.may_fit = false;
-        let may_be_labelled = |name: &str| {
-            name.starts_with(|c: char| !"\"([{".contains(c))
-                && name.contains([' ', '\t', '.', '[', ':'])
-                && !name.contains('+')
+        let may_be_labelled = |field: &str| {
+            field.bytes().any(|byte| b" \t.[:".contains(&byte))
+                && !field.starts_with(['"', '(', '[', '{'])
+                && !field.contains('+')
         };
-        let source = self.position(line, from, false)?;
-        if self.doubts.has_room(Doubt::Label)
-            && let Some(name) = [from.0, sum].into_iter().find(|name| may_be_labelled(name))
-        {
-            self.doubts.note(line, Doubt::Label, name);
+        if may_be_labelled(from) || may_be_labelled(sum) {
+            self.graph.labelled_line.get_or_insert(line.number);
         }
         if !sum.is_empty() && !sum.contains('+') {
-            let target = self.position(line, Field(sum), true)?;
-            return self.board.add_move(source, &[target]);
+            return self.add_moves(line, from, &[sum]);
         }
+        let from = self.position(line, from, Role::Source)?;
         let parts = split_outside(sum, |c| c == '+').filter(|_| !sum.is_empty());
-        let parts =
-            parts.map(|part| self.position(line, part, true)).collect::<Result<Vec<_>>>()?;
-        self.board.add_move(source, &parts)
+        let parts: Result<Vec<Id>> = parts.map(|p| self.position(line, p, Role::Target)).collect();
+        self.graph.board.add_move(from, &parts?)
     }
 
     /// Adds a line without an arrow, which was cut at `separator`.
     #[inline]
-    fn add_fields(&mut self, line: Line, fields: &[Field], separator: char) -> Result<()> {
-        let is_bare = !fields.iter().any(|field| field.is_quoted());
+    fn add_fields(&mut self, line: TextLine, fields: &[&str], separator: char) -> Result<()> {
+        let is_bare = !fields.iter().any(|field| field.starts_with('"'));
         // Where the names beside arrows are like `1,2`, such a line is a position.
+        let has_separator = |source: &&str| marks_in(source).any(|mark| mark == separator);
         if is_bare
-            && self
-                .arrow_naming
-                .is_some_and(|marks| marks & mark(separator) != 0 || self.board.has(line.content()))
+            && !self.arrow_sources.is_empty()
+            && (self.arrow_sources.iter().all(has_separator)
+                || self.graph.board.has(line.content()))
         {
-            return self.add_moves(line, Field(line.content()), &[]);
+            return self.add_moves(line, line.content(), &[]);
         }
         match *fields {
-            [lone] => self.contest.note(line.number, lone.0, None),
-            [from, to] if TOTALS.contains(&to.0) && from.0.parse::<u64>().is_ok() => {
-                invalid!(
-                    "this may be a move, or a remark; write a move with `->`, and a remark after #"
-                )
+            [lone] => self.contest.note(line.number, lone, None),
+            [from, to] if TOTALS.contains(&to) && from.parse::<u64>().is_ok() => {
+                invalid!("this may be a move, or a remark; write `->`, or start a remark with #")
             }
-            [from, to] if !from.0.ends_with(':') => {
-                self.contest.note(line.number, from.0, Some(to.0));
-                self.separator = self.separator.or((separator != ' ').then_some(separator));
-                if is_bare && separator != '\t' && self.doubts.has_room(Doubt::Pair) {
-                    self.doubts.note(line, Doubt::Pair, line.content());
+            [from, to] if !from.ends_with(':') => {
+                self.contest.note(line.number, from, Some(to));
+                if is_bare && self.graph.cuts.iter().all(|cut| cut.0 != separator) {
+                    self.graph.cuts.push((separator, line.number));
                 }
             }
             _ => {
-                fields.iter().try_for_each(|field| field.name().map(drop))?;
-                let problem =
-                    "a move is `a b`, and a move to a sum is `a -> b + c`; this is neither";
+                fields.iter().try_for_each(|field| name_of(field).map(drop))?;
+                let problem = "a move is `a b`, or `a -> b + c` to a sum; this is neither";
                 return Err(Error::needs(Setting::Adjacency, problem));
             }
         }
         self.add_moves(line, fields[0], &fields[1..])
     }
 
-    /// Adds `a b c`, `a: b c` or `a -> b, c`.
-    fn add_options(&mut self, line: Line) -> Result<()> {
+    /// Adds `a b c`, `a: b c`, or `a -> b, c` which has been cut at its `arrow`.
+    fn add_options(&mut self, line: TextLine, arrow: Option<(&str, &str)>) -> Result<()> {
         let text = line.content();
-        let colons = || find_outside(text, |c| c == ':');
+        let colons = || find_outside(text, |c| c == ':').map(|(at, _)| at);
         let spaced = colons().find(|&at| text[at + 1..].chars().next().is_none_or(is_separator));
-        let (label, list) = match (split_at_arrow(text)?, spaced) {
-            (Some((from, list)), _) => (Some(from), list),
-            (None, Some(at)) => (Some(Field(text[..at].trim())), text[at + 1..].trim()),
-            (None, None) if colons().count() == 1 && !self.board.has(text) => {
-                invalid!("this colon may end a position, or be in a name; add a space, or quotes")
-            }
-            (None, None) => (None, text),
-        };
-        let mut names = fields(list, separator_of(list, None))?;
-        let is_in_sum = |name: &Field| {
-            name.0 == "+" || label.is_some() && !name.is_quoted() && name.0.contains('+')
-        };
-        if names.iter().any(is_in_sum) {
-            invalid!("this + may make a sum, which a list of options cannot hold");
+        let labelled = arrow.or(spaced.map(|at| (text[..at].trim(), text[at + 1..].trim())));
+        if labelled.is_none() && colons().count() == 1 && !self.graph.board.has(text) {
+            invalid!("this colon may end a position, or be in a name; add a space, or quotes");
         }
-        if matches!(names[..], [_, Field("|" | "&" | "or"), _, ..]) && label.is_some() {
-            invalid!("only commas or spaces separate options");
+        let (mut names, _) = fields(labelled.map_or(text, |(_, list)| list))?;
+        let is_operator = |name: &&str| {
+            let has_plus = !name.starts_with('"') && name.contains('+');
+            *name == "+" || labelled.is_some() && (has_plus || matches!(*name, "|" | "&" | "or"))
+        };
+        if names.iter().any(is_operator) {
+            invalid!("only commas or spaces separate options, and no option can be a sum");
         }
-        names.splice(..0, label);
-        let Some((&from, options)) = names.split_first() else { invalid!("a name is missing") };
+        names.splice(..0, labelled.map(|(from, _)| from));
+        let Some((from, options)) = names.split_first() else { invalid!("a name is missing") };
         self.add_moves(line, from, options)
     }
 
-    /// Programs quote any cell, so in a table quotes settle no doubt.
-    fn add_table(&mut self, input: Input, header: &Header, columns: [usize; 2]) -> Result<()> {
-        let [from_name, to_name] = columns.map(|place| &header.names[place]);
-        let mut rows = header.rows(input)?;
-        while let Some(row) = rows.next_row()? {
-            let (line, [from, to]) = (row.line, columns.map(|place| row.cell(place)));
-            if from.is_empty() || is_lost_number(from) && !to.is_empty() && !self.board.has(from) {
-                return Err(line.error("the position that the move is from is missing"));
-            } else if from.eq_ignore_ascii_case(from_name) && to.eq_ignore_ascii_case(to_name) {
-                return Err(line.error("the header is repeated; delete this line"));
-            } else if row.cells.len() == 1
-                && from.contains(is_separator)
-                && !line.raw.starts_with('"')
-            {
-                return Err(line.error("this row lacks the header's separator"));
-            }
-            self.doubts.note_name(line, from, false);
-            let from = self.board.position(from)?;
-            if !to.is_empty() {
-                self.doubts.note_name(line, to, true);
-                let to = self.board.position(to)?;
-                self.board.add_move(from, &[to])?;
-            }
+    /// `#1 -> #2` and `#.# ..#` are likelier moves than comments.
+    fn check_comment(&self, text: &str) -> Result<()> {
+        // That format lists each position as a number and a label, and then has this line.
+        let board = &self.graph.board;
+        if text == "#"
+            && board.moves() > 1
+            && board.names.len() == 2 * board.moves()
+            && board.has("1")
+        {
+            invalid!("the Trivial Graph Format is not read; keep only the moves below this line");
+        } else if regex!(r"^#+[^#\s,;][^\s,;]*(\s*->\s*|[\s,;]+)[^\s,;]*#[^\s,;]*$").is_match(text)
+        {
+            invalid!("this # may start a comment, or a name; add a space, or quote the name");
         }
         Ok(())
     }
-}
-
-/// `#1 -> #2` and `#.# ..#` are likelier moves than comments.
-fn check_comment(text: &str, board: &BoardBuilder) -> Result<()> {
-    // That format lists each position as a number and a label, and then has this line.
-    let moves = board.moves();
-    if text == "#" && moves > 1 && board.positions() == 2 * moves && board.has("1") {
-        invalid!("the Trivial Graph Format is not read; keep only the moves below this line");
-    }
-    if text.starts_with('#')
-        && regex!(r"^#+[^#\s,;][^\s,;]*(\s*->\s*|[\s,;]+)[^\s,;]*#[^\s,;]*$").is_match(text)
-    {
-        invalid!("this # may start a comment, or a name; add a space, or quote the name");
-    }
-    Ok(())
 }

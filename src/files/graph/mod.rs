@@ -9,46 +9,54 @@ mod fields;
 mod lines;
 mod lists;
 mod names;
-mod top;
+mod table;
 
-use super::text::{Input, Line, Reading, regex};
+use super::text::{Input, Reading, regex};
 use crate::base::error::{Result, invalid};
 pub use board::{Board, BoardBuilder};
+use doubts::Mentions;
 pub use names::Id;
+
+/// A title, a header and the sign of another format stand within this many lines of the top.
+const TOP_LINES: usize = 10;
 
 /// The graph, and whether it was read by lines, which is when `reading` has a say.
 pub fn read_graph(mut input: Input, reading: &Reading) -> Result<(Board, bool)> {
     let (name, budget) = (input.name.clone(), input.budget.clone());
     let mut builder = BoardBuilder::new(&budget);
     let head = input.head()?;
-    let first_lines = head.lines();
-    let is_by_lines = !dot::is_graphviz(&first_lines);
+    let head = head.lines();
+    let Some(&first) = head.first() else {
+        invalid!("{name} holds no position; write one move on each line, as in `a b`")
+    };
+    let is_by_lines = !dot::is_graphviz(&head);
     if is_by_lines {
-        first_lines.iter().take(top::MOST_TITLE_LINES).try_for_each(refuse_other_format)?;
-        lines::read(input, &first_lines, reading, &mut builder)?;
+        let formats = [
+            (regex!(r"^<(\?xml|graphml|gexf)"), "GraphML or other XML"),
+            (regex!(r"^(graph|flowchart) +(TD|TB|BT|LR|RL)\b|^stateDiagram|-->\|"), "Mermaid"),
+            (regex!(r"^@startuml"), "PlantUML"),
+            (regex!(r"^(graph *\[|\*[Vv]ertices\b)"), "GML or Pajek"),
+        ];
+        for line in head.iter().take(TOP_LINES) {
+            if let Some((_, format)) = formats.iter().find(|(sign, _)| sign.is_match(line.text)) {
+                return Err(line.error(format!("{format} is not read; {}", fields::WAY_IN)));
+            }
+        }
+        let mut mentions = Mentions::new(&mut builder);
+        let titles = match table::find_header(&head, TOP_LINES, reading) {
+            Some((header, columns)) => {
+                table::read(input, &header, columns, &mut mentions).map(|()| header.place)?
+            }
+            None => lines::read(input, &head, TOP_LINES, reading, &mut mentions)?,
+        };
+        mentions.check(first, &head[..titles])?;
     } else {
-        input.skip_to(first_lines[0].number)?;
+        input.skip_to(first.number)?;
         dot::read(input, &mut builder)?;
     }
     let board = builder.finish()?;
     if board.names.len() == 0 && board.announced.is_none() {
-        invalid!("{name} holds no position; write one move on each line, as in `a b`");
+        return Err(first.error("no position follows; write one move on each line, as in `a b`"));
     }
     Ok((board, is_by_lines))
-}
-
-fn refuse_other_format(line: &Line) -> Result<()> {
-    let formats = [
-        (regex!(r"^<(\?xml|graphml|gexf)"), "GraphML or other XML"),
-        (
-            regex!(r"^((graph|flowchart) +(TD|TB|BT|LR|RL)\b|flowchart$|stateDiagram)|-->\|"),
-            "Mermaid",
-        ),
-        (regex!(r"^@startuml"), "PlantUML"),
-        (regex!(r"^(graph *\[|\*[Vv]ertices\b)"), "GML or Pajek"),
-    ];
-    let found = formats.iter().find(|(pattern, _)| pattern.is_match(line.text));
-    found.map_or(Ok(()), |(_, format)| {
-        Err(line.error(format!("{format} is not read; {}", fields::WAY_IN)))
-    })
 }

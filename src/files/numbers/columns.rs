@@ -1,11 +1,10 @@
 //! A table under a header: which column holds the items, and which their indices.
 
 use super::collector::{Collector, Meaning};
-use super::tokens::{counts_up, is_number};
+use super::tokens::{counts_up, is_number, words};
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::parse_heap;
-use crate::base::show::excerpt;
-use crate::files::text::{Header, Input, Line, OPENING, Reading, is_rule};
+use crate::files::text::{Input, OPENING, Reading, TableHeader, TextLine, is_rule};
 
 /// The likelier names come first.
 pub const INDEX_NAMES: [&str; 9] =
@@ -17,76 +16,57 @@ const VALUE_NAMES: [&str; 16] = [
     "nim-value", "grundy", "grundy value", "grundy_value", "grundy number",
 ];
 
-fn item_names(meaning: Meaning) -> &'static [&'static str] {
-    match meaning {
-        Meaning::Values => &VALUE_NAMES,
-        Meaning::Moves => &MOVE_NAMES,
-    }
+fn named_items(header: &TableHeader, meaning: Meaning) -> Vec<usize> {
+    header.named(if meaning == Meaning::Values { &VALUE_NAMES } else { &MOVE_NAMES })
 }
 
-/// The header among the titles, which end at `body`.
+/// The header among the titles, which end at `body`. It has names that are known, or else stands
+/// right above numbers that fit it.
 pub fn find_header(
-    lines: &[Line],
+    lines: &[TextLine],
     body: usize,
     meaning: Meaning,
     reading: &Reading,
-) -> Option<Header> {
-    let chosen = reading.column.as_deref().map(Header::name);
-    let has_number = |names: &[String]| names.iter().any(|name| is_number(name));
-    // Between spaces, "Grundy numbers" and "Allowed moves" are titles.
-    let has_cells = |header: &Header| {
-        let is_quoted = lines[header.place].text.starts_with('"');
-        header.width() > 1 && (header.separator != b' ' || is_quoted || header.has_row_numbers())
-    };
-    let is_known = |header: &Header| {
-        let has_items = !header.named(item_names(meaning)).is_empty();
-        // `heap` alone is a table that has lost its values.
-        let is_sure = chosen.as_ref().is_some_and(|name| header.names.contains(name))
-            || has_items && !header.named(&INDEX_NAMES).is_empty()
-            || header.names == ["heap"];
-        match (has_cells(header), header.fits()) {
-            (true, true) => is_sure || has_items,
-            (false, false) => false,
-            _ => is_sure,
+) -> Option<TableHeader> {
+    TableHeader::candidates(lines, body + 1).find(|header| {
+        let names = &header.names;
+        // Beside its row numbers, pandas calls the columns `0` and `1`.
+        let are_places = names.iter().skip(1).zip(0..).all(|(name, at)| name.parse() == Ok(at));
+        let has_number = names.iter().any(|name| words(name).next().is_some_and(is_number));
+        if (has_number || header.place == body) && !(are_places && header.has_row_numbers()) {
+            return false;
         }
-    };
-    // Other names count right above the numbers.
-    let is_above_numbers = |header: &Header| {
-        let mut between = lines.iter().take(body).skip(header.place + 1);
-        // A line of a wrapped list ends with a comma.
-        let is_filled =
-            |row: &Vec<String>| row.get(header.width() - 1).is_some_and(|cell| !cell.is_empty());
-        let is_list = lines.get(body).is_some_and(|line| line.text.starts_with(OPENING));
-        has_cells(header)
-            && header.fits()
-            && is_filled(&header.sample[0])
-            && !is_list
-            && between.all(|line| is_rule(line.text))
-    };
-    let are_names = |names: &[String]| Header::are_places(names) || !has_number(names);
-    let mut headers: Vec<Header> = Header::candidates(lines, body + 1, are_names).collect();
-    headers.retain(|header| {
-        if has_number(&header.names) { header.has_row_numbers() } else { header.place < body }
-    });
-    let found = headers.iter().position(is_known).or(headers.iter().position(is_above_numbers));
-    found.map(|place| headers.swap_remove(place))
+        let has_items = !named_items(header, meaning).is_empty();
+        let is_chosen = reading.column.as_ref().is_some_and(|name| header.column(name).is_ok());
+        let is_sure = is_chosen || has_items && !header.named(&INDEX_NAMES).is_empty();
+        // A line of a list may start with a bracket, and end with a comma.
+        let is_full = header.cells(names.len().saturating_sub(1)).next() != Some("");
+        let is_above_numbers = lines[..body].iter().skip(header.place + 1).all(|l| is_rule(l.text))
+            && lines.get(body).is_some_and(|line| !line.text.starts_with(OPENING) && is_full);
+        match (header.has_cells && names.len() > 1, header.fits()) {
+            (true, true) => is_sure || has_items || is_above_numbers,
+            (false, false) => false,
+            // `heap` alone is a table that has lost its values.
+            _ => is_sure || names == &["heap"],
+        }
+    })
 }
 
 /// Reads the rows under `header`, which stands on `line`.
 pub fn read(
     input: Input,
-    header: &Header,
-    line: Line,
+    header: &TableHeader,
+    line: TextLine,
     reading: &Reading,
     items: &mut Collector,
 ) -> Result<()> {
-    let named_index = INDEX_NAMES.iter().find_map(|name| header.named(&[name]).first().copied());
-    let column =
-        item_column(header, named_index, items.meaning, reading).map_err(|e| line.locate(e))?;
-    let index = match (items.meaning, named_index) {
-        (Meaning::Moves, _) => None,
-        (_, Some(index)) if index != column => Some(index),
-        _ => unnamed_index(header, column).map_err(|error| line.locate(error))?,
+    let column = match &reading.column {
+        Some(name) => header.column(name)?,
+        None => item_column(header, items.meaning).map_err(|error| line.locate(error))?,
+    };
+    let index = match items.meaning {
+        Meaning::Values => heap_column(header, column).map_err(|error| line.locate(error))?,
+        Meaning::Moves => None,
     };
     let mut rows = header.rows(input)?;
     let mut are_quoted = false;
@@ -95,58 +75,37 @@ pub fn read(
             items.note_empty_row();
         }
         are_quoted = row.line.raw.starts_with('"');
-        let expected = index.map_or(Ok(()), |index| items.expect(parse_heap(row.cell(index))?));
-        expected.and_then(|()| items.push(row.cell(column))).map_err(|e| row.line.locate(e))?;
+        let expected = index.map_or(Ok(()), |at| items.expect(parse_heap(row.uncommented(at))?));
+        let pushed = expected.and_then(|()| items.push(row.uncommented(column)));
+        pushed.map_err(|error| row.line.locate(error))?;
     }
-    if index != Some(0) || !header.has_row_numbers() {
-        return Ok(());
-    }
-    // R numbers rows from 1, in quotes. An index of pandas starts at 0, unless it was made to hold
-    // the heaps. Heap 0 has the value 0.
-    let starts_with_zero = header.numbers(column).is_some_and(|values| values.first() == Some(&0));
-    match (items.first_index, are_quoted) {
-        _ if reading.offset.is_some() => items.first_index = None,
-        (None | Some(0), _) | (Some(1), true) => items.first_index = None,
-        (Some(index), false) if index > 1 || !starts_with_zero => {}
-        _ => {
-            return Err(
-                line.needs(Setting::Offset, "the first column may be heaps, or row numbers")
-            );
+    // pandas numbers its rows from 0, and R from 1 in quotes. Other numbers may be heaps.
+    if index == Some(0) && header.has_row_numbers() {
+        let first = items.first_index.take().unwrap_or(0);
+        if first != 0 && (first, are_quoted) != (1, true) && reading.offset.is_none() {
+            let problem = "the first column may be heaps, or row numbers";
+            return Err(line.needs(Setting::Offset, problem));
         }
     }
     Ok(())
 }
 
-fn counts(header: &Header, column: usize) -> bool {
+fn counts(header: &TableHeader, column: usize) -> bool {
     header.numbers(column).is_some_and(|numbers| counts_up(&numbers))
 }
 
-fn item_column(
-    header: &Header,
-    index: Option<usize>,
-    meaning: Meaning,
-    reading: &Reading,
-) -> Result<usize> {
-    if let Some(column) = &reading.column {
-        let &[place] = &header.named(&[&Header::name(column)])[..] else {
-            let (column, listed) = (excerpt(column), header.listed());
-            invalid!("there should be one column named '{column}', and the columns are: {listed}")
-        };
-        return Ok(place);
-    }
+/// The one with a known name, or the only one beside the indices.
+fn item_column(header: &TableHeader, meaning: Meaning) -> Result<usize> {
     let mut others = header.columns();
-    others.retain(|&place| {
-        Some(place) != index || meaning == Meaning::Moves && !counts(header, place)
+    let index = header.named(&INDEX_NAMES).first().copied().or_else(|| {
+        let is_index = others.len() == 2 && header.sample.len() > 1 && counts(header, others[0]);
+        is_index.then(|| others[0])
     });
-    match (&others[..], &header.named(item_names(meaning))[..], meaning) {
-        (_, &[only], _) | (&[only], ..) => Ok(only),
-        ([], ..) => invalid!("the table has no column of values or moves"),
-        (&[first, second], [], _)
-            if index.is_none() && header.sample.len() > 1 && counts(header, first) =>
-        {
-            Ok(second)
-        }
-        (.., Meaning::Moves) => {
+    others.retain(|&at| Some(at) != index || meaning == Meaning::Moves && !counts(header, at));
+    match (&named_items(header, meaning)[..], &others[..]) {
+        (&[only], _) | (_, &[only]) => Ok(only),
+        (_, []) => invalid!("the table has no column of values or moves"),
+        _ if meaning == Meaning::Moves => {
             invalid!("any of the columns {} may hold the moves; name it `move`", header.listed())
         }
         _ => {
@@ -156,17 +115,15 @@ fn item_column(
     }
 }
 
-/// The column of the heaps or of row numbers, where no name says which it is.
-fn unnamed_index(header: &Header, values: usize) -> Result<Option<usize>> {
+/// The one with a known name, or the only one that counts up, or the row numbers.
+fn heap_column(header: &TableHeader, values: usize) -> Result<Option<usize>> {
+    let named = header.named(&INDEX_NAMES).into_iter().find(|&place| place != values);
     let mut others = header.columns();
-    others.retain(|&place| place != values);
+    others.retain(|&place| place != values && header.cells(place).any(is_number));
     let counting: Vec<usize> = others.iter().copied().filter(|&at| counts(header, at)).collect();
-    let has_number = |&place: &usize| {
-        header.sample.iter().any(|row| row.get(place).is_some_and(|c| is_number(c)))
-    };
-    match counting[..] {
-        [only] => Ok(Some(only)),
-        [] if !others.iter().any(has_number) => Ok(header.has_row_numbers().then_some(0)),
+    match (named, &counting[..]) {
+        (Some(place), _) | (None, &[place]) => Ok(Some(place)),
+        _ if others.is_empty() => Ok(header.has_row_numbers().then_some(0)),
         _ => invalid!("it is not plain which column holds the heaps; name it `heap`"),
     }
 }

@@ -6,26 +6,22 @@ use std::fmt;
 use std::io::{self, BufReader, Read};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
+use serde_json::Number;
 
 use super::collector::{Collector, Meaning};
 use crate::base::error::{Error, Result, invalid};
-use crate::base::number::parse_count;
 use crate::base::show::excerpt_of;
 use crate::files::npy::whole;
-use crate::files::text::{Input, Line};
-
-/// What serde may take in memory for each byte of an item that is no number.
-const MEMORY_PER_BYTE: u64 = 16;
+use crate::files::text::{Input, TextLine};
 
 /// Whether `lines` are an object whose first key is a word. With numbers for keys, they are pairs.
-pub fn is_object(lines: &[Line]) -> bool {
+pub fn is_object(lines: &[TextLine]) -> bool {
     let mut start = lines.iter().flat_map(|line| line.text.chars()).filter(|c| !c.is_whitespace());
     start.by_ref().take(2).eq(['{', '"']) && start.next().is_some_and(char::is_alphabetic)
 }
 
 pub fn read(mut input: Input, items: &mut Collector) -> Result<()> {
-    let lines_above = input.place().number - 1;
+    let lines_above = input.number - 1;
     let since_item = Cell::new(0);
     let mut bytes = BufReader::new(JsonBytes { input: &mut input, since_item: &since_item });
     let mut object = JsonObject { items, since_item: &since_item, failure: None };
@@ -53,7 +49,7 @@ struct JsonBytes<'a> {
 
 impl Read for JsonBytes<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let held = self.since_item.get() * MEMORY_PER_BYTE;
+        let held = self.since_item.get();
         self.input.budget.check_scratch(held, "an item of the JSON").map_err(io::Error::other)?;
         let text = self.input.peek(1).map_err(io::Error::other)?;
         let len = (0..=buffer.len()).rfind(|&len| text.is_char_boundary(len)).unwrap_or(0);
@@ -71,12 +67,10 @@ struct JsonObject<'a, 'b> {
     failure: Option<Error>,
 }
 
-/// Some programs write 12 as `12.0` or `"12"`.
-fn whole_number<E: de::Error>(value: Value) -> Result<u64, E> {
-    let from_float = || whole(value.as_f64()?, f64::MANTISSA_DIGITS);
-    let from_text = || parse_count(value.as_str()?).ok();
-    let number = value.as_u64().or_else(from_float).or_else(from_text);
-    number.ok_or_else(|| E::custom("a whole number should stand here"))
+/// Some programs write 12 as `12.0`.
+fn whole_number<E: de::Error>(number: Number) -> Result<u64, E> {
+    let whole = number.as_u64().or_else(|| whole(number.as_f64()?, f64::MANTISSA_DIGITS));
+    whole.ok_or_else(|| E::custom("a whole number should stand here"))
 }
 
 impl<'de> Visitor<'de> for &mut JsonObject<'_, '_> {

@@ -3,15 +3,12 @@
 use std::borrow::Cow;
 
 use super::collector::{Collector, Meaning};
-use super::titles::{is_item, split_label, without_names};
+use super::titles::{is_item, refuse_items_in, split_label, without_names};
 use super::tokens::{ListToken, counts_up, has_thousands, is_open, numbers, tokens, words};
-use crate::base::error::{Result, Setting, invalid};
+use crate::base::error::{Result, invalid};
 use crate::base::number::to_ascii;
 use crate::base::show::excerpt;
-use crate::files::text::{Input, Line, OPENING};
-
-const NOT_ONE_LIST: &str = "this is more than one list, as in a program's printout or source; \
-                            keep only the list, and wrap its lines after commas";
+use crate::files::text::{Input, OPENING, TextLine};
 
 /// How a list is laid out, which may show that its first numbers are no items.
 pub struct ListLayout {
@@ -34,7 +31,7 @@ impl ListLayout {
 }
 
 /// The place of the line where a list starts: the `body`, or a line that only starts like a title.
-pub fn find(lines: &[Line], body: usize, meaning: Meaning) -> Option<usize> {
+pub fn find(lines: &[TextLine], body: usize, meaning: Meaning) -> Option<usize> {
     lines.iter().enumerate().position(|(place, line)| {
         let text = without_names(line.text, meaning);
         let (label, list) = split_label(&text, meaning);
@@ -45,69 +42,29 @@ pub fn find(lines: &[Line], body: usize, meaning: Meaning) -> Option<usize> {
     })
 }
 
-/// Whether the first of `lines` ends with a comma because the list goes on. A spreadsheet's empty
-/// column would end the last line with one too.
-fn is_wrapped(lines: &[Line]) -> bool {
-    let (first, last) = (lines[0].text, lines[lines.len() - 1].text);
-    first.ends_with(',') && !first.ends_with(",,") && (is_open(first) || !last.ends_with(','))
-}
-
-/// Refuses a list from `lines[start]` on that may be a table whose columns have no known names.
-pub fn refuse_table(lines: &[Line], start: usize, meaning: Meaning) -> Result<()> {
-    let row = |line: &Line| numbers(&to_ascii(line.text)).filter(|_| r_label(line.text).is_none());
-    let rows: Vec<Vec<u64>> = lines[start..].iter().map_while(row).collect();
-    let width = rows.first().map_or(0, Vec::len);
-    let full = rows.iter().take_while(|row| row.len() == width).count();
-    if width < 2 || full < 2 || is_wrapped(&lines[start..]) {
-        return Ok(());
-    }
-    // The top row may be a header of numbers. Few rows may step evenly by chance.
-    let steps_by = |column: usize, step: usize| {
-        let step_of = |pair: &[Vec<u64>]| i128::from(pair[1][column]) - i128::from(pair[0][column]);
-        let has =
-            |step: i128| rows[usize::from(full > 3)..full].windows(2).all(|p| step_of(p) == step);
-        has(step as i128) || has(-(step as i128))
-    };
-    let has_index_column = (full > 2 || width <= 3) && steps_by(0, 1)
-        || (full > 2 || width > 5) && steps_by(0, width - 1)
-        || full > 4 && (1..width).any(|column| steps_by(column, 1));
-    let indices: Vec<u64> = rows.iter().step_by(2).flatten().copied().collect();
-    let has_index_rows = counts_up(&indices)
-        && rows
-            .chunks(2)
-            .all(|block| matches!(block, [above, below] if above.len() == below.len()));
-    let has_word_per_column =
-        lines[..start].last().is_some_and(|title| words(title.text).count() == width);
-    let ascends = rows.iter().flatten().is_sorted_by(|a, b| a < b);
-    if (has_index_column && full + 1 >= rows.len() || has_index_rows) && !ascends
-        || has_word_per_column && full == rows.len()
-    {
-        let problem = "this may be a list, or a table without names; join the lines, or name the \
-                       rows or the columns";
-        return Err(match meaning {
-            Meaning::Values => lines[start].needs(Setting::Column, problem),
-            Meaning::Moves => lines[start].error(problem),
-        });
-    }
-    Ok(())
-}
-
-/// The `5` of R's `[5] 1 4 3`, and the rest.
-fn r_label(text: &str) -> Option<(u64, &str)> {
-    let (label, rest) = text.strip_prefix('[')?.split_once("] ")?;
-    Some((label.parse().ok()?, rest))
-}
-
-/// Reads the list that starts with `first_lines`. It has a layout unless a bracket, a label or its
+/// Reads the list that starts on `head[start]`. It has a layout unless a bracket, a label or its
 /// commas bind it.
 pub fn read(
     mut input: Input,
-    first_lines: &[Line],
+    head: &[TextLine],
+    start: usize,
     items: &mut Collector,
 ) -> Result<Option<ListLayout>> {
-    let first = first_lines[0];
+    let (titles, lines) = head.split_at(start);
+    let (first, last) = (lines[0], lines[lines.len() - 1]);
+    refuse_items_in(titles, first, items.meaning)?;
+    // A spreadsheet's empty column would end the last line with a comma too.
+    let is_wrapped = first.text.ends_with(',')
+        && !first.text.ends_with(",,")
+        && (is_open(first.text) || !last.text.ends_with(','));
+    if !is_wrapped && may_be_table(titles.last(), lines) {
+        return Err(first.error(
+            "this may be a list, or a table without names; join the lines, or name the rows or the \
+             columns",
+        ));
+    }
     let has_label = !split_label(&to_ascii(first.text), items.meaning).0.is_empty();
-    let is_bound = has_label || first.text.starts_with(OPENING) || is_wrapped(first_lines);
+    let is_bound = has_label || is_wrapped || first.text.starts_with(OPENING);
     let mut layout = ListLayout { top: Vec::new(), is_column: true };
     let mut list = ListReader { items, depth: 0, has_ended: false };
     input.each_line(|line| {
@@ -117,7 +74,7 @@ pub fn read(
             }
             return Ok(());
         }
-        refuse_doubtful_separators(line.content(), !is_bound && first_lines.len() > 1)?;
+        refuse_doubtful_separators(line.content(), !is_bound && lines.len() > 1)?;
         let whole = to_ascii(line.text);
         let is_first = line.number == first.number;
         let text = if is_first { split_label(&whole, list.items.meaning).1 } else { &whole };
@@ -131,12 +88,44 @@ pub fn read(
         layout.top.extend((layout.top.len() < 3).then_some((line.number, width)));
         Ok(())
     })?;
+    let problem = "a bracket is not closed, so the file may be cut short";
     if list.depth > 0 {
-        return Err(input
-            .last_line()
-            .error("a bracket is not closed, so the file may be cut short"));
+        return Err(input.last_line().error(problem));
     }
     Ok((!is_bound).then_some(layout))
+}
+
+/// Whether `lines` have a column of indices, or every other one holds indices, or the `title` above
+/// them has a word for each column.
+fn may_be_table(title: Option<&TextLine>, lines: &[TextLine]) -> bool {
+    let row =
+        |line: &TextLine| numbers(&to_ascii(line.text)).filter(|_| r_label(line.text).is_none());
+    let rows: Vec<Vec<u64>> = lines.iter().map_while(row).collect();
+    let width = rows.first().map_or(0, Vec::len);
+    let full = rows.iter().take_while(|row| row.len() == width).count();
+    if width < 2 || full < 2 {
+        return false;
+    }
+    // The top row may be a header of numbers. Few rows may step evenly by chance.
+    let steps_by = |column: usize, step: usize| {
+        let cells = || rows[usize::from(full > 3)..full].iter().map(|row| row[column]);
+        let is_step = |low: &u64, high: &u64| low.checked_add(step as u64) == Some(*high);
+        cells().is_sorted_by(is_step) || cells().rev().is_sorted_by(is_step)
+    };
+    let has_index_column = (full > 2 || width <= 3) && steps_by(0, 1)
+        || (full > 2 || width > 5) && steps_by(0, width - 1)
+        || full > 4 && (1..width).any(|column| steps_by(column, 1));
+    let has_index_rows = counts_up(&rows.iter().step_by(2).flatten().copied().collect::<Vec<_>>())
+        && rows.chunks(2).all(|pair| matches!(pair, [above, below] if above.len() == below.len()));
+    let ascends = rows.iter().flatten().is_sorted_by(|a, b| a < b);
+    (has_index_column && full + 1 >= rows.len() || has_index_rows) && !ascends
+        || full == rows.len() && title.is_some_and(|title| words(title.text).count() == width)
+}
+
+/// The `5` of R's `[5] 1 4 3`, and the rest.
+fn r_label(text: &str) -> Option<(u64, &str)> {
+    let (label, rest) = text.strip_prefix('[')?.split_once("] ")?;
+    Some((label.parse().ok()?, rest))
 }
 
 struct ListReader<'a, 'b> {
@@ -150,15 +139,11 @@ impl ListReader<'_, '_> {
     #[inline]
     fn add_line(&mut self, text: &str) -> Result<usize> {
         let before = self.items.len;
-        let text = match r_label(text) {
-            Some((place, rest)) if place == before + 1 => rest,
-            Some((place, _)) => {
-                invalid!("the label [{place}] stands where [{}] should", before + 1)
-            }
-            None => text,
-        };
-        let text =
-            if self.items.meaning == Meaning::Moves { joined_ranges(text) } else { text.into() };
+        let (place, text) = r_label(text).unwrap_or((before + 1, text));
+        if place != before + 1 {
+            invalid!("the label [{place}] stands where [{}] should", before + 1);
+        }
+        let text = joined_ranges(text, self.items.meaning);
         let mut line_separator = None;
         // How many separators follow the last item on this line, and the last of them.
         let mut gap: Option<(usize, u8)> = None;
@@ -172,18 +157,21 @@ impl ListReader<'_, '_> {
                 // NumPy prints `array([0, 1], dtype=uint8)`.
                 ListToken::Word(word) if self.has_ended && word.starts_with("dtype=") => {}
                 ListToken::Word("") => self.items.note_empty_row(),
-                ListToken::Word(word) if !self.has_ended => match gap.replace((0, b' ')) {
-                    Some((2.., _)) => invalid!("a number is missing between two separators"),
-                    Some((_, mark))
-                        if *line_separator.get_or_insert(mark) != mark && word != "..." =>
+                ListToken::Word(word) if !self.has_ended => {
+                    let before = gap.replace((0, b' ')).filter(|_| word != "...");
+                    if before.is_some_and(|(count, _)| count > 1) {
+                        invalid!("a number is missing between two separators");
+                    } else if before
+                        .is_some_and(|(_, own)| *line_separator.get_or_insert(own) != own)
                     {
-                        invalid!(
-                            "two kinds of separator make groups here; use one, or a line for each"
-                        )
+                        invalid!("two kinds of separator make groups here; use one");
                     }
-                    _ => self.items.push(word)?,
-                },
-                _ => invalid!("{NOT_ONE_LIST}"),
+                    self.items.push(word)?;
+                }
+                _ => invalid!(
+                    "this is more than one list of numbers, as in a program's printout or source; \
+                     keep only the list, and wrap its lines after commas"
+                ),
             }
         }
         Ok((self.items.len - before) as usize)
@@ -193,26 +181,23 @@ impl ListReader<'_, '_> {
 /// `1,200` is in doubt beside other separators, and on a line of its own in a loose list.
 #[inline]
 fn refuse_doubtful_separators(text: &str, is_loose: bool) -> Result<()> {
-    if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Ok(());
-    }
     if text.contains("\t\t") {
         invalid!("a number may be missing between two tabs; use one");
     }
     let may_group = is_loose || text.contains([' ', '\t', ';']) || !text.is_ascii();
     let is_padding = |c: char| c.is_ascii_punctuation() && c != '"';
-    let parts = text.split([' ', '\t', ';']).map(|part| part.trim_matches(is_padding));
-    match parts.take_while(|_| may_group).find(|part| has_thousands(part)) {
-        Some(part) => {
-            invalid!("'{}' may be one number or several; write 1200 or 1_200", excerpt(part))
-        }
-        None => Ok(()),
+    let mut parts = text.split([' ', '\t', ';']).map(|part| part.trim_matches(is_padding));
+    if may_group && let Some(part) = parts.find(|part| has_thousands(part)) {
+        invalid!("'{}' may be one number or several; write 1200 or 1_200", excerpt(part));
     }
+    Ok(())
 }
 
-/// `3 .. 14` and `3 - 14` as one word. In `1 3 ... 9` the step is unknown, so that stays apart.
-fn joined_ranges(text: &str) -> Cow<'_, str> {
-    if !text.contains(['.', '-']) || text.contains(" ...") && words(text).count() > 3 {
+/// Moves like `3 .. 14` and `3 - 14` as one word. In `1 3 ... 9` the step is unknown, so that stays
+/// apart.
+fn joined_ranges(text: &str, meaning: Meaning) -> Cow<'_, str> {
+    let may_have_range = meaning == Meaning::Moves && text.contains(['.', '-']);
+    if !may_have_range || text.contains(" ...") && words(text).count() > 3 {
         return text.into();
     }
     text.replace(" ..", "..").replace(".. ", "..").replace(" - ", "-").into()

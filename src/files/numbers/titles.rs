@@ -1,41 +1,28 @@
 //! The titles above the numbers, and the label before a list. Any number in them is in doubt.
 
-use std::borrow::Cow;
-
 use super::collector::Meaning;
 use super::tokens::{is_number, is_open, words};
 use crate::base::error::Result;
 use crate::base::number::to_ascii;
-use crate::files::text::{Line, is_lost_number, is_rule, regex};
+use crate::files::text::{OPENING, TextLine, is_lost_number, is_rule, regex};
 use crate::game::Named;
 
-/// `text` with a letter in place of each number that can neither say which heap comes first, nor
-/// count what follows.
+/// `text` with a letter in place of a game, a date and a prompt. Their numbers can neither say
+/// which heap comes first, nor count what follows.
 pub fn without_names(text: &str, meaning: Meaning) -> String {
-    let names = regex!(
-        r"(?xi) (\b[048]!?|\B)\.[0-9][0-9a-f!]*                          # 0.137
-        | \b(table|figure|example|game|sheet)\ ?\d+(\.\d+)?\b            # Table 1
-        | \b(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([\ t]\d+:[\d:]+)?  # a date
-        | ^(out\[\d+\]|%\d+)                                             # a prompt"
-    );
-    // Above values, a set of moves is the name of their game.
-    let sets = regex!(
-        r"(?xi) \b(sub|allbut):[\w.,^]*\w
-        | \bs\ ?=?\ ?[({][\d,.\ ]+[)}]
-        | \bsubtraction\ (game|set)\ [({]?\d+(,\ ?\d+)*[)}]?"
-    );
-    let text = to_ascii(text);
-    let text =
-        if meaning == Meaning::Values { sets.replace_all(&text, "x") } else { Cow::from(&*text) };
-    names.replace_all(&text, "x").into()
+    let names = regex!(r"(\b[048]|\B)\.\d\w*|\d{4}-\d\d-\d\d([ T][\d:]{5,})?|^(Out\[\d+\]|%\d+)");
+    let text = names.replace_all(&to_ascii(text), "x").into_owned();
+    match meaning {
+        Meaning::Values => regex!(r"\b(sub|allbut):[\w.,^]*\w").replace_all(&text, "x").into(),
+        Meaning::Moves => text,
+    }
 }
 
 /// A title starts with a word, or is a rule.
 pub fn is_title(text: &str, meaning: Meaning) -> bool {
-    let starts_with_number =
-        |text| words(text).next().is_some_and(|w| is_number(w) || is_lost_number(w));
-    let first = || without_names(text, meaning).chars().find(|c| c.is_alphanumeric());
-    !starts_with_number(&to_ascii(text)) && first().map_or(is_rule(text), char::is_alphabetic)
+    let is_data = |word| is_number(word) || is_lost_number(word);
+    let first = without_names(text, meaning).chars().find(|c| c.is_alphanumeric());
+    !words(text).next().is_some_and(is_data) && first.map_or(is_rule(text), char::is_alphabetic)
 }
 
 pub fn is_item(word: &str, meaning: Meaning) -> bool {
@@ -53,7 +40,7 @@ pub fn split_label(text: &str, meaning: Meaning) -> (&str, &str) {
     };
     let rest = [": ", "<-", "=", ":"].iter().find_map(after_mark).unwrap_or(text).trim_start();
     let after_call = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '.');
-    let list = if after_call.starts_with(['(', '[', '{']) { after_call } else { rest };
+    let list = if after_call.starts_with(OPENING) { after_call } else { rest };
     let has_items = words(list).next().map_or(is_open(list), |first| is_item(first, meaning));
     text.split_at(if has_items { text.len() - list.len() } else { 0 })
 }
@@ -64,37 +51,21 @@ fn has_number(text: &str, meaning: Meaning) -> bool {
 
 /// The first of `lines` with a number in its title. The last is below the titles, and may have a
 /// label.
-pub fn find_number(lines: &[Line], meaning: Meaning) -> Option<usize> {
+pub fn find_number(lines: &[TextLine], meaning: Meaning) -> Option<usize> {
     let (first, titles) = lines.split_last()?;
     let has_numbered_label = has_number(split_label(&to_ascii(first.text), meaning).0, meaning);
     let title = titles.iter().find(|title| has_number(title.text, meaning));
     title.or(Some(first).filter(|_| has_numbered_label)).map(|line| line.number)
 }
 
-/// Refuses a title that ends in several numbers, or has a number and touches the moves. The last of
-/// `lines` is below the titles.
-pub fn refuse_items_in(lines: &[Line], meaning: Meaning) -> Result<()> {
-    let may_hold_items = |title: &&Line| {
-        let touches_moves =
-            meaning == Meaning::Moves && title.is_right_above(lines[lines.len() - 1]);
-        regex!(r"\b\d+[,;\s]+\d+\W*$").is_match(&without_names(title.text, meaning))
+/// Refuses a title that ends in several numbers, or has one and touches moves on the line `below`.
+pub fn refuse_items_in(titles: &[TextLine], below: TextLine, meaning: Meaning) -> Result<()> {
+    let may_hold_items = |title: &&TextLine| {
+        let touches_moves = meaning == Meaning::Moves && title.is_right_above(below);
+        regex!(r"\b\d+[,;|&\s]+\d+\W*$").is_match(&without_names(title.text, meaning))
             || touches_moves && has_number(title.text, meaning)
     };
-    match lines[..lines.len() - 1].iter().find(may_hold_items) {
-        Some(title) => Err(title.error(
-            "this may be a title, or hold numbers of the list; start a title with #, and end a \
-             label with :",
-        )),
-        None => Ok(()),
-    }
-}
-
-/// The error for a file that is all titles, if it shows what was meant.
-pub fn explain_lack_of_items(lines: &[Line]) -> Result<()> {
-    if let Some(line) = lines.first().filter(|line| line.text.chars().all(|c| "LW".contains(c))) {
-        return Err(line.error("these are outcomes, which do not tell the values"));
-    }
-    let problem = "numbers stand among words, as in a program's printout; keep only the numbers";
-    let numbered = lines.iter().find(|line| line.text.contains(char::is_numeric));
-    numbered.map_or(Ok(()), |line| Err(line.error(problem)))
+    let problem = "this may be a title, or hold numbers of the list; start a title with #, and end \
+                   a label with :";
+    titles.iter().find(may_hold_items).map_or(Ok(()), |title| Err(title.error(problem)))
 }

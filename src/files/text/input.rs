@@ -4,9 +4,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use encoding_rs::{Decoder, DecoderResult};
 
-use super::line::Line;
+use super::line::TextLine;
 use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result, invalid};
 
@@ -18,7 +18,7 @@ const PIPE_WRITE_BYTES: usize = 1 << 12;
 const PIECE_BYTES: usize = 1 << 14;
 /// A head ends at the first of these limits. A title and the first rows fit many times over.
 const HEAD_LINES: usize = 200;
-const HEAD_BYTES: usize = 1 << 14;
+const HEAD_BYTES: usize = 1 << 13;
 /// How gzip, zip and xlsx, bzip2, xz, zstd, 7z and xls start.
 const PACKED_STARTS: [&[u8]; 7] =
     [b"\x1f\x8b", b"PK\x03", b"BZh91AY", b"\xfd7z", b"(\xb5/\xfd", b"7z\xbc", b"\xd0\xcf\x11"];
@@ -42,10 +42,8 @@ pub struct Input {
     /// What messages call the file.
     pub name: String,
     pub budget: Budget,
-    /// Whether ASCII that is appended to the file would be read as such.
-    pub is_ascii_compatible: bool,
     bytes: Box<dyn BufRead>,
-    /// The adapters for `Read` wait for several bytes, and `solve -` must answer a line of two.
+    /// The adapters for `Read` wait for three bytes, and `solve -` must answer a line of two.
     decoder: Decoder,
     has_ended: bool,
     ended_with_return: bool,
@@ -53,19 +51,20 @@ pub struct Input {
     text: String,
     at: usize,
     /// The number of the line that `at` is in.
-    number: usize,
+    pub number: usize,
 }
 
 /// The start of a file, which decides its form.
-pub struct Head {
+pub struct FileHead {
     file: String,
-    /// The number and the text of each line that is not blank. A very long one is cut short.
-    lines: Vec<(usize, String)>,
+    text: String,
 }
 
-impl Head {
-    pub fn lines(&self) -> Vec<Line<'_>> {
-        self.lines.iter().map(|(number, raw)| Line::new(&self.file, *number, raw)).collect()
+impl FileHead {
+    /// Those that are not blank. A very long one is cut short.
+    pub fn lines(&self) -> Vec<TextLine<'_>> {
+        let all = (1..).zip(self.text.lines()).map(|(at, raw)| TextLine::new(&self.file, at, raw));
+        all.filter(|line| !line.is_blank()).take(HEAD_LINES).collect()
     }
 }
 
@@ -78,14 +77,12 @@ impl Input {
         }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&start[..start.len().min(ENCODING_BYTES)], start.len() < PIPE_WRITE_BYTES);
-        // A French domain means Windows-1252 in doubt. The decoder obeys a byte-order mark.
-        let decoder = detector.guess(Some(b"fr"), Utf8Detection::Allow).new_decoder();
         Ok(Self {
             name,
             budget: budget.clone(),
-            is_ascii_compatible: Encoding::for_bom(start).is_none_or(|(named, _)| named == UTF_8),
+            // A French domain means Windows-1252 in doubt. The decoder obeys a byte-order mark.
+            decoder: detector.guess(Some(b"fr"), Utf8Detection::Allow).new_decoder(),
             bytes,
-            decoder,
             has_ended: false,
             ended_with_return: false,
             text: String::new(),
@@ -101,24 +98,24 @@ impl Input {
     }
 
     /// A copy of some `lines` of a head, to try a form on.
-    pub fn of_lines(lines: &[Line]) -> Result<Self> {
+    pub fn of_lines(lines: &[TextLine]) -> Result<Self> {
         let text = lines.iter().fold(String::from('\u{feff}'), |text, line| text + line.raw + "\n");
         Self::new(String::new(), Box::new(io::Cursor::new(text)), &Budget::new(1, u64::MAX))
     }
 
+    /// Whether ASCII that is appended to the file would be read as such.
+    pub fn is_ascii_compatible(&self) -> bool {
+        self.decoder.encoding().is_ascii_compatible()
+    }
+
     /// The line of this number, for an error to name.
-    pub fn line(&self, number: usize) -> Line<'_> {
-        Line { file: &self.name, number, raw: "", text: "" }
+    pub fn line(&self, number: usize) -> TextLine<'_> {
+        TextLine::new(&self.name, number, "")
     }
 
     /// The line that was read last.
-    pub fn last_line(&self) -> Line<'_> {
+    pub fn last_line(&self) -> TextLine<'_> {
         self.line(self.number - 1)
-    }
-
-    /// The line that reading has come to.
-    pub fn place(&self) -> Line<'_> {
-        self.line(self.number)
     }
 
     /// The text that has arrived and is not yet read.
@@ -137,29 +134,23 @@ impl Input {
     /// Passes over this much of what has arrived.
     #[inline]
     pub fn consume(&mut self, bytes: usize) {
-        let passed = &self.text.as_bytes()[self.at..self.at + bytes];
-        self.number += passed.iter().filter(|&&byte| byte == b'\n').count();
+        self.number += self.arrived().bytes().take(bytes).filter(|&byte| byte == b'\n').count();
         self.at += bytes;
     }
 
-    /// The first lines, which are left to be read.
-    pub fn head(&mut self) -> Result<Head> {
-        let (first, mut bytes) = (self.number, HEAD_BYTES);
+    /// The start of a file of which nothing has been read. It is left to be read.
+    pub fn head(&mut self) -> Result<FileHead> {
+        let mut bytes = 2 * HEAD_BYTES;
         loop {
             let text = self.peek(bytes)?;
             let is_whole = text.len() < bytes;
             // The line at the end may be cut. It is kept only if it is too long to wait for.
-            let whole_lines = text.rfind('\n').filter(|end| text.len() - end < HEAD_BYTES / 2);
-            let text = whole_lines.filter(|_| !is_whole).map_or(text, |end| &text[..end]);
-            let lines: Vec<(usize, String)> = (first..)
-                .zip(text.lines())
-                .filter(|&(number, raw)| !Line::new("", number, raw).is_blank())
-                .take(HEAD_LINES)
-                .map(|(number, raw)| (number, raw.into()))
-                .collect();
-            let kept: usize = lines.iter().map(|(_, raw)| raw.len()).sum();
-            if is_whole || lines.len() == HEAD_LINES || kept >= HEAD_BYTES / 2 {
-                return Ok(Head { file: self.name.clone(), lines });
+            let end = text.rfind('\n').filter(|end| !is_whole && text.len() - end < HEAD_BYTES);
+            let text = text[..end.unwrap_or(text.len())].into();
+            let head = FileHead { text, file: self.name.clone() };
+            let lens: Vec<usize> = head.lines().iter().map(|line| line.raw.len()).collect();
+            if is_whole || lens.len() == HEAD_LINES || lens.iter().sum::<usize>() >= HEAD_BYTES {
+                return Ok(head);
             }
             bytes *= 2;
         }
@@ -172,7 +163,7 @@ impl Input {
     }
 
     /// Gives `visit` each further line, blank ones too. Its errors get the line's number.
-    pub fn each_line(&mut self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+    pub fn each_line(&mut self, mut visit: impl FnMut(TextLine) -> Result<()>) -> Result<()> {
         while let Some(line) = self.next_line()? {
             visit(line).map_err(|error| line.locate(error))?;
         }
@@ -180,41 +171,28 @@ impl Input {
     }
 
     #[inline]
-    pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
-        // Most lines have nothing to take off or to refuse, which one pass shows.
-        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t') && !b"#/=`".contains(byte);
-        let plain_len = self.arrived().as_bytes().iter().take_while(|byte| is_plain(byte)).count();
-        let is_all_plain = self.arrived().as_bytes().get(plain_len) == Some(&b'\n');
-        let len = if is_all_plain { plain_len } else { self.line_len()? };
-        if self.at == self.text.len() {
+    pub fn next_line(&mut self) -> Result<Option<TextLine<'_>>> {
+        let mut len = 0;
+        loop {
+            let unsearched = &self.arrived().as_bytes()[len..];
+            let end = memchr::memchr(b'\n', unsearched);
+            len += end.unwrap_or(unsearched.len());
+            if end.is_some() || !self.fill()? {
+                break;
+            }
+        }
+        if self.arrived().is_empty() {
             return Ok(None);
         }
-        let (file, number, raw) = (&self.name, self.number, &self.text[self.at..self.at + len]);
+        let line = TextLine::new(&self.name, self.number, &self.text[self.at..self.at + len]);
         self.at = self.text.len().min(self.at + len + 1);
         self.number += 1;
-        if is_all_plain {
-            return Ok(Some(Line { file, number, raw, text: raw.trim_ascii() }));
-        }
-        let line = Line::new(file, number, raw);
         match line.text.chars().find(|&c| is_invisible(c)) {
             Some(c) => Err(line.error(format_args!(
                 "the invisible character U+{:04X} stands here; save the file as plain text or CSV",
                 u32::from(c)
             ))),
             None => Ok(Some(line)),
-        }
-    }
-
-    fn line_len(&mut self) -> Result<usize> {
-        let mut searched = 0;
-        loop {
-            if let Some(found) = memchr::memchr(b'\n', &self.arrived().as_bytes()[searched..]) {
-                return Ok(searched + found);
-            }
-            searched = self.arrived().len();
-            if !self.fill()? {
-                return Ok(searched);
-            }
         }
     }
 
@@ -236,11 +214,7 @@ impl Input {
         self.bytes.consume(read);
         let piece = piece.strip_prefix('\n').filter(|_| self.ended_with_return).unwrap_or(&piece);
         self.ended_with_return = piece.ends_with('\r');
-        if piece.contains('\r') {
-            self.text.push_str(&piece.replace("\r\n", "\n").replace('\r', "\n"));
-        } else {
-            self.text.push_str(piece);
-        }
+        self.text += &piece.replace("\r\n", "\n").replace('\r', "\n");
         if outcome != DecoderResult::InputEmpty {
             let line = self.line(self.number + self.text.matches('\n').count());
             return Err(line.error("the encoding changes here; save the file as UTF-8"));
@@ -255,6 +229,7 @@ impl Input {
 }
 
 /// Whether `c` cannot be seen, and so makes a name or a number differ from what it seems.
+#[inline]
 fn is_invisible(c: char) -> bool {
     c.is_control() && !c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
 }

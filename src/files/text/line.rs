@@ -8,7 +8,7 @@ pub const OPENING: [char; 3] = ['[', '{', '('];
 pub const CLOSING: [char; 3] = [']', '}', ')'];
 
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub struct TextLine<'a> {
     pub file: &'a str,
     pub number: usize,
     /// As it stands in the file.
@@ -17,30 +17,22 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> TextLine<'a> {
+    #[inline]
     pub(super) fn new(file: &'a str, number: usize, raw: &'a str) -> Self {
-        // Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.
-        let raw = raw.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
         let text = raw.trim();
         let is_comment = text.starts_with("// ")
             || text.starts_with('#')
                 && !text.split(is_separator).next().is_some_and(is_lost_number);
         let is_for_excel = number == 1 && text.starts_with("sep=") && text.len() <= "sep=;".len();
         let is_passed_over = is_comment || is_for_excel || text.starts_with("```");
-        Self {
-            file,
-            number,
-            raw,
-            text: if is_passed_over { "" } else { without_comment(text).trim_end() },
-        }
+        Self { file, number, raw, text: if is_passed_over { "" } else { without_comment(text) } }
     }
 
     /// Whether it holds nothing but separators and empty cells.
     #[inline]
     pub fn is_blank(self) -> bool {
-        self.text.is_empty()
-            || self.text.starts_with(['"', ',', ';'])
-                && self.text.split(is_separator).all(|cell| matches!(cell, "" | "\"\""))
+        self.text.split(is_separator).all(|cell| matches!(cell, "" | "\"\""))
     }
 
     /// The text without the separators that end it.
@@ -48,13 +40,7 @@ impl<'a> Line<'a> {
         self.text.trim_end_matches(is_separator)
     }
 
-    /// As it stands, but for a comment. In a table, the tabs around the text are empty cells.
-    #[inline]
-    pub fn uncommented(self) -> &'a str {
-        if self.text.len() == self.raw.len() { self.raw } else { without_comment(self.raw) }
-    }
-
-    pub fn is_right_above(self, lower: Line) -> bool {
+    pub fn is_right_above(self, lower: Self) -> bool {
         self.number + 1 == lower.number
     }
 
@@ -78,14 +64,15 @@ impl<'a> Line<'a> {
 }
 
 /// Within a line, a comment starts at a `#` that stands between spaces and outside quotes.
-fn without_comment(text: &str) -> &str {
+#[inline]
+pub(super) fn without_comment(text: &str) -> &str {
     let mut is_quoted = false;
     let start = memchr::memchr2_iter(b'"', b'#', text.as_bytes()).find(|&at| {
         is_quoted ^= text[at..].starts_with('"');
         let word = || text[at..].split(char::is_whitespace).next();
         !is_quoted && text[..at].ends_with(char::is_whitespace) && word() == Some("#")
     });
-    start.map_or(text, |start| text[..start].trim_end_matches(' '))
+    start.map_or(text, |start| text[..start].trim_end())
 }
 
 #[inline]
@@ -96,12 +83,11 @@ pub fn is_separator(c: char) -> bool {
 /// Whether `text` underlines a title or a header, as `=====` and `|---|:-:|` do.
 pub fn is_rule(text: &str) -> bool {
     text.len() >= 3
-        && text.contains(['-', '=', '_'])
         && text.chars().all(|c| "-=_+|: \t".contains(c))
+        && text.contains(['-', '=', '_'])
 }
 
 /// Whether a cell is what a program writes where a number is missing.
-#[inline]
 pub fn is_lost_number(cell: &str) -> bool {
     const WORDS: [&str; 8] = ["nan", "na", "n/a", "<na>", "inf", "infinity", "null", "none"];
     const ERRORS: [&str; 7] = ["#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"];

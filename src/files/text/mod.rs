@@ -5,9 +5,10 @@ mod input;
 mod line;
 mod table;
 
-pub use header::Header;
-pub use input::{Head, Input, is_standard_input, open};
-pub use line::{CLOSING, Line, OPENING, is_lost_number, is_rule, is_separator};
+use crate::base::setters::setters;
+pub use header::{TableHeader, column_name};
+pub use input::{Input, is_standard_input, open};
+pub use line::{CLOSING, OPENING, TextLine, is_lost_number, is_rule, is_separator};
 pub use table::{TableRow, TableRows};
 
 /// The pattern that is written here, compiled at its first use.
@@ -34,4 +35,13 @@ pub struct Reading {
     pub header: Option<bool>,
     /// Whether each line of a graph is a position and then all its options.
     pub adjacency: bool,
+}
+
+impl Reading {
+    setters! {
+        offset: impl Into<Option<u64>>,
+        column: impl Into<Option<String>>,
+        header: impl Into<Option<bool>>,
+        adjacency: bool,
+    }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::input::Input;
-use super::line::{Line, is_rule};
+use super::line::{TextLine, without_comment};
 use crate::base::error::{Error, Result, invalid};
 
 /// A quoted cell may run over this many lines. Beyond that, its closing quote was forgotten.
@@ -21,7 +21,7 @@ pub struct TableRows {
 
 pub struct TableRow<'a> {
     /// Its first line, with the whole row as the `raw` text.
-    pub line: Line<'a>,
+    pub line: TextLine<'a>,
     /// What stood in quotes is as it was, and the rest has lost the spaces around it.
     pub cells: Vec<&'a str>,
     /// Whether a row of empty cells stands above it.
@@ -34,22 +34,22 @@ impl<'a> TableRow<'a> {
     pub fn cell(&self, place: usize) -> &'a str {
         self.cells.get(place).copied().unwrap_or("")
     }
+
+    /// The same without a comment, which may follow the last cell unless that is in quotes.
+    #[inline]
+    pub fn uncommented(&self, place: usize) -> &'a str {
+        let is_bare_end = place + 1 == self.cells.len() && !self.line.raw.ends_with("\"\n");
+        if is_bare_end { without_comment(self.cell(place)) } else { self.cell(place) }
+    }
 }
 
 impl TableRows {
     /// Takes the rest of `input` as rows.
     pub(super) fn new(input: Input, separator: u8, width: Option<usize>) -> Self {
-        let feed = Feed { input, row: RowText::default(), keeps_comments: false };
+        let feed = Feed { input, row: String::new(), given: 0, first_line: 0, is_after_gap: false };
         let mut builder = csv::ReaderBuilder::new();
-        let reader =
-            builder.has_headers(false).flexible(true).delimiter(separator).from_reader(feed);
-        Self { reader, record: csv::StringRecord::new(), separator, width }
-    }
-
-    /// Takes a `#` within a row as part of its cell.
-    pub fn keeping_comments(mut self) -> Self {
-        self.reader.get_mut().keeps_comments = true;
-        self
+        builder.has_headers(false).flexible(true).delimiter(separator);
+        Self { reader: builder.from_reader(feed), record: Default::default(), separator, width }
     }
 
     pub fn input(&self) -> &Input {
@@ -58,116 +58,92 @@ impl TableRows {
 
     /// The next row that is not blank.
     pub fn next_row(&mut self) -> Result<Option<TableRow<'_>>> {
-        let row = &mut self.reader.get_mut().row;
-        row.text.clear();
-        (row.given, row.follows_empty_row) = (0, false);
+        let feed = self.reader.get_mut();
+        feed.row.clear();
+        (feed.given, feed.is_after_gap) = (0, false);
         match self.reader.read_record(&mut self.record).map_err(csv::Error::into_kind) {
             Ok(true) => {}
             Ok(false) => return Ok(None),
             Err(csv::ErrorKind::Io(error)) => return Err(self.input().unwrap_error(error)),
             Err(_) => return Err(self.input().last_line().error("this row is not CSV")),
         }
-        let Feed { input, row, .. } = self.reader.get_ref();
-        let line = Line { raw: &row.text, ..input.line(row.first_line) };
-        let cells =
-            tidy_cells(&self.record, &row.text, self.separator).map_err(|e| line.locate(e))?;
+        let feed = self.reader.get_ref();
+        let line = TextLine { raw: &feed.row, ..feed.input.line(feed.first_line) };
+        let cells = self.tidy_cells(&feed.row).map_err(|error| line.locate(error))?;
         let (len, width) = (cells.len(), self.width.unwrap_or(cells.len()));
         // Between spaces an empty cell leaves no trace, and the others shift.
-        if self.separator == b' ' && len < width || cells.iter().skip(width).any(|c| !c.is_empty())
-        {
+        let is_short = self.separator == b' ' && len < width;
+        if is_short || cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err(line.error(format!("the header has {width} columns, and this row {len}")));
         }
-        Ok(Some(TableRow { line, cells, follows_empty_row: row.follows_empty_row }))
+        Ok(Some(TableRow { line, cells, follows_empty_row: feed.is_after_gap }))
     }
-}
 
-/// The cells of a `record` that was read from `text`. The reader does not say which were in quotes,
-/// and passes over slips in quoting, so each is looked up in the text.
-fn tidy_cells<'a>(
-    record: &'a csv::StringRecord,
-    text: &str,
-    separator: u8,
-) -> Result<Vec<&'a str>> {
-    let mut cells = Vec::with_capacity(record.len());
-    let mut rest = text;
-    for cell in record {
-        let mut len = cell.len();
-        if rest.starts_with('"') {
-            let quotes = cell.matches('"').count();
-            len += 2 + quotes;
-            let written = rest.get(..len).unwrap_or("").trim_end();
-            if !written.ends_with('"') || written.matches('"').count() != 2 + 2 * quotes {
-                invalid!("text follows a closing quote; inside quotes, write \"\"");
-            }
-            // The reader adds the spaces after a closing quote to the cell.
-            cells.push(cell.get(..cell.len() + written.len() - len).unwrap_or(cell));
-        } else {
+    /// The reader does not say which cells were in quotes, and passes over slips in quoting, so
+    /// each cell is looked up in the `row` that it was read from.
+    fn tidy_cells(&self, row: &str) -> Result<Vec<&str>> {
+        let (mut cells, mut rest) = (Vec::with_capacity(self.record.len()), row);
+        for cell in &self.record {
+            let quoted =
+                rest.starts_with('"').then(|| format!("\"{}\"", cell.replace('"', "\"\"")));
+            let Some(after) = rest.strip_prefix(quoted.as_deref().unwrap_or(cell)) else {
+                invalid!("text follows a closing quote; inside quotes, write \"\"")
+            };
+            rest = after.get(1..).unwrap_or("");
             // After a space, as in `a, "b"`, the reader leaves the quotes on.
             match (cell.trim(), cell.trim().strip_prefix('"').map(|rest| rest.split_once('"'))) {
-                ("", _) if separator == b' ' => {}
+                _ if quoted.is_some() => cells.push(cell),
+                ("", _) if self.separator == b' ' => {}
                 (cell, None) | (_, Some(Some((cell, "")))) => cells.push(cell),
                 _ => invalid!("a quote follows a space; delete the space"),
             }
         }
-        rest = rest.get(len + 1..).unwrap_or("");
+        // A Markdown row starts with a bar.
+        if self.separator == b'|' && row.trim_start().starts_with('|') {
+            cells.remove(0);
+        }
+        Ok(cells)
     }
-    // A Markdown row starts with a bar.
-    if separator == b'|' && text.trim_start().starts_with('|') {
-        cells.remove(0);
-    }
-    Ok(cells)
 }
 
 /// Gives the reader a line at a time, so that it holds one row, and no comment or blank line.
 struct Feed {
     input: Input,
-    row: RowText,
-    keeps_comments: bool,
-}
-
-#[derive(Default)]
-struct RowText {
     /// The lines so far, of which the reader has been `given` this many bytes.
-    text: String,
+    row: String,
     given: usize,
     first_line: usize,
-    follows_empty_row: bool,
+    is_after_gap: bool,
 }
 
 impl Feed {
     fn add_line(&mut self) -> Result<()> {
-        let row = &mut self.row;
         // The reader asks for more of a row only within quotes.
-        let is_open = !row.text.is_empty();
-        let has_room = !is_open || self.input.place().number < row.first_line + MOST_LINES_PER_ROW;
+        let is_open = !self.row.is_empty();
+        let has_room = !is_open || self.input.number < self.first_line + MOST_LINES_PER_ROW;
         while let Some(line) = self.input.next_line()?.filter(|_| has_room) {
-            if is_open {
-                row.text += line.raw;
-            } else if line.is_blank() || line.text.starts_with('|') && is_rule(line.text) {
-                row.follows_empty_row |= !line.text.is_empty();
+            if !is_open && line.is_blank() {
+                self.is_after_gap |= !line.text.is_empty();
                 continue;
-            } else {
-                row.first_line = line.number;
-                row.text += if self.keeps_comments { line.raw } else { line.uncommented() };
+            } else if !is_open {
+                self.first_line = line.number;
             }
-            row.text.push('\n');
-            return self
-                .input
-                .budget
-                .check_scratch(row.text.len() as u64 * MEMORY_PER_BYTE, "a row");
+            self.row.extend([line.raw.trim_end_matches(' '), "\n"]);
+            let bytes = self.row.len() as u64 * MEMORY_PER_BYTE;
+            return self.input.budget.check_scratch(bytes, "a row");
         }
-        let unclosed = || self.input.line(row.first_line).error("a quote is not closed");
+        let unclosed = || self.input.line(self.first_line).error("a quote is not closed");
         if is_open { Err(unclosed()) } else { Ok(()) }
     }
 }
 
 impl Read for Feed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.row.given == self.row.text.len() {
+        if self.given == self.row.len() {
             self.add_line().map_err(io::Error::other::<Error>)?;
         }
-        let len = (&self.row.text.as_bytes()[self.row.given..]).read(buffer)?;
-        self.row.given += len;
+        let len = (&self.row.as_bytes()[self.given..]).read(buffer)?;
+        self.given += len;
         Ok(len)
     }
 }

@@ -8,7 +8,7 @@ use super::{Export, Format};
 use crate::base::error::{At, Result, invalid};
 use crate::base::values::width_of;
 use crate::files::export::MappedNpy;
-use crate::files::export::heaps::{Layout, decimal_len};
+use crate::files::export::heaps::{ExportLayout, decimal_len};
 use crate::files::export::tuples::RowExporter;
 use crate::files::guard::Guarded;
 use crate::generator::engine::{TupleTable, Wavefront};
@@ -23,18 +23,18 @@ impl Export {
         out: &mut dyn Write,
         name: &Path,
     ) -> Result<()> {
-        let layout_for: fn(u64, &Range<u64>) -> Layout = match self.format {
+        let layout_for: fn(u64, &Range<u64>) -> ExportLayout = match self.format {
             Format::Grundy | Format::Latex => {
                 invalid!(
                     "a rule with coordinates is written as text, csv, json, npy, grid or outcomes"
                 )
             }
-            Format::Text => |_, _| Layout::Text,
-            Format::Csv => |_, _| Layout::Csv,
-            Format::Json => |_, _| Layout::Json,
-            Format::Outcomes => |_, _| Layout::Outcomes,
-            Format::Npy => |largest, _| Layout::Npy { width: width_of(largest) },
-            Format::Grid => |largest, range| Layout::Grid {
+            Format::Text => |_, _| ExportLayout::Text,
+            Format::Csv => |_, _| ExportLayout::Csv,
+            Format::Json => |_, _| ExportLayout::Json,
+            Format::Outcomes => |_, _| ExportLayout::Outcomes,
+            Format::Npy => |largest, _| ExportLayout::Npy { width: width_of(largest) },
+            Format::Grid => |largest, range| ExportLayout::Grid {
                 columns: range.end - range.start,
                 digits: decimal_len(largest.max(range.end - 1)),
             },

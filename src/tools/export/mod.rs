@@ -11,7 +11,7 @@ use crate::base::error::{At, Result, invalid};
 use crate::base::setters::setters;
 use crate::base::show::excerpt;
 use crate::base::values::width_of;
-use crate::files::export::heaps::{Exporter, Layout, decimal_len};
+use crate::files::export::heaps::{ExportLayout, Exporter, decimal_len};
 use crate::files::export::latex::Tabular;
 use crate::files::guard::{Guarded, is_stream, open_stream};
 use crate::game::Game;
@@ -261,22 +261,22 @@ impl Export {
     }
 
     /// Some formats must know the largest value first, which takes a pass of its own.
-    fn layout(&self, source: &mut dyn Source, heaps: Range<u64>) -> Result<Layout> {
+    fn layout(&self, source: &mut dyn Source, heaps: Range<u64>) -> Result<ExportLayout> {
         let largest = |source: &mut dyn Source| {
             stats::tally(source, heaps, 0).map(|tally| tally.largest().value)
         };
         Ok(match self.format {
             Format::Grundy => invalid!("a native table is a file, and cannot go to a stream"),
             Format::Latex => unreachable!("a tabular has a writer of its own"),
-            Format::Text => Layout::Text,
-            Format::Csv => Layout::Csv,
-            Format::Json => Layout::Json,
-            Format::Outcomes => Layout::Outcomes,
-            Format::Npy => Layout::Npy { width: width_of(largest(source)?) },
+            Format::Text => ExportLayout::Text,
+            Format::Csv => ExportLayout::Csv,
+            Format::Json => ExportLayout::Json,
+            Format::Outcomes => ExportLayout::Outcomes,
+            Format::Npy => ExportLayout::Npy { width: width_of(largest(source)?) },
             Format::Grid => {
                 let largest = largest(source)?;
                 let columns = self.row_len(source)?;
-                Layout::Grid { columns, digits: decimal_len(largest.max(columns - 1)) }
+                ExportLayout::Grid { columns, digits: decimal_len(largest.max(columns - 1)) }
             }
         })
     }

@@ -9,8 +9,8 @@ use super::settings::Settings;
 use super::summary::SweepSummary;
 use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result, invalid};
-use crate::files::results::{ResultTable, restored_number};
-use crate::files::text::{Header, Input, TableRow};
+use crate::files::results::{find_header, restored_number};
+use crate::files::text::{Input, TableHeader, TableRow, TableRows, column_name};
 
 /// A merge holds this many bytes for each of its shards.
 const BYTES_PER_READ: usize = 1 << 13;
@@ -48,7 +48,7 @@ pub struct ExtraColumn {
 
 impl ExtraColumn {
     pub fn is_same(&self, other: &Self) -> bool {
-        Header::name(&self.label) == Header::name(&other.label)
+        column_name(&self.label) == column_name(&other.label)
     }
 }
 
@@ -57,7 +57,7 @@ pub struct RowFile {
     name: String,
     /// Until the header is looked for.
     unread: Option<Box<dyn Read>>,
-    table: Option<ResultTable>,
+    table: Option<(TableHeader, TableRows)>,
     /// The place of each of a sweep's own columns.
     places: Vec<usize>,
     pub extra: Vec<ExtraColumn>,
@@ -129,7 +129,7 @@ impl RowFile {
     pub fn read(&mut self, most: usize) -> Result<Vec<SweepRow>> {
         self.read_header()?;
         let mut rows = Vec::new();
-        while let Some(table) = self.table.as_mut().filter(|_| rows.len() < most) {
+        while let Some((_, table)) = self.table.as_mut().filter(|_| rows.len() < most) {
             let remedy = "delete the lines from here on, and run it again";
             let cells = table.next_row().map_err(|error| match error {
                 Error::Invalid(problem) => Error::Invalid(format!("{problem}; {remedy}")),
@@ -162,13 +162,12 @@ impl RowFile {
             opened => opened?,
         };
         let own: Vec<&str> = SweepRow::columns().collect();
-        let Some(header) = ResultTable::find_header(&head, &[&own]) else {
+        let Some(header) = find_header(&head.lines(), &[&own]) else {
             return if head.lines().is_empty() { Ok(()) } else { Err(self.not_a_sweep()) };
         };
-        let table = ResultTable::new(input, header)?;
-        self.places = own.iter().map(|name| table.place(name)).collect::<Result<_>>()?;
-        for place in table.header.columns().into_iter().filter(|at| !self.places.contains(at)) {
-            let name = &table.header.names[place];
+        self.places = own.iter().map(|name| header.column(name)).collect::<Result<_>>()?;
+        for place in header.columns().into_iter().filter(|at| !self.places.contains(at)) {
+            let name = &header.names[place];
             if name.is_empty() {
                 invalid!(
                     "column {} of {} has no name; name it, or delete it",
@@ -177,12 +176,13 @@ impl RowFile {
                 );
             }
             self.extra.push(ExtraColumn {
-                label: table.header.labels[place].clone(),
+                label: header.labels[place].clone(),
                 may_be_loop: name.chars().all(|c| c.is_alphanumeric() || c == '_'),
-                place: Some(table.place(name)?),
+                place: Some(header.column(name)?),
             });
         }
-        self.table = Some(table);
+        let rows = header.rows(input)?;
+        self.table = Some((header, rows));
         Ok(())
     }
 
@@ -192,10 +192,10 @@ impl RowFile {
 
     /// Refuses a file to which the rows of a sweep with these `variables` cannot be added.
     pub fn check_own_layout(&self, variables: &[String]) -> Result<()> {
-        let is_own = |table: &ResultTable| {
-            table.header.separator == b','
-                && table.header.names.join(",") == SweepRow::header(variables)
-                && table.input().is_ascii_compatible
+        let is_own = |(header, rows): &(TableHeader, TableRows)| {
+            header.separator == b','
+                && header.names.join(",") == SweepRow::header(variables)
+                && rows.input().is_ascii_compatible()
         };
         if !self.table.iter().all(is_own) {
             invalid!(
@@ -225,7 +225,7 @@ fn row_of(cells: &TableRow, places: &[usize], extra: &mut [ExtraColumn]) -> Opti
         let value = digits.parse::<i64>().ok().filter(|value| value.to_string() == digits);
         column.may_be_loop &= value.is_some();
         match value.filter(|_| column.may_be_loop) {
-            Some(value) => row.variables.push((Header::name(&column.label), value)),
+            Some(value) => row.variables.push((column_name(&column.label), value)),
             None => row.notes.push((column.label.clone(), cell.into())),
         }
     }

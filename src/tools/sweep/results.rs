@@ -8,8 +8,8 @@ use super::row::SweepRow;
 use crate::base::budget::Budget;
 use crate::base::error::{Result, invalid};
 use crate::base::show::excerpt;
-use crate::files::results::{ResultTable, restored_number};
-use crate::files::text::{Header, Input};
+use crate::files::results::{find_header, restored_number};
+use crate::files::text::{Input, TableHeader, TableRows, column_name};
 use crate::generator::period::Status;
 
 /// The first rows of a file tell its loops from the columns that somebody has added.
@@ -18,14 +18,16 @@ const TELLING_ROWS: usize = 1 << 14;
 const MOST_LOOPS: usize = 8;
 
 pub struct Results {
-    table: ResultTable,
+    header: TableHeader,
+    table: TableRows,
     variables: Vec<String>,
 }
 
 impl Results {
     pub fn open(path: &Path, budget: &Budget) -> Result<Self> {
         let variables = loops_in(open_table(path, budget)?)?;
-        Ok(Self { table: open_table(path, budget)?, variables })
+        let (header, table) = open_table(path, budget)?;
+        Ok(Self { header, table, variables })
     }
 
     /// Whether [`Self::open`] would find its columns in the file.
@@ -39,7 +41,7 @@ impl Results {
     }
 
     pub fn is_variable(&self, name: &str) -> bool {
-        self.variables.contains(&Header::name(name))
+        self.variables.contains(&column_name(name))
     }
 
     /// Gives `visit` each row's status, and its numbers in the columns of these `names`.
@@ -48,8 +50,9 @@ impl Results {
         names: [&str; N],
         mut visit: impl FnMut(Status, [Option<i128>; N]) -> Result<()>,
     ) -> Result<()> {
-        let places = names.iter().map(|name| self.table.place(name)).collect::<Result<Vec<_>>>()?;
-        let status = self.table.place("status")?;
+        let places =
+            names.iter().map(|name| self.header.column(name)).collect::<Result<Vec<_>>>()?;
+        let status = self.header.column("status")?;
         while let Some(row) = self.table.next_row()? {
             let mut numbers = [None; N];
             let mut visit_row = || {
@@ -64,10 +67,10 @@ impl Results {
     }
 }
 
-fn open_table(path: &Path, budget: &Budget) -> Result<ResultTable> {
+fn open_table(path: &Path, budget: &Budget) -> Result<(TableHeader, TableRows)> {
     let mut input = Input::open(path, budget)?;
-    match ResultTable::find_header(&input.head()?, &[&["game", "status", "period"]]) {
-        Some(header) => ResultTable::new(input, header),
+    match find_header(&input.head()?.lines(), &[&["game", "status", "period"]]) {
+        Some(header) => header.rows(input).map(|rows| (header, rows)),
         None => invalid!(
             "{} is not the output of a sweep: it has no columns game, status and period",
             input.name
@@ -77,10 +80,10 @@ fn open_table(path: &Path, budget: &Budget) -> Result<ResultTable> {
 
 /// The loops are the first columns after a sweep's own. Each turn of them has as many games as any
 /// other, and a column that tells no more turns apart is no loop.
-fn loops_in(mut table: ResultTable) -> Result<Vec<String>> {
-    let names = table.header.names.clone();
+fn loops_in((header, mut table): (TableHeader, TableRows)) -> Result<Vec<String>> {
+    let names = &header.names;
     let last_own = names.iter().rposition(|name| SweepRow::columns().any(|own| own == name));
-    let Some(first) = last_own.filter(|_| table.place("family_id").is_ok()).map(|last| last + 1)
+    let Some(first) = last_own.filter(|_| header.column("family_id").is_ok()).map(|last| last + 1)
     else {
         return Ok(Vec::new());
     };

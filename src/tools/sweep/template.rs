@@ -115,30 +115,31 @@ fn nest(texts: &[String], conditions: &[String]) -> Result<Loops> {
 }
 
 #[derive(Clone, Debug)]
-enum Piece {
+enum TemplatePiece {
     Text(String),
     Value(Formula),
 }
 
 /// Only the innermost braces hold an expression, so that a set may keep its own: `{1,{a}}`.
-fn pieces_of(mut text: &str, loops: &Loops) -> Result<Vec<Piece>> {
+fn pieces_of(mut text: &str, loops: &Loops) -> Result<Vec<TemplatePiece>> {
     let mut pieces = Vec::new();
     while let Some(close) = text.find('}') {
         match text[..close].rsplit_once('{') {
-            Some((before, inside)) => {
-                pieces.extend([Piece::Text(before.into()), Piece::Value(loops.formula(inside)?)])
-            }
-            None => pieces.push(Piece::Text(text[..=close].into())),
+            Some((before, inside)) => pieces.extend([
+                TemplatePiece::Text(before.into()),
+                TemplatePiece::Value(loops.formula(inside)?),
+            ]),
+            None => pieces.push(TemplatePiece::Text(text[..=close].into())),
         }
         text = &text[close + 1..];
     }
-    pieces.push(Piece::Text(text.into()));
+    pieces.push(TemplatePiece::Text(text.into()));
     Ok(pieces)
 }
 
 #[derive(Clone, Debug)]
 pub struct Template {
-    pieces: Vec<Piece>,
+    pieces: Vec<TemplatePiece>,
     turns: Turns,
     /// The index of each turn's first game, and then the number of games.
     starts: Vec<u64>,
@@ -191,8 +192,8 @@ impl Template {
         let mut text = String::new();
         for piece in &self.pieces {
             match piece {
-                Piece::Text(part) => text.push_str(part),
-                Piece::Value(formula) => match formula.value(values)? {
+                TemplatePiece::Text(part) => text.push_str(part),
+                TemplatePiece::Value(formula) => match formula.value(values)? {
                     value @ 0.. => _ = write!(text, "{value}"),
                     // After another number, its sign would read as the hyphen of a range.
                     value => {

@@ -236,8 +236,10 @@ fn a_cycle_in_a_custom_game_is_an_error() {
 /// Each of its 10^18 digits has more splits than can be scanned.
 #[test]
 fn a_search_for_moves_that_is_cut_short_keeps_the_winner() {
-    let game = "0.[8!]".parse().unwrap();
-    let solution = grundy::Sum::new().with(&game, 10u64.pow(18)).solve(3).unwrap();
+    let game = grundy::Sequence::new(&"0.[8!]".parse().unwrap());
+    let mut referee = grundy::Referee::new([game]).unwrap().guess(true);
+    let solution = referee.solve(&[(0, 10u64.pow(18))], 3).unwrap();
     assert!(solution.first_player_wins && !solution.proved);
     assert_eq!(solution.more_moves, None);
+    assert!(referee.guess(false).solve(&[(0, 10u64.pow(18))], 3).is_err());
 }

@@ -19,9 +19,12 @@ fn a_winner_is_guessed_only_on_request() {
 #[test]
 fn a_pattern_that_must_break_is_never_a_guess() {
     let desk = Desk::new();
-    for position in
-        ["allbut:1e12 1e12", "sub:1e12,powers:3 1e18", "sub:1..10,factorials 2432902008176640000"]
-    {
+    for position in [
+        "allbut:1e12 1e12",
+        "sub:1e12,powers:3 1e18",
+        "sub:1..10,factorials 2432902008176640000",
+        "sub:3,4,powers:100005 10001000025",
+    ] {
         for guess in ["", "--guess"] {
             let outcome = desk.run(&format!("solve {position} --time 0.2s {guess}"));
             assert!(

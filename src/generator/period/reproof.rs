@@ -148,7 +148,7 @@ pub fn first_exception(
 /// be proved.
 fn heaps_allowed(game: &Game, claim: Period, stored: u64) -> Option<u64> {
     match claim.proof? {
-        Proof::Saltus | Proof::NimLike => Some(saltus::most_heaps_used(game.code()?, claim)),
+        Proof::Saltus => Some(saltus::most_heaps_used(game.code()?, claim)),
         Proof::Residues => Some(
             claim
                 .end()
@@ -156,6 +156,8 @@ fn heaps_allowed(game: &Game, claim: Period, stored: u64) -> Option<u64> {
                 .max(LEAST_HEAPS_FOR_RESIDUES)
                 .max(stored),
         ),
+        // Another theorem stands in for this one, so its failure would refute nothing.
+        Proof::NimLike => None,
         Proof::GuySmith
         | Proof::Subtraction
         | Proof::AllBut

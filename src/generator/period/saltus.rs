@@ -24,15 +24,15 @@ use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{Code, Digit};
 
-/// The theorem is tried on these multiples of the period, since a larger q makes more moves steady.
-/// Of the codes with three digits, none needs more than 4.
-const MULTIPLES: [u64; 5] = [1, 2, 4, 8, 16];
+/// The period is doubled until it is this many times as long, since a larger q makes more moves
+/// steady. Of the codes with three digits, none needs more than 4.
+const USUAL_MULTIPLE: u64 = 16;
 /// Conditions that hold go on holding, so more heaps never hurt. But they cost time, and seldom
 /// help beyond this many times the least number, or beyond [`HEAPS_ALWAYS_USED`].
 const MOST_EXCESS: u64 = 4;
 const HEAPS_ALWAYS_USED: u64 = 1 << 10;
 
-/// A finite code that leaves at most two heaps never has a saltus, so no time is spent on it.
+/// No finite code that leaves at most two heaps is known to have a saltus, so no time is spent on it.
 pub fn applies(code: &Code) -> bool {
     let may_rise = !code.block().is_empty() || code.most_parts() > 2;
     may_rise && !code.all_digits().any(Digit::unequal)
@@ -63,7 +63,13 @@ pub fn most_heaps_used(code: &Code, found: Period) -> u64 {
 fn multiples(code: &Code, found: Period) -> impl Iterator<Item = Period> {
     let block_len = block_len(code);
     let least = block_len / gcd(block_len, found.period.saturating_mul(2));
-    MULTIPLES.into_iter().map_while(move |times| {
+    // A code that ends in [3] may need a period as long as its prefix.
+    let most = USUAL_MULTIPLE.max(match code.takes_any_large_amount() && code.most_parts() <= 2 {
+        true => code.prefix_len() / found.period,
+        false => 0,
+    });
+    (0..=most.ilog2()).map_while(move |doublings| {
+        let times = 1 << doublings;
         let period = found.period.checked_mul(least * times)?;
         let saltus = found.saltus.checked_mul(least * times)?;
         Some(Period { preperiod: found.preperiod.max(1), period, saltus, proof: None })

@@ -30,7 +30,7 @@ pub struct Oracle {
     /// The first heap that was found to be out of reach.
     out_of_reach: u64,
     /// Whether an observed pattern may stand in.
-    pub may_guess: bool,
+    may_guess: bool,
 }
 
 /// How computing towards a heap ended.
@@ -54,6 +54,12 @@ impl Oracle {
             };
         }
         Self { pattern: sequence.period, sequence, out_of_reach: u64::MAX, may_guess: false }
+    }
+
+    /// Allows an observed pattern to stand in, or forgets one that did.
+    pub fn allow_guesses(&mut self, may_guess: bool) {
+        self.may_guess = may_guess;
+        self.pattern.take_if(|pattern| pattern.proof.is_none() && !may_guess);
     }
 
     /// Limits all that follows, until the next call.
@@ -161,13 +167,9 @@ impl Oracle {
         Ok(())
     }
 
-    fn objection_to(&mut self, pattern: Period) -> Result<Option<&'static str>> {
-        let mut has_losing_heap = false;
-        self.sequence.each(pattern.preperiod..pattern.end(), &mut |_, values| {
-            has_losing_heap = has_losing_heap || values.iter().any(|value| value == 0);
-            Ok(())
-        })?;
-        Ok(guess::objection(self.game(), pattern, self.known(), has_losing_heap))
+    fn objection_to(&self, pattern: Period) -> Result<Option<&'static str>> {
+        let history = &self.sequence.computation.history;
+        guess::objection(self.game(), pattern, history.len(), history.tail(), &self.setup().budget)
     }
 
     /// The value of a heap up to one that was reached.

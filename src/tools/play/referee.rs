@@ -88,7 +88,7 @@ impl Referee {
     #[must_use]
     pub fn guess(mut self, guess: bool) -> Self {
         let oracles = self.valuers.iter_mut().filter_map(|valuer| valuer.tables.oracle_mut());
-        oracles.for_each(|oracle| oracle.may_guess = guess);
+        oracles.for_each(|oracle| oracle.allow_guesses(guess));
         self
     }
 

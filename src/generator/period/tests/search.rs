@@ -65,6 +65,18 @@ fn codes_that_end_in_threes_are_proved_by_saltus() {
     }
 }
 
+/// Taking one token raises the value by 32, so the saltus must be doubled five times.
+#[test]
+fn a_long_prefix_before_the_threes_takes_more_doublings() {
+    let digit = |place| match place {
+        3..=69 if place % 2 == 1 => '1',
+        _ if place % 140 == 0 => '0',
+        _ => '3',
+    };
+    let notation = format!("0.{}[3]", (1..=4480).map(digit).collect::<String>());
+    assert_eq!(follow(&notation, 1 << 20, 60_000), Some(pattern(4481, 2, 1).by(Proof::Saltus)));
+}
+
 #[test]
 fn three_parts_need_three_periods() {
     let values = continued(&[0, 1, 2, 3], 3, 0, 3 * (1 + 3) + 1);

@@ -81,6 +81,7 @@ fn names_stay_whole() {
     all_give("graph", "a=1 -=0", &["a \"-\"\n", "a -\n-\n", "from,to\na,-\n-,\n"]);
     all_give("graph", "3,1=1 2=0 4=1 1=0", &["3,1 -> 2\n4 -> 1\n"]);
     all_give("graph", "mid=1 lose=0 start=1 win=0", &["mid -> lose\nstart win\n"]);
+    all_give("graph", "a=1 b=0 c=1 d=0", &["a b\nc d\n"]);
     all_give("graph", "x--=1 ---=0", &["x-- -> ---\n", "x-- ---\n"]);
     all_give("graph", "start=0 mid=1 end=0", &["start mid\nmid end\n"]);
 }
@@ -96,7 +97,6 @@ fn doubtful_files_are_refused() {
             ("Game 7\n1 2\n2 3\n", "title"),
             ("parent,child\na,b\n", "title"),
             ("u v\n1 2\n", "title"),
-            ("u v\na b\n", "title"),
             ("3 heaps\n3 2\n2 1\n", "line 1: this may be a move, or a remark"),
             ("2 -> 1\n1 -> 0\n2 moves\n", "line 3"),
             ("@startuml\na --> b\n@enduml\n", "PlantUML"),
@@ -168,6 +168,7 @@ fn doubtful_files_are_refused() {
             ("b: a\na: none\n", "line 2"),
             ("b: a\na: []\n", "line 2"),
             ("a -> b | c\n", "separate"),
+            ("a > b c\nb > c\n", "separate"),
             ("from,to\na,\"b, c\"\nb,c\n", "a list"),
             ("a:b,c\n", "colon"),
             ("{0: [], 1: [0]}\n", "dictionar"),

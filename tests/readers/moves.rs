@@ -52,6 +52,7 @@ fn forms_give_the_same_set() {
     all_give("moves", "sub:7,squares", &["7\nsquares\n", "squares, 7"]);
     all_give("moves", "sub:3,5,7,9", &["3\n5\n7\n9\n", "3 5 7 9"]);
     all_give("moves", "sub:1..10", &["1…10", "1 ... 10", "1-10"]);
+    all_give("moves", "sub:1..3", &["k = 1, 2, 3"]);
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn a_file_that_names_its_heaps_may_start_anywhere() {
     let forms = [
         "7 2\n8 1\n9 4\n",
         "[7] 2\n[8] 1\n[9] 4\n",
+        "7:2\n8:1\n9:4\n",
         "size,nimber,zero\n7,2,0\n8,1,0\n9,4,0\n",
         "{\"values\": [2.0, 1, 4], \"from\": 7}",
         "{\"7\": 2, \"8\": 1, \"9\": 4}",
@@ -111,6 +112,8 @@ fn doubtful_files_are_refused() {
             ("value\n1 0\n2 1\n3 2\n", "row numbers"),
             ("1 2 3 4\n1 2 3 1\n5 6\n4 3\n", "table"),
             ("x\n1 0\n2 1\n3 2\n", "row numbers"),
+            ("sg\n1 0\n2 1\n3 2\n", "row numbers"),
+            ("index,k,value\n0,5,4\n1,6,3\n", "which column holds the heaps"),
             ("1\n5\n0 1 2 3 1\n", "line 3"),
             ("5 100\n0 1 2 3 1\n", "line 1: this line may hold values"),
             ("2024\n[0, 1, 2, 3, 1]\n", "line 2"),

@@ -37,10 +37,9 @@ pub fn read(
     } else if titles > 0 {
         input.skip_to(first.number)?;
     }
-    let has_letter = |line: &TextLine| line.text.contains(char::is_alphabetic);
     let may_be_title = is_undecided
         && arrow_on(&first).is_none()
-        && head.get(titles + 1).is_some_and(|second| has_letter(&first) || has_letter(second));
+        && head.get(titles + 1).is_some_and(|second| !are_alike(first.text, second.text));
     let mut reader = MoveReader {
         graph,
         contest: Contest::new(is_undecided),
@@ -70,6 +69,13 @@ pub fn read(
         graph.board.announced = announced_positions(first, moves)?;
     }
     Ok(titles)
+}
+
+/// Whether two lines have no letters, or differ only in which letters and numbers they have.
+fn are_alike(first: &str, second: &str) -> bool {
+    let shape = |text| regex!(r"\d+").replace_all(text, "0").replace(char::is_alphabetic, "a");
+    let [first, second] = [first, second].map(shape);
+    first == second || !first.contains('a') && !second.contains('a')
 }
 
 /// The interval `[0, 3)` is a name.
@@ -216,7 +222,8 @@ impl MoveReader<'_, '_, '_> {
         let (mut names, _) = fields(labelled.map_or(text, |(_, list)| list))?;
         let is_operator = |name: &&str| {
             let has_plus = !name.starts_with('"') && name.contains('+');
-            *name == "+" || labelled.is_some() && (has_plus || matches!(*name, "|" | "&" | "or"))
+            matches!(*name, "+" | ">" | "<-")
+                || labelled.is_some() && (has_plus || matches!(*name, "|" | "&" | "or"))
         };
         if names.iter().any(is_operator) {
             invalid!("only commas or spaces separate options, and no option can be a sum");

@@ -121,6 +121,8 @@ fn heap_column(header: &TableHeader, values: usize) -> Result<Option<usize>> {
     let mut others = header.columns();
     others.retain(|&place| place != values && header.cells(place).any(is_number));
     let counting: Vec<usize> = others.iter().copied().filter(|&at| counts(header, at)).collect();
+    // pandas may have added `index` beside the heaps.
+    let named = named.filter(|&place| header.names[place] != "index" || counting.len() < 2);
     match (named, &counting[..]) {
         (Some(place), _) | (None, &[place]) => Ok(Some(place)),
         _ if others.is_empty() => Ok(header.has_row_numbers().then_some(0)),

@@ -20,16 +20,22 @@ pub fn find(
     meaning: Meaning,
 ) -> Result<Option<(usize, ReadForm)>> {
     let texts: Vec<Cow<str>> = lines.iter().take(body + 10).map(|&line| bare(line)).collect();
-    let mark_at = |place: usize| Some(labelled_row(texts.get(place)?)?.1);
+    let mark_at = |place: usize| {
+        let (text, are_moves) = (texts.get(place)?, meaning == Meaning::Moves);
+        // Among moves, `1:3` may be a range.
+        Some(labelled_row(text)?.1).filter(|&mark| !are_moves || mark != ":" || text.contains(": "))
+    };
     for start in 0..texts.len().min(body + 1) {
         // A grid has a line that counts its columns, and perhaps a rule.
         let below = (start + 1..texts.len()).find(|&at| !is_line_art(&texts[at]));
+        // One line that starts with a number, such as `5: 1 2` or `[1] 5`, is likelier a list.
+        let is_sure = |mark| mark == "+" || start < body || mark_at(start + 1).is_some();
         if let Some(row) = below.filter(|&row| is_ruler(&texts[start]) && mark_at(row).is_some()) {
             return Ok(Some((row, read_labelled)));
-        } else if mark_at(start).is_some_and(|mark| mark == "+" || mark_at(start + 1).is_some()) {
+        } else if mark_at(start).is_some_and(is_sure) {
             refuse_items_in(&lines[..start], lines[start], Meaning::Values)?;
             return Ok(Some((start, read_labelled)));
-        } else if indices(&texts[start]).is_some_and(|indices| indices.len() > 1) {
+        } else if below.is_some() && indices(&texts[start]).is_some_and(|row| row.len() > 1) {
             return Ok(Some((start, read_sideways)));
         } else if meaning == Meaning::Values && start_pairs(&texts[start..]) {
             return Ok(Some((start, read_pairs)));
@@ -95,7 +101,7 @@ fn read_plain(mut input: Input, items: &mut Collector) -> Result<()> {
 
 /// The index, the mark after it, and the items, on a line like `20 | 1 4 6` or `G(20) = 1`.
 fn labelled_row(text: &str) -> Option<(u64, &str, &str)> {
-    let of_many = regex!(r"^\|?\s*(\d+)(\+\s|\s*(?:[|&]|:\s))");
+    let of_many = regex!(r"^\|?\s*(\d+)(\+\s|\s*[|&:])");
     let of_one = regex!(r"^(?:[A-Za-z]*[(\[])?(\d+)([)\]]\s*[=:]?|\.\s|\s*(?:->|=>|=))");
     let (label, most_items) = (of_many.captures(text).map(|label| (label, usize::MAX)))
         .or_else(|| Some((of_one.captures(text)?, 1)))?;

@@ -9,8 +9,8 @@ use crate::base::show::{excerpt, excerpt_of};
 
 /// A header stands within this many lines of the top.
 const MOST_TITLE_LINES: usize = 30;
-/// What R calls a column on its own. Alone on a line, these are no title.
-const LONE_NAMES: [&str; 3] = ["x", "v1", "value"];
+/// Alone on a line, these name a column and are no title.
+const LONE_NAMES: [&str; 7] = ["x", "v1", "value", "values", "g", "sg", "nimber"];
 const MOST_LISTED_CHARACTERS: usize = 250;
 
 pub struct TableHeader {

@@ -91,7 +91,9 @@ pub fn parse_games(mut input: Input, keep: Keep) -> Result<Vec<Game>> {
     let header = find_header(&lines, &GAME_COLUMNS)
         .filter(|header| !lines[..header.place].iter().any(|line| is_game(line.content())));
     match header {
-        Some(header) if header.names.len() > 1 => list.add_table(input, &header, keep)?,
+        Some(header) if header.names.len() > 1 || header.separator == b'|' => {
+            list.add_table(input, &header, keep)?
+        }
         _ if keep != Keep::All => return Err(lacks_status(&input.name)),
         // Without other columns, a set needs no quotes around its commas.
         _ => {

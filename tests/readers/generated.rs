@@ -67,7 +67,7 @@ fn indexed(rng: &mut Rng, name: &str, first: usize, items: &[u64]) -> String {
     let rows = || (first..).zip(items);
     let lines = |row: &dyn Fn(usize, u64) -> String| joined(rows().map(|(n, &v)| row(n, v)), "\n");
     let width = rng.usize(2..12);
-    match rng.u8(..7) {
+    match rng.u8(..9) {
         0 => {
             let separator = pick(rng, &[" ", "\t", ",", ";", ", ", ": ", ") ", " -> "]);
             lines(&|n, item| format!("{n}{separator}{item}"))
@@ -86,6 +86,16 @@ fn indexed(rng: &mut Rng, name: &str, first: usize, items: &[u64]) -> String {
             format!("n{separator}{indices}\n{name}{separator}{}", joined(items, separator))
         }
         4 => format!("%I A999001\n%S A999001 {}\n%O A999001 {first},1", joined(items, ",")),
+        5 => {
+            let row = |(at, row): (usize, &[u64])| {
+                format!(r"{} & {} \\", first + at * width, joined(row, " & "))
+            };
+            let body = joined(items.chunks(width).enumerate().map(row), "\n");
+            let ruler = joined(0..width, " & ");
+            format!("\\begin{{tabular}}{{r|r}}\n$n$ & {ruler} \\\\\n{body}\n\\end{{tabular}}")
+        }
+        6 if name == "value" => format!(r#"{{"values": {items:#?}, "from": {first}}}"#),
+        6 => format!(r#"{{"moves": {items:?}}}"#),
         _ => {
             let indices = rows().map(|row| row.0.to_string()).collect();
             table(rng, vec![("n", indices), (name, items.iter().map(u64::to_string).collect())])
@@ -110,6 +120,10 @@ fn values(rng: &mut Rng) -> (String, String) {
         0..3 => {
             (first, values[0]) = (0, 0);
             list(rng, &values)
+        }
+        3 if rng.bool() => {
+            let pairs: std::collections::BTreeMap<usize, &u64> = (first..).zip(&values).collect();
+            format!("{pairs:?}")
         }
         3 => {
             let pair = |(heap, value)| format!("({heap}, {value})");
@@ -175,6 +189,31 @@ fn graph(rng: &mut Rng) -> (String, String) {
     (text, clean)
 }
 
+/// Each heap of a game with the moves 1 to `most`, and all its options.
+fn options(rng: &mut Rng) -> (String, String) {
+    let (pattern, most) = (pick(rng, &["@", "p@", "Café@", "(@, 0)"]), rng.usize(1..5));
+    let name = |heap: usize| pattern.replace('@', &heap.to_string());
+    let (mark, between) =
+        pick(rng, &[(" ", " "), ("\t", "\t"), (",", ","), (": ", ", "), (" -> ", ", ")]);
+    let line = |heap: usize| {
+        name(heap) + mark + &joined((heap.saturating_sub(most)..heap).map(name), between)
+    };
+    let heaps = 0..rng.usize(3..12);
+    let clean = heaps.clone().map(|heap| format!("{}={}", name(heap), heap % (most + 1)));
+    (joined(heaps.map(line), "\n"), joined(clean, " "))
+}
+
+fn games(rng: &mut Rng) -> (String, String) {
+    let game = |rng: &mut Rng| match rng.bool() {
+        true => format!("0.{:o}7", rng.u8(..)),
+        false => format!("sub:{},{}", rng.u8(1..9), rng.u8(20..)),
+    };
+    let games: Vec<String> = (0..rng.usize(1..9)).map(|_| game(rng)).collect();
+    let clean: Vec<grundy::Game> = games.iter().map(|game| game.parse().unwrap()).collect();
+    let text = if rng.u8(..4) == 0 { games.join("\n") } else { table(rng, vec![("game", games)]) };
+    (text, format!("{clean:?}"))
+}
+
 fn saved(rng: &mut Rng, text: &str) -> Vec<u8> {
     let text = pick(rng, &TITLES).to_string() + text + pick(rng, &["", "\n", " \n\n"]);
     let text = text.replace('\n', pick(rng, &["\n", "\r\n", "\r"]));
@@ -217,4 +256,14 @@ fn moves_are_read_rightly_or_refused() {
 #[test]
 fn graphs_are_read_rightly_or_refused() {
     holds_for("graph", graph);
+}
+
+#[test]
+fn lists_of_options_are_read_rightly_or_refused() {
+    holds_for("adjacency", options);
+}
+
+#[test]
+fn games_are_read_rightly_or_refused() {
+    holds_for("games", games);
 }

@@ -9,7 +9,7 @@ use super::board::BoardBuilder;
 use super::dot_tokens::DotToken::{self, Arrow, End, Keyword, Mark, Name};
 use super::dot_tokens::next_token;
 use super::names::Id;
-use crate::base::error::{Result, invalid};
+use crate::base::error::{Error, Result, invalid};
 use crate::base::show::excerpt;
 use crate::files::text::{Input, TextLine};
 
@@ -74,20 +74,24 @@ impl DotParser<'_, '_> {
     }
 
     fn name(&mut self) -> Result<String> {
-        match self.advance()? {
-            Name { mut text, is_quoted } => {
-                while is_quoted && self.skip(Mark(b'+'))? {
-                    let Name { text: more, is_quoted: true } = self.advance()? else {
-                        invalid!("`+` joins quoted text")
-                    };
-                    text += &more;
-                    self.input.budget.check_scratch(text.len() as u64, "a name")?;
-                }
-                Ok(text)
-            }
-            End => invalid!("the graph's `}}` is missing, so the file may be cut short"),
-            _ => invalid!("a name is missing; one that is a keyword, or has a mark, needs quotes"),
+        let Name { text, is_quoted } = &mut self.next else { return Err(self.missing_name()) };
+        let (mut text, is_quoted) = (std::mem::take(text), *is_quoted);
+        self.advance()?;
+        while is_quoted && self.skip(Mark(b'+'))? {
+            let Name { text: more, is_quoted: true } = self.advance()? else {
+                invalid!("`+` joins quoted text")
+            };
+            text += &more;
+            self.input.budget.check_scratch(text.len() as u64, "a name")?;
         }
+        Ok(text)
+    }
+
+    fn missing_name(&self) -> Error {
+        Error::Invalid(match self.next {
+            End => "the graph's `}` is missing, so the file may be cut short".into(),
+            _ => "a name is missing; one that is a keyword, or has a mark, needs quotes".into(),
+        })
     }
 
     fn graph(&mut self) -> Result<()> {
@@ -170,7 +174,7 @@ impl DotParser<'_, '_> {
             self.body(&mut inner)?;
             std::mem::replace(&mut inner.members, earlier).into_iter().collect()
         } else {
-            self.name().map(|_| Vec::new())?
+            return Err(self.missing_name());
         };
         graph.members.extend(new_members.iter().filter(|_| self.depth > 1));
         self.board.reader_bytes += BYTES_PER_END + BYTES_PER_MEMBER * new_members.len();

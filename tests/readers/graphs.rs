@@ -82,6 +82,7 @@ fn names_stay_whole() {
     all_give("graph", "3,1=1 2=0 4=1 1=0", &["3,1 -> 2\n4 -> 1\n"]);
     all_give("graph", "mid=1 lose=0 start=1 win=0", &["mid -> lose\nstart win\n"]);
     all_give("graph", "a=1 b=0 c=1 d=0", &["a b\nc d\n"]);
+    all_give("graph", "heap 2=1 heap 1=0 heap 0=0", &["heap 2 -> heap 1\nheap 2 -> heap 0\n"]);
     all_give("graph", "x--=1 ---=0", &["x-- -> ---\n", "x-- ---\n"]);
     all_give("graph", "start=0 mid=1 end=0", &["start mid\nmid end\n"]);
 }

@@ -65,6 +65,7 @@ fn doubtful_files_are_refused() {
             ("2\nsqares\n", "did you mean squares"),
             ("14 3\n4 1 3\n", "count"),
             ("1:3\n2:7\n", "line 1"),
+            ("1 | 2 | 5\n3 | 7 | 9\n", "line 1"),
             ("1 12\n3\n", "count"),
             ("3\n4 5 6\n", "count"),
             ("move cost\n2 7\n9 12\n", "table"),

@@ -63,11 +63,9 @@ impl<'a, 'b> Mentions<'a, 'b> {
             let problem = "this may be a title, or hold moves; start a title with #";
             return Err(title.needs(Setting::Header, problem));
         }
-        let bare = || {
-            let all = (0..).zip(&self.seen).map(|(id, seen)| (board.names.get(id), seen.0, seen.1));
-            // Most names are like `12` or `p12`.
-            all.filter(|&(name, _, role)| role != Role::Quoted && !is_numbered(name))
-        };
+        // Most names are like `12` or `p12`.
+        let bare =
+            || self.all().filter(|&(name, _, role)| role != Role::Quoted && !is_numbered(name));
         let sources = bare().filter(|&(.., role)| role == Role::Source);
         let naming: BTreeSet<char> = sources.flat_map(|(name, ..)| marks_in(name)).collect();
         for (name, number, role) in bare() {
@@ -84,8 +82,8 @@ impl<'a, 'b> Mentions<'a, 'b> {
         }
         // Labels on the names cut a game into single moves.
         if let Some(number) = self.labelled_line
-            && board.moves() > 1
             && !board.has_two_moves_in_a_row()
+            && self.has_labelled_chain()
         {
             return Err(line(number).error(
                 "a name may carry a bullet or a label, since no move follows another; delete it, \
@@ -93,6 +91,21 @@ impl<'a, 'b> Mentions<'a, 'b> {
             ));
         }
         Ok(())
+    }
+
+    /// Each name, with its first line and its role.
+    fn all(&self) -> impl Iterator<Item = (&str, u32, Role)> {
+        (0..).zip(&self.seen).map(|(id, &(line, role))| (self.board.names.get(id), line, role))
+    }
+
+    /// Whether a source ends with the word that a target starts with, as `2. b` and `b [x]` do.
+    fn has_labelled_chain(&self) -> bool {
+        let words_of = |wanted: Role| {
+            let names = self.all().filter(move |&(.., role)| role == wanted);
+            names.map(|(name, ..)| name.split([' ', '\t', '.', '[', ':']))
+        };
+        let ends: BTreeSet<&str> = words_of(Role::Source).filter_map(Iterator::last).collect();
+        words_of(Role::Target).any(|mut words| words.next().is_some_and(|w| ends.contains(w)))
     }
 
     fn doubt_of(&self, name: &str, role: Role, naming: &BTreeSet<char>) -> Option<String> {

@@ -22,8 +22,11 @@ pub fn find(
     let texts: Vec<Cow<str>> = lines.iter().take(body + 10).map(|&line| bare(line)).collect();
     let mark_at = |place: usize| {
         let (text, are_moves) = (texts.get(place)?, meaning == Meaning::Moves);
-        // Among moves, `1:3` may be a range.
-        Some(labelled_row(text)?.1).filter(|&mark| !are_moves || mark != ":" || text.contains(": "))
+        // Among moves, `1:3` may be a range, and `1 | 2 | 5` a list.
+        let (_, mark, row) = labelled_row(text)?;
+        let may_be_moves =
+            mark == ":" && !text.contains(": ") || row.trim_end_matches(mark).contains(mark);
+        (!are_moves || !may_be_moves).then_some(mark)
     };
     for start in 0..texts.len().min(body + 1) {
         // A grid has a line that counts its columns, and perhaps a rule.

@@ -55,6 +55,7 @@ class Solver(Generic[P]):
             value=total,
             values=values,
             proved=True,
+            period_from=None,
             moves=winning[:most_moves],
             more_moves=len(winning) > most_moves,
             game=None,

@@ -164,4 +164,5 @@ def test_numpy_integers_serve_as_ints() -> None:
 def test_attributes_are_the_commands_keys(line: str, ask: Callable[[], Any]) -> None:
     printed = subprocess.run([os.environ["GRUNDY"], *line.split(), "--json"], capture_output=True).stdout
     keys = dataclasses.asdict(ask(), dict_factory=lambda pairs: {name.rstrip("_"): value for name, value in pairs})
+    assert keys.pop("period_from", None) is None
     assert keys == json.loads(printed)

@@ -200,7 +200,7 @@ impl DotParser<'_, '_> {
             }
             let is_number = name.parse::<i64>().is_ok();
             name = self.name()?;
-            if is_number && (self.depth == 1 || self.next == Arrow) {
+            if is_number && name.parse::<i64>().is_ok() && (self.depth == 1 || self.next == Arrow) {
                 invalid!("a name like 1,2 needs quotes, and several numbers need braces");
             }
         }

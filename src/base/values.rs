@@ -243,14 +243,6 @@ impl Values {
         each_width!(Values, self, values => append(values, more));
     }
 
-    /// Makes these `len` values of `width` bytes, to be overwritten. It keeps the memory if it can.
-    pub fn reshape(&mut self, len: usize, width: usize) {
-        if width != self.width() {
-            *self = Self::zeroed(0, width);
-        }
-        self.resize(len, 0);
-    }
-
     /// Cuts or pads to `len` values. The padding is as much of `fill` as the width holds.
     pub fn resize(&mut self, len: usize, fill: u64) {
         each_width!(Values, self, values => values.resize(len, Value::truncated(fill)));

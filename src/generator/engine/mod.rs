@@ -12,6 +12,7 @@ mod computation;
 mod general;
 mod history;
 mod method;
+mod pipeline;
 mod quantity;
 mod reference;
 mod replay;

@@ -142,7 +142,7 @@ pub fn check_against(game: &Game, quantity: Quantity, expected: &[u64], rng: &mu
     for platform in Platform::all() {
         let setup = setup(
             platform,
-            [1, 1, 2, 5][rng.usize(..4)],
+            [1, 1, 2, 5, 64][rng.usize(..5)],
             [1 << 10, 1 << 12, 1 << 20][rng.usize(..3)],
         );
         let context = format!("{game} with {setup:?}");

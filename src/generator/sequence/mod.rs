@@ -178,6 +178,11 @@ impl Sequence {
         self.stored().max(self.computation.len())
     }
 
+    /// Whether reading `heap` sets the engine to work.
+    pub(crate) fn computes(&self, heap: u64) -> bool {
+        self.period.is_none() && self.known() <= heap
+    }
+
     /// Does `work` under a deadline. `None` if it was broken off at the cut-off.
     fn within<T>(
         &mut self,

@@ -18,7 +18,7 @@ impl Source for Sequence {}
 
 impl Read for Sequence {
     fn read(&mut self, heaps: Range<u64>) -> Result<Slice<'_>> {
-        while self.period.is_none() && self.known() <= heaps.start {
+        while self.computes(heaps.start) {
             self.step(heaps.end)?;
         }
         self.budget().report(heaps.start)?;

@@ -22,6 +22,8 @@ use crate::generator::store::checkpoint::Purpose;
 
 /// What a tally takes for each value up to the largest.
 const BYTES_PER_VALUE: u64 = 36;
+/// An engine that takes longer steps than this does not work ahead.
+const MOST_HEAPS_COUNTED_BESIDE: usize = 1 << 20;
 
 /// A way to summarise values, without storing them.
 ///
@@ -186,9 +188,15 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
     if let Some(period) = source.settled().filter(|period| tally.end >= period.end()) {
         skip_periods(source, tally, period, end)?;
     }
-    let budget = source.budget().clone();
+    let mut budget = source.budget().clone();
     if tally.end < end {
-        tally.add(source.read(tally.end..end)?, &budget);
+        let is_new = source.sequence().is_some_and(|sequence| sequence.computes(tally.end));
+        let values = source.read(tally.end..end)?;
+        // The other threads are busy with the engine's next step.
+        if is_new && values.len() <= MOST_HEAPS_COUNTED_BESIDE {
+            budget.threads = 1;
+        }
+        tally.add(values, &budget);
     }
     budget.check_scratch(
         BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len) as u64,

@@ -221,6 +221,6 @@ impl Space {
 
     /// What [`Self::taps`] and the packed values that they read take up.
     pub fn tap_bytes(&self) -> u64 {
-        2 * self.reach() + (self.splits.len() * self.rare.len() * size_of::<Tap>()) as u64
+        3 * self.reach() + (self.splits.len() * self.rare.len() * 2 * size_of::<Tap>()) as u64
     }
 }

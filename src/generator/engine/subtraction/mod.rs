@@ -50,6 +50,17 @@ struct MethodPlan {
     heaps: std::ops::Range<u64>,
 }
 
+impl MethodPlan {
+    fn can_go_on(&self, start: u64, setup: &Setup) -> bool {
+        let suits = match &self.method {
+            Prepared::Tapped(tapped) => tapped.suits(setup),
+            Prepared::Products(products) => products.suits(setup),
+            _ => true,
+        };
+        suits && self.heaps.start == start && !self.heaps.is_empty()
+    }
+}
+
 enum Prepared {
     Tapped(Box<Tapped>),
     Products(Box<Products>),
@@ -66,8 +77,7 @@ impl Engine for SubtractionEngine {
             return Reference::new(&self.game, self.quantity).step(history, setup, until);
         }
         // A plan that is spent, or that an error interrupts, is dropped before the next is made.
-        let usable =
-            self.plan.take().filter(|plan| plan.heaps.start == start && !plan.heaps.is_empty());
+        let usable = self.plan.take().filter(|plan| plan.can_go_on(start, setup));
         let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
         let until = until.min(plan.heaps.end);
         match &mut plan.method {
@@ -76,7 +86,7 @@ impl Engine for SubtractionEngine {
             Prepared::Sliding(sliding) => sliding.extend(history, setup, until)?,
             Prepared::Outcomes(outcomes) => outcomes.extend(history, setup, until)?,
             Prepared::Tapped(tapped) => {
-                self.outgrew_bytes = !tapped.extend(history, setup, until)?;
+                self.outgrew_bytes = !tapped.extend(history, until)?;
                 if self.outgrew_bytes {
                     return Ok(Step::Appended);
                 }
@@ -147,7 +157,7 @@ impl SubtractionEngine {
         let mut tapped = None;
         if wants_values && !self.outgrew_bytes && methods.allows(Method::Taps) {
             let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
-            tapped = Tapped::if_cheaper(to_beat, near_runs, history, setup);
+            tapped = Tapped::if_cheaper(to_beat, near_runs, near, history, setup);
         }
 
         if let Some(tapped) = tapped {
@@ -156,7 +166,7 @@ impl SubtractionEngine {
             let sieve = Sieve::new(&runs, self.quantity, &choice, history, setup)?;
             Ok((Prepared::Sieve(Box::new(sieve)), history.len() + choice.extent.new as u64))
         } else if let Some(choice) = products {
-            let products = Products::new(near_runs, choice, history, setup);
+            let products = Products::new(near_runs, near, choice, history, setup);
             Ok((Prepared::Products(Box::new(products)), near))
         } else {
             runs.truncate(near_runs.len());

@@ -133,11 +133,11 @@ fn the_sieve_misses_no_move_at_the_edge_of_a_batch() {
 /// Runs the products from a random heap, with rows that no cost model chose.
 fn check_products(game: &Game, expected: &[u64], rows: usize, platform: Platform, rng: &mut Rng) {
     let len = expected.len() as u64;
-    let mut setup = setup(platform, [1, 2, 3][rng.usize(..3)], 1 << 12);
+    let mut setup = setup(platform, [1, 2, 3, 16, 64][rng.usize(..5)], 1 << 12);
     let start = rng.usize(1..expected.len() / 2);
     let mut history = history_of(&expected[..start], &setup);
     let choice = products::cost::ProductChoice { rows, cycles_per_heap: 1000.0 };
-    let mut products = Products::new(&game.takes(len - 1), choice, &history, &setup);
+    let mut products = Products::new(&game.takes(len - 1), len, choice, &history, &setup);
     while history.len() < len {
         let until = len.min(history.len() + [1, 700, len][rng.usize(..3)]);
         products.extend(&mut history, &setup, until).unwrap();

@@ -28,15 +28,18 @@ pub const OUTCOME_SHIFTS_PER_STEP: usize = 1 << 25;
 /// The sieve lists this many earlier heaps between two checks for cancelling.
 pub const HEAPS_LISTED_AT_ONCE: usize = 1 << 21;
 
+// Taps.
+
+/// The history takes in one range while the next are computed. An estimate, not measured.
+pub const TAPS_RANGES_PER_STEP: usize = 8;
+
 // Products.
 
-/// Longer blocks read the slices from cache more often, and leave more moves to one thread.
+/// Longer passes read the slices from cache more often, and leave more moves to the chain.
 /// Benchmark: `subtraction::squares`.
-pub const PRODUCT_BATCHES_PER_BLOCK: usize = 16;
-/// One thread is busy with the chain for a while, so the others must be able to take more than
-/// their share.
-/// Benchmark: `subtraction::squares_on_two_threads`.
-pub const PRODUCT_PIECES_PER_THREAD: usize = 4;
+pub const PRODUCT_BATCHES_PER_PASS: usize = 16;
+/// The heaps that are handed out together: whole passes. An estimate, not measured.
+pub const PRODUCT_RANGE_HEAPS: usize = 1 << 14;
 /// Latest values from which the frequency of each row is judged. An estimate, not measured.
 pub const PRODUCT_SAMPLE_HEAPS: u64 = 1 << 14;
 

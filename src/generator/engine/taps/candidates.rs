@@ -3,79 +3,49 @@
 //! A tap `(offset, xor)` says that heap n has an option worth `value(n - offset) ^ xor`. The moves
 //! of a subtraction game are taps, and so are a splitting game's rare heaps.
 //!
+//! These are the stages of a [`Pipeline`] for values that fit a byte. The tiers gather the far taps
+//! into planes, and the chain does the rest:
+//!
 //! ```text
-//! for each block of heaps:
-//!     far taps (they reach back over two blocks): gathered a block ahead, on any thread
-//!     for each batch of 64 heaps in the block:
-//!         middle taps (offset 64 and up): gathered for the whole batch at once
-//!         for each heap: add the near taps, and take the mex
+//! for each batch of 64 heaps:
+//!     middle taps (offset 64 and up): gathered for the whole batch at once
+//!     for each heap: add the near taps, and take the mex
 //! ```
 //!
 //! Only the lowest values are tracked in vectors. A heap whose mex lies above them walks every tap.
 
+use std::ops::Range;
+
 use super::chain::{NARROW_PAIRS, NearTaps, chain};
+use super::distant::DistantValues;
 use super::gather::{ABSENT, BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather};
 use super::tuning;
 use crate::generator::engine::Setup;
+use crate::generator::engine::pipeline::{
+    Chain, Check, Costs, Pipeline, Plan, Schedule, Tier, make_room,
+};
+use crate::generator::vector::Platform;
 
 /// The kernels follow no value from this one up.
 const TRACKED_VALUES: usize = 240;
 
-struct SortedTaps {
-    near: NearTaps,
-    middle: Taps,
-    far: Taps,
-}
-
+/// Taps with their price, from which a pipeline can be started.
 pub struct Candidates {
-    taps: SortedTaps,
-    block: usize,
+    /// By ascending offset.
+    taps: Vec<Tap>,
+    pairs: usize,
+    high_share: f64,
     cycles_per_heap: f64,
-    /// Whether untracked values are worked out.
-    walks: bool,
-    /// The block in hand, after the values that its near and middle taps read.
-    local: Vec<u8>,
-    gathered: Vec<Plane>,
-    ahead: Vec<Plane>,
-    /// The first heap of the block in `ahead`.
-    ahead_start: Option<u64>,
 }
 
 impl Candidates {
-    /// Plans for taps, in any order, on values like the latest in `past`.
-    pub fn new(mut taps: Vec<Tap>, past: &[u8], setup: &Setup) -> Self {
+    /// Prices taps, in any order, on values like the latest in `past`.
+    pub fn new(mut taps: Vec<Tap>, past: &[u8]) -> Self {
         taps.sort_unstable();
         taps.dedup();
-        let near_count = taps.partition_point(|tap| tap.offset < BYTE_BATCH_HEAPS);
         let shares = ValueShares::of(&past[past.len().saturating_sub(tuning::SAMPLE_HEAPS)..]);
-        let (pairs, cycles_per_heap) = choose_pairs(near_count, taps.len(), &shares);
-        let block = block_heaps(&taps, cycles_per_heap, setup);
-        let far = taps.split_off(taps.partition_point(|tap| tap.offset < 2 * block));
-        let middle = taps.split_off(near_count);
-        Self {
-            taps: SortedTaps {
-                near: NearTaps::new(taps, pairs, shares.from(64)),
-                middle: Taps::new(middle, pairs),
-                far: Taps::new(far, pairs),
-            },
-            block,
-            cycles_per_heap,
-            walks: true,
-            local: Vec::new(),
-            gathered: Vec::new(),
-            ahead: Vec::new(),
-            ahead_start: None,
-        }
-    }
-
-    /// Lets values from [`TRACKED_VALUES`] up come out as [`ABSENT`] too. Every xor must be 0.
-    pub fn leaving_large_values(self) -> Self {
-        Self { walks: 8 * self.taps.far.planes() < TRACKED_VALUES, ..self }
-    }
-
-    /// Whether no part of the work can go to another thread.
-    pub fn is_sequential(&self) -> bool {
-        self.taps.far.is_empty()
+        let (pairs, cycles_per_heap) = choose_pairs(count_near(&taps), taps.len(), &shares);
+        Self { taps, pairs, high_share: shares.from(64), cycles_per_heap }
     }
 
     /// A rough cost, for sizing steps and comparing methods.
@@ -83,88 +53,170 @@ impl Candidates {
         self.cycles_per_heap
     }
 
-    /// Appends the values of `count` heaps to `past`, which ends just before heap `start`.
+    /// Goes on from `past`, which ends just before `first_heap`.
+    ///
     /// A value too large for a byte comes out as [`ABSENT`]. Unless every xor is 0, the values
     /// after it mean nothing, and none of the last [`BYTE_BATCH_HEAPS`] of `past` may be absent.
-    pub fn append(&mut self, setup: &Setup, past: &mut Vec<u8>, start: u64, count: usize) {
-        for done in (0..count).step_by(self.block) {
-            let len = self.block.min(count - done);
-            let lead = self.start_block(past, len);
-            self.fill_block(setup, past, start + done as u64, lead, len);
-            past.extend_from_slice(&self.local[lead..lead + len]);
-        }
+    ///
+    /// With `distant`, every xor must be 0, and values from [`TRACKED_VALUES`] up may come out as
+    /// absent too.
+    pub fn start<R: Send + 'static>(
+        self,
+        setup: &Setup,
+        (first_heap, past): (u64, &[u8]),
+        distant: Option<&DistantValues>,
+        check: Check<u8, R>,
+    ) -> Pipeline<TapChain, R> {
+        let platform = setup.tuning.platform;
+        let Self { taps, pairs, high_share, .. } = &self;
+        let offsets: Vec<usize> = taps.iter().map(|tap| tap.offset).collect();
+        let plan = Plan::new(&offsets, &self.costs(setup, distant, &check), setup);
+        let on_chain = plan.chain_moves(taps.len());
+        let least_distant = distant.map_or(usize::MAX, DistantValues::least_offset);
+        let copied = offsets.partition_point(|&offset| offset < least_distant).max(on_chain);
+        let distant_taps = |places: Range<usize>| {
+            let list = taps[places.start.max(copied)..places.end.max(copied)].to_vec();
+            let values = distant.filter(|_| !list.is_empty())?;
+            Some((Taps::new(list, *pairs), values.clone()))
+        };
+        let tier_of = |places: Range<usize>, past: &[u8]| {
+            let own = taps[places.start.min(copied)..places.end.min(copied)].to_vec();
+            let own = Taps::new(own, *pairs);
+            let values = past[past.len() - own.reach()..].to_vec();
+            TapTier { platform, taps: own, values, distant: distant_taps(places) }
+        };
+        let near = count_near(taps);
+        let chain = TapChain {
+            platform,
+            block_heaps: plan.block_heaps,
+            near: NearTaps::new(taps[..near].to_vec(), *pairs, *high_share),
+            middle: Taps::new(taps[near..on_chain].to_vec(), *pairs),
+            walked: taps[..copied].to_vec(),
+            distant: distant_taps(0..taps.len()),
+            walks: distant.is_none() || 16 * pairs < TRACKED_VALUES,
+            next_heap: first_heap,
+        };
+        let reach = chain.reach().max(check.reach);
+        let mut values = vec![ABSENT; reach.saturating_sub(past.len())];
+        values.extend_from_slice(&past[past.len().saturating_sub(reach)..]);
+        Pipeline::new(Schedule::new(plan, (first_heap, values), chain, tier_of, check))
     }
 
-    /// Makes room for a block after the values that its near and middle taps read, and returns
-    /// where it starts.
-    fn start_block(&mut self, past: &[u8], len: usize) -> usize {
-        let lead = self.taps.middle.reach().max(BYTE_BATCH_HEAPS);
-        self.local.clear();
-        self.local.resize(lead.saturating_sub(past.len()), ABSENT);
-        self.local.extend_from_slice(&past[past.len().saturating_sub(lead)..]);
-        self.local.resize(lead + len.next_multiple_of(BYTE_BATCH_HEAPS), 0);
-        lead
-    }
-
-    fn fill_block(&mut self, setup: &Setup, past: &[u8], start: u64, lead: usize, len: usize) {
-        let Self { taps, local, gathered, ahead, .. } = self;
-        if self.ahead_start.take() == Some(start) {
-            std::mem::swap(gathered, ahead);
-        } else {
-            taps.gather_far(setup, past, 0, local.len() - lead, gathered);
-        }
-        let walks = self.walks;
-        let exact = |local: &[u8], at: usize| {
-            if walks { taps.walk(past, local, at, at - lead) } else { ABSENT }
-        };
-        let mut finish_block = || {
-            chain(setup.tuning.platform, &taps.near, &taps.middle, gathered, local, lead, &exact)
-        };
-        if setup.budget.threads > 1 && !taps.far.is_empty() && len == self.block {
-            setup.budget.join(finish_block, || taps.gather_far(setup, past, len, len, ahead));
-            self.ahead_start = Some(start + len as u64);
-        } else {
-            finish_block();
+    fn costs<R>(
+        &self,
+        setup: &Setup,
+        distant: Option<&DistantValues>,
+        check: &Check<u8, R>,
+    ) -> Costs {
+        let move_cycles = cycles_per_tap(self.pairs);
+        let gathered = self.taps.len() - count_near(&self.taps);
+        let reach = self.taps.last().map_or(0, |tap| tap.offset);
+        let copied_heaps = distant.map_or(reach, |distant| reach.min(distant.least_offset()));
+        Costs {
+            batch_heaps: BYTE_BATCH_HEAPS,
+            block_heaps: block_heaps(&self.taps, self.cycles_per_heap, setup),
+            blocks_per_pass: 2,
+            chain_cycles: (self.cycles_per_heap - move_cycles * gathered as f64).max(1.0),
+            move_cycles,
+            check_cycles: check.cycles,
+            least_bytes: (3 * copied_heaps + 4 * size_of_val(&self.taps[..])) as u64,
+            bytes_per_worker: check.bytes,
+            // The planes, and the values in the inboxes and the nearer tiers.
+            bytes_per_lead_heap: 2 * self.pairs as u64 + 4,
         }
     }
 }
 
-impl SortedTaps {
-    /// Gathers the far taps for `heaps` heaps, from `ahead` past the end of `past` on.
-    fn gather_far(
-        &self,
-        setup: &Setup,
-        past: &[u8],
-        ahead: usize,
-        heaps: usize,
-        planes: &mut Vec<Plane>,
-    ) {
-        let batches = if self.far.is_empty() { 0 } else { heaps / BYTE_BATCH_HEAPS };
-        let planes_per_batch = self.far.planes();
-        planes.resize(batches * planes_per_batch, Plane::EMPTY);
-        let pieces = if setup.budget.threads > 1 { 4 * setup.budget.threads } else { 1 };
-        let batches_per_piece = (batches / pieces).max(1).next_multiple_of(4);
-        setup.budget.each_piece(planes, batches_per_piece * planes_per_batch, |first, piece| {
-            let at = past.len() + ahead + first / planes_per_batch * BYTE_BATCH_HEAPS;
-            gather(setup.tuning.platform, &self.far, past, at, piece);
-        });
+fn count_near(taps: &[Tap]) -> usize {
+    taps.partition_point(|tap| tap.offset < BYTE_BATCH_HEAPS)
+}
+
+pub struct TapTier {
+    platform: Platform,
+    taps: Taps,
+    values: Vec<u8>,
+    distant: Option<(Taps, DistantValues)>,
+}
+
+impl Tier<u8, Plane> for TapTier {
+    fn push(&mut self, block: &[u8]) {
+        make_room(&mut self.values, self.taps.reach(), block.len());
+        self.values.extend_from_slice(block);
     }
 
-    /// The value of `local[at]`, which lies `ahead` past the end of `past`, from every tap in turn.
-    fn walk(&self, past: &[u8], local: &[u8], at: usize, ahead: usize) -> u8 {
-        let mut is_option = [false; 256];
-        let mut mark = |value: u8, tap: &Tap| {
-            is_option[usize::from(if value == ABSENT { value } else { value ^ tap.xor })] = true;
-        };
-        for tap in self.near.taps().iter().chain(self.middle.list()) {
-            mark(local[at - tap.offset], tap);
+    fn mark(&self, heap: u64, ahead: usize, blocks: &mut [Vec<Plane>]) {
+        let block_heaps = blocks[0].len() / self.taps.planes() * BYTE_BATCH_HEAPS;
+        for (done, planes) in (0..).step_by(block_heaps).zip(blocks) {
+            let at = self.values.len() + ahead + done;
+            gather(self.platform, &self.taps, &self.values, at, planes);
+            if let Some((taps, distant)) = &self.distant {
+                distant.read(heap + done as u64, |values, at| {
+                    gather(self.platform, taps, values, at, planes);
+                });
+            }
         }
-        let at = past.len() + ahead;
-        for tap in self.far.list().iter().take_while(|tap| tap.offset <= at) {
-            mark(past[at - tap.offset], tap);
+    }
+}
+
+pub struct TapChain {
+    platform: Platform,
+    block_heaps: usize,
+    near: NearTaps,
+    middle: Taps,
+    /// Every tap but the distant ones.
+    walked: Vec<Tap>,
+    distant: Option<(Taps, DistantValues)>,
+    /// Whether untracked values are worked out.
+    walks: bool,
+    next_heap: u64,
+}
+
+impl Chain for TapChain {
+    type Value = u8;
+    type Mark = Plane;
+    type Tier = TapTier;
+
+    fn reach(&self) -> usize {
+        self.walked.last().map_or(0, |tap| tap.offset).max(BYTE_BATCH_HEAPS)
+    }
+
+    fn marks_per_block(&self) -> usize {
+        self.block_heaps / BYTE_BATCH_HEAPS * self.middle.planes()
+    }
+
+    fn append(&mut self, values: &mut Vec<u8>, heaps: usize, marks: &mut [Plane]) {
+        let start = values.len();
+        values.resize(start + heaps, 0);
+        let exact = |values: &[u8], at: usize| match self.walks {
+            true => self.walk(&values[..at], self.next_heap + (at - start) as u64),
+            false => ABSENT,
+        };
+        chain(self.platform, &self.near, &self.middle, marks, values, start, &exact);
+        self.next_heap += heaps as u64;
+    }
+}
+
+impl TapChain {
+    /// The value of `heap`, which comes after `before`, from every tap in turn.
+    fn walk(&self, before: &[u8], heap: u64) -> u8 {
+        let mut is_option = [false; 256];
+        let mut mark = |taps: &[Tap], values: &[u8], at: usize| {
+            for tap in taps.iter().take_while(|tap| tap.offset <= at) {
+                let value = values[at - tap.offset];
+                is_option[usize::from(if value == ABSENT { value } else { value ^ tap.xor })] =
+                    true;
+            }
+        };
+        mark(&self.walked, before, before.len());
+        if let Some((taps, distant)) = &self.distant {
+            distant.read(heap, |values, at| mark(taps.list(), values, at));
         }
         is_option.iter().position(|&is_option| !is_option).map_or(ABSENT, |mex| mex as u8)
     }
+}
+
+fn cycles_per_tap(pairs: usize) -> f64 {
+    tuning::CYCLES_PER_TAP + tuning::TAP_CYCLES_PER_PAIR * pairs as f64
 }
 
 /// The heaps of a block, which is a power of two. `taps` ascend.
@@ -173,7 +225,7 @@ fn block_heaps(taps: &[Tap], cycles_per_heap: f64, setup: &Setup) -> usize {
     let mut block = (affordable as usize)
         .clamp(4 * BYTE_BATCH_HEAPS, tuning::MOST_BLOCK_HEAPS)
         .next_power_of_two();
-    // Threads meet less often after longer blocks, but fewer taps are far enough to share. So a
+    // Longer blocks mean fewer hand-overs, but fewer taps are far enough to share. So a
     // block doubles while those left to the chain stay below a quarter of one thread's share.
     let on_the_chain = |block: usize| taps.partition_point(|tap| tap.offset < 2 * block);
     while block < tuning::MOST_BLOCK_HEAPS
@@ -214,9 +266,8 @@ fn choose_pairs(near_taps: usize, taps: usize, shares: &ValueShares) -> (usize, 
             let pulling = tuning::CYCLES_PER_PULLED_TAP * near_taps as f64 * shares.from(64);
             (tuning::WIDE_CHAIN_CYCLES + pulling, tuning::WIDE_RESTART_CYCLES)
         };
-        let per_tap = tuning::CYCLES_PER_TAP + tuning::TAP_CYCLES_PER_PAIR * pairs as f64;
         let walk = restart + tuning::CYCLES_PER_WALKED_TAP * taps as f64;
-        chain + per_tap * (taps - near_taps) as f64 + shares.from(16 * pairs) * walk
+        chain + cycles_per_tap(pairs) * (taps - near_taps) as f64 + shares.from(16 * pairs) * walk
     };
     let priced = (1..=TRACKED_VALUES / 16).map(|pairs| (pairs, cycles(pairs)));
     priced.min_by(|a, b| a.1.total_cmp(&b.1)).expect("one pair at least")

@@ -56,10 +56,6 @@ impl NearTaps {
         };
         Self { taps, pairs, rows }
     }
-
-    pub fn taps(&self) -> &[Tap] {
-        &self.taps
-    }
 }
 
 /// Fills `values[start..]`, a whole number of batches. `far` holds their planes, or nothing.

@@ -30,6 +30,12 @@ impl Plane {
     pub const EMPTY: Self = Self([0; BYTE_BATCH_HEAPS]);
 }
 
+impl Default for Plane {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 /// Taps by ascending offset, and how many values to track.
 pub struct Taps {
     list: Vec<Tap>,
@@ -47,10 +53,6 @@ impl Taps {
         &self.list
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
     pub fn reach(&self) -> usize {
         self.list.last().map_or(0, |tap| tap.offset)
     }
@@ -61,11 +63,10 @@ impl Taps {
     }
 }
 
-/// Fills `planes` for consecutive batches, the first of which would stand at `source[at]`. Taps
+/// Adds to `planes` for consecutive batches, the first of which would stand at `source[at]`. Taps
 /// that reach before the start of `source` give nothing. The highest tracked value may be marked
 /// though no tap gives it, which only sends a heap the way of the untracked ones.
 pub fn gather(platform: Platform, taps: &Taps, source: &[u8], at: usize, planes: &mut [Plane]) {
-    planes.fill(Plane::EMPTY);
     kernel!(platform, simd => gather_tiles(simd, taps, source, at, planes));
 }
 

@@ -3,16 +3,19 @@
 
 mod candidates;
 mod chain;
+mod distant;
 mod gather;
 mod pages;
 mod rows;
 mod tries;
 mod tuning;
 
-pub use candidates::Candidates;
+pub use candidates::{Candidates, TapChain};
+pub use distant::DistantValues;
 pub use gather::{ABSENT, BYTE_BATCH_HEAPS, Tap};
 pub use pages::{PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, mark_page, spread_pages};
 pub use tries::{FreeValues, TapVectors, try_free_values};
+pub use tuning::MOST_BLOCK_HEAPS;
 
 // For the tests and the benchmarks of the kernels.
 #[cfg(any(test, feature = "internals"))]

@@ -23,7 +23,7 @@ fn gather_marks_what_the_taps_give() {
             .collect();
         let (xors, longest) = ([0, 0, 255][rng.usize(..3)], [800, 1200][rng.usize(..2)]);
         let taps = Taps::new(random_taps(&mut rng, count, 320..longest, xors), pairs);
-        let mut expected = vec![Plane::EMPTY; 10 * pairs];
+        let mut expected = vec![Plane([4; BYTE_BATCH_HEAPS]); 10 * pairs];
         for (heap, tap) in (0..320).flat_map(|heap| taps.list().iter().map(move |tap| (heap, tap)))
         {
             let value = (800usize + heap)
@@ -39,7 +39,7 @@ fn gather_marks_what_the_taps_give() {
             }
         }
         for platform in Platform::all() {
-            let mut planes = vec![Plane([7; BYTE_BATCH_HEAPS]); 10 * pairs];
+            let mut planes = vec![Plane([4; BYTE_BATCH_HEAPS]); 10 * pairs];
             gather(platform, &taps, &source, 800, &mut planes);
             for (plane, expected) in
                 planes.iter_mut().zip(&expected).skip(1).step_by(2).filter(|_| pairs == 1)

@@ -1,10 +1,17 @@
 //! Stage 2: candidates become values, up to the first that lacks a witness.
+//!
+//! Ranges are probed for small witnesses side by side, each as if all candidates before it were
+//! right. They are committed in order, which makes that true, and then the few heaps that are left
+//! look for deep witnesses in the history.
 
-use super::super::Space;
+use std::sync::Arc;
+
 use super::super::held::HeldValues;
 use super::super::kernel::{NarrowValue, PROBE_BATCH_HEAPS};
+use super::super::{Mask, Space};
+use super::guesser::Sequel;
 use super::tuning;
-use super::unpacker::Unpacker;
+use super::unpacker::unpack;
 use super::witness::{Unsettled, Witnesses};
 use crate::base::error::Result;
 use crate::base::values::{Slice, Values};
@@ -22,93 +29,97 @@ pub struct Checked {
 }
 
 pub struct Checker {
-    /// [`tuning::PROBE_REACH_HEAPS`] certain values, and then the candidates to check.
-    packed: Values,
+    platform: Platform,
+    mask: Mask,
     /// See [`Space::packed_bound`].
     bound: u64,
-    unpacker: Unpacker,
+    /// The bytes of a value in the history.
+    width: usize,
+    witnesses: Arc<Witnesses>,
 }
 
 impl Checker {
-    /// `recent` are the latest [`tuning::PROBE_REACH_HEAPS`] packed values.
-    pub fn new(recent: Values, space: &Space) -> Self {
-        Self { packed: recent, bound: space.packed_bound(), unpacker: Unpacker::default() }
+    pub fn new(platform: Platform, space: &Space, width: usize, witnesses: Arc<Witnesses>) -> Self {
+        Self { platform, mask: space.mask, bound: space.packed_bound(), width, witnesses }
+    }
+}
+
+impl Sequel for Checker {
+    type Result = Probed;
+    const REACH: usize = tuning::PROBE_REACH_HEAPS;
+
+    fn costs(&self) -> (f64, u64) {
+        self.witnesses.costs()
     }
 
-    /// Appends the candidates to the history, up to the first that lacks a witness.
-    pub fn check(
+    fn run(&self, start: u64, mut packed: Values) -> Probed {
+        let candidates = packed.as_slice().skip(Self::REACH);
+        let count = below_bound(self.platform, self.bound, candidates).len();
+        let is_cut_short = count < candidates.len();
+        if count == 0 {
+            return Probed { is_cut_short, ..Probed::default() };
+        }
+        let padded = count.next_multiple_of(PROBE_BATCH_HEAPS);
+        packed.truncate(Self::REACH + count);
+        packed.resize(Self::REACH + padded, u64::MAX);
+        let candidates = packed.as_slice().skip(Self::REACH);
+        let (mut values, mut ranks) =
+            unpack(self.platform, self.mask, start, candidates, self.width);
+        values.truncate(count);
+        // The padding needs no witness.
+        ranks.truncate(count);
+        ranks.resize(padded, 0);
+        let (unsettled, depth) =
+            self.witnesses.unsettled(self.platform, packed.as_slice(), ranks.as_slice());
+        Probed { values, committed: 0, unsettled, depth, is_cut_short }
+    }
+}
+
+/// A range of candidates, as values, after the search for small witnesses.
+#[derive(Default)]
+pub struct Probed {
+    values: Values,
+    /// How many of them the history has.
+    committed: usize,
+    /// What the others still lack, in order.
+    unsettled: Vec<Unsettled>,
+    /// The farthest that a small witness reached back.
+    depth: u64,
+    /// Whether the candidate after the values is left to the dense method.
+    is_cut_short: bool,
+}
+
+impl Probed {
+    pub fn is_empty(&self) -> bool {
+        self.committed == self.values.len()
+    }
+
+    /// Appends the next values to the history: `most` at most, and only up to the first that lacks
+    /// a witness.
+    pub fn commit(
         &mut self,
-        candidates: Slice,
+        most: u64,
         space: &mut Space,
-        witnesses: &mut Witnesses,
         history: &mut History,
         setup: &Setup,
     ) -> Result<Checked> {
-        let platform = setup.tuning.platform;
-        let start = history.len();
-        let usable = below_bound(platform, self.bound, candidates);
-        if usable.is_empty() {
-            return Ok(Checked { depth: 0, stopped: true });
-        }
-        self.append_on_trial(platform, usable, space, history)?;
-        let unsettled = witnesses.unsettled(
-            setup,
-            space,
-            self.packed.as_slice(),
-            self.unpacker.ranks.as_slice(),
-        );
-        self.slide_past(usable.len());
+        let first = history.len();
+        let range_start = first - self.committed as u64;
+        // They go in on trial, since later ones may have them as witnesses.
+        let values = self.values.as_slice().skip(self.committed).take(most);
+        history.extend(values)?;
+        self.committed += values.len();
+        let due = self.unsettled.partition_point(|unsettled| unsettled.index < self.committed);
+        let due: Vec<_> = self.unsettled.drain(..due).collect();
         let deep = match history.width() {
-            1 => {
-                find_deep_witnesses(HeldValues::<u8>::new(history), space, setup, start, &unsettled)
-            }
-            _ => find_deep_witnesses(
-                HeldValues::<u16>::new(history),
-                space,
-                setup,
-                start,
-                &unsettled,
-            ),
+            1 => find_deep_witnesses::<u8>(history, space, setup, range_start, &due),
+            _ => find_deep_witnesses::<u16>(history, space, setup, range_start, &due),
         };
         history.truncate(deep.first_failure.unwrap_or(history.len()));
-        space.max_value =
-            space.max_value.max(vector::largest(platform, history.latest(history.len() - start)));
-        let stopped = history.len() < start + candidates.len() as u64;
-        Ok(Checked { depth: deep.depth.max(witnesses.depth()), stopped })
-    }
-
-    /// Puts the candidates where later ones can find them as witnesses: the history, and
-    /// `self.packed`.
-    fn append_on_trial(
-        &mut self,
-        platform: Platform,
-        candidates: Slice,
-        space: &Space,
-        history: &mut History,
-    ) -> Result<()> {
-        debug_assert!(
-            self.packed.len() == tuning::PROBE_REACH_HEAPS
-                && self.packed.width() == candidates.width()
-        );
-        let count = candidates.len();
-        self.packed.extend(candidates);
-        self.packed.resize(
-            tuning::PROBE_REACH_HEAPS + count.next_multiple_of(PROBE_BATCH_HEAPS),
-            u64::MAX,
-        );
-        let padded = self.packed.as_slice().skip(tuning::PROBE_REACH_HEAPS);
-        let values =
-            self.unpacker.unpack(platform, space.mask, history.len(), padded, history.width());
-        history.extend(values.take(count as u64))?;
-        // The padding needs no witness.
-        self.unpacker.ranks.truncate(count);
-        self.unpacker.ranks.resize(padded.len(), 0);
-        Ok(())
-    }
-
-    fn slide_past(&mut self, count: usize) {
-        self.packed.truncate(tuning::PROBE_REACH_HEAPS + count);
-        self.packed.drop_first(count);
+        let largest = vector::largest(setup.tuning.platform, history.latest(history.len() - first));
+        space.max_value = space.max_value.max(largest);
+        let stopped = deep.first_failure.is_some() || self.is_cut_short && self.is_empty();
+        Ok(Checked { depth: deep.depth.max(self.depth), stopped })
     }
 }
 
@@ -128,13 +139,14 @@ struct DeepWitnesses {
 }
 
 fn find_deep_witnesses<T: NarrowValue>(
-    held: HeldValues<T>,
+    history: &History,
     space: &Space,
     setup: &Setup,
     start: u64,
     unsettled: &[Unsettled],
 ) -> DeepWitnesses {
     debug_assert!(unsettled.is_sorted(), "a witness counts only if all earlier heaps have theirs");
+    let held = HeldValues::<T>::new(history);
     let mut deepest = 0;
     for &Unsettled { index, rare } in unsettled {
         let heap = start + index as u64;

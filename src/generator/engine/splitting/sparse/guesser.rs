@@ -2,103 +2,107 @@
 
 use super::super::Space;
 use super::super::kernel::PROBE_BATCH_HEAPS;
-use super::paged::Paged;
+use super::paged::{self, PageChain};
 use super::tuning;
 use crate::base::budget::Budget;
-use crate::base::values::{Slice, Values};
-use crate::generator::engine::taps::{Candidates, PAGE_BATCH_HEAPS};
+use crate::base::values::Values;
+use crate::generator::engine::pipeline::{Check, Demand, Pipeline, Plan};
+use crate::generator::engine::taps::{Candidates, PAGE_BATCH_HEAPS, TapChain};
 use crate::generator::engine::{History, Method, Setup};
 
-pub enum Guesser {
+/// What is done with each range of candidates, on any thread.
+pub trait Sequel: Send + Sync + 'static {
+    type Result: Send + 'static;
+    /// How many values before a range it reads.
+    const REACH: usize;
+
+    /// Roughly, the cycles for a heap, and the bytes for a worker.
+    fn costs(&self) -> (f64, u64);
+
+    /// Takes those packed values, and then the candidates of the heaps from `start` on. One that is
+    /// too large for the method is the largest number of its width.
+    fn run(&self, start: u64, packed: Values) -> Self::Result;
+}
+
+pub struct Guesser<R> {
+    stages: Stages<R>,
+    cycles_per_heap: f64,
+}
+
+enum Stages<R> {
     /// Few taps, on packed values that fit a byte.
-    Bytes(Box<ByteGuesser>),
-    Pages {
-        paged: Box<Paged>,
-        /// The latest candidates as bytes, if the values fit.
-        narrowed: Option<Vec<u8>>,
-    },
+    Bytes(Pipeline<TapChain, R>),
+    Pages(Pipeline<PageChain, R>),
 }
 
-pub struct ByteGuesser {
-    candidates: Candidates,
-    /// Packed values, certain and then guessed.
-    packed: Vec<u8>,
-    /// The heap after the last of them.
-    end: u64,
-    reach: usize,
-}
-
-impl Guesser {
-    /// Whether some method can take these values and taps within `copies` times its memory.
-    pub fn handles(space: &Space, budget: &Budget, copies: u64) -> bool {
-        match space.packed_width() {
-            Some(1) => budget.has_scratch(copies * space.tap_bytes()),
-            Some(_) => has_room_for_pages(space, budget, copies),
-            None => false,
-        }
+/// Whether some method can take these values and taps within `copies` times its memory.
+pub fn handles(space: &Space, budget: &Budget, copies: u64) -> bool {
+    match space.packed_width() {
+        Some(1) => budget.has_scratch(copies * space.tap_bytes()),
+        Some(_) => has_room_for_pages(space, budget, copies),
+        None => false,
     }
+}
 
+impl<R: Send + 'static> Guesser<R> {
     /// Starts at the end of `history`, which must be well beyond the last rare heap.
-    pub fn new(space: &Space, history: &History, setup: &Setup) -> Self {
-        debug_assert!(history.len() > space.reach() && Self::handles(space, &setup.budget, 1));
-        let reach = tuning::SAMPLE_HEAPS.max(space.reach()) as usize;
+    pub fn new<S: Sequel<Result = R>>(
+        space: &Space,
+        history: &History,
+        setup: &Setup,
+        sequel: S,
+    ) -> Self {
+        debug_assert!(history.len() > space.reach() && handles(space, &setup.budget, 1));
         let fits_bytes = space.packed_width() == Some(1);
         let prefers_bytes =
             setup.tuning.methods.takes(Method::ByteTaps, !has_many_far_taps(space, setup));
         if fits_bytes && (prefers_bytes || !has_room_for_pages(space, &setup.budget, 2)) {
+            let reach = (tuning::SAMPLE_HEAPS.max(space.reach()) as usize).max(S::REACH);
             let packed = space.pack_latest(setup.tuning.platform, history, reach);
-            let candidates = Candidates::new(space.taps(), &packed, setup);
-            return Self::Bytes(Box::new(ByteGuesser {
-                candidates,
-                packed,
-                end: history.len(),
-                reach,
-            }));
+            let candidates = Candidates::new(space.taps(), &packed);
+            let cycles_per_heap = candidates.cycles_per_heap();
+            let check = check_of(sequel, Values::U8);
+            let pipeline = candidates.start(setup, (history.len(), &packed), None, check);
+            return Self { stages: Stages::Bytes(pipeline), cycles_per_heap };
         }
-        let packed = space.pack_latest(setup.tuning.platform, history, reach);
-        Self::Pages {
-            paged: Box::new(Paged::new(space, &packed, setup)),
-            narrowed: fits_bytes.then(Vec::new),
-        }
-    }
-
-    /// Whether no part of the work can go to another thread.
-    pub fn is_sequential(&self) -> bool {
-        matches!(self, Self::Bytes(bytes) if bytes.candidates.is_sequential())
-    }
-
-    pub fn block_len(&self) -> usize {
-        let cycles_per_heap = match self {
-            Self::Bytes(bytes) => bytes.candidates.cycles_per_heap(),
-            Self::Pages { paged, .. } => paged.cycles_per_heap(),
+        let narrowed = |packed: Vec<u16>| {
+            Values::U8(packed.iter().map(|&value| value.min(255) as u8).collect())
         };
-        ((tuning::MOST_CYCLES_PER_BLOCK / cycles_per_heap) as usize)
-            .clamp(PROBE_BATCH_HEAPS, tuning::MOST_BLOCK_HEAPS)
+        let check = check_of(sequel, if fits_bytes { narrowed } else { Values::U16 });
+        let (pipeline, cycles_per_heap) = paged::start(space, history, setup, check);
+        Self { stages: Stages::Pages(pipeline), cycles_per_heap }
+    }
+
+    /// The most heaps in a range, so that a step ends soon. A power of two.
+    pub fn longest_range(&self) -> usize {
+        ((tuning::MOST_CYCLES_PER_RANGE / self.cycles_per_heap) as usize)
+            .clamp(PROBE_BATCH_HEAPS, tuning::MOST_RANGE_HEAPS)
             .next_power_of_two()
     }
 
-    /// Guesses `count` more heaps, at most a block, and appends their packed values to `guesses`.
-    /// A candidate that is too large for the method comes out as the largest number of its width.
-    pub fn guess(&mut self, setup: &Setup, count: usize, guesses: &mut Values) {
-        match self {
-            Self::Bytes(bytes) => guesses.extend(Slice::U8(bytes.guess(setup, count))),
-            Self::Pages { paged, narrowed: Some(narrowed) } => {
-                narrowed.clear();
-                narrowed.extend(
-                    paged.guess(setup, count).iter().map(|&candidate| candidate.min(255) as u8),
-                );
-                guesses.extend(Slice::U8(narrowed));
-            }
-            Self::Pages { paged, narrowed: None } => {
-                guesses.widen(2);
-                guesses.extend(Slice::U16(paged.guess(setup, count)));
-            }
+    pub fn plan(&self) -> &Plan {
+        match &self.stages {
+            Stages::Bytes(pipeline) => pipeline.plan(),
+            Stages::Pages(pipeline) => pipeline.plan(),
+        }
+    }
+
+    pub fn next(&mut self, demand: Demand) -> R {
+        match &mut self.stages {
+            Stages::Bytes(pipeline) => pipeline.next(demand),
+            Stages::Pages(pipeline) => pipeline.next(demand),
         }
     }
 }
 
+fn check_of<V: 'static, S: Sequel>(sequel: S, wrap: fn(Vec<V>) -> Values) -> Check<V, S::Result> {
+    let (cycles, bytes) = sequel.costs();
+    let run = move |start, packed| sequel.run(start, wrap(packed));
+    Check { cycles, bytes, ..Check::new(S::REACH, run) }
+}
+
 fn has_room_for_pages(space: &Space, budget: &Budget, copies: u64) -> bool {
-    let bytes = Paged::bytes(space);
+    let bytes = paged::bytes(space);
     bytes <= u32::MAX.into() && budget.has_scratch(copies * bytes)
 }
 
@@ -107,16 +111,4 @@ fn has_many_far_taps(space: &Space, setup: &Setup) -> bool {
     let near_share = near as f64 / space.rare.len() as f64;
     space.rare.len() * space.splits.len() >= setup.tuning.threshold(tuning::LEAST_PAGED_TAPS, 40)
         && near_share <= setup.tuning.threshold(tuning::MOST_NEAR_SHARE, 0.9)
-}
-
-impl ByteGuesser {
-    fn guess(&mut self, setup: &Setup, count: usize) -> &[u8] {
-        if self.packed.len() + count > self.packed.capacity() {
-            self.packed.drain(..self.packed.len() - self.reach);
-            self.packed.reserve_exact((self.reach / 2).max(2 * tuning::MOST_BLOCK_HEAPS));
-        }
-        self.candidates.append(setup, &mut self.packed, self.end, count);
-        self.end += count as u64;
-        &self.packed[self.packed.len() - count..]
-    }
 }

@@ -3,7 +3,6 @@
 
 mod checker;
 mod guesser;
-mod lookahead;
 mod paged;
 mod replayer;
 mod small;
@@ -13,37 +12,39 @@ mod witness;
 
 pub use replayer::Replayer;
 
+use std::sync::Arc;
+
 use super::kernel::PROBE_BATCH_HEAPS;
 use super::space::Space;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
+use crate::generator::engine::pipeline::Demand;
 use crate::generator::engine::{History, Setup};
-use checker::{Checked, Checker};
+use checker::{Checked, Checker, Probed};
 use guesser::Guesser;
-use lookahead::Lookahead;
 use witness::Witnesses;
 
 /// What has been learned under one mask, and the pipeline, while no rare heap stops it.
 #[derive(Default)]
 pub struct Sparse {
-    witnesses: Witnesses,
-    pipeline: Option<Pipeline>,
+    witnesses: Arc<Witnesses>,
+    running: Option<Running>,
 }
 
 impl Sparse {
     pub fn handles(space: &Space, budget: &Budget) -> bool {
-        Guesser::handles(space, budget, 1)
+        guesser::handles(space, budget, 1)
     }
 
     pub fn is_running(&self) -> bool {
-        self.pipeline.is_some()
+        self.running.is_some()
     }
 
     pub fn stop(&mut self) {
-        self.pipeline = None;
+        self.running = None;
     }
 
-    /// Appends some blocks of common heaps, or as many as come before one that may be rare.
+    /// Appends some ranges of common heaps, or as many as come before one that may be rare.
     pub fn run(
         &mut self,
         space: &mut Space,
@@ -51,71 +52,68 @@ impl Sparse {
         setup: &Setup,
         until: u64,
     ) -> Result<Checked> {
-        let running = self
-            .pipeline
-            .take()
-            .filter(|pipeline| history.len() / tuning::PLAN_GROWTH_FACTOR <= pipeline.start);
-        let mut pipeline =
-            running.unwrap_or_else(|| Pipeline::new(space, history, setup, &mut self.witnesses));
-        let checked = pipeline.run(space, &mut self.witnesses, history, setup, until)?;
-        self.pipeline = (!checked.stopped).then_some(pipeline);
+        let can_go_on = |running: &Running| {
+            history.len() / tuning::PLAN_GROWTH_FACTOR <= running.start
+                && running.guesser.plan().suits(setup)
+        };
+        let running = self.running.take().filter(can_go_on);
+        let mut running = running.unwrap_or_else(|| self.start(space, history, setup));
+        let checked = running.step(space, history, setup, until)?;
+        self.running = (!checked.stopped).then_some(running);
         Ok(checked)
+    }
+
+    fn start(&mut self, space: &Space, history: &History, setup: &Setup) -> Running {
+        let (platform, start) = (setup.tuning.platform, history.len());
+        let recent = space.pack_latest_values(platform, history, tuning::PROBE_REACH_HEAPS);
+        let witnesses =
+            self.witnesses.refreshed(platform, space, history.head(), start, recent.as_slice());
+        self.witnesses = Arc::new(witnesses);
+        let checker = Checker::new(platform, space, history.width(), Arc::clone(&self.witnesses));
+        let guesser = Guesser::new(space, history, setup, checker);
+        let longest_range = guesser.longest_range().min(self.witnesses.longest_range());
+        Running { guesser, in_hand: Probed::default(), longest_range, start }
     }
 }
 
-struct Pipeline {
-    guesses: Lookahead,
-    checker: Checker,
-    block_len: usize,
+struct Running {
+    guesser: Guesser<Probed>,
+    /// What is left of the latest range.
+    in_hand: Probed,
+    longest_range: usize,
     /// Where the plan was made.
     start: u64,
 }
 
-impl Pipeline {
-    fn new(space: &Space, history: &History, setup: &Setup, witnesses: &mut Witnesses) -> Self {
-        let guesser = Guesser::new(space, history, setup);
-        let recent =
-            space.pack_latest_values(setup.tuning.platform, history, tuning::PROBE_REACH_HEAPS);
-        witnesses.refresh(
-            setup.tuning.platform,
-            space,
-            history.head(),
-            history.len(),
-            recent.as_slice(),
-        );
-        Self {
-            checker: Checker::new(recent, space),
-            block_len: guesser.block_len().min(witnesses.block_len()),
-            start: history.len(),
-            guesses: Lookahead::new(guesser),
-        }
-    }
-
-    /// Rare heaps come in bursts, and each wastes what was guessed beyond it. So steps start
-    /// short after one.
-    fn step_len(&self, space: &Space, len: u64) -> u64 {
-        let longest = (tuning::BLOCKS_PER_STEP * self.block_len) as u64;
-        1 << ((len - space.last_rare()) / 4).clamp(PROBE_BATCH_HEAPS as u64, longest).ilog2()
-    }
-
-    fn run(
+impl Running {
+    fn step(
         &mut self,
         space: &mut Space,
-        witnesses: &mut Witnesses,
         history: &mut History,
         setup: &Setup,
         until: u64,
     ) -> Result<Checked> {
-        let step_len = self.step_len(space, history.len());
-        let until = until.min(history.len() + step_len);
+        // Rare heaps come in bursts, and each wastes what was guessed beyond it. So steps start
+        // short after one, and little is done ahead.
+        let calm = history.len() - space.last_rare();
+        let longest_step = (tuning::RANGES_PER_STEP * self.longest_range) as u64;
+        let step_heaps = 1 << (calm / 4).clamp(PROBE_BATCH_HEAPS as u64, longest_step).ilog2();
+        let until = until.min(history.len() + step_heaps);
+
+        let workers = self.guesser.plan().workers;
+        let busy_heaps = (tuning::RANGES_PER_WORKER * workers * self.longest_range) as u64;
+        let ahead = busy_heaps.max(longest_step).min(setup.tuning.threshold(calm / 2, 4 * calm));
+        let share = (step_heaps as usize / workers.div_ceil(2)).max(tuning::PROBE_REACH_HEAPS);
+        let range = self.longest_range.min(step_heaps as usize).min(share.next_power_of_two());
+
         let mut all = Checked::default();
         while history.len() < until && !all.stopped {
-            let count = self.block_len.min((until - history.len()) as usize);
-            let ahead = [self.block_len.min(step_len as usize), step_len as usize];
-            let block = self.guesses.check_next(setup, count, ahead, |candidates| {
-                self.checker.check(candidates, space, witnesses, history, setup)
-            })?;
-            all = Checked { depth: all.depth.max(block.depth), stopped: block.stopped };
+            let wanted = until - history.len();
+            if self.in_hand.is_empty() {
+                self.in_hand = self.guesser.next(Demand { range, wanted, ahead, limit: u64::MAX });
+            }
+            let checked = self.in_hand.commit(wanted, space, history, setup)?;
+            all = Checked { depth: all.depth.max(checked.depth), stopped: checked.stopped };
         }
         Ok(all)
     }

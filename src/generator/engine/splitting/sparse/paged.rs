@@ -1,11 +1,12 @@
 //! Stage 1 for many rare heaps or large values.
 //!
+//! These are the stages of a [`Pipeline`]. The tiers mark the far taps, and the chain does the
+//! rest:
+//!
 //! ```text
-//! for each block of heaps:
-//!     far taps (they reach back over the block): marked a block ahead, on any thread
-//!     for each batch of 128 heaps in the block:
-//!         middle taps (offset 128 and up): marked for the whole batch
-//!         for each heap: try the values that are still free against the near taps
+//! for each batch of 128 heaps:
+//!     middle taps (offset 128 and up): marked for the whole batch
+//!     for each heap: try the values that are still free against the near taps
 //! ```
 //!
 //! The splits of one total have the same values under every digit. So a rare heap is a tap for the
@@ -16,100 +17,58 @@
 
 use super::super::Space;
 use super::tuning;
-use crate::generator::engine::Setup;
+use crate::generator::engine::pipeline::{Chain, Check, Costs, Pipeline, Plan, Schedule, Tier};
 use crate::generator::engine::taps::{
     self, FreeValues, PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, Tap, TapVectors,
 };
+use crate::generator::engine::{History, Setup};
 use crate::generator::vector::Platform;
 
 /// Stands for a heap that gives no common option, and for a candidate beyond the pages.
 const ABSENT: u16 = u16::MAX;
 
-pub struct Paged {
-    /// Packed values: those that the taps read, and then the guesses.
-    packed: Vec<u16>,
-    /// How many of the guesses have not been handed out.
-    ready: usize,
-    reach: usize,
-    far: TapTier,
-    /// The far taps' marks for the next block.
-    far_marks: Vec<u8>,
-    /// With threads, the far taps leave out the latest block, so that they can be marked beside it.
-    looks_ahead: bool,
-    chain: PageChain,
+/// Goes on from the end of `history`, and gives a rough cost in cycles for a heap too. The
+/// candidates after an [`ABSENT`] one mean nothing.
+pub fn start<R: Send + 'static>(
+    space: &Space,
+    history: &History,
+    setup: &Setup,
+    check: Check<u16, R>,
+) -> (Pipeline<PageChain, R>, f64) {
+    let platform = setup.tuning.platform;
+    let reach = (space.reach() as usize).next_multiple_of(PAGE_BATCH_HEAPS) + PAGE_BATCH_HEAPS;
+    let count = reach.max(check.reach).max(tuning::SAMPLE_HEAPS as usize);
+    let packed: Vec<u16> = space.pack_latest(platform, history, count);
+    let taps = EchoedTaps::of(space);
+    let pages = Pages::choose(space, &taps, &packed[count - tuning::SAMPLE_HEAPS as usize..]);
+    let costs = Costs {
+        batch_heaps: PAGE_BATCH_HEAPS,
+        block_heaps: setup.tuning.threshold(tuning::PAGE_BLOCK_HEAPS, PAGE_BATCH_HEAPS),
+        blocks_per_pass: 1,
+        chain_cycles: tuning::PAGE_CHAIN_CYCLES,
+        move_cycles: tuning::CYCLES_PER_MARKED_PAGE * pages.marked as f64,
+        check_cycles: check.cycles,
+        least_bytes: bytes(space),
+        bytes_per_worker: check.bytes,
+        // The marks, and the arrays of the nearer tiers.
+        bytes_per_lead_heap: (2 * pages.marked + 4 * pages.held) as u64,
+    };
+    let offsets: Vec<usize> = taps.splits.iter().map(|tap| tap.offset).collect();
+    let plan = Plan::new(&offsets, &costs, setup);
+    let tier_of = |places: std::ops::Range<usize>, packed: &[u16]| {
+        PageTier::new(platform, &taps.splits[places], pages, packed)
+    };
+    let middle = taps.reaching(0..PAGE_BATCH_HEAPS).len()..plan.chain_moves(offsets.len());
+    let chain = PageChain::new(&taps, tier_of(middle, &packed), pages, &plan, &packed, reach);
+    let schedule = Schedule::new(plan, (history.len(), packed), chain, tier_of, check);
+    (Pipeline::new(schedule), costs.chain_cycles + costs.move_cycles * offsets.len() as f64)
 }
 
-impl Paged {
-    /// `packed` ends with the latest values, and reaches back over every tap.
-    pub fn new(space: &Space, packed: &[u16], setup: &Setup) -> Self {
-        let platform = setup.tuning.platform;
-        let looks_ahead = setup.budget.threads > 1;
-        let far_from =
-            if looks_ahead { 2 * tuning::PAGE_BLOCK_HEAPS } else { tuning::PAGE_BLOCK_HEAPS };
-        let reach = (space.reach() as usize).max(far_from).next_multiple_of(PAGE_BATCH_HEAPS)
-            + PAGE_BATCH_HEAPS;
-        let packed = [&vec![ABSENT; reach.saturating_sub(packed.len())], packed].concat();
-
-        let taps = EchoedTaps::of(space);
-        let pages = Pages::choose(
-            space,
-            &taps,
-            &packed[packed.len().saturating_sub(tuning::SAMPLE_HEAPS as usize)..],
-        );
-        let far = TapTier::new(platform, taps.reaching(far_from..usize::MAX), pages, &packed);
-        let middle =
-            TapTier::new(platform, taps.reaching(PAGE_BATCH_HEAPS..far_from), pages, &packed);
-        let mut far_marks = Vec::new();
-        far.mark_block(setup, 0, &mut far_marks);
-        let chain = PageChain::new(&taps, middle, pages, &packed);
-        Self { packed, ready: 0, reach, far, far_marks, looks_ahead, chain }
-    }
-
-    /// What the arrays of the pages and the taps' lists take up, at most.
-    pub fn bytes(space: &Space) -> u64 {
-        let taps = (space.splits.len() * space.rare.len() + space.takes.len()) as u64;
-        let heaps = 2 * space.reach() + TapTier::LEAST_SLACK_HEAPS as u64;
-        (Pages::held(space) as u64 + 4) * (heaps + 8 * taps)
-    }
-
-    /// A rough cost, for sizing blocks.
-    pub fn cycles_per_heap(&self) -> f64 {
-        let page_taps: usize =
-            self.far.taps.iter().chain(&self.chain.middle.taps).map(PageTaps::count).sum();
-        tuning::PAGE_CHAIN_CYCLES + tuning::CYCLES_PER_MARKED_PAGE * page_taps as f64
-    }
-
-    /// The next `count` candidates. Those after an [`ABSENT`] one mean nothing.
-    pub fn guess(&mut self, setup: &Setup, count: usize) -> &[u16] {
-        let needed = self.reach + self.ready;
-        if self.packed.len() > 2 * needed {
-            self.packed.drain(..self.packed.len() - needed);
-        }
-        while self.ready < count {
-            self.guess_block(setup);
-            self.ready += tuning::PAGE_BLOCK_HEAPS;
-        }
-        let first = self.packed.len() - self.ready;
-        self.ready -= count;
-        &self.packed[first..first + count]
-    }
-
-    fn guess_block(&mut self, setup: &Setup) {
-        let platform = setup.tuning.platform;
-        let Self { packed, far, far_marks, chain, .. } = self;
-        std::mem::swap(far_marks, &mut chain.far_marks);
-        if self.looks_ahead {
-            setup.budget.join(
-                || chain.guess_block(platform, packed),
-                || far.mark_block(setup, tuning::PAGE_BLOCK_HEAPS, far_marks),
-            );
-            far.push(platform, &packed[packed.len() - tuning::PAGE_BLOCK_HEAPS..]);
-        } else {
-            chain.guess_block(platform, packed);
-            far.push(platform, &packed[packed.len() - tuning::PAGE_BLOCK_HEAPS..]);
-            far.mark_block(setup, 0, far_marks);
-        }
-    }
+/// What the arrays of the pages and the taps' lists take up, at most.
+pub fn bytes(space: &Space) -> u64 {
+    let taps = (space.splits.len() * space.rare.len() + space.takes.len()) as u64;
+    let heaps = 2 * space.reach() + PageTier::LEAST_SLACK_HEAPS as u64;
+    (Pages::held(space) as u64 + 4) * (heaps + 8 * taps)
 }
 
 /// A game's moves to common values, with each rare heap listed once.
@@ -197,7 +156,8 @@ impl Pages {
 }
 
 /// Some taps, with the arrays of the pages as far back as they reach.
-struct TapTier {
+pub struct PageTier {
+    platform: Platform,
     /// For each page that is marked, what the taps give it, with the arrays starting `reach` before
     /// the first heap.
     taps: Vec<PageTaps>,
@@ -209,7 +169,7 @@ struct TapTier {
     reach: usize,
 }
 
-impl TapTier {
+impl PageTier {
     /// Room to append to before the arrays are moved back.
     const LEAST_SLACK_HEAPS: usize = 4 * tuning::PAGE_BLOCK_HEAPS;
 
@@ -231,12 +191,24 @@ impl TapTier {
             )
         };
         let taps = (0..pages.marked).map(for_page).collect();
-        let mut tier = Self { taps, arrays: vec![0; pages.held * stride], stride, len: 0, reach };
-        tier.push(platform, &packed[packed.len() - reach..]);
+        let mut tier =
+            Self { platform, taps, arrays: vec![0; pages.held * stride], stride, len: 0, reach };
+        tier.push(&packed[packed.len() - reach..]);
         tier
     }
 
-    fn push(&mut self, platform: Platform, values: &[u16]) {
+    /// Adds to the planes of `page` the marks of the heaps from `ahead` past the latest value on.
+    fn mark_page(&self, page: usize, ahead: usize, planes: [&mut [u8]; 2]) {
+        if self.taps[page].count() > 0 {
+            let arrays = &self.arrays[self.len - self.reach + ahead..];
+            taps::mark_page(self.platform, &self.taps[page], arrays, planes);
+        }
+    }
+}
+
+/// A block's marks are two planes for each marked page, with a byte for each heap.
+impl Tier<u16, u8> for PageTier {
+    fn push(&mut self, values: &[u16]) {
         if self.len + values.len() > self.stride {
             let kept = self.len - self.reach..self.len;
             self.arrays
@@ -244,39 +216,22 @@ impl TapTier {
                 .for_each(|array| array.copy_within(kept.clone(), 0));
             self.len = self.reach;
         }
-        taps::spread_pages(platform, values, &mut self.arrays[self.len..], self.stride);
+        taps::spread_pages(self.platform, values, &mut self.arrays[self.len..], self.stride);
         self.len += values.len();
     }
 
-    /// Adds to the planes of `page` the marks of the heaps from `ahead` past the latest value on.
-    fn mark(&self, platform: Platform, page: usize, ahead: usize, planes: [&mut [u8]; 2]) {
-        if self.taps[page].count() > 0 {
-            let arrays = &self.arrays[self.len - self.reach + ahead..];
-            taps::mark_page(platform, &self.taps[page], arrays, planes);
+    fn mark(&self, _: u64, ahead: usize, blocks: &mut [Vec<u8>]) {
+        let block_heaps = blocks[0].len() / (2 * self.taps.len());
+        for (ahead, marks) in (ahead..).step_by(block_heaps).zip(blocks) {
+            for (page, planes) in marks.chunks_exact_mut(2 * block_heaps).enumerate() {
+                self.mark_page(page, ahead, planes.split_at_mut(block_heaps).into());
+            }
         }
-    }
-
-    /// Writes the planes of every marked page for a block, on any threads.
-    fn mark_block(&self, setup: &Setup, ahead: usize, marks: &mut Vec<u8>) {
-        marks.resize(2 * self.taps.len() * tuning::PAGE_BLOCK_HEAPS, 0);
-        setup.budget.each_piece(marks, 2 * tuning::PAGE_BLOCK_HEAPS, |first, planes| {
-            planes.fill(0);
-            let (lower, upper) = planes.split_at_mut(tuning::PAGE_BLOCK_HEAPS);
-            self.mark(
-                setup.tuning.platform,
-                first / (2 * tuning::PAGE_BLOCK_HEAPS),
-                ahead,
-                [lower, upper],
-            );
-        });
     }
 }
 
-/// The part that one thread must do, batch after batch.
-struct PageChain {
-    /// The far taps' marks for the block in hand.
-    far_marks: Vec<u8>,
-    middle: TapTier,
+pub struct PageChain {
+    middle: PageTier,
     /// For each plane, the far and middle marks of the batch before, which echo into this one, and
     /// of this batch.
     marks: Vec<[[u8; PAGE_BATCH_HEAPS]; 2]>,
@@ -285,12 +240,47 @@ struct PageChain {
     near: TapVectors,
     every_tap: Vec<Tap<u16>>,
     pages: Pages,
+    block_heaps: usize,
+    reach: usize,
+}
+
+impl Chain for PageChain {
+    type Value = u16;
+    type Mark = u8;
+    type Tier = PageTier;
+
+    fn reach(&self) -> usize {
+        self.reach
+    }
+
+    fn marks_per_block(&self) -> usize {
+        self.marks.len() * self.block_heaps
+    }
+
+    fn append(&mut self, packed: &mut Vec<u16>, heaps: usize, far_marks: &mut [u8]) {
+        let platform = self.middle.platform;
+        for batch in (0..heaps).step_by(PAGE_BATCH_HEAPS) {
+            self.mark_batch(far_marks, batch);
+            let marks = self.marks.as_flattened().as_flattened();
+            self.free.fill(platform, marks, 2 * PAGE_BATCH_HEAPS, &self.echoes);
+            packed.resize(packed.len() + PAGE_BATCH_HEAPS, ABSENT);
+            let walk = |before: &[u16]| self.walk_every_tap(before);
+            taps::try_free_values(platform, &self.near, &self.free, packed, &walk);
+            self.middle.push(&packed[packed.len() - PAGE_BATCH_HEAPS..]);
+        }
+    }
 }
 
 impl PageChain {
-    fn new(taps: &EchoedTaps, middle: TapTier, pages: Pages, packed: &[u16]) -> Self {
+    fn new(
+        taps: &EchoedTaps,
+        middle: PageTier,
+        pages: Pages,
+        plan: &Plan,
+        packed: &[u16],
+        reach: usize,
+    ) -> Self {
         let mut chain = Self {
-            far_marks: Vec::new(),
             middle,
             marks: vec![[[0; PAGE_BATCH_HEAPS]; 2]; 2 * pages.marked],
             echoes: taps.echoes.clone(),
@@ -300,8 +290,10 @@ impl PageChain {
             ),
             every_tap: taps.spelled_out(usize::MAX).collect(),
             pages,
+            block_heaps: plan.block_heaps,
+            reach,
         };
-        debug_assert!(chain.near.reach() <= packed.len());
+        debug_assert!(chain.near.reach() <= reach);
         chain.mark_heaps_that_echo(taps, packed);
         chain
     }
@@ -318,33 +310,19 @@ impl PageChain {
         }
     }
 
-    fn guess_block(&mut self, platform: Platform, packed: &mut Vec<u16>) {
-        for batch in 0..tuning::PAGE_BLOCK_HEAPS / PAGE_BATCH_HEAPS {
-            self.mark_batch(platform, batch);
-            self.free.fill(
-                platform,
-                self.marks.as_flattened().as_flattened(),
-                2 * PAGE_BATCH_HEAPS,
-                &self.echoes,
-            );
-            packed.resize(packed.len() + PAGE_BATCH_HEAPS, ABSENT);
-            taps::try_free_values(platform, &self.near, &self.free, packed, &|before| {
-                self.walk_every_tap(before)
-            });
-            self.middle.push(platform, &packed[packed.len() - PAGE_BATCH_HEAPS..]);
-        }
-    }
-
-    fn mark_batch(&mut self, platform: Platform, batch: usize) {
-        for ([earlier, latest], far) in
-            self.marks.iter_mut().zip(self.far_marks.chunks_exact(tuning::PAGE_BLOCK_HEAPS))
-        {
+    /// Marks the batch that starts `batch` heaps into the block of `far_marks`, if there are any.
+    fn mark_batch(&mut self, far_marks: &[u8], batch: usize) {
+        let mut far_planes = far_marks.chunks_exact(self.block_heaps);
+        for [earlier, latest] in &mut self.marks {
             *earlier = *latest;
-            latest.copy_from_slice(&far[batch * PAGE_BATCH_HEAPS..(batch + 1) * PAGE_BATCH_HEAPS]);
+            match far_planes.next() {
+                Some(far) => latest.copy_from_slice(&far[batch..batch + PAGE_BATCH_HEAPS]),
+                None => latest.fill(0),
+            }
         }
         for (page, [[_, lower], [_, upper]]) in self.marks.as_chunks_mut().0.iter_mut().enumerate()
         {
-            self.middle.mark(platform, page, 0, [lower, upper]);
+            self.middle.mark_page(page, 0, [lower, upper]);
         }
     }
 

@@ -66,7 +66,7 @@ impl Scene {
 
     fn refresh(&self, witnesses: &mut Witnesses) {
         let recent = self.packed.as_slice().take(tuning::PROBE_REACH_HEAPS as u64);
-        witnesses.refresh(
+        *witnesses = witnesses.refreshed(
             Platform::fastest(),
             &self.space,
             self.head.as_slice(),
@@ -77,9 +77,10 @@ impl Scene {
 
     /// Holds one block against brute force. Counts the witnesses that were not found, and those
     /// that were.
-    fn check(&self, witnesses: &mut Witnesses, setup: &Setup, counts: &mut [usize; 2]) {
+    fn check(&self, witnesses: &Witnesses, setup: &Setup, counts: &mut [usize; 2]) {
         let ranks = self.ranks.as_slice();
-        let unsettled = witnesses.unsettled(setup, &self.space, self.packed.as_slice(), ranks);
+        let (unsettled, deepest) =
+            witnesses.unsettled(setup.tuning.platform, self.packed.as_slice(), ranks);
         assert!(unsettled.is_sorted());
         let small = self.small_parts();
         let code = &self.space.code;
@@ -89,7 +90,7 @@ impl Scene {
                 let is_settled = unsettled.binary_search(&Unsettled { index, rare }).is_err();
                 if is_settled {
                     assert!(
-                        nearest.is_some_and(|depth| depth as u64 <= witnesses.depth()),
+                        nearest.is_some_and(|depth| depth as u64 <= deepest),
                         "{code}, {index}"
                     );
                 } else {
@@ -145,8 +146,8 @@ fn a_heap_is_settled_only_by_a_true_witness_within_the_depth() {
         let mut witnesses = Witnesses::default();
         scene.refresh(&mut witnesses);
         // The first call learns probes, and the second applies them.
-        scene.check(&mut witnesses, &setup, &mut counts);
-        scene.check(&mut witnesses, &setup, &mut counts);
+        scene.check(&witnesses, &setup, &mut counts);
+        scene.check(&witnesses, &setup, &mut counts);
     }
     assert!(counts.iter().all(|&count| count > 10_000), "{counts:?}");
 }
@@ -162,7 +163,7 @@ fn a_far_digit_tries_only_the_parts_that_keep_it_within_reach() {
     let mut witnesses = Witnesses::default();
     let mut counts = [0; 2];
     scene.refresh(&mut witnesses);
-    scene.check(&mut witnesses, &setup(Platform::fastest(), 1, 1 << 20), &mut counts);
+    scene.check(&witnesses, &setup(Platform::fastest(), 1, 1 << 20), &mut counts);
     assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
 }
 
@@ -175,7 +176,7 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
         let mut scene = Scene::random("0.454", &mut rng);
         let mut witnesses = Witnesses::default();
         scene.refresh(&mut witnesses);
-        scene.check(&mut witnesses, &setup, &mut counts);
+        scene.check(&witnesses, &setup, &mut counts);
 
         // Some values stay away for a block, and probes still point at their planes.
         let absent = scene.absent();
@@ -185,16 +186,16 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
             .iter()
             .map(|value| if value < 8 { value } else { absent })
             .collect();
-        scene.check(&mut witnesses, &setup, &mut counts);
+        scene.check(&witnesses, &setup, &mut counts);
 
         // With more values, blocks are shorter and the planes lie elsewhere. This block fills them.
         scene.space.max_value = 2047;
         scene.refresh(&mut witnesses);
-        while scene.ranks.len() < witnesses.block_len() {
+        while scene.ranks.len() < witnesses.longest_range() {
             scene.packed.extend(scene.packed.clone().as_slice().take(PROBE_BATCH_HEAPS as u64));
             scene.ranks.extend(scene.ranks.clone().as_slice().take(PROBE_BATCH_HEAPS as u64));
         }
-        scene.check(&mut witnesses, &setup, &mut counts);
+        scene.check(&witnesses, &setup, &mut counts);
     }
     assert!(counts.iter().all(|&count| count > 10_000), "{counts:?}");
 }
@@ -272,7 +273,7 @@ fn short_sparse_games_match_the_reference_and_replay() {
     ] {
         let game = game(notation);
         let expected = by_definition(&game, len);
-        for threads in [1, 2] {
+        for threads in [1, 2, 3, 16, 64] {
             let mut computation = Computation::new(
                 &game,
                 Quantity::Values,

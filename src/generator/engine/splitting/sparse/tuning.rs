@@ -19,14 +19,17 @@ pub const REACH_PER_CALM_HEAP: u64 = 1024;
 /// estimate, not measured.
 pub const MOST_WIDE_RARE_HEAPS: usize = 1 << 12;
 
-// Steps and blocks.
+// Steps and ranges.
 
 /// Benchmark: `sparse::few_on_two_threads`.
-pub const BLOCKS_PER_STEP: usize = 8;
+pub const RANGES_PER_STEP: usize = 8;
+/// Ranges that are ordered ahead. They are committed in order, so a worker may be done with its
+/// first long before that is taken. An estimate, not measured.
+pub const RANGES_PER_WORKER: usize = 2;
 /// Benchmark: `sparse::few`.
-pub const MOST_BLOCK_HEAPS: usize = 32 * PROBE_BATCH_HEAPS;
+pub const MOST_RANGE_HEAPS: usize = 32 * PROBE_BATCH_HEAPS;
 /// Of stage 1, so that a step ends soon. A bound, not measured.
-pub const MOST_CYCLES_PER_BLOCK: f64 = 3e7;
+pub const MOST_CYCLES_PER_RANGE: f64 = 3e7;
 /// A bound, not measured.
 pub const SINGLY_REPLAYED_HEAPS_PER_STEP: u64 = 1024;
 /// The plan is made again when the heaps have grown by this factor, since the values drift. An
@@ -42,7 +45,7 @@ pub const LEAST_PAGED_TAPS: usize = 300;
 pub const MOST_NEAR_SHARE: f64 = 0.25;
 /// Latest values from which stage 1 is planned. An estimate, not measured.
 pub const SAMPLE_HEAPS: u64 = 1 << 13;
-/// Longer blocks read the far taps' sources from L1 more often, and leave more taps to one thread.
+/// Longer blocks read the far taps' sources from L1 more often, and leave more taps to the chain.
 /// Benchmark: `sparse::many`.
 pub const PAGE_BLOCK_HEAPS: usize = 4 * PAGE_BATCH_HEAPS;
 /// For one tap at one heap. An estimate, not measured.
@@ -54,10 +57,10 @@ pub const PAGE_CHAIN_CYCLES: f64 = 60.0;
 
 // Stage 2.
 
-/// The farthest that a probe reaches back. Planes cover this many heaps before each block. An
+/// The farthest that a probe reaches back. Planes cover this many heaps before each range. An
 /// estimate, not measured.
 pub const PROBE_REACH_HEAPS: usize = 4 * PROBE_BATCH_HEAPS;
-/// Planes that stay in L2. With longer blocks each probe would be a load from farther away.
+/// Planes that stay in L2. With longer ranges each probe would be a load from farther away.
 /// Benchmark: `sparse::many`.
 pub const CACHED_PLANE_BYTES: usize = 384 << 10;
 /// A longer list costs more than looking for the witnesses that it would find.
@@ -67,10 +70,9 @@ pub const MOST_PROBES_PER_LIST: usize = 4096;
 /// another has none.
 /// Benchmark: `sparse::wide`.
 pub const FIRST_PARTS_PER_DIGIT: usize = 1024;
-/// What one thread takes at a time. An estimate, not measured.
-pub const LISTS_PER_PIECE: usize = 2;
-/// Likewise, and a multiple of 8. An estimate, not measured.
-pub const PLANES_PER_PIECE: usize = 32;
+/// For a heap, and for the square of the packed values: there are more lists, and longer ones.
+/// From profiles of 0.167, 0.161, 0.6 and 4.3244.
+pub const CYCLES_PER_SQUARED_VALUE: f64 = 0.014;
 
 // Choosing probes. A number *in all* is divided by the packed values of the game: see `Learning` in
 // `witness.rs`.

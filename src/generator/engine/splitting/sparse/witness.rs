@@ -1,8 +1,8 @@
-//! Stage 2: showing, for a block of candidates, that every rare value below each is an option.
+//! Stage 2: showing, for a range of candidates, that every rare value below each is an option.
 //!
 //! ```text
 //! make a bit plane for each packed common value
-//! for each rare value v, on any thread:
+//! for each rare value v:
 //!     open = the heaps whose candidate exceeds v
 //!     for each probe in v's list, a small heap i, and each digit b:
 //!         open &= !plane[G(i) ^ v] shifted by i + b
@@ -13,18 +13,21 @@
 //!
 //! A list grows only by probes that settled a heap which all the earlier ones missed, so it
 //! converges on a greedy cover. It stops growing where a probe would cost more than it saves.
+//!
+//! Workers take a range each, and share the lists. A probe is a fact about a small heap, so it
+//! holds whichever range it was learned on.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::super::Space;
 use super::super::kernel::{self, PROBE_BATCH_HEAPS, Packed, ProbeBundle};
 use super::small::{PackedBlock, SmallHeaps, SmallMove};
 use super::tuning;
 use crate::base::values::Slice;
-use crate::generator::engine::Setup;
 use crate::generator::vector::{self, BitSlices, Platform};
 
-/// A heap of the block, and a packed rare value below its candidate that no small witness serves.
+/// A heap of the range, and a packed rare value below its candidate that no small witness serves.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unsettled {
     pub index: usize,
@@ -34,14 +37,16 @@ pub struct Unsettled {
 /// What has been learned under one mask.
 #[derive(Default)]
 pub struct Witnesses {
-    lists: Vec<ProbeList>,
+    /// One for each packed rare value.
+    lists: Vec<Mutex<ProbeList>>,
+    /// The least of those that needs a witness.
+    least_needed: usize,
     small: SmallHeaps,
     learning: Learning,
-    /// A plane for each packed common value, `stride` words apart.
-    planes: Vec<u64>,
+    packed_values: usize,
+    /// The words from one plane to the next.
     stride: usize,
-    value_bits: BitSlices,
-    rank_bits: BitSlices,
+    spare_planes: Mutex<Vec<Planes>>,
 }
 
 /// How much is spent on choosing probes.
@@ -89,116 +94,148 @@ impl Learning {
 }
 
 impl Witnesses {
-    /// Prepares for the heaps from `start` on. `recent` are packed values from just before it.
-    pub fn refresh(
-        &mut self,
+    /// The same, prepared for the heaps from `start` on. `recent` are packed values from just
+    /// before it.
+    pub fn refreshed(
+        &self,
         platform: Platform,
         space: &Space,
         head: Slice,
         start: u64,
         recent: Slice,
-    ) {
+    ) -> Self {
         let values = space.largest_packed() as usize + 1;
         let learning = Learning::new(values, space.splits.len(), start);
         let cached_heaps =
             (8 * tuning::CACHED_PLANE_BYTES / values).saturating_sub(tuning::PROBE_REACH_HEAPS);
-        let block_len = cached_heaps
-            .clamp(tuning::PROBE_REACH_HEAPS, tuning::MOST_BLOCK_HEAPS)
+        let range_heaps = cached_heaps
+            .clamp(tuning::PROBE_REACH_HEAPS, tuning::MOST_RANGE_HEAPS)
             .next_power_of_two();
         // An odd number of cache lines keeps the planes out of each other's sets.
-        let stride = (tuning::PROBE_REACH_HEAPS + block_len) / 64 + 8;
-        if stride != self.stride || learning.is_long_run != self.learning.is_long_run {
-            self.lists.iter_mut().for_each(|list| list.bundles.clear());
-            self.planes.clear();
+        let stride = (tuning::PROBE_REACH_HEAPS + range_heaps) / 64 + 8;
+        let (mut lists, mut spare_planes) = (Vec::new(), Vec::new());
+        if stride == self.stride && learning.is_long_run == self.learning.is_long_run {
+            // What a worker still holds is given up. After a fork it would never let go.
+            let copy = |list: &Mutex<ProbeList>| list.try_lock().map(|list| list.clone()).ok();
+            lists.extend(self.lists.iter().map(|list| Mutex::new(copy(list).unwrap_or_default())));
+            if let Ok(mut planes) = self.spare_planes.try_lock() {
+                spare_planes.append(&mut planes);
+            }
         }
-        self.learning = learning;
-        self.stride = stride;
-        self.small = SmallHeaps::new(platform, space, head, start, recent);
+        lists.resize_with(space.packed_bound() as usize, Mutex::default);
+        Self {
+            lists,
+            // Where any large heap may be taken whole, 0 needs no witness.
+            least_needed: usize::from(space.code.takes_any_large_heap_whole()),
+            small: SmallHeaps::new(platform, space, head, start, recent),
+            learning,
+            packed_values: values,
+            stride,
+            spare_planes: Mutex::new(spare_planes),
+        }
     }
 
     /// The most candidates that one call of [`Self::unsettled`] takes.
-    pub fn block_len(&self) -> usize {
+    pub fn longest_range(&self) -> usize {
         (64 * self.stride - tuning::PROBE_REACH_HEAPS) / PROBE_BATCH_HEAPS * PROBE_BATCH_HEAPS
     }
 
-    /// The farthest that a witness has reached back.
-    pub fn depth(&self) -> u64 {
-        self.lists.iter().map(|list| list.depth as u64).max().unwrap_or(0)
+    /// Roughly, the cycles for a heap, and the bytes for a worker: its planes and its ranges.
+    pub fn costs(&self) -> (f64, u64) {
+        let cycles = tuning::CYCLES_PER_SQUARED_VALUE * self.packed_values.pow(2) as f64;
+        (cycles, (8 * self.stride * self.packed_values + 16 * self.longest_range()) as u64)
     }
 
-    /// Returns what still lacks a witness, in order.
+    /// Returns what still lacks a witness, in order, and the farthest that a witness reached back.
     ///
-    /// `packed` holds [`tuning::PROBE_REACH_HEAPS`] values and then the block's. `ranks` counts the
-    /// rare values below each of the block's. Both are padded to whole [`PROBE_BATCH_HEAPS`], with
+    /// `packed` holds [`tuning::PROBE_REACH_HEAPS`] values and then the range's. `ranks` counts the
+    /// rare values below each of the range's. Both are padded to whole [`PROBE_BATCH_HEAPS`], with
     /// absent values and 0.
     pub fn unsettled(
-        &mut self,
-        setup: &Setup,
-        space: &Space,
+        &self,
+        platform: Platform,
         packed: Slice,
         ranks: Slice,
-    ) -> Vec<Unsettled> {
+    ) -> (Vec<Unsettled>, u64) {
         debug_assert!(
             packed.len() == tuning::PROBE_REACH_HEAPS + ranks.len()
-                && ranks.len() <= self.block_len()
+                && ranks.len() <= self.longest_range()
         );
-        let platform = setup.tuning.platform;
         let rare_values = vector::largest(platform, ranks) as usize;
-        self.lists.resize_with(self.lists.len().max(rare_values), ProbeList::default);
-        self.rank_bits.fill(platform, ranks, usize::BITS - rare_values.leading_zeros());
-        self.make_planes(setup, packed);
-
-        // Where any large heap may be taken whole, 0 needs no witness.
-        let needed = usize::from(space.code.takes_any_large_heap_whole())..rare_values;
-        match packed.width() {
-            1 => self.settle::<u8>(setup, needed, bytemuck::cast_slice(packed.bytes())),
-            _ => self.settle::<u16>(setup, needed, bytemuck::cast_slice(packed.bytes())),
-        }
-
-        let mut unsettled = Vec::new();
-        for (rare, list) in (0..).zip(&mut self.lists) {
-            unsettled.extend(list.unsettled.drain(..).map(|index| Unsettled { index, rare }));
-        }
-        unsettled.sort_unstable();
-        unsettled
-    }
-
-    fn settle<P: Packed>(&mut self, setup: &Setup, rare_values: Range<usize>, packed: &[P]) {
-        let probing = Probing {
-            block: PackedBlock::new(setup.tuning.platform, &self.small, packed),
-            learning: self.learning,
-            planes: bytemuck::cast_slice(&self.planes),
-            plane_bytes: 8 * self.stride,
-            rank_bits: &self.rank_bits,
+        let mut planes = lock(&self.spare_planes).pop().unwrap_or_default();
+        planes.ranks.fill(platform, ranks, usize::BITS - rare_values.leading_zeros());
+        planes.fill(platform, packed, self.stride);
+        let needed = self.least_needed..rare_values;
+        let bytes = packed.bytes();
+        let (mut unsettled, depth) = match packed.width() {
+            1 => self.settle::<u8>(platform, needed, bytemuck::cast_slice(bytes), &mut planes),
+            _ => self.settle::<u16>(platform, needed, bytemuck::cast_slice(bytes), &mut planes),
         };
-        let lists = self.lists.get_mut(rare_values.clone()).unwrap_or_default();
-        let piece_len =
-            if setup.budget.threads > 1 { tuning::LISTS_PER_PIECE } else { lists.len().max(1) };
-        setup.budget.each_piece(lists, piece_len, |first, lists| {
-            let mut work = WorkSpace::default();
-            for (value, list) in (rare_values.start + first..).zip(lists) {
-                probing.settle(value as u16, list, &mut work);
-            }
-        });
+        lock(&self.spare_planes).push(planes);
+        unsettled.sort_unstable();
+        (unsettled, depth)
     }
 
-    fn make_planes(&mut self, setup: &Setup, packed: Slice) {
-        let platform = setup.tuning.platform;
-        let values = vector::present_values(platform, packed);
-        // Planes never go away, since old probes point into them.
-        let count = values.next_multiple_of(8).max(self.planes.len() / self.stride);
-        self.planes.resize(count * self.stride, 0);
+    fn settle<P: Packed>(
+        &self,
+        platform: Platform,
+        rare_values: Range<usize>,
+        packed: &[P],
+        planes: &mut Planes,
+    ) -> (Vec<Unsettled>, u64) {
+        let mut work = WorkSpace::default();
+        let mut depth = 0;
+        let mut settle = |value: usize, list: &mut ProbeList| {
+            // A probe may look for a value that this range lacks.
+            planes.words.resize(planes.words.len().max(list.planes_read * self.stride), 0);
+            let probing = Probing {
+                block: PackedBlock::new(platform, &self.small, packed),
+                learning: self.learning,
+                planes: bytemuck::cast_slice(&planes.words),
+                plane_bytes: 8 * self.stride,
+                rank_bits: &planes.ranks,
+            };
+            probing.settle(value as u16, list, &mut work);
+            depth = depth.max(list.depth);
+        };
+        // A list that another worker holds is left till last.
+        let mut put_off = Vec::new();
+        for value in rare_values {
+            match self.lists[value].try_lock() {
+                Ok(mut list) => settle(value, &mut list),
+                Err(_) => put_off.push(value),
+            }
+        }
+        put_off.into_iter().for_each(|value| settle(value, &mut lock(&self.lists[value])));
+        (work.unsettled, depth as u64)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One range, with a bit for each heap.
+#[derive(Default)]
+struct Planes {
+    /// A plane for each packed common value.
+    words: Vec<u64>,
+    values: BitSlices,
+    ranks: BitSlices,
+}
+
+impl Planes {
+    fn fill(&mut self, platform: Platform, packed: Slice, stride: usize) {
+        // Every plane is written, so that none keeps the bits of an earlier range.
+        let count = vector::present_values(platform, packed)
+            .max(self.words.len() / stride)
+            .next_multiple_of(8);
+        self.words.resize(count * stride, 0);
         // With a bit to spare, an absent value matches no plane. Without one it matches the last,
         // which no probe reads.
         let bits = (usize::BITS - count.leading_zeros()).min(8 * packed.width() as u32);
-        self.value_bits.fill(platform, packed, bits);
-        setup.budget.each_piece(
-            &mut self.planes,
-            tuning::PLANES_PER_PIECE * self.stride,
-            |first, planes| {
-                self.value_bits.equal_to(platform, first / self.stride, planes, self.stride);
-            },
-        );
+        self.values.fill(platform, packed, bits);
+        self.values.equal_to(platform, 0, &mut self.words, stride);
     }
 }
 
@@ -206,10 +243,10 @@ impl Witnesses {
 #[derive(Clone, Default)]
 struct ProbeList {
     bundles: Vec<ProbeBundle>,
+    /// One more than the highest plane that a probe reads.
+    planes_read: usize,
     /// The farthest that a witness of this value has reached back.
     depth: usize,
-    /// The heaps of the current block, by index, that no small witness serves.
-    unsettled: Vec<usize>,
 }
 
 impl ProbeList {
@@ -235,9 +272,10 @@ struct WorkSpace {
     hits: Vec<u64>,
     /// The indices of the heaps that have no witness yet.
     open: Vec<u32>,
+    unsettled: Vec<Unsettled>,
 }
 
-/// One block, as each rare value's task sees it.
+/// One range, as each rare value sees it.
 struct Probing<'a, P> {
     block: PackedBlock<'a, P>,
     learning: Learning,
@@ -250,14 +288,16 @@ impl<P: Packed> Probing<'_, P> {
     fn settle(&self, value: u16, list: &mut ProbeList, work: &mut WorkSpace) {
         self.apply_probes(value, list, work);
         let tolerated = self.block.len() / self.learning.heaps_per_open_heap + 2;
-        // Some slack keeps a block that is unlucky from lengthening the list.
+        // Some slack keeps a range that is unlucky from lengthening the list.
         if work.open.len() > 2 * tolerated {
             self.learn_probes(value, list, work, tolerated);
         }
         for &index in &work.open {
             match self.block.each_witness(value, index as usize, ControlFlow::Break).break_value() {
                 Some(witness) => list.depth = list.depth.max(witness.depth()),
-                None => list.unsettled.push(index as usize),
+                None => {
+                    work.unsettled.push(Unsettled { index: index as usize, rare: value.into() })
+                }
             }
         }
     }
@@ -287,13 +327,14 @@ impl<P: Packed> Probing<'_, P> {
         while work.open.len() > tolerated && room > 0 {
             let index = work.open.swap_remove(work.open.len() / 2) as usize;
             let Some(best) = self.best_witness(value, index, list, &work.open) else {
-                list.unsettled.push(index);
+                work.unsettled.push(Unsettled { index, rare: value.into() });
                 continue;
             };
             let start = usize::from(best.partner) * self.plane_bytes
                 + tuning::PROBE_REACH_HEAPS / 8
                 - best.offset / 8;
             list.add(best.bit_shifts(), start as u32);
+            list.planes_read = list.planes_read.max(usize::from(best.partner) + 1);
             list.depth = list.depth.max(best.depth());
             self.block.drop_served(&best, &mut work.open);
             room -= 1;

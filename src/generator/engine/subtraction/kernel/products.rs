@@ -56,7 +56,7 @@ pub fn add_options(
     first: usize,
     moves: &[u32],
     rows: usize,
-    options: &mut [BatchBits],
+    options: &mut [impl AsMut<[BatchBits]>],
 ) {
     let rows_per_pass = rows.div_ceil(rows.div_ceil(ROWS_PER_PASS));
     for first_row in (0..rows).step_by(rows_per_pass) {
@@ -66,7 +66,7 @@ pub fn add_options(
             moves,
             rows: first_row..rows.min(first_row + rows_per_pass),
         };
-        let batches = options.chunks_exact_mut(rows * ROW_VALUES);
+        let batches = options.iter_mut().map(AsMut::as_mut);
         let mut batches: Vec<_> =
             batches.map(|batch| &mut batch.as_chunks_mut().0[pass.rows.clone()]).collect();
         match source.slices {

@@ -44,7 +44,7 @@ fn products_add_what_the_moves_give() {
                 2 * PRODUCT_BATCH_HEAPS,
                 &moves,
                 rows,
-                &mut options,
+                &mut options.chunks_mut(tracked).collect::<Vec<_>>(),
             );
             assert!(options == expected, "{platform:?}, {rows} rows, {count} moves");
 

@@ -1,12 +1,13 @@
 //! Subtraction games with some thousands of scattered moves and some hundreds of values, such as
 //! the squares.
 //!
+//! These are the stages of a [`Pipeline`], whose blocks are batches of 512 heaps. The tiers apply
+//! the far moves, and the chain does the rest:
+//!
 //! ```text
-//! for each block of heaps:
-//!     far moves (they reach back over the block): applied a block ahead, on any thread
-//!     for each batch of 512 heaps in the block:
-//!         middle moves (512 and up): added for the whole batch
-//!         for each heap: try the values that are still free against the near moves
+//! for each batch:
+//!     middle moves (512 and up): added for the whole batch
+//!     for each heap: try the values that are still free against the near moves
 //! ```
 //!
 //! Only the rows of values that are often needed are tracked. A heap whose value lies above them
@@ -21,8 +22,9 @@ use sliced::SlicedMoves;
 use super::kernel::{self, BatchBits, PRODUCT_BATCH_HEAPS, ROW_VALUES};
 use super::tuning;
 use crate::base::error::Result;
-use crate::base::values::Slice;
+use crate::base::values::{Slice, each_width};
 use crate::game::Run;
+use crate::generator::engine::pipeline::{Chain, Check, Demand, Pipeline, Plan, Schedule, Tier};
 use crate::generator::engine::taps::{self, FreeValues, PAGE_BATCH_HEAPS, TapVectors};
 use crate::generator::engine::{History, Setup};
 use crate::generator::vector::Platform;
@@ -31,126 +33,94 @@ use crate::generator::vector::Platform;
 const ABSENT: u16 = u16::MAX;
 
 pub struct Products {
-    /// Those that the moves read, and then some that have not been handed out.
-    values: Vec<u16>,
-    /// How many of the last values have not been handed out. A block may go past the heaps whose
-    /// moves are listed.
-    ready: usize,
-    /// The values to keep, and the heaps in a block. Both are whole batches.
-    reach: usize,
-    block: usize,
-    /// The heap after the last of the values.
-    end: u64,
-    cycles_per_heap: f64,
-    far: SlicedMoves,
-    /// What the far moves give the next block.
-    far_options: Vec<BatchBits>,
-    /// With threads, the far moves leave out the latest block, so that they can be applied beside
-    /// it.
-    looks_ahead: bool,
-    chain: ProductChain,
+    pipeline: Pipeline<ProductChain, Vec<u16>>,
+    /// The values after the history's.
+    ready: Vec<u16>,
+    step_heaps: u64,
+    horizon: u64,
 }
 
 impl Products {
-    /// `runs` must hold every move of the heaps that will be asked for.
+    /// `runs` are the moves of the heaps below `horizon`.
     pub fn new(
         runs: &[Run],
+        horizon: u64,
         choice: cost::ProductChoice,
         history: &History,
         setup: &Setup,
     ) -> Self {
         let platform = setup.tuning.platform;
         let moves: Vec<u32> = each_move(runs).collect();
-        let looks_ahead = setup.budget.threads > 1;
-        let block = cost::block_heaps(setup);
-        let far_from = if looks_ahead { 2 * block } else { block };
-        let reach = moves
-            .last()
-            .map_or(0, |&longest| longest as usize)
-            .max(far_from)
-            .next_multiple_of(PRODUCT_BATCH_HEAPS);
+        let distances: Vec<usize> = moves.iter().map(|&taken| taken as usize).collect();
+        let plan = Plan::new(&distances, &cost::of_stages(runs, choice.rows, setup), setup);
+        let affordable =
+            tuning::PRODUCTS_CYCLES_PER_STEP * plan.workers as f64 / choice.cycles_per_heap;
 
-        let past = history.latest(reach as u64);
-        let mut values = Vec::with_capacity(SlicedMoves::room(reach, block));
-        values.resize(reach - past.len(), ABSENT);
-        values.extend(past.iter().map(|value| value as u16));
-
-        let count_below = |end: usize| moves.partition_point(|&taken| (taken as usize) < end);
-        let (near, middle) =
-            moves[..count_below(far_from)].split_at(count_below(PRODUCT_BATCH_HEAPS));
-        let far = SlicedMoves::new(
-            platform,
-            &moves[count_below(far_from)..],
-            choice.rows,
-            block,
-            &values,
-        );
+        let past = latest_values(history, reach_of(&moves));
+        let sliced =
+            |moves: &[u32], past: &[u16]| SlicedMoves::new(platform, moves, choice.rows, past);
+        let (near, middle) = moves[..plan.chain_moves(moves.len())]
+            .split_at(distances.partition_point(|&taken| taken < PRODUCT_BATCH_HEAPS));
         let chain = ProductChain {
-            options: Vec::new(),
-            middle: SlicedMoves::new(platform, middle, choice.rows, block, &values),
+            platform,
+            middle: sliced(middle, &past),
             planes: vec![[0; PAGE_BATCH_HEAPS]; choice.rows * ROW_VALUES / 8],
             free: FreeValues::default(),
             near: TapVectors::new(near.iter().map(|&taken| (taken as usize, 0))),
             every_move: moves.clone(),
         };
-        let mut far_options = Vec::new();
-        far.fill_block(setup, history.len(), 0, block, &mut far_options);
-        let cycles_per_heap = choice.cycles_per_heap;
+        let tier_of = |places, past: &[u16]| sliced(&moves[places], past);
+        let schedule = Schedule::new(plan, (history.len(), past), chain, tier_of, Check::none());
         Self {
-            values,
-            ready: 0,
-            reach,
-            block,
-            end: history.len(),
-            cycles_per_heap,
-            far,
-            far_options,
-            looks_ahead,
-            chain,
+            pipeline: Pipeline::new(schedule),
+            ready: Vec::new(),
+            step_heaps: (affordable as u64).clamp(1, setup.tuning.least_held),
+            horizon,
         }
+    }
+
+    pub fn suits(&self, setup: &Setup) -> bool {
+        self.pipeline.plan().suits(setup)
     }
 
     /// Appends some values, up to `until` in all.
     pub fn extend(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
-        let affordable = (tuning::PRODUCTS_CYCLES_PER_STEP * setup.budget.threads as f64
-            / self.cycles_per_heap) as u64;
-        let until = until.min(history.len() + affordable.clamp(1, setup.tuning.least_held));
-        while history.len() < until {
-            if self.ready == 0 {
-                self.compute_block(setup);
+        let range = setup.tuning.threshold(tuning::PRODUCT_RANGE_HEAPS, 2 * PRODUCT_BATCH_HEAPS);
+        let end = until.min(history.len() + self.step_heaps);
+        while history.len() < end {
+            if self.ready.is_empty() {
+                self.ready = self.pipeline.next(Demand {
+                    range,
+                    wanted: until - history.len(),
+                    ahead: self.step_heaps + self.pipeline.plan().lead_heaps() as u64,
+                    limit: self.horizon - history.len(),
+                });
             }
-            let count = self.ready.min((until - history.len()) as usize);
-            history.extend(Slice::U16(&self.values[self.values.len() - self.ready..][..count]))?;
-            self.ready -= count;
+            let count = self.ready.len().min((end - history.len()) as usize);
+            history.extend(Slice::U16(self.ready.drain(..count).as_slice()))?;
         }
         Ok(())
     }
-
-    fn compute_block(&mut self, setup: &Setup) {
-        let platform = setup.tuning.platform;
-        let Self { values, far, far_options, chain, block, end, .. } = self;
-        if values.len() + *block > values.capacity() {
-            values.drain(..values.len() - self.reach);
-        }
-        std::mem::swap(far_options, &mut chain.options);
-        *end += *block as u64;
-        if self.looks_ahead {
-            let fill_next_block = || far.fill_block(setup, *end, *block, *block, far_options);
-            setup.budget.join(|| chain.compute_block(platform, values), fill_next_block);
-            far.push(platform, &values[values.len() - *block..]);
-        } else {
-            chain.compute_block(platform, values);
-            far.push(platform, &values[values.len() - *block..]);
-            far.fill_block(setup, *end, 0, *block, far_options);
-        }
-        self.ready = *block;
-    }
 }
 
-/// The part that one thread must do, batch after batch.
+/// How far back ascending `moves` reach, in whole batches.
+fn reach_of(moves: &[u32]) -> usize {
+    moves.last().map_or(0, |&longest| longest as usize).next_multiple_of(PRODUCT_BATCH_HEAPS)
+}
+
+/// The latest `count` values, with room for more.
+fn latest_values(history: &History, count: usize) -> Vec<u16> {
+    let past = history.latest(count as u64);
+    let mut values = Vec::with_capacity(SlicedMoves::room(count));
+    values.resize(count - past.len(), ABSENT);
+    each_width!(Slice, past, past => {
+        values.extend(past.iter().map(|&value| Into::<u64>::into(value) as u16));
+    });
+    values
+}
+
 struct ProductChain {
-    /// What the far moves give the block in hand.
-    options: Vec<BatchBits>,
+    platform: Platform,
     middle: SlicedMoves,
     /// The options of the quarter of a batch that is in hand.
     planes: Vec<[u8; PAGE_BATCH_HEAPS]>,
@@ -159,19 +129,41 @@ struct ProductChain {
     every_move: Vec<u32>,
 }
 
-impl ProductChain {
-    fn compute_block(&mut self, platform: Platform, values: &mut Vec<u16>) {
-        let walk = |before: &[u16]| walk_every_move(&self.every_move, before);
-        for options in self.options.chunks_exact_mut(8 * self.planes.len()) {
-            self.middle.add_to_batch(platform, options);
-            for quarter in 0..PRODUCT_BATCH_HEAPS / PAGE_BATCH_HEAPS {
-                kernel::options_as_bytes(platform, options, quarter, &mut self.planes);
-                self.free.fill(platform, self.planes.as_flattened(), PAGE_BATCH_HEAPS, &[0]);
-                values.resize(values.len() + PAGE_BATCH_HEAPS, ABSENT);
-                taps::try_free_values(platform, &self.near, &self.free, values, &walk);
-            }
-            self.middle.push(platform, &values[values.len() - PRODUCT_BATCH_HEAPS..]);
+impl Chain for ProductChain {
+    type Value = u16;
+    type Mark = BatchBits;
+    type Tier = SlicedMoves;
+
+    fn reach(&self) -> usize {
+        reach_of(&self.every_move)
+    }
+
+    fn marks_per_block(&self) -> usize {
+        8 * self.planes.len()
+    }
+
+    fn append(&mut self, values: &mut Vec<u16>, heaps: usize, marks: &mut [BatchBits]) {
+        if !marks.is_empty() {
+            return self.append_batch(values, marks);
         }
+        for _ in 0..heaps / PRODUCT_BATCH_HEAPS {
+            self.append_batch(values, &mut vec![BatchBits::default(); self.marks_per_block()]);
+        }
+    }
+}
+
+impl ProductChain {
+    fn append_batch(&mut self, values: &mut Vec<u16>, options: &mut [BatchBits]) {
+        let platform = self.platform;
+        let walk = |before: &[u16]| walk_every_move(&self.every_move, before);
+        self.middle.add_to_batch(options);
+        for quarter in 0..PRODUCT_BATCH_HEAPS / PAGE_BATCH_HEAPS {
+            kernel::options_as_bytes(platform, options, quarter, &mut self.planes);
+            self.free.fill(platform, self.planes.as_flattened(), PAGE_BATCH_HEAPS, &[0]);
+            values.resize(values.len() + PAGE_BATCH_HEAPS, ABSENT);
+            taps::try_free_values(platform, &self.near, &self.free, values, &walk);
+        }
+        self.middle.push(&values[values.len() - PRODUCT_BATCH_HEAPS..]);
     }
 }
 

@@ -22,7 +22,7 @@ fn gather<const PAIRS: usize>(bencher: Bencher, platform: &str) {
         .bench_local(internals::tap_workload(platform, 256, PAIRS, false, values));
 }
 
-/// An item is one tap at one heap, on one page of 16 values.
+/// An item is one tap at one heap, on one page of 32 values.
 #[divan::bench(args = platforms())]
 fn mark_page(bencher: Bencher, platform: &str) {
     bencher

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use crate::generator::engine::Mex;
-use crate::generator::engine::splitting::kernel::{self, PROBE_BATCH_HEAPS, ProbeBundle};
+use crate::generator::engine::splitting::kernel::{self, PROBE_BATCH_HEAPS, Probe, Stacked};
 use crate::generator::engine::taps::{self, BYTE_BATCH_HEAPS, NearTaps, Plane, Tap, Taps};
 use crate::generator::vector::Platform;
 
@@ -55,27 +55,23 @@ pub fn tap_workload(
 /// 64 probes that need no shift.
 pub fn probe_workload(platform_name: &str) -> impl FnMut() + use<> {
     let platform = platform(platform_name);
-    let planes = vec![0; WORKLOAD];
-    let bundle = ProbeBundle { shifts: 1, starts: (0..64).map(|index| 8 + 67 * index).collect() };
-    let mut open = vec![u64::MAX; WORKLOAD / 64];
-    let mut hits = Vec::new();
-    move || kernel::clear_hits(platform, black_box(&mut open), &planes, &bundle, &mut hits)
+    let probes: Vec<_> =
+        (0..64).map(|index| Probe { rare: 0, view: 0, start: 67 * index }).collect();
+    let (mut view, mut open) = (vec![0; WORKLOAD / 8], vec![u64::MAX; WORKLOAD / 64]);
+    move || {
+        let [views, mut open] =
+            [&mut view, &mut open].map(|words| Stacked { plane_words: words.len(), words });
+        kernel::clear_hits(platform, &probes, &views, black_box(&mut open));
+    }
 }
 
 /// 256 taps on one page of values.
 pub fn page_workload(platform_name: &str) -> impl FnMut() + use<> {
     let platform = platform(platform_name);
     let arrays = vec![0; 2 * WORKLOAD];
-    let taps = taps::PageTaps::new((0..256).map(|index| (7 * index, index as u8 % 16)));
-    let mut planes = [[0; WORKLOAD]; 2];
-    move || {
-        taps::mark_page(
-            platform,
-            &taps,
-            &arrays,
-            black_box(planes.each_mut().map(|plane| &mut plane[..])),
-        )
-    }
+    let taps = taps::PageTaps::new((0..256).map(|index| (7 * index, index as u8 % 32)));
+    let mut planes = vec![0; 4 * WORKLOAD];
+    move || taps::mark_page(platform, &taps, &arrays, black_box(&mut planes), WORKLOAD, WORKLOAD)
 }
 
 /// Splits of 10-bit values in a tile, with one layer of targets that none is worth.

@@ -13,7 +13,9 @@ mod tuning;
 pub use candidates::{Candidates, TapChain};
 pub use distant::DistantValues;
 pub use gather::{ABSENT, BYTE_BATCH_HEAPS, Tap};
-pub use pages::{PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, mark_page, spread_pages};
+pub use pages::{
+    HALF_PAGE_VALUES, PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, mark_page, spread_pages,
+};
 pub use tries::{FreeValues, TapVectors, try_free_values};
 pub use tuning::MOST_BLOCK_HEAPS;
 

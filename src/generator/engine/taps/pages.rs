@@ -1,10 +1,17 @@
 //! What many taps give a batch of heaps, for values of any size.
 //!
-//! A *page* is 16 values that differ only in their lowest four bits. Each page has an array with a
-//! byte for each heap: those four bits if the heap's value lies in the page, and else a byte that a
-//! shuffle turns into 0. The higher bits of a tap's xor then only choose the array to read, and its
-//! lower bits the shuffles' tables. Bound by vector operations: a load, two shuffles and two ors
-//! for each tap and page.
+//! A *page* is 32 values that differ only in their lowest five bits, and has two *halves* of 16.
+//! Each page has an array with a byte for each heap. A shuffle looks up a byte's lowest four bits,
+//! or gives 0 if its highest bit is set. So with the right tags, one load serves both halves:
+//!
+//! | The heap's value lies | Its byte | Plus `0x40` |
+//! |---|---|---|
+//! | in the lower half | `0x4_`: looked up | `0x8_` |
+//! | in the upper half | `0xc_` | `0x0_`: looked up |
+//! | elsewhere | `0x80` | `0xc0` |
+//!
+//! The higher bits of a tap's xor then only choose the array to read, and its lower bits the
+//! shuffles' tables. Bound by an unaligned load and four shuffles for each tap and page.
 
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x32};
 use fearless_simd_macros::simd;
@@ -13,18 +20,22 @@ use super::tuning;
 use crate::generator::vector::{Platform, kernel, load};
 
 /// The values in a page.
-pub const PAGE_VALUES: usize = 16;
+pub const PAGE_VALUES: usize = 32;
+pub const HALF_PAGE_VALUES: usize = PAGE_VALUES / 2;
 /// The heaps of a batch. They stay in registers while a list of taps is applied.
 pub const PAGE_BATCH_HEAPS: usize = 128;
-/// Stands for a value outside the page.
+const UPPER_TAG: u8 = 0xc0;
 const ELSEWHERE: u8 = 0x80;
+const TO_UPPER_HALF: u8 = 0x40;
 /// Taps that share their tables, which would otherwise be a third of the loads.
 const TAPS_PER_BUNDLE: usize = 4;
 
-/// What some taps give one page.
+/// What some taps give one page: first those whose xor keeps a value in its half, then the others.
+pub struct PageTaps([Bundles; 2]);
+
 #[derive(Default)]
-pub struct PageTaps {
-    bundles: Vec<Bundle<TAPS_PER_BUNDLE>>,
+struct Bundles {
+    full: Vec<Bundle<TAPS_PER_BUNDLE>>,
     singles: Vec<Bundle<1>>,
 }
 
@@ -36,37 +47,34 @@ struct Bundle<const TAPS: usize> {
 }
 
 impl PageTaps {
-    /// Takes pairs of a source and the lowest four bits of an xor. Taps with close offsets should
+    /// Takes pairs of a source and the lowest five bits of an xor. Taps with close offsets should
     /// come together.
     pub fn new(taps: impl Iterator<Item = (u32, u8)>) -> Self {
-        let mut list = Self::default();
+        let mut lists: [Bundles; 2] = Default::default();
         let mut waiting: [Vec<u32>; PAGE_VALUES] = Default::default();
         for (source, xor) in taps {
             let alike = &mut waiting[usize::from(xor)];
             alike.push(source);
             if let Ok(sources) = alike[..].try_into() {
-                list.bundles.push(Bundle { sources, xor });
+                lists[usize::from(xor / 16)].full.push(Bundle { sources, xor: xor % 16 });
                 alike.clear();
             }
         }
-        for (xor, alike) in (0..).zip(waiting) {
-            list.singles.extend(alike.into_iter().map(|source| Bundle { sources: [source], xor }));
+        for (xor, alike) in (0u8..).zip(waiting) {
+            let single = |source| Bundle { sources: [source], xor: xor % 16 };
+            lists[usize::from(xor / 16)].singles.extend(alike.into_iter().map(single));
         }
-        list
-    }
-
-    pub fn count(&self) -> usize {
-        TAPS_PER_BUNDLE * self.bundles.len() + self.singles.len()
+        Self(lists)
     }
 }
 
-/// For each xor, the bit that each nibble sets in the lower and in the upper plane of its page.
-static TABLES: [[[u8; PAGE_VALUES]; 2]; PAGE_VALUES] = {
-    let mut tables = [[[0; PAGE_VALUES]; 2]; PAGE_VALUES];
+/// For each xor, the bit that each nibble sets in the two planes of its half.
+static TABLES: [[[u8; 16]; 2]; 16] = {
+    let mut tables = [[[0; 16]; 2]; 16];
     let mut entry = 0;
-    while entry < PAGE_VALUES * PAGE_VALUES {
-        let option = (entry / PAGE_VALUES) ^ (entry % PAGE_VALUES);
-        tables[entry / PAGE_VALUES][option / 8][entry % PAGE_VALUES] = 1 << (option % 8);
+    while entry < 16 * 16 {
+        let option = (entry / 16) ^ (entry % 16);
+        tables[entry / 16][option / 8][entry % 16] = 1 << (option % 8);
         entry += 1;
     }
     tables
@@ -82,95 +90,127 @@ fn spread<S: Simd>(simd: S, values: &[u16], arrays: &mut [u8], stride: usize) {
     debug_assert!(arrays.len().div_ceil(stride) < 256, "page 255 is where absent values go");
     for at in (0..values.len()).step_by(64) {
         let [first, second] = [load::<S, u16x32<S>>(simd, values, at), load(simd, values, at + 32)];
-        let nibbles = first.to_bytes().unzip_low(second.to_bytes()) & 15;
-        let pages = (first >> 4).min(255).to_bytes().unzip_low((second >> 4).min(255).to_bytes());
+        let low = first.to_bytes().unzip_low(second.to_bytes());
+        let tagged = (low & 16).simd_eq(0).select(low & 15 | lower_tag(simd), low & 15 | UPPER_TAG);
+        let pages = (first >> 5).min(255).to_bytes().unzip_low((second >> 5).min(255).to_bytes());
         for (page, array) in arrays.chunks_mut(stride).enumerate() {
-            let bytes = pages.simd_eq(page as u8).select(nibbles, u8x64::splat(simd, ELSEWHERE));
+            let bytes = pages.simd_eq(page as u8).select(tagged, u8x64::splat(simd, ELSEWHERE));
             bytes.store_slice(&mut array[at..at + 64]);
         }
     }
 }
 
-/// Adds what `taps` give to the two planes of one page, which are a multiple of
-/// [`PAGE_BATCH_HEAPS`] long. Bit `k` of a heap's byte in plane `j` stands for the option
-/// `8 * j + k` of the page.
-pub fn mark_page(platform: Platform, taps: &PageTaps, arrays: &[u8], planes: [&mut [u8]; 2]) {
-    let [lower, upper] = planes;
-    for tile in taps.bundles.chunks(tuning::BUNDLES_PER_TILE) {
-        kernel!(platform, simd => mark_batches(simd, tile, arrays, [lower, upper]));
+/// Adds what `taps` give to the four `planes` of one page, or to the two of its lower half. They
+/// are `stride` bytes long, and end with the `heaps` to mark: a multiple of [`PAGE_BATCH_HEAPS`].
+/// Bit `k` of a heap's byte in plane `j` stands for the option `8 * j + k` of the page.
+pub fn mark_page(
+    platform: Platform,
+    taps: &PageTaps,
+    arrays: &[u8],
+    planes: &mut [u8],
+    stride: usize,
+    heaps: usize,
+) {
+    let mut planes = planes.chunks_exact_mut(stride).map(|plane| &mut plane[stride - heaps..]);
+    let mut planes: HalfPlanes =
+        [(); 2].map(|()| [(); 2].map(|()| planes.next().unwrap_or_default()));
+    for bundles in &taps.0 {
+        match planes.each_ref().map(|half| !half[0].is_empty()) {
+            [true, true] => {
+                kernel!(platform, simd => mark::<_, 0, 2>(simd, bundles, arrays, &mut planes))
+            }
+            [true, _] => {
+                kernel!(platform, simd => mark::<_, 0, 1>(simd, bundles, arrays, &mut planes))
+            }
+            _ => kernel!(platform, simd => mark::<_, 1, 2>(simd, bundles, arrays, &mut planes)),
+        }
+        planes.reverse();
     }
-    kernel!(platform, simd => mark_batches(simd, &taps.singles, arrays, [lower, upper]));
 }
 
+/// For each half that a source may lie in, the two planes that its options go to.
+type HalfPlanes<'a> = [[&'a mut [u8]; 2]; 2];
+
+/// Looks up the halves `FIRST..END`.
 #[simd]
-fn mark_batches<S: Simd, const TAPS: usize>(
+fn mark<S: Simd, const FIRST: usize, const END: usize>(
     simd: S,
-    tile: &[Bundle<TAPS>],
+    bundles: &Bundles,
     arrays: &[u8],
-    planes: [&mut [u8]; 2],
+    planes: &mut HalfPlanes,
 ) {
-    let [lower, upper] = planes;
-    // Four vectors of each plane stay in registers, where a batch has as many.
-    let lanes = PAGE_BATCH_HEAPS.min(4 * S::u8s::LEN);
-    for at in (0..lower.len()).step_by(lanes) {
-        let planes = [&mut lower[at..at + lanes], &mut upper[at..at + lanes]];
-        match lanes / S::u8s::LEN {
-            4 => mark_vectors::<S, TAPS, 4>(simd, tile, &arrays[at..], planes),
-            _ => mark_vectors::<S, TAPS, 2>(simd, tile, &arrays[at..], planes),
-        }
+    for tile in bundles.full.chunks(tuning::BUNDLES_PER_TILE) {
+        mark_tile::<S, TAPS_PER_BUNDLE, FIRST, END>(simd, tile, arrays, planes);
+    }
+    if !bundles.singles.is_empty() {
+        mark_tile::<S, 1, FIRST, END>(simd, &bundles.singles, arrays, planes);
     }
 }
 
 #[inline(always)]
-fn mark_vectors<S: Simd, const TAPS: usize, const VECTORS: usize>(
+#[expect(clippy::needless_range_loop, reason = "adapters of iterators are not always unrolled")]
+fn mark_tile<S: Simd, const TAPS: usize, const FIRST: usize, const END: usize>(
     simd: S,
     tile: &[Bundle<TAPS>],
     arrays: &[u8],
-    planes: [&mut [u8]; 2],
+    planes: &mut HalfPlanes,
 ) {
+    // Of each plane. With more, 16 registers would not hold them.
+    const VECTORS: usize = 2;
     let len = S::u8s::LEN;
-    let shuffles = shuffles_skip_elsewhere(simd);
-    let mut lower_sums = [S::u8s::splat(simd, 0); VECTORS];
-    let mut upper_sums = lower_sums;
-    for bundle in tile {
-        let [lower, upper] = &TABLES[usize::from(bundle.xor) % PAGE_VALUES];
-        let [lower, upper] = [table(simd, lower), table(simd, upper)];
-        for source in bundle.sources {
-            let sources = &arrays[source as usize..source as usize + VECTORS * len];
-            for ((sources, lower_sum), upper_sum) in
-                sources.chunks_exact(len).zip(&mut lower_sums).zip(&mut upper_sums)
-            {
-                let nibbles = S::u8s::from_slice(simd, sources);
-                let bits = match shuffles {
-                    true => [
-                        lower.swizzle_dyn_within_blocks(nibbles),
-                        upper.swizzle_dyn_within_blocks(nibbles),
-                    ],
-                    false => bits_by_comparing(simd, nibbles ^ bundle.xor),
-                };
-                *lower_sum |= bits[0];
-                *upper_sum |= bits[1];
+    for at in (0..planes[FIRST][0].len()).step_by(VECTORS * len) {
+        let arrays = &arrays[at..];
+        let mut sums = [[[S::u8s::splat(simd, 0); VECTORS]; 2]; 2];
+        for bundle in tile {
+            let [low, high] = &TABLES[usize::from(bundle.xor) % 16];
+            let [low, high] = [table(simd, low), table(simd, high)];
+            for source in bundle.sources {
+                let sources = &arrays[source as usize..source as usize + VECTORS * len];
+                for vector in 0..VECTORS {
+                    let bytes: S::u8s = load(simd, sources, vector * len);
+                    for half in FIRST..END {
+                        let bytes = bytes + half as u8 * TO_UPPER_HALF;
+                        let bits = match shuffle_gives_zero(simd, ELSEWHERE) {
+                            true => [
+                                low.swizzle_dyn_within_blocks(bytes),
+                                high.swizzle_dyn_within_blocks(bytes),
+                            ],
+                            false => bits_by_comparing(simd, bytes ^ bundle.xor),
+                        };
+                        sums[half][0][vector] |= bits[0];
+                        sums[half][1][vector] |= bits[1];
+                    }
+                }
+            }
+        }
+        for half in FIRST..END {
+            for (plane, sums) in planes[half].iter_mut().zip(sums[half]) {
+                for (bytes, sum) in plane[at..at + VECTORS * len].chunks_exact_mut(len).zip(sums) {
+                    (sum | S::u8s::from_slice(simd, bytes)).store_slice(bytes);
+                }
             }
         }
     }
-    for (plane, sums) in planes.into_iter().zip([lower_sums, upper_sums]) {
-        for (bytes, sum) in plane.chunks_exact_mut(len).zip(sums) {
-            (sum | S::u8s::from_slice(simd, bytes)).store_slice(bytes);
-        }
-    }
 }
 
 #[inline(always)]
-fn table<S: Simd>(simd: S, entries: &[u8; PAGE_VALUES]) -> S::u8s {
+fn table<S: Simd>(simd: S, entries: &[u8; 16]) -> S::u8s {
     S::u8s::block_splat(u8x16::from_slice(simd, entries))
 }
 
-/// Whether a shuffle is one instruction and gives 0 for [`ELSEWHERE`]. `fearless_simd` leaves the
-/// latter to the CPU, so it is tried, which the compiler does once and for all.
+/// Whether a shuffle is one instruction and gives 0 for `index`. `fearless_simd` leaves the latter
+/// to the CPU, so it is tried, which the compiler does once and for all.
 #[inline(always)]
-fn shuffles_skip_elsewhere<S: Simd>(simd: S) -> bool {
-    let shuffled = S::u8s::splat(simd, 1).swizzle_dyn_within_blocks(S::u8s::splat(simd, ELSEWHERE));
+fn shuffle_gives_zero<S: Simd>(simd: S, index: u8) -> bool {
+    let shuffled = S::u8s::splat(simd, 1).swizzle_dyn_within_blocks(S::u8s::splat(simd, index));
     Platform(simd.level()).has_shuffles() && shuffled.simd_eq(0).all_true()
+}
+
+/// Where every index from 16 up gives 0, as on Arm and in comparing, the lower half needs no tag.
+#[inline(always)]
+fn lower_tag<S: Simd>(simd: S) -> u8 {
+    let looks_up = shuffle_gives_zero(simd, ELSEWHERE) && !shuffle_gives_zero(simd, TO_UPPER_HALF);
+    if looks_up { TO_UPPER_HALF } else { 0 }
 }
 
 #[inline(always)]

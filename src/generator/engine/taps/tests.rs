@@ -99,7 +99,7 @@ fn chain_takes_the_mex_of_the_taps() {
 
 #[test]
 fn pages_mark_what_the_taps_give() {
-    const PAGES: usize = 20;
+    const PAGES: usize = 10;
     const STRIDE: usize = 1024;
     let mut rng = Rng::with_seed(8);
     for (platform, count) in
@@ -112,24 +112,27 @@ fn pages_mark_what_the_taps_give() {
         // The page that a tap reads, where it starts there, and its xor.
         let taps: Vec<_> = (0..count)
             .map(|_| {
-                (rng.usize(..PAGES), rng.usize(..=STRIDE - 2 * PAGE_BATCH_HEAPS), rng.u8(..16))
+                (rng.usize(..PAGES), rng.usize(..=STRIDE - 2 * PAGE_BATCH_HEAPS), rng.u8(..32))
             })
             .collect();
-        let mut expected = [[0; 2 * PAGE_BATCH_HEAPS]; 2];
+        let mut expected = [[0; 2 * PAGE_BATCH_HEAPS]; 4];
         for (heap, &(page, start, xor)) in
             (0..2 * PAGE_BATCH_HEAPS).flat_map(|heap| taps.iter().map(move |tap| (heap, tap)))
         {
             if usize::from(values[start + heap]) / PAGE_VALUES == page {
-                let option = (values[start + heap] as u8 % 16) ^ xor;
+                let option = (values[start + heap] as u8 % 32) ^ xor;
                 expected[usize::from(option / 8)][heap] |= 1 << (option % 8);
             }
         }
         let taps = PageTaps::new(
             taps.iter().map(|&(page, start, xor)| ((page * STRIDE + start) as u32, xor)),
         );
-        let mut planes = [[0; 2 * PAGE_BATCH_HEAPS]; 2];
-        mark_page(platform, &taps, &arrays, planes.each_mut().map(|plane| &mut plane[..]));
-        assert_eq!(planes, expected, "{platform:?}, {count} taps");
+        for marked in [2, 4] {
+            let mut planes = vec![[0; 2 * PAGE_BATCH_HEAPS]; marked];
+            let heaps = planes[0].len();
+            mark_page(platform, &taps, &arrays, planes.as_flattened_mut(), heaps, heaps);
+            assert_eq!(planes, expected[..marked], "{platform:?}, {count} taps");
+        }
     }
 }
 

@@ -69,7 +69,7 @@ fn the_moves_within_each_steps_depth_give_its_values() {
         checked += check_depths(&format!("{code}{last}"), 6000, &mut rng);
     }
     for notation in ["0.104", "0.106", "0.454", "0.356", "0.337332", "4.5750275"] {
-        checked += check_depths(notation, 20_000, &mut rng);
+        checked += check_depths(notation, 26_000, &mut rng);
     }
     assert!(checked > 100_000, "{checked}");
 }

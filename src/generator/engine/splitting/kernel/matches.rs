@@ -1,4 +1,7 @@
-//! Where two lists of values have a given xor. Bound by two loads for each vector.
+//! Which of some heaps have a split of one value, among a *window* of consecutive small parts.
+//!
+//! The window stays in registers, and no branch depends on a match, since those come unpredictably.
+//! Bound by one load for each vector.
 
 use fearless_simd::{prelude::*, u8x64, u16x32};
 use fearless_simd_macros::simd;
@@ -6,71 +9,66 @@ use fearless_simd_macros::simd;
 use crate::base::values::Value;
 use crate::generator::vector::{Platform, kernel, load};
 
-/// Places compared between two branches, since matches are scarce and come unpredictably.
-const PLACES_PER_BRANCH: usize = 256;
+const VECTORS: usize = 4;
 
-/// A type of packed values. Its largest number stands for an absent one.
-pub trait Packed: Value {
-    /// A bit for each of 64 places from `at` on at which `a ^ b` is `value`.
-    fn matches<S: Simd>(simd: S, a: &[Self], b: &[Self], at: usize, value: Self) -> u64;
+/// A type of packed values.
+pub trait Packed: Value + SimdIntElement {
+    type Vector<S: Simd>: SimdInt<S, Element = Self>;
+    const ABSENT: Self;
+    const WINDOW_PARTS: usize = VECTORS * 64 / size_of::<Self>();
 }
 
 impl Packed for u8 {
-    #[inline(always)]
-    fn matches<S: Simd>(simd: S, a: &[u8], b: &[u8], at: usize, value: u8) -> u64 {
-        (load::<S, u8x64<S>>(simd, a, at) ^ value)
-            .simd_eq(load::<S, u8x64<S>>(simd, b, at))
-            .to_bitmask()
-    }
+    type Vector<S: Simd> = u8x64<S>;
+    const ABSENT: Self = Self::MAX;
 }
 
 impl Packed for u16 {
-    #[inline(always)]
-    fn matches<S: Simd>(simd: S, a: &[u16], b: &[u16], at: usize, value: u16) -> u64 {
-        let lower =
-            (load::<S, u16x32<S>>(simd, a, at) ^ value).simd_eq(load::<S, u16x32<S>>(simd, b, at));
-        let upper = (load::<S, u16x32<S>>(simd, a, at + 32) ^ value).simd_eq(load::<S, u16x32<S>>(
-            simd,
-            b,
-            at + 32,
-        ));
-        lower.to_bitmask() | upper.to_bitmask() << 32
-    }
+    type Vector<S: Simd> = u16x32<S>;
+    const ABSENT: Self = Self::MAX;
 }
 
-/// The last place at which `a ^ b` is `value`, of two slices that are equally long.
-pub fn last_match<P: Packed>(platform: Platform, a: &[P], b: &[P], value: P) -> Option<usize> {
-    kernel!(platform, simd => find_last(simd, a, b, value))
+/// Keeps each index for which no `window[at] ^ large[index + at]` is `value`. Absent values match
+/// nothing.
+pub fn keep_unmatched<P: Packed>(
+    platform: Platform,
+    window: &[P],
+    large: &[P],
+    value: P,
+    indices: &mut Vec<u32>,
+) {
+    let kept = kernel!(platform, simd => sift(simd, window, large, value, indices));
+    indices.truncate(kept);
 }
 
 #[simd]
-fn find_last<S: Simd, P: Packed>(simd: S, a: &[P], b: &[P], value: P) -> Option<usize> {
-    debug_assert_eq!(a.len(), b.len());
-    if a.len() < PLACES_PER_BRANCH {
-        return a.iter().zip(b).rposition(|(&a, &b)| a ^ b == value);
+fn sift<S: Simd, P: Packed>(
+    simd: S,
+    window: &[P],
+    large: &[P],
+    value: P,
+    indices: &mut [u32],
+) -> usize {
+    let lanes = P::WINDOW_PARTS / VECTORS;
+    let absent = P::Vector::<S>::splat(simd, P::ABSENT);
+    let zero = !absent;
+    let (mut partners, mut void) = ([zero; VECTORS], [zero; VECTORS]);
+    for vector in 0..VECTORS {
+        let parts: P::Vector<S> = load(simd, window, vector * lanes);
+        partners[vector] = parts ^ P::Vector::<S>::splat(simd, value);
+        void[vector] = parts.max(partners[vector]).simd_eq(absent).select(absent, zero);
     }
-    // The first stride overlaps the one after it.
-    for start in (0..a.len())
-        .rev()
-        .step_by(PLACES_PER_BRANCH)
-        .map(|last| last.saturating_sub(PLACES_PER_BRANCH - 1))
-    {
-        let [a, b] = [&a[start..start + PLACES_PER_BRANCH], &b[start..start + PLACES_PER_BRANCH]];
-        let mut hits = [0; PLACES_PER_BRANCH / 64];
-        for (word, hits) in hits.iter_mut().enumerate() {
-            *hits = P::matches(simd, a, b, 64 * word, value);
+    let mut kept = 0;
+    for at in 0..indices.len() {
+        let index = indices[at];
+        let large = &large[index as usize..][..P::WINDOW_PARTS];
+        let mut least = absent;
+        for vector in 0..VECTORS {
+            let large: P::Vector<S> = load(simd, large, vector * lanes);
+            least = least.min(large ^ partners[vector] | void[vector]);
         }
-        if hits.iter().fold(0, |any, hits| any | hits) != 0 {
-            let mut last = 0;
-            for (word, hits) in hits.into_iter().enumerate() {
-                last = std::hint::select_unpredictable(
-                    hits == 0,
-                    last,
-                    64 * word + (hits | 1).ilog2() as usize,
-                );
-            }
-            return Some(start + last);
-        }
+        indices[kept] = index;
+        kept += usize::from(!least.simd_eq(zero).any_true());
     }
-    None
+    kept
 }

@@ -8,9 +8,9 @@ mod screen;
 mod strike;
 mod targets;
 
-pub use matches::{Packed, last_match};
+pub use matches::{Packed, keep_unmatched};
 pub use packing::BatchMask;
-pub use probes::{PROBE_BATCH_HEAPS, ProbeBundle, clear_hits};
+pub use probes::{PROBE_BATCH_HEAPS, Probe, Stacked, clear_hits, make_view};
 pub use screen::{Layer, SPAN_SPLITS, ScreenColumns, Screened, Tile, screen_pairs};
 pub use strike::{
     MISSING, Marks, NarrowValue, TOTALS_PER_STRIKE, find_split, strike_across, strike_each,

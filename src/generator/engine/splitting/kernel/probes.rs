@@ -1,83 +1,112 @@
 //! Clearing the heaps that some probe hits. A probe is a plane of bits, shifted by an offset.
 //!
 //! Shifting by whole bytes is an unaligned load, and shifting by bits costs four times as much. So
-//! probes that need the same bit shifts are first joined as they lie in memory, and then shifted
-//! together. Bound by those loads: one for each vector and probe.
+//! a plane is first shifted by bits, into a few *views*. These stay in the first-level cache while
+//! the probes of every rare value read them. Bound by those loads: one for each vector and probe.
 
-use fearless_simd::{prelude::*, u8x64, u64x8};
+use fearless_simd::{prelude::*, u64x8};
 use fearless_simd_macros::simd;
 
 use crate::generator::vector::{Platform, kernel, load};
 
-/// The heaps of a batch. They stay in registers while every probe is applied.
+/// The heaps of a batch. Every plane here is a multiple of this long.
 pub const PROBE_BATCH_HEAPS: usize = 2048;
-const VECTORS: usize = PROBE_BATCH_HEAPS / 512;
+const BATCH_WORDS: usize = PROBE_BATCH_HEAPS / 64;
 
-/// Probes that are applied with the same bit shifts.
-#[derive(Clone, Debug)]
-pub struct ProbeBundle {
-    /// Bit `s` says that heap `n` is hit where a probe has bit `n - s`.
-    pub shifts: u64,
-    /// For each probe, the byte of the planes that has its bit 0. A word before it is read too.
-    pub starts: Vec<u32>,
+#[derive(Clone, Copy, Debug)]
+pub struct Probe {
+    /// The plane of open heaps that it clears.
+    pub rare: u16,
+    pub view: u16,
+    /// The byte of that view which has the bit of the first heap.
+    pub start: u16,
 }
 
-/// Clears the bits of `open`, a multiple of [`PROBE_BATCH_HEAPS`] long, that the bundle hits.
-/// `hits` is working space.
-pub fn clear_hits(
-    platform: Platform,
-    open: &mut [u64],
-    planes: &[u8],
-    bundle: &ProbeBundle,
-    hits: &mut Vec<u64>,
-) {
-    debug_assert!((64 * open.len()).is_multiple_of(PROBE_BATCH_HEAPS));
-    hits.resize(open.len() + 1, 0);
-    kernel!(platform, simd => join_probes(simd, planes, &bundle.starts, hits));
-    kernel!(platform, simd => clear_shifted(simd, open, hits, bundle.shifts));
-}
-
-/// Writes the or of the probes, from a word before their start.
-#[simd]
-fn join_probes<S: Simd>(simd: S, planes: &[u8], starts: &[u32], hits: &mut [u64]) {
-    let word_before = |&start: &u32| {
-        bytemuck::pod_read_unaligned::<u64>(&planes[start as usize - 8..start as usize])
-    };
-    hits[0] = starts.iter().map(word_before).fold(0, |joined, word| joined | word);
-    for (batch, words) in hits[1..].chunks_exact_mut(PROBE_BATCH_HEAPS / 64).enumerate() {
-        let planes = &planes[batch * PROBE_BATCH_HEAPS / 8..];
-        let mut joined = [u8x64::splat(simd, 0); VECTORS];
-        for &start in starts {
-            let bytes = &planes[start as usize..start as usize + PROBE_BATCH_HEAPS / 8];
-            for (vector, joined) in joined.iter_mut().enumerate() {
-                *joined |= load::<S, u8x64<S>>(simd, bytes, 64 * vector);
-            }
-        }
-        for (words, joined) in words.chunks_exact_mut(8).zip(joined) {
-            joined.bitcast::<u64x8<S>>().store_slice(words);
-        }
-    }
+/// Sets bit `n` of `view` where `plane` has bit `n - s`, for some bit `s` of `shifts`. The plane
+/// comes with one word before its bit 0.
+pub fn make_view(platform: Platform, plane: &[u64], shifts: u64, view: &mut [u64]) {
+    kernel!(platform, simd => shift_bits(simd, plane, shifts, view));
 }
 
 #[simd]
-fn clear_shifted<S: Simd>(simd: S, open: &mut [u64], hits: &[u64], shifts: u64) {
-    for (batch, open) in open.as_chunks_mut::<{ PROBE_BATCH_HEAPS / 64 }>().0.iter_mut().enumerate()
-    {
-        let hits = &hits[batch * PROBE_BATCH_HEAPS / 64..][..=PROBE_BATCH_HEAPS / 64];
-        let mut hit = [u64x8::splat(simd, 0); VECTORS];
+fn shift_bits<S: Simd>(simd: S, plane: &[u64], shifts: u64, view: &mut [u64]) {
+    for (batch, view) in view.as_chunks_mut::<BATCH_WORDS>().0.iter_mut().enumerate() {
+        let plane = &plane[batch * BATCH_WORDS..][..=BATCH_WORDS];
+        let mut sums = [u64x8::splat(simd, 0); BATCH_WORDS / 8];
         let mut rest = shifts;
         while rest != 0 {
             let shift = u64::from(rest.trailing_zeros());
             let [up, down] = [u64x8::splat(simd, shift), u64x8::splat(simd, 63 - shift)];
-            for (vector, hit) in hit.iter_mut().enumerate() {
-                let [before, words] =
-                    [load::<S, u64x8<S>>(simd, hits, 8 * vector), load(simd, hits, 8 * vector + 1)];
-                *hit |= words << up | before >> 1 >> down;
+            for (vector, sum) in sums.iter_mut().enumerate() {
+                let before: u64x8<S> = load(simd, plane, 8 * vector);
+                let words: u64x8<S> = load(simd, plane, 8 * vector + 1);
+                *sum |= words << up | before >> 1 >> down;
             }
             rest &= rest - 1;
         }
-        for (open, hit) in open.chunks_exact_mut(8).zip(hit) {
-            (u64x8::from_slice(simd, open) & !hit).store_slice(open);
+        for (words, sum) in view.chunks_exact_mut(8).zip(sums) {
+            sum.store_slice(words);
+        }
+    }
+}
+
+/// Planes of equal length, one after the other.
+pub struct Stacked<'a> {
+    pub words: &'a mut [u64],
+    pub plane_words: usize,
+}
+
+impl Stacked<'_> {
+    #[inline(always)]
+    pub fn plane(&mut self, index: usize) -> &mut [u64] {
+        &mut self.words[index * self.plane_words..][..self.plane_words]
+    }
+}
+
+/// Clears the bits of `open` that `probes` hit. Those of one rare value should come together.
+pub fn clear_hits(platform: Platform, probes: &[Probe], views: &Stacked, open: &mut Stacked) {
+    kernel!(platform, simd => clear_planes(simd, probes, views, open));
+}
+
+#[simd]
+fn clear_planes<S: Simd>(simd: S, probes: &[Probe], views: &Stacked, open: &mut Stacked) {
+    for probes in probes.chunk_by(|a, b| a.rare == b.rare) {
+        let open = open.plane(probes[0].rare.into());
+        if S::u8s::LEN == 64 && open.len().is_multiple_of(4 * BATCH_WORDS) {
+            clear_plane::<S, 16>(simd, probes, views, open);
+        } else if S::u8s::LEN == 64 {
+            clear_plane::<S, 4>(simd, probes, views, open);
+        } else {
+            clear_plane::<S, 8>(simd, probes, views, open);
+        }
+    }
+}
+
+/// `VECTORS` of the heaps stay in registers while every probe is applied.
+#[inline(always)]
+fn clear_plane<S: Simd, const VECTORS: usize>(
+    simd: S,
+    probes: &[Probe],
+    views: &Stacked,
+    open: &mut [u64],
+) {
+    let len = S::u8s::LEN;
+    let bytes: &[u8] = bytemuck::cast_slice(views.words);
+    let open: &mut [u8] = bytemuck::cast_slice_mut(open);
+    for (pass, open) in open.chunks_exact_mut(VECTORS * len).enumerate() {
+        let mut left = [S::u8s::splat(simd, 0); VECTORS];
+        for (vector, left) in left.iter_mut().enumerate() {
+            *left = load(simd, open, vector * len);
+        }
+        for probe in probes {
+            let start = 8 * views.plane_words * usize::from(probe.view) + usize::from(probe.start);
+            let hits = &bytes[start + pass * VECTORS * len..][..VECTORS * len];
+            for (vector, left) in left.iter_mut().enumerate() {
+                *left &= !load::<S, S::u8s>(simd, hits, vector * len);
+            }
+        }
+        for (open, left) in open.chunks_exact_mut(len).zip(left) {
+            left.store_slice(open);
         }
     }
 }

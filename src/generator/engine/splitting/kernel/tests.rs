@@ -173,40 +173,61 @@ fn probes_clear_the_lanes_that_they_hit() {
     for (platform, count) in
         Platform::all().into_iter().flat_map(|platform| SIZES.map(|count| (platform, count)))
     {
-        let planes: Vec<u8> =
-            (0..4000).map(|_| u8::from(rng.usize(..=count / 2) == 0) << rng.u8(..8)).collect();
-        let shifts = 1 << rng.u8(..64) | 1 << rng.u8(..8) | u64::from(rng.bool());
-        let bundle = ProbeBundle { shifts, starts: (0..count).map(|_| rng.u32(8..3000)).collect() };
-        let is_set = |bit: usize| planes[bit / 8] >> (bit % 8) & 1 == 1;
-        let is_hit = |heap: usize| {
-            let mut shifts = (0..64).filter(|shift| shifts >> shift & 1 == 1);
-            shifts.any(|shift| {
-                bundle.starts.iter().any(|&start| is_set(8 * start as usize + heap - shift))
-            })
-        };
-        let mut open = vec![u64::MAX; 2 * PROBE_BATCH_HEAPS / 64];
-        clear_hits(platform, &mut open, &planes, &bundle, &mut Vec::new());
-        let expected: Vec<usize> =
-            (0..2 * PROBE_BATCH_HEAPS).filter(|&heap| !is_hit(heap)).collect();
-        assert_eq!(ones_of(platform, &open), expected, "{platform:?}, {count} probes");
+        let heaps = PROBE_BATCH_HEAPS * [1, 4][rng.usize(..2)];
+        let view_words = (PROBE_BATCH_HEAPS + heaps) / 64;
+        let plane: Vec<u64> = (0..=view_words)
+            .map(|_| u64::from(rng.usize(..=count / 32) == 0) << rng.u8(..64))
+            .collect();
+        let shifts = [(); 2].map(|()| 1 << rng.u8(..64) | 1 << rng.u8(..8) | u64::from(rng.bool()));
+        let mut views = Stacked { words: &mut vec![0; 2 * view_words], plane_words: view_words };
+        (0..2).for_each(|view| make_view(platform, &plane, shifts[view], views.plane(view)));
+
+        let probe = |_| Probe { rare: rng.u16(..2), view: rng.u16(..2), start: rng.u16(..=256) };
+        let probes: Vec<_> = (0..count).map(probe).collect();
+        let mut open = Stacked { words: &mut vec![u64::MAX; heaps / 32], plane_words: heaps / 64 };
+        clear_hits(platform, &probes, &views, &mut open);
+        for rare in 0..2 {
+            let mut is_open = vec![true; heaps];
+            for probe in probes.iter().filter(|probe| probe.rare == rare) {
+                for shift in (0..64).filter(|shift| shifts[probe.view as usize] >> shift & 1 == 1) {
+                    for (bit, is_open) in
+                        (64 + 8 * probe.start as usize - shift..).zip(&mut is_open)
+                    {
+                        *is_open &= plane[bit / 64] >> (bit % 64) & 1 == 0;
+                    }
+                }
+            }
+            let expected: Vec<usize> = (0..heaps).filter(|&heap| is_open[heap]).collect();
+            assert_eq!(
+                ones_of(platform, open.plane(rare.into())),
+                expected,
+                "{platform:?}, {count}"
+            );
+        }
     }
 }
 
 fn check_matches<P: Packed>(rng: &mut Rng, ceiling: u64) {
-    for (platform, len) in
-        Platform::all().into_iter().flat_map(|platform| SIZES.map(|len| (platform, 3 * len)))
-    {
-        let [a, b] = [(); 2]
-            .map(|()| (0..len).map(|_| P::truncated(rng.u64(..ceiling))).collect::<Vec<_>>());
-        for value in (0..ceiling).map(P::truncated) {
-            let expected = a.iter().zip(&b).rposition(|(&a, &b)| a ^ b == value);
-            assert_eq!(last_match(platform, &a, &b, value), expected, "{platform:?}, {len} places");
+    for platform in Platform::all() {
+        // The highest numbers are next to the absent one, and xors of them can equal it.
+        let mut random = |_| P::truncated(rng.u64(..ceiling).wrapping_sub(ceiling / 2));
+        let mut window: Vec<P> = (0..P::WINDOW_PARTS).map(&mut random).collect();
+        let mut large: Vec<P> = (0..2 * P::WINDOW_PARTS).map(random).collect();
+        window.iter_mut().step_by(3).for_each(|value| *value = P::ABSENT);
+        large.iter_mut().step_by(5).for_each(|value| *value = P::ABSENT);
+        for value in (0..ceiling).map(|value| P::truncated(value.wrapping_sub(ceiling / 2))) {
+            let is_match = |(&a, &b): (&P, &P)| a != P::ABSENT && b != P::ABSENT && a ^ b == value;
+            let mut indices: Vec<u32> = (0..P::WINDOW_PARTS as u32).step_by(7).collect();
+            let mut expected = indices.clone();
+            expected.retain(|&index| !window.iter().zip(&large[index as usize..]).any(is_match));
+            keep_unmatched(platform, &window, &large, value, &mut indices);
+            assert_eq!(indices, expected, "{platform:?}");
         }
     }
 }
 
 #[test]
-fn the_last_match_is_found() {
+fn only_the_heaps_without_a_match_are_kept() {
     check_matches::<u8>(&mut Rng::with_seed(6), 256);
-    check_matches::<u16>(&mut Rng::with_seed(7), 1024);
+    check_matches::<u16>(&mut Rng::with_seed(7), 512);
 }

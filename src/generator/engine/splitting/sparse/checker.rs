@@ -21,7 +21,7 @@ use crate::generator::vector::{self, Platform};
 /// What checking some candidates came to.
 #[derive(Default)]
 pub struct Checked {
-    /// The farthest that a witness reached back.
+    /// No witness reached back farther.
     pub depth: u64,
     /// The next heap is not its candidate, or that takes a closer look. The later candidates are
     /// void.
@@ -69,9 +69,9 @@ impl Sequel for Checker {
         // The padding needs no witness.
         ranks.truncate(count);
         ranks.resize(padded, 0);
-        let (unsettled, depth) =
+        let unsettled =
             self.witnesses.unsettled(self.platform, packed.as_slice(), ranks.as_slice());
-        Probed { values, committed: 0, unsettled, depth, is_cut_short }
+        Probed { values, committed: 0, unsettled, is_cut_short }
     }
 }
 
@@ -83,8 +83,6 @@ pub struct Probed {
     committed: usize,
     /// What the others still lack, in order.
     unsettled: Vec<Unsettled>,
-    /// The farthest that a small witness reached back.
-    depth: u64,
     /// Whether the candidate after the values is left to the dense method.
     is_cut_short: bool,
 }
@@ -119,7 +117,7 @@ impl Probed {
         let largest = vector::largest(setup.tuning.platform, history.latest(history.len() - first));
         space.max_value = space.max_value.max(largest);
         let stopped = deep.first_failure.is_some() || self.is_cut_short && self.is_empty();
-        Ok(Checked { depth: deep.depth.max(self.depth), stopped })
+        Ok(Checked { depth: deep.depth, stopped })
     }
 }
 

@@ -4,6 +4,7 @@
 mod checker;
 mod guesser;
 mod paged;
+mod probes;
 mod replayer;
 mod small;
 pub mod tuning;
@@ -60,7 +61,7 @@ impl Sparse {
         let mut running = running.unwrap_or_else(|| self.start(space, history, setup));
         let checked = running.step(space, history, setup, until)?;
         self.running = (!checked.stopped).then_some(running);
-        Ok(checked)
+        Ok(Checked { depth: checked.depth.max(self.witnesses.depth()), ..checked })
     }
 
     fn start(&mut self, space: &Space, history: &History, setup: &Setup) -> Running {

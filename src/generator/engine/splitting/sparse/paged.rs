@@ -12,14 +12,14 @@
 //! The splits of one total have the same values under every digit. So a rare heap is a tap for the
 //! first splitting digit only, and the other digits *echo* its marks a few heaps later.
 //!
-//! Only the pages that often hold a candidate are marked. A heap whose candidate lies above them
-//! walks every tap.
+//! Only the half pages that often hold a candidate are marked. A heap whose candidate lies above
+//! them walks every tap.
 
 use super::super::Space;
 use super::tuning;
 use crate::generator::engine::pipeline::{Chain, Check, Costs, Pipeline, Plan, Schedule, Tier};
 use crate::generator::engine::taps::{
-    self, FreeValues, PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, Tap, TapVectors,
+    self, FreeValues, HALF_PAGE_VALUES, PAGE_BATCH_HEAPS, PAGE_VALUES, PageTaps, Tap, TapVectors,
 };
 use crate::generator::engine::{History, Setup};
 use crate::generator::vector::Platform;
@@ -40,18 +40,20 @@ pub fn start<R: Send + 'static>(
     let count = reach.max(check.reach).max(tuning::SAMPLE_HEAPS as usize);
     let packed: Vec<u16> = space.pack_latest(platform, history, count);
     let taps = EchoedTaps::of(space);
-    let pages = Pages::choose(space, &taps, &packed[count - tuning::SAMPLE_HEAPS as usize..]);
+    let half_cycles = tuning::CYCLES_PER_MARKED_VECTOR / platform.vector_bytes() as f64;
+    let sample = &packed[count - tuning::SAMPLE_HEAPS as usize..];
+    let pages = Pages::choose(space, &taps, sample, half_cycles);
     let costs = Costs {
         batch_heaps: PAGE_BATCH_HEAPS,
         block_heaps: setup.tuning.threshold(tuning::PAGE_BLOCK_HEAPS, PAGE_BATCH_HEAPS),
         blocks_per_pass: 1,
         chain_cycles: tuning::PAGE_CHAIN_CYCLES,
-        move_cycles: tuning::CYCLES_PER_MARKED_PAGE * pages.marked as f64,
+        move_cycles: half_cycles * pages.marked_halves as f64,
         check_cycles: check.cycles,
         least_bytes: bytes(space),
         bytes_per_worker: check.bytes,
         // The marks, and the arrays of the nearer tiers.
-        bytes_per_lead_heap: (2 * pages.marked + 4 * pages.held) as u64,
+        bytes_per_lead_heap: (pages.planes() + 4 * pages.held) as u64,
     };
     let offsets: Vec<usize> = taps.splits.iter().map(|tap| tap.offset).collect();
     let plan = Plan::new(&offsets, &costs, setup);
@@ -126,8 +128,8 @@ impl EchoedTaps {
 struct Pages {
     /// The pages that the values so far lie in.
     held: usize,
-    /// The lowest of those, in which candidates are looked for.
-    marked: usize,
+    /// The lowest halves of those, in which candidates are looked for.
+    marked_halves: usize,
 }
 
 impl Pages {
@@ -135,23 +137,25 @@ impl Pages {
         space.largest_packed() as usize / PAGE_VALUES + 1
     }
 
-    /// Marks the pages that cost less to mark than their candidates in `sample` would cost to walk
+    fn planes(self) -> usize {
+        self.marked_halves * HALF_PAGE_VALUES / 8
+    }
+
+    /// Marks the halves that cost less to mark than their candidates in `sample` would cost to walk
     /// for.
-    fn choose(space: &Space, taps: &EchoedTaps, sample: &[u16]) -> Self {
+    fn choose(space: &Space, taps: &EchoedTaps, sample: &[u16], half_cycles: f64) -> Self {
         let held = Self::held(space);
         let walk_cycles = tuning::CYCLES_PER_WALKED_TAP * taps.echoes.len() as f64;
-        let mut counts = vec![0usize; held];
+        let mut counts = vec![0usize; 2 * held];
         for &value in sample.iter().filter(|&&value| value != ABSENT) {
-            counts[usize::from(value) / PAGE_VALUES] += 1;
+            counts[usize::from(value) / HALF_PAGE_VALUES] += 1;
         }
         let cost = |marked: usize| {
             let share_above = counts[marked..].iter().sum::<usize>() as f64 / sample.len() as f64;
-            tuning::CYCLES_PER_MARKED_PAGE * marked as f64 + walk_cycles * share_above
+            half_cycles * marked as f64 + walk_cycles * share_above
         };
-        Self {
-            held,
-            marked: (1..=held).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(held),
-        }
+        let cheapest = (1..=2 * held).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+        Self { held, marked_halves: cheapest.unwrap_or(1) }
     }
 }
 
@@ -161,6 +165,7 @@ pub struct PageTier {
     /// For each page that is marked, what the taps give it, with the arrays starting `reach` before
     /// the first heap.
     taps: Vec<PageTaps>,
+    planes: usize,
     arrays: Vec<u8>,
     /// The room in each array.
     stride: usize,
@@ -190,23 +195,31 @@ impl PageTier {
                 }),
             )
         };
-        let taps = (0..pages.marked).map(for_page).collect();
-        let mut tier =
-            Self { platform, taps, arrays: vec![0; pages.held * stride], stride, len: 0, reach };
+        let taps = (0..pages.marked_halves.div_ceil(2)).map(for_page).collect();
+        let mut tier = Self {
+            platform,
+            taps,
+            planes: pages.planes(),
+            arrays: vec![0; pages.held * stride],
+            stride,
+            len: 0,
+            reach,
+        };
         tier.push(&packed[packed.len() - reach..]);
         tier
     }
 
-    /// Adds to the planes of `page` the marks of the heaps from `ahead` past the latest value on.
-    fn mark_page(&self, page: usize, ahead: usize, planes: [&mut [u8]; 2]) {
-        if self.taps[page].count() > 0 {
-            let arrays = &self.arrays[self.len - self.reach + ahead..];
-            taps::mark_page(self.platform, &self.taps[page], arrays, planes);
+    /// Adds to `marks`, whose planes end with the `heaps` from `ahead` past the latest value on.
+    fn add_marks(&self, ahead: usize, marks: &mut [u8], heaps: usize) {
+        let stride = marks.len() / self.planes;
+        let arrays = &self.arrays[self.len - self.reach + ahead..];
+        for (taps, planes) in self.taps.iter().zip(marks.chunks_mut(PAGE_VALUES / 8 * stride)) {
+            taps::mark_page(self.platform, taps, arrays, planes, stride, heaps);
         }
     }
 }
 
-/// A block's marks are two planes for each marked page, with a byte for each heap.
+/// A block's marks are two planes for each marked half, with a byte for each heap.
 impl Tier<u16, u8> for PageTier {
     fn push(&mut self, values: &[u16]) {
         if self.len + values.len() > self.stride {
@@ -221,11 +234,9 @@ impl Tier<u16, u8> for PageTier {
     }
 
     fn mark(&self, _: u64, ahead: usize, blocks: &mut [Vec<u8>]) {
-        let block_heaps = blocks[0].len() / (2 * self.taps.len());
+        let block_heaps = blocks[0].len() / self.planes;
         for (ahead, marks) in (ahead..).step_by(block_heaps).zip(blocks) {
-            for (page, planes) in marks.chunks_exact_mut(2 * block_heaps).enumerate() {
-                self.mark_page(page, ahead, planes.split_at_mut(block_heaps).into());
-            }
+            self.add_marks(ahead, marks, block_heaps);
         }
     }
 }
@@ -282,7 +293,7 @@ impl PageChain {
     ) -> Self {
         let mut chain = Self {
             middle,
-            marks: vec![[[0; PAGE_BATCH_HEAPS]; 2]; 2 * pages.marked],
+            marks: vec![[[0; PAGE_BATCH_HEAPS]; 2]; pages.planes()],
             echoes: taps.echoes.clone(),
             free: FreeValues::default(),
             near: TapVectors::new(
@@ -320,10 +331,8 @@ impl PageChain {
                 None => latest.fill(0),
             }
         }
-        for (page, [[_, lower], [_, upper]]) in self.marks.as_chunks_mut().0.iter_mut().enumerate()
-        {
-            self.middle.mark_page(page, 0, [lower, upper]);
-        }
+        let marks = self.marks.as_flattened_mut().as_flattened_mut();
+        self.middle.add_marks(0, marks, PAGE_BATCH_HEAPS);
     }
 
     /// The candidate of the heap after `before`, which lies above the marked pages.

@@ -79,8 +79,7 @@ impl Scene {
     /// that were.
     fn check(&self, witnesses: &Witnesses, setup: &Setup, counts: &mut [usize; 2]) {
         let ranks = self.ranks.as_slice();
-        let (unsettled, deepest) =
-            witnesses.unsettled(setup.tuning.platform, self.packed.as_slice(), ranks);
+        let unsettled = witnesses.unsettled(setup.tuning.platform, self.packed.as_slice(), ranks);
         assert!(unsettled.is_sorted());
         let small = self.small_parts();
         let code = &self.space.code;
@@ -90,7 +89,7 @@ impl Scene {
                 let is_settled = unsettled.binary_search(&Unsettled { index, rare }).is_err();
                 if is_settled {
                     assert!(
-                        nearest.is_some_and(|depth| depth as u64 <= deepest),
+                        nearest.is_some_and(|depth| depth as u64 <= witnesses.depth()),
                         "{code}, {index}"
                     );
                 } else {
@@ -188,7 +187,7 @@ fn old_probes_settle_nothing_falsely_when_the_values_change() {
             .collect();
         scene.check(&witnesses, &setup, &mut counts);
 
-        // With more values, blocks are shorter and the planes lie elsewhere. This block fills them.
+        // With more values, ranges are shorter and the planes lie elsewhere. This one fills them.
         scene.space.max_value = 2047;
         scene.refresh(&mut witnesses);
         while scene.ranks.len() < witnesses.longest_range() {

@@ -48,58 +48,56 @@ pub const SAMPLE_HEAPS: u64 = 1 << 13;
 /// Longer blocks read the far taps' sources from L1 more often, and leave more taps to the chain.
 /// Benchmark: `sparse::many`.
 pub const PAGE_BLOCK_HEAPS: usize = 4 * PAGE_BATCH_HEAPS;
-/// For one tap at one heap. An estimate, not measured.
-pub const CYCLES_PER_MARKED_PAGE: f64 = 0.04;
+/// For one tap, half a page and a vector of heaps.
+/// Benchmark: `mark_page` in `benches/kernels.rs`.
+pub const CYCLES_PER_MARKED_VECTOR: f64 = 1.4;
 /// For a heap whose candidate lies above the marked pages. An estimate, not measured.
 pub const CYCLES_PER_WALKED_TAP: f64 = 3.0;
 /// For a heap's near taps and its mex. An estimate, not measured.
-pub const PAGE_CHAIN_CYCLES: f64 = 60.0;
+pub const PAGE_CHAIN_CYCLES: f64 = 25.0;
 
 // Stage 2.
 
 /// The farthest that a probe reaches back. Planes cover this many heaps before each range. An
 /// estimate, not measured.
 pub const PROBE_REACH_HEAPS: usize = 4 * PROBE_BATCH_HEAPS;
-/// Planes that stay in L2. With longer ranges each probe would be a load from farther away.
+/// The planes of open heaps, which should stay in L2.
 /// Benchmark: `sparse::many`.
-pub const CACHED_PLANE_BYTES: usize = 384 << 10;
-/// A longer list costs more than looking for the witnesses that it would find.
-/// Benchmark: `sparse::wide`.
-pub const MOST_PROBES_PER_LIST: usize = 4096;
-/// Each digit tries this many parts before any tries the rest, since one may have witnesses where
-/// another has none.
-/// Benchmark: `sparse::wide`.
-pub const FIRST_PARTS_PER_DIGIT: usize = 1024;
-/// For a heap, and for the square of the packed values: there are more lists, and longer ones.
+pub const CACHED_PLANE_BYTES: usize = 640 << 10;
+/// Of one plane: a shift for each bit of a byte, with a few patterns of echoes. A bound, not
+/// measured.
+pub const MOST_VIEWS: usize = 24;
+/// For a heap, and for the square of the packed values: more rare values need more probes each.
 /// From profiles of 0.167, 0.161, 0.6 and 4.3244.
-pub const CYCLES_PER_SQUARED_VALUE: f64 = 0.014;
+pub const CYCLES_PER_SQUARED_VALUE: f64 = 0.01;
 
-// Choosing probes. A number *in all* is divided by the packed values of the game: see `Learning` in
-// `witness.rs`.
+// Choosing probes. A number *in all* is divided by the packed values of the game.
 
-/// Benchmark: `sparse::some`.
-pub const WITNESSES_COMPARED_IN_ALL: usize = 1280;
+/// More cost more than scanning for the witnesses that they would find.
 /// Benchmark: `sparse::wide`.
-pub const LEAST_WITNESSES_COMPARED: usize = 4;
-/// Benchmark: `sparse::few`.
-pub const MOST_WITNESSES_COMPARED: usize = 64;
+pub const MOST_PROBES_PER_VALUE: usize = 2048;
+/// A rare value has probes enough once they leave one heap in so many open.
 /// Benchmark: `sparse::some`.
-pub const SAMPLE_HEAPS_IN_ALL: usize = 1024;
-/// Benchmark: `sparse::some`.
-pub const HEAPS_PER_OPEN_HEAP_IN_ALL: usize = 40_000;
+pub const HEAPS_PER_OPEN_HEAP_IN_ALL: usize = 20_000;
 /// Benchmark: `sparse::wide`.
-pub const LEAST_HEAPS_PER_OPEN_HEAP: usize = 256;
+pub const LEAST_HEAPS_PER_OPEN_HEAP: usize = 128;
 /// Benchmark: `sparse::few`.
 pub const MOST_HEAPS_PER_OPEN_HEAP: usize = 2048;
-/// What each pass of a new bundle adds to the cost of its first probe.
+/// Learning a probe costs about as much as scanning for so many witnesses.
+/// Benchmark: `sparse::many`.
+pub const SCANS_PER_LEARNED_PROBE: usize = 16;
+/// So many witnesses of one heap are compared, and the best becomes a probe.
 /// Benchmark: `sparse::some`.
-pub const BUNDLE_PERCENT_IN_ALL: usize = 800;
-/// Shifting a bundle's hits costs as much as this many passes over them. An estimate, not measured.
-pub const PASSES_PER_SHIFT: usize = 3;
+pub const WITNESSES_COMPARED_IN_ALL: usize = 300;
+/// Benchmark: `sparse::few`.
+pub const MOST_WITNESSES_COMPARED: usize = 32;
+/// The open heaps that each of those is tried on.
+/// Benchmark: `sparse::some`.
+pub const SAMPLED_OPEN_HEAPS: usize = 32;
 /// The open heaps that a partner's frequency counts for, since a small sample says little.
 /// Benchmark: `sparse::some`.
 pub const PRIOR_HEAPS: usize = 64;
-/// From this heap on, the lists are learned afresh and with more care. An estimate, not measured.
+/// From this heap on, the probes are learned afresh and with more care. An estimate, not measured.
 pub const LONG_RUN_HEAPS: u64 = 1 << 25;
 /// They then compare this many times the witnesses, on a sample larger by its square. An estimate,
 /// not measured.

@@ -1,5 +1,6 @@
 //! What a piece of work may use: threads, memory and time, until it is cancelled.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -159,5 +160,20 @@ impl Budget {
         } else {
             items.chunks_mut(piece_len).enumerate().for_each(work);
         }
+    }
+
+    /// Has the `workers` take the `tasks` side by side, so each meets its own in order. A task
+    /// starts only after all before it have. A worker stops once `work` returns false.
+    pub fn share_out<W: Send, T>(
+        &self,
+        workers: &mut [W],
+        tasks: impl Iterator<Item = T> + Send,
+        work: impl Fn(&mut W, T) -> bool + Sync,
+    ) {
+        let tasks = Mutex::new(tasks);
+        let next_task = || tasks.lock().expect("nothing panics under this lock").next();
+        self.each_piece(workers, 1, |_, worker| {
+            std::iter::from_fn(next_task).all(|task| work(&mut worker[0], task));
+        });
     }
 }

@@ -57,19 +57,17 @@ impl RulePool {
         let workers = self.hire_for(len, setup);
         let work_before = self.work_done();
         let piece_len = len.div_ceil(PIECES_PER_WORKER * workers);
-        let pieces = Mutex::new(jobs.chunks_mut(piece_len).zip((0..).step_by(piece_len)));
-        let next_piece = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let pieces = jobs.chunks_mut(piece_len).zip((0..).step_by(piece_len));
         let stops = Mutex::new(Vec::new());
-        setup.budget.each_piece(&mut self.workers[..workers], 1, |_, worker| {
-            while let Some((piece, first_index)) = next_piece() {
-                for (job, index) in piece.iter_mut().zip(first_index..) {
-                    let outcome = work(&mut worker[0], index, job);
-                    if !matches!(outcome, Ok(true)) {
-                        stops.lock().unwrap_or_else(PoisonError::into_inner).push((index, outcome));
-                        return;
-                    }
+        setup.budget.share_out(&mut self.workers[..workers], pieces, |worker, (piece, first)| {
+            for (job, index) in piece.iter_mut().zip(first..) {
+                let outcome = work(worker, index, job);
+                if !matches!(outcome, Ok(true)) {
+                    stops.lock().unwrap_or_else(PoisonError::into_inner).push((index, outcome));
+                    return false;
                 }
             }
+            true
         });
         self.work_per_job = (self.work_done() - work_before) / len as u64;
         let stops = stops.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::kernel::{self, NarrowValue};
 use super::space::Space;
 use crate::game::Digit;
-use crate::generator::engine::History;
+use crate::generator::engine::{History, Stretch};
 use crate::generator::vector::Platform;
 
 /// Splits scanned for one digit before the next has its turn, at most.
@@ -26,6 +26,14 @@ impl<'a, T: NarrowValue> HeldValues<'a, T> {
             bytemuck::cast_slice(history.tail().bytes()),
         );
         Self { head, tail, tail_start: history.tail_start() }
+    }
+
+    /// The same head with another tail, which must be as wide.
+    #[inline]
+    pub fn with_tail(self, tail: &'a Stretch) -> Self {
+        debug_assert_eq!(tail.values.width(), size_of::<T>());
+        let values = bytemuck::cast_slice(tail.values.as_slice().bytes());
+        Self { head: self.head, tail: values, tail_start: tail.start }
     }
 
     /// The value of a heap in the tail.

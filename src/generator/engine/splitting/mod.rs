@@ -57,7 +57,7 @@ impl Engine for Splitting {
         debug_assert!(history.holds(self.space.reach()), "a rare heap has been dropped");
         if history.width() > MOST_VALUE_BYTES {
             Ok(Step::HandOver(Box::new(General::new(&self.space.code))))
-        } else if self.sparse.is_running() || self.is_calm(history.len(), setup) {
+        } else if self.sparse.is_running() || history.len() >= self.calm_heap(setup) {
             self.run_sparse(history, setup, until)
         } else {
             self.run_dense(history, setup, until)
@@ -85,16 +85,20 @@ impl Splitting {
         &self.space
     }
 
-    /// Whether rare heaps have stayed away long enough for the sparse method, and it suits these
-    /// values.
-    fn is_calm(&self, len: u64, setup: &Setup) -> bool {
+    /// The heap from which the sparse method takes over if no rare heap comes first. `u64::MAX` if
+    /// it does not suit these values.
+    fn calm_heap(&self, setup: &Setup) -> u64 {
         let calm =
             sparse::tuning::CALM_HEAPS + self.space.reach() / sparse::tuning::REACH_PER_CALM_HEAP;
         let pays = self.space.rare.len() <= sparse::tuning::MOST_WIDE_RARE_HEAPS
             || self.space.packed_width() == Some(1);
-        len >= self.calm_from.max(self.space.reach() + calm)
-            && setup.tuning.methods.takes(Method::Sparse, pays)
-            && Sparse::handles(&self.space, &setup.budget)
+        let suits = setup.tuning.methods.takes(Method::Sparse, pays)
+            && Sparse::handles(&self.space, &setup.budget);
+        let learning =
+            self.space.largest_packed().saturating_pow(2) / dense::tuning::SQUARED_VALUES_PER_HEAP;
+        let is_eager = setup.tuning.methods.forces(Method::Sparse) || setup.tuning.tiny_thresholds;
+        let earliest = self.calm_from.max(if is_eager { 0 } else { learning });
+        if suits { earliest.max(self.space.reach() + calm) } else { u64::MAX }
     }
 
     fn run_sparse(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {
@@ -114,7 +118,8 @@ impl Splitting {
         let mut work = 0;
         while history.len() < until && work < most_work && history.width() <= MOST_VALUE_BYTES {
             let old_mask = self.space.mask;
-            let scanned = self.dense.block(&mut self.space, history, setup, until);
+            let calm_heap = self.calm_heap(setup);
+            let scanned = self.dense.block(&mut self.space, history, setup, calm_heap, until);
             let longest_move = self.space.code.prefix_len();
             let depth =
                 scanned.as_ref().map_or(Depths::UNKNOWN, |scanned| scanned.depth + longest_move);
@@ -124,7 +129,7 @@ impl Splitting {
             if scanned.starved {
                 return ask_for_more(history);
             }
-            if self.is_calm(history.len(), setup) {
+            if history.len() >= self.calm_heap(setup) || setup.budget.check_stop().is_err() {
                 break;
             }
             work += scanned.work;
@@ -152,7 +157,7 @@ impl Splitting {
         if self.space.mask != old_mask {
             self.depths.note(history.len(), Depths::UNKNOWN);
             self.sparse = Sparse::default();
-            self.dense = Dense::default();
+            self.dense.change_mask();
         }
     }
 

@@ -3,7 +3,7 @@
 //! ```text
 //! open:    strike out the unusual parts, the outliers and round 0, and then pursue every lane
 //! close:   for one lane, once the heaps before it are known:
-//!              drop the values that its moves into the block give
+//!              drop the values that its recent moves give
 //!              if some round has not looked for its least missing value:
 //!                  pursue it alone, and start over
 //! pursue:  while any lane waits for a round:
@@ -16,21 +16,23 @@ use std::ops::Range;
 use super::super::kernel::NarrowValue;
 use super::super::space::{KnownHeap, Space};
 use super::block::BlockContext;
-use super::missing::MissingValues;
+use super::missing::{MissingValues, Proved};
 use super::rounds::{RoundLimits, Rounds};
 use super::totals::Totals;
 use super::tuning;
 
 #[derive(Default)]
 pub struct DenseBatch {
+    /// The worker of the pool that opened it last.
+    pub worker: Option<usize>,
     /// For each lane.
     missing: Vec<MissingValues>,
     totals: Totals,
     rounds: Rounds,
     /// The round that each lane waits for.
     waiting: Vec<Option<usize>>,
-    /// The same when opening ended.
-    after_opening: Vec<Option<usize>>,
+    /// For each lane, when opening ended.
+    proved: Vec<Proved>,
     depth: u64,
 }
 
@@ -47,7 +49,7 @@ impl DenseBatch {
         self.depth
     }
 
-    /// Does what can be done for `heaps` with the values from before the block.
+    /// Does what can be done for `heaps` with the values that are known.
     pub fn open<T: NarrowValue>(
         &mut self,
         context: &BlockContext<T>,
@@ -74,11 +76,12 @@ impl DenseBatch {
         for (missing, heap) in self.missing.iter_mut().zip(heaps) {
             missing.start(context, &self.totals, heap);
         }
-        // Opening may seek a value that a move into the block will give, so it leaves the deepest
+        // Opening may seek a value that a recent move will give, so it leaves the deepest
         // rounds to closing.
         let depth = tuning::OPENING_DEPTH_FRONTS * front + tuning::OPENING_DEPTH_SPLITS;
         self.pursue(context, 0..self.missing.len(), block.proved, depth);
-        self.after_opening.clone_from(&self.waiting);
+        self.proved.clear();
+        self.proved.extend(self.missing.iter().map(|lane| lane.proved(context, &self.rounds)));
     }
 
     /// The rare heaps beyond the front, unless it has every split anyway.
@@ -127,40 +130,37 @@ impl DenseBatch {
 
     /// The value of a lane, once all heaps before it are known. `None` if that takes more than is
     /// held.
-    pub fn close<T: NarrowValue>(&mut self, context: &BlockContext<T>, lane: usize) -> Option<u64> {
-        // Mostly what opening found still stands. Then the marks are not read, which another core
-        // may hold.
-        let mut next_round = self.after_opening[lane];
-        if self.is_to_visit(next_round) || self.missing[lane].has_recent_move_to_least(context) {
-            next_round = self.pursue_alone(context, lane);
-        }
-        if next_round.is_some() {
+    pub fn close<T: NarrowValue>(
+        &mut self,
+        context: &BlockContext<T>,
+        lane: usize,
+        heap: u64,
+    ) -> Option<u64> {
+        let proved = self.proved[lane].least(context, heap);
+        let (value, is_rare) = proved.unwrap_or_else(|| self.pursue_alone(context, lane));
+        if is_rare {
             // A rare value has outlasted all the rounds, and rests on every split.
             if context.block.deepest < self.totals.last_part() {
                 return None;
             }
             self.depth = self.totals.last_part();
         }
-        Some(self.missing[lane].least())
+        Some(value)
     }
 
-    fn is_to_visit(&self, round: Option<usize>) -> bool {
-        round.is_some_and(|round| round < self.rounds.list.len())
-    }
-
-    /// Goes on until the lane's least missing value has outlasted its moves into the block, and
-    /// every round that it needs. Returns its next round, which is none or one past the last.
+    /// Goes on until the lane's least missing value has outlasted its recent moves, and
+    /// every round that it needs. Returns it, and whether it is rare.
     fn pursue_alone<T: NarrowValue>(
         &mut self,
         context: &BlockContext<T>,
         lane: usize,
-    ) -> Option<usize> {
+    ) -> (u64, bool) {
         self.missing[lane].note_recent_takes(context);
         loop {
             self.missing[lane].drop_recent_splits(context);
             let next_round = self.missing[lane].next_round(context, &self.rounds, 1);
-            if !self.is_to_visit(next_round) {
-                return next_round;
+            if next_round.is_none_or(|round| round >= self.rounds.list.len()) {
+                return (self.missing[lane].least(), next_round.is_some());
             }
             self.pursue(context, lane..lane + 1, 1, u64::MAX);
         }

@@ -17,6 +17,33 @@ const WIDEST_QUOTA: Quota =
 /// Few fronts have more rounds than this.
 const USUAL_FRONT_ROUNDS: usize = 12;
 
+const MOST_PROVED: usize = 7;
+
+/// All that closing mostly needs of a heap. It is small, since it goes to another core.
+#[derive(Clone, Copy)]
+pub struct Proved {
+    /// The lowest values that no move to known heaps gives, ascending.
+    values: [u16; MOST_PROVED],
+    len: u8,
+    /// A bit for each that is rare, and has outlasted all the rounds.
+    rare: u8,
+}
+
+impl Proved {
+    /// The first that no recent move from `heap` gives either, and whether it is rare.
+    pub fn least<T: NarrowValue>(
+        self,
+        context: &BlockContext<T>,
+        heap: u64,
+    ) -> Option<(u64, bool)> {
+        let place = self.values[..self.len.into()].iter().position(|&value| {
+            recent_rests(context, heap).all(|rest| context.value(rest) != u64::from(value))
+                && !has_recent_split(context, heap, value)
+        })?;
+        Some((self.values[place].into(), self.rare >> place & 1 == 1))
+    }
+}
+
 #[derive(Default)]
 pub struct MissingValues {
     heap: u64,
@@ -64,11 +91,11 @@ impl MissingValues {
         if context.space.code.digit(heap).leaves(0) {
             self.marks[0] = 0;
         }
-        self.strike_takes(context, rests(context, heap).filter(|&rest| rest < context.block.start));
+        self.strike_takes(context, rests(context, heap).filter(|&rest| rest < context.known));
         self.drop_struck(context, totals);
     }
 
-    /// Takes note of the moves that leave one heap of the block, once those are known.
+    /// Takes note of the moves that leave one recent heap, once those are closed.
     pub fn note_recent_takes<T: NarrowValue>(&mut self, context: &BlockContext<T>) {
         self.strike_takes(context, recent_rests(context, self.heap));
         self.find_least(context);
@@ -79,7 +106,7 @@ impl MissingValues {
         context: &BlockContext<T>,
         rests: impl Iterator<Item = u64>,
     ) {
-        rests.for_each(|rest| self.marks[context.held.value(rest) as usize] = 0);
+        rests.for_each(|rest| self.marks[context.value(rest) as usize] = 0);
     }
 
     /// The least missing value, or the ceiling if there is none.
@@ -87,21 +114,28 @@ impl MissingValues {
         self.least as u64
     }
 
-    /// Whether a move into the block gives the least missing value.
-    pub fn has_recent_move_to_least<T: NarrowValue>(&self, context: &BlockContext<T>) -> bool {
-        recent_rests(context, self.heap).any(|rest| context.held.value(rest) == self.least())
-            || self.has_recent_split_to_least(context)
+    /// The lowest missing values, as long as they need no more rounds.
+    pub fn proved<T>(&self, context: &BlockContext<T>, rounds: &Rounds) -> Proved {
+        let mut proved = Proved { values: [0; MOST_PROVED], len: 0, rare: 0 };
+        // The rounds mostly cover some more values than they were asked to.
+        let wanted = (2 * context.block.proved - 1).min(MOST_PROVED);
+        let has_front = 1 + self.front.len() >= rounds.front_rounds;
+        for value in self.missing().take(if has_front { wanted } else { 0 }) {
+            match self.first_to_miss(value).or(self.next_deep_round(context, rounds, value)) {
+                Some(round) if round < rounds.list.len() => break,
+                outlasted => proved.rare |= u8::from(outlasted.is_some()) << proved.len,
+            }
+            proved.values[usize::from(proved.len)] = value as u16;
+            proved.len += 1;
+        }
+        proved
     }
 
-    fn has_recent_split_to_least<T: NarrowValue>(&self, context: &BlockContext<T>) -> bool {
-        self.least < context.block.ceiling
-            && Total::of(context.space, self.heap)
-                .any(|total| total.has_recent_split(context, self.least as u16))
-    }
-
-    /// Drops the least missing value for as long as a split into the block gives it.
+    /// Drops the least missing value for as long as a recent split gives it.
     pub fn drop_recent_splits<T: NarrowValue>(&mut self, context: &BlockContext<T>) {
-        while self.has_recent_split_to_least(context) {
+        while self.least < context.block.ceiling
+            && has_recent_split(context, self.heap, self.least as u16)
+        {
             self.marks[self.least] = 0;
             self.find_least(context);
         }
@@ -143,16 +177,25 @@ impl MissingValues {
         if 1 + self.front.len() < rounds.front_rounds {
             return Some(1 + self.front.len());
         }
-        // The first round of the front whose latest visit did not look for a value.
-        let first_to_miss =
-            |value: usize| self.front.iter().position(|coverage| !coverage.covers(value));
-        if let Some(place) = self.missing().take(count).filter_map(first_to_miss).min() {
-            return Some(1 + place);
-        }
-        if self.least == context.block.ceiling || self.is_common(context, self.least) {
+        let in_front = self.missing().take(count).filter_map(|value| self.first_to_miss(value));
+        in_front.min().or_else(|| self.next_deep_round(context, rounds, self.least))
+    }
+
+    /// The first round of the front whose latest visit did not look for `value`.
+    fn first_to_miss(&self, value: usize) -> Option<usize> {
+        Some(1 + self.front.iter().position(|coverage| !coverage.covers(value))?)
+    }
+
+    fn next_deep_round<T>(
+        &self,
+        context: &BlockContext<T>,
+        rounds: &Rounds,
+        value: usize,
+    ) -> Option<usize> {
+        if value == context.block.ceiling || self.is_common(context, value) {
             return None;
         }
-        let descent = self.deep.as_ref().filter(|descent| descent.coverage.covers(self.least));
+        let descent = self.deep.as_ref().filter(|descent| descent.coverage.covers(value));
         Some(rounds.front_rounds + descent.map_or(0, |descent| descent.rounds_visited))
     }
 
@@ -230,7 +273,11 @@ fn rests<T>(context: &BlockContext<T>, heap: u64) -> impl Iterator<Item = u64> {
         .map(move |taken| heap - taken)
 }
 
-/// Those of them that lie in the block.
+/// Those of them that were not known when the heap was opened.
 fn recent_rests<T>(context: &BlockContext<T>, heap: u64) -> impl Iterator<Item = u64> {
-    rests(context, heap).take_while(|&rest| rest >= context.block.start)
+    rests(context, heap).take_while(|&rest| rest >= context.known)
+}
+
+fn has_recent_split<T: NarrowValue>(context: &BlockContext<T>, heap: u64, value: u16) -> bool {
+    Total::of(context.space, heap).any(|total| total.has_recent_split(context, value))
 }

@@ -35,33 +35,54 @@
 //! values while it is in the cache, and they share the [`totals`] that they split under different
 //! digits.
 //!
-//! **Blocks.** The batches of a block are *opened* in parallel, on the moves that leave only heaps
-//! from before the block. Then each heap is *closed* in order: the few other moves are tried
-//! against its least missing value.
+//! **Opening and closing.** A batch is *opened* on the moves that leave only heaps which are
+//! *known* by then. Later each of its heaps is *closed* in order: the few other moves, the *recent*
+//! ones, are tried against its least missing value. Workers open the batches of a [`window`] side
+//! by side, while the earliest is closed. The window slides over a *block*, for which the plan and
+//! the history stay as they are.
 
 mod batch;
 mod block;
 mod missing;
 mod plan;
 mod rounds;
+mod spares;
 mod totals;
 pub mod tuning;
 mod unusual;
+mod window;
 
+use std::ops::ControlFlow;
+
+use super::held::HeldValues;
 use super::kernel::NarrowValue;
 use super::space::Space;
 use crate::base::error::Result;
-use crate::generator::engine::{History, Setup};
+use crate::base::values::Slice;
+use crate::generator::engine::{History, Setup, Stretch};
 use batch::DenseBatch;
 use block::{BlockContext, DenseBlock};
 use plan::Planner;
+use spares::Spares;
 use unusual::Unusual;
 
 #[derive(Default)]
 pub struct Dense {
     planner: Planner,
     unusual: Unusual,
-    batches: Vec<DenseBatch>,
+    slots: Vec<Slot>,
+    spares: Spares,
+    /// The latest values, up to the last heap that was closed.
+    closed: Stretch,
+}
+
+/// A place in the window.
+#[derive(Default)]
+struct Slot {
+    /// `None` if the work was stopped before it could be opened.
+    batch: Option<Box<DenseBatch>>,
+    /// A copy of [`Dense::closed`] from when the slot became free. It is empty in the first window.
+    closed: Stretch,
 }
 
 /// What a call of [`Dense::block`] did.
@@ -77,68 +98,99 @@ pub struct Scanned {
 }
 
 impl Dense {
-    /// Computes a block of heaps, up to `until`.
+    /// Computes a block of heaps. It ends by `until`, and within a window of `enough`.
     pub fn block(
         &mut self,
         space: &mut Space,
         history: &mut History,
         setup: &Setup,
+        enough: u64,
         until: u64,
     ) -> Result<Scanned> {
-        match history.width() {
-            1 => self.typed_block::<u8>(space, history, setup, until),
-            _ => self.typed_block::<u16>(space, history, setup, until),
-        }
-    }
-
-    fn typed_block<T: NarrowValue>(
-        &mut self,
-        space: &mut Space,
-        history: &mut History,
-        setup: &Setup,
-        until: u64,
-    ) -> Result<Scanned> {
-        let block = self.planner.plan::<T>(space, history, setup, until)?;
-        self.open(&BlockContext::<T>::new(space, history, setup, &block), setup);
-        self.close::<T>(space, history, setup, &block)
-    }
-
-    fn open<T: NarrowValue>(&mut self, context: &BlockContext<T>, setup: &Setup) {
-        let block = context.block;
-        let unusual = self.unusual.parts(context, &setup.budget);
-        self.batches.resize_with(block.batches(), DenseBatch::default);
-        setup.budget.each_piece(&mut self.batches, 1, |index, piece| {
-            piece[0].open(context, block.batch(index), unusual)
-        });
-    }
-
-    /// Appends the block's values, or as many of the first as its plan holds for.
-    fn close<T: NarrowValue>(
-        &mut self,
-        space: &mut Space,
-        history: &mut History,
-        setup: &Setup,
-        block: &DenseBlock,
-    ) -> Result<Scanned> {
-        let mut scanned = Scanned::default();
-        for (index, batch) in self.batches.iter_mut().enumerate() {
-            for (lane, heap) in block.batch(index).enumerate() {
-                let Some(value) =
-                    batch.close(&BlockContext::<T>::new(space, history, setup, block), lane)
-                else {
-                    // A later heap may reach deep enough once it is the first of a block.
-                    return Ok(Scanned { starved: heap == block.start, ..scanned });
-                };
-                scanned.depth = scanned.depth.max(batch.depth());
-                scanned.work += block.work_of_heap(space, batch.depth());
-                history.push(value)?;
-                space.register(heap, value);
-                if value == block.ceiling as u64 {
-                    return Ok(scanned);
-                }
-            }
+        let block = self.planner.plan(space, history, setup, enough, until)?;
+        let scanned = match history.width() {
+            1 => self.scan::<u8>(space, history, setup, &block),
+            _ => self.scan::<u16>(space, history, setup, &block),
+        };
+        if let Some(values) = self.closed.from(block.start) {
+            history.extend(values)?;
+            space.register_all(setup.tuning.platform, block.start, values);
         }
         Ok(scanned)
+    }
+
+    /// Forgets what was planned under another mask.
+    pub fn change_mask(&mut self) {
+        self.planner = Planner::default();
+    }
+
+    /// Closes the block's heaps, or as many of the first as its plan holds for.
+    fn scan<T: NarrowValue>(
+        &mut self,
+        space: &Space,
+        history: &History,
+        setup: &Setup,
+        block: &DenseBlock,
+    ) -> Scanned {
+        let Self { unusual, slots, spares, closed, .. } = self;
+        let spares = &*spares;
+        let held = HeldValues::<T>::new(history);
+        let platform = setup.tuning.platform;
+        let first = BlockContext { platform, space, block, held, known: block.start, latest: held };
+        unusual.review(&first, &setup.budget);
+        restart(closed, block.start, history.latest(block.overlap));
+        slots.resize_with(block.window, Slot::default);
+        slots
+            .iter_mut()
+            .for_each(|slot| restart(&mut slot.closed, closed.start, history.latest(0)));
+
+        let open = |index: usize, slot: &mut Slot| {
+            // The first batch makes sure of some progress.
+            if index == 0 || setup.budget.check_stop().is_ok() {
+                let context = first.of_batch(index, &slot.closed);
+                let heaps = block.batch(index);
+                let batch = slot.batch.insert(spares.take());
+                batch.open(&context, heaps.clone(), unusual.parts(&context, heaps.end));
+            }
+        };
+        let mut scanned = Scanned::default();
+        let close = |index: usize, slot: &mut Slot| {
+            let Some(batch) = &mut slot.batch else { return ControlFlow::Break(()) };
+            for (lane, heap) in block.batch(index).enumerate() {
+                let Some(value) = batch.close(&first.of_batch(index, closed), lane, heap) else {
+                    // A later heap may reach deep enough once it is the first of a block.
+                    scanned.starved = heap == block.start;
+                    return ControlFlow::Break(());
+                };
+                scanned.depth = scanned.depth.max(batch.depth());
+                scanned.work += plan::work_of_heap(space, batch.depth(), block.struck);
+                closed.values.push(value);
+                if value == block.ceiling as u64 {
+                    return ControlFlow::Break(());
+                }
+            }
+            spares.extend(slot.batch.take());
+            if index + block.window < block.batches() {
+                let copy = &mut slot.closed.values;
+                copy.extend(closed.values.as_slice().skip(copy.len()));
+            }
+            ControlFlow::Continue(())
+        };
+        window::slide(slots, block.batches(), open, close);
+        spares.extend(slots.iter_mut().filter_map(|slot| slot.batch.take()));
+        spares.keep(block.window);
+        scanned
+    }
+}
+
+/// Makes `stretch` the `values` of the heaps before `end`, at their width, and keeps its room.
+fn restart(stretch: &mut Stretch, end: u64, values: Slice) {
+    if stretch.values.width() == values.width() {
+        stretch.start = end - values.len() as u64;
+        stretch.values.truncate(0);
+        stretch.values.extend(values);
+    } else {
+        *stretch = Stretch::ending_at(end, values);
     }
 }
 

@@ -18,6 +18,8 @@ use super::block::DenseBlock;
 use super::tuning;
 
 const SPAN_LEN: u64 = SPAN_SPLITS as u64;
+/// No more splits are read at once, but in a fringe.
+pub const MOST_JOINED_SPLITS: u64 = 8 * SPAN_LEN;
 /// Stepping round a circle by this share of it spreads the visits most evenly.
 const GOLDEN_SHARE: f64 = 0.618_033_988_749_895;
 
@@ -59,10 +61,6 @@ impl Round {
         (self.spanned.end - self.spanned.start) / SPAN_LEN
     }
 
-    pub fn span_count(&self) -> usize {
-        (self.visits.end - self.visits.start) as usize
-    }
-
     /// The parts of each span to visit.
     pub fn spans(&self) -> impl Iterator<Item = Range<u64>> {
         self.pieces(1)
@@ -70,20 +68,21 @@ impl Round {
 
     /// The same parts, with neighbouring spans joined.
     pub fn joined_spans(&self) -> impl Iterator<Item = Range<u64>> {
-        self.pieces(if self.stride == 1 { self.span_count().max(1) } else { 1 })
+        self.pieces(if self.stride == 1 { MOST_JOINED_SPLITS / SPAN_LEN } else { 1 })
     }
 
-    fn pieces(&self, spans_each: usize) -> impl Iterator<Item = Range<u64>> {
+    fn pieces(&self, spans_each: u64) -> impl Iterator<Item = Range<u64>> {
         let circle = self.circle().max(1);
         let mut span =
             (u128::from(self.visits.start) * u128::from(self.stride) % u128::from(circle)) as u64;
-        (0..self.span_count() / spans_each).map(move |_| {
+        self.visits.clone().step_by(spans_each as usize).map(move |visit| {
+            let spans = spans_each.min(self.visits.end - visit);
             let first = self.spanned.start + span * SPAN_LEN;
-            span += self.stride;
+            span += spans * self.stride;
             if span >= circle {
                 span -= circle;
             }
-            first..first + spans_each as u64 * SPAN_LEN
+            first..first + spans * SPAN_LEN
         })
     }
 

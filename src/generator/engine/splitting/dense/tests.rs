@@ -39,7 +39,7 @@ impl Run {
     }
 
     fn block(&mut self, until: u64) -> Result<Scanned> {
-        self.dense.block(&mut self.space, &mut self.history, &self.setup, until)
+        self.dense.block(&mut self.space, &mut self.history, &self.setup, u64::MAX, until)
     }
 
     fn compute(&mut self, len: u64) {
@@ -62,7 +62,7 @@ impl Run {
 fn setups(rng: &mut Rng) -> Vec<Setup> {
     let both = |platform| {
         [1 << 10, 1 << 20]
-            .map(|least_held| setup(platform, [1, 1, 2, 3, 16][rng.usize(..5)], least_held))
+            .map(|least_held| setup(platform, [1, 1, 2, 3, 16, 64][rng.usize(..6)], least_held))
     };
     Platform::all().into_iter().flat_map(both).collect()
 }

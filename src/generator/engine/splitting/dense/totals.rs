@@ -32,12 +32,12 @@ impl Total {
         totals.filter(|total| total.last_part > 0)
     }
 
-    /// The least smaller part whose larger part comes before the block.
+    /// The least smaller part whose larger part is known.
     fn first_known_part<T>(self, context: &BlockContext<T>) -> u64 {
-        self.tokens.saturating_sub(context.block.start) + 1
+        self.tokens.saturating_sub(context.known) + 1
     }
 
-    /// Whether a split whose larger part lies in the block is worth `value`.
+    /// Whether a split whose larger part is recent is worth `value`.
     pub fn has_recent_split<T: NarrowValue>(self, context: &BlockContext<T>, value: u16) -> bool {
         let (small, large) = self.pairs(context, 1..self.first_known_part(context));
         kernel::find_split(context.platform, small, large, value).is_some()
@@ -86,7 +86,7 @@ impl Total {
         for part in parts.iter().take_while(|part| part.heap < self.tokens) {
             let other = self.tokens - part.heap;
             if part.heap.min(other) <= self.last_part {
-                marks[(part.value ^ context.held.value(other)) as usize] = 0;
+                marks[(part.value ^ context.value(other)) as usize] = 0;
             }
         }
     }
@@ -101,7 +101,7 @@ fn pairs_of_all<'a, T: NarrowValue>(
     parts: Range<u64>,
 ) -> (&'a [T], &'a [T]) {
     let others = tokens.start + 1 - parts.end..tokens.end - parts.start;
-    (context.held.first(parts), context.held.latest(others))
+    (context.held.first(parts), context.held_below(others.end).latest(others))
 }
 
 #[derive(Default)]
@@ -207,11 +207,14 @@ impl Totals {
         let (below_half, rest) = split_at_heap(parts, least / 2);
         let (near_half, rest) = split_at_heap(rest, least / 2 + TOTALS_PER_STRIKE as u64);
         let (above_half, near_whole) = split_at_heap(rest, least);
-        for parts in [below_half, above_half].into_iter().filter(|parts| !parts.is_empty()) {
-            let held = context.held;
-            let others = move |part: &KnownHeap| {
-                held.latest(least - part.heap..least - part.heap + TOTALS_PER_STRIKE as u64)
-            };
+        let end = least + TOTALS_PER_STRIKE as u64;
+        // The smallest parts leave others within the block.
+        let by_source = [below_half, above_half]
+            .map(|parts| split_at_heap(parts, end.saturating_sub(context.block.start)));
+        let sources = by_source.into_iter().flat_map(|(smallest, rest)| [smallest, rest]);
+        for parts in sources.filter(|parts| !parts.is_empty()) {
+            let held = context.held_below(end - parts[0].heap);
+            let others = move |part: &KnownHeap| held.latest(least - part.heap..end - part.heap);
             let parts = parts.iter().map(move |part| {
                 (part.value as u16, others(part).try_into().expect("a value for each total"))
             });
@@ -302,8 +305,9 @@ impl Totals {
 
 /// The ascending `parts` below `heap`, and the others.
 fn split_at_heap(parts: &[KnownHeap], heap: u64) -> (&[KnownHeap], &[KnownHeap]) {
-    match parts.last() {
-        Some(last) if last.heap >= heap => {
+    match parts {
+        [first, ..] if first.heap >= heap => (&[], parts),
+        [.., last] if last.heap >= heap => {
             parts.split_at(parts.partition_point(|part| part.heap < heap))
         }
         _ => (parts, &[]),

@@ -4,30 +4,42 @@
 //! `benches/engines.rs` runs the code that a constant governs, the constant names it: change the
 //! number, and run `cargo bench --bench engines NAME`.
 
-// Steps, blocks and batches. `Lengths` in `plan.rs` shows how they work together.
+// Steps, windows and batches. `Window` in `plan.rs` shows how they work together.
 
 /// For each thread. A bound, not measured.
 pub const CYCLES_PER_STEP: u64 = 1 << 25;
+/// Some tens of milliseconds, beside which filling and draining the window is short. Chosen on 16
+/// simulated cores.
+pub const CYCLES_PER_WORKER_IN_BLOCK: u64 = 1 << 27;
 /// Filling a tile takes a tenth as long as screening it for this many heaps.
 /// Benchmark: `dense::quadratic`.
 pub const MOST_BATCH_HEAPS: usize = 128;
-/// In a block, so that no thread waits long for the last.
-/// Benchmark: `dense::on_two_threads`.
-pub const MOST_BATCHES_PER_THREAD: usize = 4;
-/// With this many rare heaps for each heap of a block, closing seldom finds the value that opening
-/// proved missing.
+/// Spare batches keep workers busy while an opened one waits for its turn. Chosen on 16 simulated
+/// cores.
+pub const THREADS_PER_SPARE_BATCH: usize = 4;
+/// Shorter batches cost more than further workers gain. Chosen on 64 simulated cores.
+pub const LEAST_SHARED_BATCH_HEAPS: usize = 16;
+/// With this many rare heaps for each heap of a lone batch, closing seldom finds the value that
+/// opening proved missing.
 /// Benchmark: `dense::late_sparse`.
-pub const RARE_HEAPS_PER_BLOCK_HEAP: usize = 32;
-/// The same where that would leave threads idle. Further values are then proved missing, in
-/// reserve.
+pub const RARE_HEAPS_PER_LONE_HEAP: usize = 32;
+/// The same for a window of several batches. Further values are then proved missing, in reserve.
+/// Chosen on 64 simulated cores.
+pub const RARE_HEAPS_PER_SHARED_HEAP: usize = 24;
+/// And once its batches are as short as they can be.
 /// Benchmark: `dense::on_two_threads`.
-pub const LEAST_RARE_HEAPS_PER_BLOCK_HEAP: usize = 8;
-/// On two threads, a reserve costs what it saves if a block has a heap for this many rare heaps.
+pub const RARE_HEAPS_PER_WINDOW_HEAP: usize = 8;
+/// On two threads, a reserve costs what it saves if a window has a heap for this many rare heaps.
 /// Benchmark: `dense::on_two_threads`.
-pub const RARE_HEAPS_PER_RESERVE: usize = 16;
+pub const RARE_HEAPS_PER_RESERVE: usize = 8;
 /// With fewer for each heap, a block is too little work to share.
 /// Benchmark: `dense::on_two_threads`.
 pub const LEAST_SHARED_SPLITS: u64 = 1 << 11;
+
+/// The sparse method first learns probes for each value, and more for each the more there are. That
+/// costs as much as one heap here for so many packed values squared, so it does not start sooner.
+/// From profiles of 0.565 and 0.6.
+pub const SQUARED_VALUES_PER_HEAP: u64 = 4;
 
 // What is struck out before the screen.
 
@@ -48,7 +60,7 @@ pub const ALIKE_BITS: u32 = 2;
 /// A part is unusual among as many neighbours as there are values below the ceiling, and at least
 /// this many. An estimate, not measured.
 pub const LEAST_NEIGHBOUR_HEAPS: usize = 256;
-/// They are chosen again when the heaps have grown by one part in this many.
+/// The parts are chosen again when the heaps have grown by one part in this many.
 /// Benchmark: `dense::quadratic`.
 pub const UNUSUAL_GROWTH_DIVISOR: u64 = 8;
 /// Parts that all totals take before the next ones, so that their other parts stay in L2.

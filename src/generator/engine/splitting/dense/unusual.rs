@@ -6,7 +6,7 @@
 
 use super::super::kernel::NarrowValue;
 use super::super::space::KnownHeap;
-use super::block::BlockContext;
+use super::block::{BlockContext, DenseBlock};
 use super::tuning;
 use crate::base::budget::Budget;
 
@@ -19,29 +19,32 @@ pub struct Unusual {
 }
 
 impl Unusual {
-    /// The unusual parts of a block's front, or none if it is all struck out anyway.
-    pub fn parts<T: NarrowValue>(
-        &mut self,
-        context: &BlockContext<T>,
-        budget: &Budget,
-    ) -> &[KnownHeap] {
+    /// Chooses again if a block's front has changed enough.
+    pub fn review<T: NarrowValue>(&mut self, context: &BlockContext<T>, budget: &Budget) {
         let block = context.block;
-        if !block.is_screened {
-            return &[];
-        }
-        // A front of half the heap has every split, so either part may be the unusual one.
-        let end = block.start.min(block.front.saturating_add(1));
-        if end.abs_diff(self.end) > self.end / tuning::UNUSUAL_GROWTH_DIVISOR {
-            self.parts =
-                choose(context.held.first(0..end), block.struck as usize, block.ceiling, budget);
+        let end = end_of_parts(block);
+        if block.is_screened && end.abs_diff(self.end) > self.end / tuning::UNUSUAL_GROWTH_DIVISOR {
+            let values = context.held.first(0..end);
+            self.parts = choose(values, block.struck as usize, block.ceiling, budget);
             self.end = end;
         }
-        // The smallest would have other parts within the block.
-        let least = block.end() - block.start;
-        let first = self.parts.partition_point(|part| part.heap < least);
-        let last = self.parts.partition_point(|part| part.heap < end);
+    }
+
+    /// Those for a batch that ends at `batch_end`, or none if its front is all struck out anyway.
+    pub fn parts<T>(&self, context: &BlockContext<T>, batch_end: u64) -> &[KnownHeap] {
+        if !context.block.is_screened {
+            return &[];
+        }
+        // The smallest would have recent other parts.
+        let first = self.parts.partition_point(|part| part.heap < batch_end - context.known);
+        let last = self.parts.partition_point(|part| part.heap < end_of_parts(context.block));
         &self.parts[first..last.max(first)]
     }
+}
+
+/// A front of half the heap has every split, so either part may be the unusual one.
+fn end_of_parts(block: &DenseBlock) -> u64 {
+    block.start.min(block.front.saturating_add(1))
 }
 
 /// About `count` of the heaps with these values, equally many from each stretch.

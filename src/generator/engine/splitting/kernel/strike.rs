@@ -145,6 +145,19 @@ fn quarter(word: u64, index: usize) -> usize {
     usize::from((word >> (16 * index)) as u16)
 }
 
+/// The first of a vector of pairs that is worth `value`.
+#[inline(always)]
+fn first_lane<S: Simd, T: NarrowValue>(
+    simd: S,
+    small: &[T],
+    large: &[T],
+    value: u16,
+) -> Option<usize> {
+    let (low, high) = T::xors(simd, small, large);
+    let hits = (low.simd_eq(value as u8) & high.simd_eq((value >> 8) as u8)).to_bitmask();
+    (hits != 0).then_some(hits.trailing_zeros() as usize)
+}
+
 /// The first `i` whose pair is worth `value`.
 pub fn find_split<T: NarrowValue>(
     platform: Platform,
@@ -159,18 +172,19 @@ pub fn find_split<T: NarrowValue>(
         large: &[T],
         value: u16,
     ) -> Option<usize> {
-        let (lanes, len, [low_byte, high_byte]) = (S::u8s::LEN, small.len(), value.to_le_bytes());
-        for (index, (small, large)) in
-            small.chunks_exact(lanes).zip(large.rchunks_exact(lanes)).enumerate()
-        {
-            let (low, high) = T::xors(simd, small, large);
-            let hits = (low.simd_eq(low_byte) & high.simd_eq(high_byte)).to_bitmask();
-            if hits != 0 {
-                return Some(index * lanes + hits.trailing_zeros() as usize);
+        let (lanes, len) = (S::u8s::LEN, small.len());
+        if len < lanes {
+            return (0..len).find(|&i| (small[i] ^ large[len - 1 - i]).into() == u64::from(value));
+        }
+        let vectors = small.chunks_exact(lanes).zip(large.rchunks_exact(lanes));
+        for (index, (small, large)) in vectors.enumerate() {
+            if let Some(lane) = first_lane(simd, small, large, value) {
+                return Some(index * lanes + lane);
             }
         }
-        (len - len % lanes..len)
-            .find(|&i| (small[i] ^ large[len - 1 - i]).into() == u64::from(value))
+        // The last vector overlaps the one before it.
+        first_lane(simd, &small[len - lanes..], &large[..lanes], value)
+            .map(|lane| len - lanes + lane)
     }
     kernel!(platform, simd => find(simd, small, large, value))
 }

@@ -27,9 +27,14 @@ impl Ceiling {
         self.singles.last().copied().unwrap_or(0)
     }
 
-    /// A guess at the next batch's largest value: it rises as it did over the latest.
-    pub fn likely(&self) -> usize {
-        2 * self.largest() - self.singles.iter().nth_back(1).unwrap_or(&0)
+    /// A guess at the largest value after some more `batches`: it rises as it did over as many.
+    pub fn likely(&self, batches: usize) -> usize {
+        2 * self.largest() - self.earlier(batches)
+    }
+
+    /// The largest value before the latest `batches`.
+    pub fn earlier(&self, batches: usize) -> usize {
+        self.singles.iter().nth_back(batches).copied().unwrap_or(0)
     }
 
     /// The most that two known heaps are worth, if their total is at most `total`. Totals must not
@@ -42,7 +47,7 @@ impl Ceiling {
         most
     }
 
-    /// The same for three heaps. It follows [`Self::of_pairs`] with the same total.
+    /// The same for three heaps. It follows [`Self::of_pairs`] with the same total, in each batch.
     pub fn of_triples(&self, total: usize) -> usize {
         self.with_one_more_part(&self.pairs, total)
     }

@@ -1,21 +1,21 @@
 //! Any take-and-break code: three-way splits, repeating digits, huge values.
 //!
 //! ```text
-//! for each block of 64 heaps:
+//! for each block, of one or more batches of 64 heaps:
 //!     for each total s of the block:                                      in parallel
 //!         pairs[s] = { G(a) ^ G(b) : a + b = s, both before the block }
 //!     for each band of eight values:                                      in parallel
-//!         options[n] = what the digits leave of n in parts before the block, for all 64 heaps n
+//!         options[n] = what the digits leave of n in parts before the block, for all its heaps n
 //!     for each heap n of the block:                                       in order
 //!         G(n) = mex of options[n]
 //!         give the later heaps of the block their options that have n as a part
 //! ```
 //!
 //! - **Bands.** Sets are stored by band, with a byte for each heap, so one vector serves a whole
-//!   block.
+//!   batch.
 //! - **Three-way splits** are a part with a pair. A band stops as soon as every heap has all its
-//!   values, which takes a few dozen parts. Only the bands with a real gap, mostly the highest, try
-//!   every part.
+//!   values, which takes a few dozen parts. Only the bands of the heaps' own values try every part:
+//!   see [`chain`].
 //! - **Work that is unlikely to matter is put off** until a mex reaches it: the bands well above
 //!   the largest value, and a heap's bands above its first few [`gaps`].
 //! - **Repeating digits** give heap n the options of heap n - L and one more round, if L digits
@@ -27,28 +27,27 @@
 //! the cache.
 
 mod ceiling;
+mod chain;
 mod digits;
 mod gaps;
+mod gather;
 mod kernel;
 mod near;
 mod options;
-mod queue;
 mod splits;
 mod tuning;
 
 use std::ops::Range;
 
-use super::{Engine, History, Method, Setup, Step};
+use super::{Engine, History, Setup, Step};
 use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{Code, Digit};
 use ceiling::Ceiling;
 use digits::Digits;
-use gaps::Gaps;
-use kernel::{BAND_VALUES, BATCH_HEAPS, add_xored, is_full};
+use kernel::{BAND_VALUES, BATCH_HEAPS, WORD_VALUES};
 use near::Near;
 use options::BandOptions;
-use queue::Queue;
 use splits::Splits;
 
 pub struct General {
@@ -68,7 +67,11 @@ pub struct General {
     /// The number of lowest bands that are closed.
     closed: usize,
     /// For each heap of the block, a band below which it has no gap.
-    lowest_gaps: [usize; BATCH_HEAPS],
+    lowest_gaps: Vec<usize>,
+    /// The bands that have options with a part whose value is only guessed.
+    guessed_bands: Vec<usize>,
+    /// The values have only just come to the bands from this one on.
+    recent_band: usize,
 }
 
 impl Engine for General {
@@ -80,7 +83,7 @@ impl Engine for General {
             } else if work < tuning::WORK_PER_STEP {
                 setup.budget.check_stop()?;
                 self.next_block(history.tail(), setup)?;
-                work += self.work_per_block();
+                work += self.block.len() * self.work_per_heap();
             } else {
                 break;
             }
@@ -105,7 +108,9 @@ impl General {
             values: Vec::new(),
             options: Vec::new(),
             closed: 0,
-            lowest_gaps: [0; BATCH_HEAPS],
+            lowest_gaps: Vec::new(),
+            guessed_bands: Vec::new(),
+            recent_band: 0,
         }
     }
 
@@ -121,73 +126,106 @@ impl General {
         }
     }
 
-    fn work_per_block(&self) -> usize {
-        let pairs = if self.code.most_parts() > 1 { self.block.end / 2 } else { 0 };
-        BATCH_HEAPS * (BATCH_HEAPS + pairs)
-            + (self.options.len() - self.closed) * self.work_per_band()
+    fn work_per_heap(&self) -> usize {
+        let splits = if self.code.most_parts() > 1 { self.block.end / 2 } else { 0 };
+        let is_sifted = self.closed > 0 || self.options.len() * BAND_VALUES <= WORD_VALUES;
+        let pairs = if is_sifted { splits / tuning::SIFTED_SPLITS_PER_WORK } else { splits };
+        let bands = (self.options.len() - self.closed) * self.work_per_band() / BATCH_HEAPS;
+        BATCH_HEAPS + pairs + bands
+    }
+
+    fn batches(&self) -> usize {
+        self.block.len().div_ceil(BATCH_HEAPS)
+    }
+
+    /// The heaps of the next block. No more than lie before it, so that a part within a block is
+    /// the largest of its split.
+    fn next_block_len(&self, setup: &Setup) -> usize {
+        let (start, work) = (self.block.end, self.work_per_heap());
+        let worth = (work / tuning::HEAP_WORK_PER_BATCH)
+            .min(tuning::MOST_BATCHES_PER_BLOCK)
+            .min(tuning::MOST_WORK_PER_BLOCK * setup.budget.threads / (BATCH_HEAPS * work));
+        let batches = setup.tuning.threshold(worth, 3 - start / BATCH_HEAPS % 3);
+        let fits =
+            setup.budget.has_scratch(2 * self.bytes_needed(self.options.len(), batches, setup));
+        if self.period() == 0 && fits && start >= BATCH_HEAPS {
+            batches.clamp(1, start / BATCH_HEAPS) * BATCH_HEAPS
+        } else {
+            start.clamp(1, BATCH_HEAPS)
+        }
     }
 
     /// Computes the block after the latest, all of whose values `known` has. An error changes
     /// nothing that matters.
     fn next_block(&mut self, known: Slice, setup: &Setup) -> Result<()> {
         debug_assert!(known.len() >= self.block.end, "the latest block is not in the history");
-        let start = self.block.end;
-        // The first blocks are shorter, so that a part within a block is the largest of its split.
-        let block = start..start + start.clamp(1, BATCH_HEAPS);
+        let block = self.block.end..self.block.end + self.next_block_len(setup);
+        let batches = block.len().div_ceil(BATCH_HEAPS);
         let is_adopted = block.end <= known.len();
-        let pair_values = self.pair_values_needed(&block, known.len());
-        let bands = self.bands_needed(&block, pair_values.as_ref());
-        self.check_memory(bands, setup)?;
+        let last_total = block.start + batches * BATCH_HEAPS - 1;
+        let pair_values = self.pair_values_needed(block.end, last_total, known.len());
+        let bands = self.bands_needed(batches, last_total, pair_values.as_ref());
+        let bytes = self.bytes_needed(bands, batches, setup);
+        setup.budget.check_scratch(bytes, "keeping the values of splits")?;
 
-        let finished = std::mem::replace(&mut self.block, block);
+        let finished = std::mem::replace(&mut self.block, block.clone());
         self.splits.add_parts(known, finished.clone());
-        if start <= BATCH_HEAPS {
-            self.find_near_options(known.take(start as u64));
+        if block.len() > self.near_prefix.len {
+            self.find_near_options(known.take(block.len() as u64));
         }
         if let Some(values) = pair_values {
-            self.splits.add_totals(known, start, values, setup);
+            self.splits.add_totals(known, block, values, setup);
         }
         self.widen(bands);
-        if !is_adopted || self.period() > 0 {
+        if is_adopted && self.period() == 0 {
+            self.values = known.range(self.block.clone()).iter().collect();
+        } else {
             self.gather_options(finished, is_adopted, setup);
+            self.find_values(known, setup);
         }
-        self.finish_in_order(known, setup);
+        for (heap, &value) in self.block.clone().zip(&self.values) {
+            self.ceiling.add(heap, value as usize);
+        }
         Ok(())
     }
 
     /// The values of the block's two-way splits that can matter to a heap from `known_len` on.
     fn pair_values_needed(
         &mut self,
-        block: &Range<usize>,
+        block_end: usize,
+        last_total: usize,
         known_len: usize,
     ) -> Option<Range<usize>> {
         let is_within_reach =
-            self.prefix.two_way.last().is_some_and(|take| block.end + take.taken > known_len);
+            self.prefix.two_way.last().is_some_and(|take| block_end + take.taken > known_len);
         let keeps_everything = self.splits.keeps_everything();
         if !(keeps_everything || is_within_reach || self.repeating.splits()) {
             return None;
         }
         let least = if keeps_everything { 0 } else { BAND_VALUES * self.closed };
-        Some(least..self.ceiling.of_pairs(block.start + BATCH_HEAPS - 1) + 1)
+        Some(least..self.ceiling.of_pairs(last_total) + 1)
     }
 
-    /// The number of bands that holds every option with parts before `block`, but for the prefix's
-    /// three-way splits.
-    fn bands_needed(&self, block: &Range<usize>, pair_values: Option<&Range<usize>>) -> usize {
+    /// The number of bands that holds every option with parts before the block, but for the
+    /// prefix's three-way splits.
+    fn bands_needed(
+        &self,
+        batches: usize,
+        last_total: usize,
+        pair_values: Option<&Range<usize>>,
+    ) -> usize {
         let pairs = pair_values.map_or(0, |values| values.end);
         let repeats_three_way = !self.repeating.three_way.is_empty();
-        let triples = if repeats_three_way {
-            self.ceiling.of_triples(block.start + BATCH_HEAPS - 1)
-        } else {
-            0
-        };
-        self.options.len().max(self.ceiling.likely().max(pairs).max(triples) / BAND_VALUES + 1)
+        let triples = if repeats_three_way { self.ceiling.of_triples(last_total) } else { 0 };
+        self.options
+            .len()
+            .max(self.ceiling.likely(batches).max(pairs).max(triples) / BAND_VALUES + 1)
     }
 
-    fn check_memory(&self, bands: usize, setup: &Setup) -> Result<()> {
-        let options = bands * (size_of::<BandOptions>() + self.period());
-        let bytes = options + self.splits.bytes_needed(bands, setup.budget.threads);
-        setup.budget.check_scratch(bytes as u64, "keeping the values of splits")
+    fn bytes_needed(&self, bands: usize, batches: usize, setup: &Setup) -> u64 {
+        let options =
+            bands * (size_of::<BandOptions>() + 2 * batches * BATCH_HEAPS + self.period());
+        (options + self.splits.bytes_needed(bands, batches, setup.budget.threads)) as u64
     }
 
     fn find_near_options(&mut self, known: Slice) {
@@ -201,142 +239,9 @@ impl General {
 
     fn widen(&mut self, bands: usize) {
         if bands > self.options.len() {
-            self.options.resize(bands, BandOptions::new(self.period()));
+            let empty = BandOptions::new(self.batches(), self.period());
+            self.options.resize(bands, empty);
             self.splits.widen(bands);
-        }
-    }
-
-    /// Finds the block's options whose parts lie before it. Of adopted heaps, only the repeated
-    /// ones matter.
-    fn gather_options(&mut self, finished: Range<usize>, is_adopted: bool, setup: &Setup) {
-        let mut options = std::mem::take(&mut self.options);
-        let pieces =
-            (options.len() - self.closed).div_ceil(tuning::piece_len(self.work_per_band(), setup));
-        let workers = pieces.clamp(1, setup.budget.threads);
-        let methods = setup.tuning.methods;
-        let enough = methods
-            .allows(Method::FirstGaps)
-            .then(|| setup.tuning.threshold(tuning::GAPS_PER_HEAP, 1));
-        let mut gaps: Vec<_> = (0..workers).map(|_| Gaps::new(options.len(), enough)).collect();
-
-        let queue = Queue::new(self.closed, &mut options, workers);
-        setup.budget.each_piece(&mut gaps, 1, |_, gaps| {
-            for (band, options) in queue.share() {
-                self.gather_repeated(band, options, finished.clone(), setup);
-                if !is_adopted {
-                    self.gather_prefix(band, options, &mut gaps[0], setup);
-                }
-            }
-        });
-
-        self.lowest_gaps = std::array::from_fn(|lane| {
-            gaps.iter().map(|gaps| gaps.lowest[lane]).min().unwrap_or(0)
-        });
-        if methods.allows(Method::ClosedBands) {
-            let open = options[self.closed..].iter();
-            self.closed += open.take_while(|options| options.is_closed()).count();
-        }
-        self.options = options;
-    }
-
-    fn gather_repeated(
-        &self,
-        band: usize,
-        options: &mut BandOptions,
-        finished: Range<usize>,
-        setup: &Setup,
-    ) {
-        if self.period() == 0 {
-            return;
-        }
-        options.inherit(finished);
-        self.splits.add_singles_and_pairs(
-            &self.repeating,
-            self.block.start,
-            band,
-            &mut options.repeated,
-        );
-        options.repeat();
-        // Later blocks inherit these options, so no heap and no band can be left out.
-        if !self.repeating.three_way.is_empty() && !is_full(&options.repeated, &[0; BATCH_HEAPS]) {
-            let triples = self.splits.triples(&self.repeating, self.block.start, setup);
-            triples.add_to(setup.tuning.platform, band, &mut options.repeated, &[0; BATCH_HEAPS]);
-            options.repeat();
-        }
-    }
-
-    fn gather_prefix(
-        &self,
-        band: usize,
-        options: &mut BandOptions,
-        gaps: &mut Gaps,
-        setup: &Setup,
-    ) {
-        options.prefix = options.repeated;
-        options.has_all_triples = false;
-        self.splits.add_singles_and_pairs(
-            &self.prefix,
-            self.block.start,
-            band,
-            &mut options.prefix,
-        );
-        if band <= self.ceiling.likely() / BAND_VALUES && !is_full(&options.prefix, &gaps.ignored) {
-            let triples = self.splits.triples(&self.prefix, self.block.start, setup);
-            options.has_all_triples =
-                triples.add_to(setup.tuning.platform, band, &mut options.prefix, &gaps.ignored);
-        }
-        gaps.note(band, &options.prefix);
-    }
-
-    fn finish_in_order(&mut self, known: Slice, setup: &Setup) {
-        self.values.clear();
-        for (lane, heap) in self.block.clone().enumerate() {
-            let value =
-                if heap < known.len() { known.get(heap) as usize } else { self.mex(lane, setup) };
-            self.values.push(value as u64);
-            self.ceiling.add(heap, value);
-            self.add_near_options(lane, value, setup);
-        }
-    }
-
-    fn mex(&mut self, lane: usize, setup: &Setup) -> usize {
-        let mut band = self.lowest_gaps[lane];
-        loop {
-            self.widen(band + 1);
-            let options = &mut self.options[band];
-            if options.gaps(lane) != 0 && !options.has_all_triples {
-                let others = std::array::from_fn(|other| if other == lane { 0 } else { u8::MAX });
-                let triples = self.splits.triples(&self.prefix, self.block.start, setup);
-                options.has_all_triples =
-                    triples.add_to(setup.tuning.platform, band, &mut options.prefix, &others);
-            }
-            match options.gaps(lane) {
-                0 => band += 1,
-                gaps => return BAND_VALUES * band + gaps.trailing_zeros() as usize,
-            }
-        }
-    }
-
-    /// Gives the block's later heaps the options that have the heap at `lane` as a part.
-    fn add_near_options(&mut self, lane: usize, value: usize, setup: &Setup) {
-        let own_band = value / BAND_VALUES;
-        let band_limit = self.near_prefix.band_limit().max(self.near_repeating.band_limit());
-        self.widen((own_band + 1).next_multiple_of(band_limit));
-        for (band, beside) in self.near_prefix.beside(lane).enumerate() {
-            add_xored(
-                setup.tuning.platform,
-                beside,
-                value % BAND_VALUES,
-                &mut self.options[band ^ own_band].prefix,
-            );
-        }
-        for (band, beside) in self.near_repeating.beside(lane).enumerate() {
-            add_xored(
-                setup.tuning.platform,
-                beside,
-                value % BAND_VALUES,
-                &mut self.options[band ^ own_band].repeated,
-            );
         }
     }
 }

@@ -2,16 +2,28 @@
 
 use std::ops::Range;
 
-use super::kernel::{BATCH_HEAPS, BandBatch};
+use super::kernel::{BATCH_HEAPS, BandBatch, BatchSet, Triples};
+use super::tuning;
+use crate::generator::engine::Setup;
+
+/// The rows of pairs that three-way splits are taken from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rows {
+    First,
+    All,
+}
 
 #[derive(Clone)]
 pub struct BandOptions {
     /// By the digits before the repeating block. It may also have those of `repeated`.
-    pub prefix: BandBatch,
-    /// By the repeating digits.
+    pub prefix: Vec<BandBatch>,
+    /// By the repeating digits. With any, a block is one batch.
     pub repeated: BandBatch,
-    /// Whether `prefix` is sure to have every three-way split with parts before the block.
-    pub has_all_triples: bool,
+    /// Those with a part whose value is only guessed. Empty if there are none.
+    pub guessed: Vec<BandBatch>,
+    /// The batches of `prefix` that have every three-way split of the first rows, and of all.
+    with_first_rows: BatchSet,
+    with_all_rows: BatchSet,
     /// For each heap size modulo the repeating block's length, `repeated` of the latest such heap
     /// before the block.
     residues: Vec<u8>,
@@ -19,18 +31,56 @@ pub struct BandOptions {
 
 impl BandOptions {
     /// `period` is the length of the repeating block.
-    pub fn new(period: usize) -> Self {
+    pub fn new(batches: usize, period: usize) -> Self {
         Self {
-            prefix: [0; BATCH_HEAPS],
+            prefix: vec![[0; BATCH_HEAPS]; batches],
             repeated: [0; BATCH_HEAPS],
-            has_all_triples: false,
+            guessed: Vec::new(),
+            with_first_rows: 0,
+            with_all_rows: 0,
             residues: vec![0; period],
         }
     }
 
-    /// The values that are no option of the block's heap `lane`.
-    pub fn gaps(&self, lane: usize) -> u8 {
-        !(self.prefix[lane] | self.repeated[lane])
+    /// The values that are no option of the block's heap at `place`.
+    pub fn gaps(&self, place: usize) -> u8 {
+        let guessed = self.guessed.as_flattened().get(place).unwrap_or(&0);
+        !(self.prefix.as_flattened()[place] | self.repeated[place % BATCH_HEAPS] | guessed)
+    }
+
+    /// Starts on a block, with only its repeated options.
+    pub fn restart(&mut self, batches: usize) {
+        self.prefix.clear();
+        self.prefix.resize(batches, self.repeated);
+        (self.with_first_rows, self.with_all_rows) = (0, 0);
+    }
+
+    /// The batches that have every three-way split of these rows.
+    pub fn batches_with(&self, rows: Rows) -> BatchSet {
+        if rows == Rows::All { self.with_all_rows } else { self.with_first_rows }
+    }
+
+    /// Adds those of `rows` to the `wanted` batches, each until it is full but for `ignored`.
+    pub fn add_triples(
+        &mut self,
+        triples: &Triples,
+        band: usize,
+        rows: Rows,
+        wanted: BatchSet,
+        ignored: &[BandBatch],
+        setup: &Setup,
+    ) {
+        let first_rows = setup.tuning.threshold(tuning::FIRST_ROWS, 2);
+        let unstarted = wanted & !self.with_first_rows;
+        self.with_first_rows |=
+            triples.add_to(band, 0..first_rows, unstarted, &mut self.prefix, ignored);
+        let open = wanted & self.with_first_rows & !self.with_all_rows;
+        let later_rows = first_rows..triples.rows();
+        if later_rows.is_empty() {
+            self.with_all_rows |= open;
+        } else if rows == Rows::All {
+            self.with_all_rows |= triples.add_to(band, later_rows, open, &mut self.prefix, ignored);
+        }
     }
 
     /// Whether every heap from now on has all the band's values among its options.

@@ -15,6 +15,8 @@ use crate::generator::engine::Setup;
 use crate::generator::vector::Platform;
 
 const BANDS_PER_WORD: usize = WORD_VALUES / BAND_VALUES;
+/// Those of a block and of the one before.
+const MOST_NEW_BATCHES: usize = 2 * tuning::MOST_BATCHES_PER_BLOCK;
 
 pub struct Splits {
     bands: Vec<Band>,
@@ -24,9 +26,11 @@ pub struct Splits {
     reach: Option<usize>,
     /// Whether some three-way split needs unequal parts.
     counts_twice: bool,
-    /// The pairs of each total of the block, on their way into the rows.
+    /// The new pairs of each total, on their way into the rows.
     by_total: Vec<PairValues>,
-    /// The bands whose rows have the latest block's totals.
+    /// One for each worker.
+    markers: Vec<PairMarker>,
+    /// The latest totals in the rows. They lack the pairs with a part among these heaps.
     marked: Range<usize>,
     row_bytes: usize,
     part_count: usize,
@@ -41,7 +45,8 @@ impl Splits {
             halves: BandRow::default(),
             reach: (three_way.clone().count() == 0).then_some(longest),
             counts_twice: three_way.clone().any(|take| take.unequal),
-            by_total: vec![PairValues::default(); BATCH_HEAPS],
+            by_total: Vec::new(),
+            markers: Vec::new(),
             marked: 0..0,
             row_bytes: 0,
             part_count: 0,
@@ -52,13 +57,13 @@ impl Splits {
         self.reach.is_none()
     }
 
-    /// The most bytes held during the next block, if it has this many bands.
-    pub fn bytes_needed(&self, bands: usize, threads: usize) -> usize {
+    /// The most bytes held during the next block, if it has this many bands and batches.
+    pub fn bytes_needed(&self, bands: usize, batches: usize, threads: usize) -> usize {
         let rows = self.row_bytes + self.row_bytes / ROW_GROWTH;
-        // A new row has two batches, and a third is on its way in.
-        let for_each_band =
-            size_of::<Band>() + 3 * BATCH_HEAPS * (1 + usize::from(self.counts_twice));
-        let marks = threads.min(BATCH_HEAPS) * (BAND_VALUES * bands).next_power_of_two();
+        // A new row has a batch and the block, and this block and the latest are on their way in.
+        let totals = (1 + 2 * batches) * BATCH_HEAPS + self.marked.len();
+        let for_each_band = size_of::<Band>() + totals * (1 + usize::from(self.counts_twice));
+        let marks = threads.min(totals) * (BAND_VALUES * bands).next_power_of_two();
         rows + bands * for_each_band + marks + 2 * size_of::<BandPart>() * self.part_count
     }
 
@@ -68,27 +73,11 @@ impl Splits {
         }
     }
 
-    /// Lists a finished block's heaps as parts, and completes its totals with the pairs that have
-    /// one of them.
+    /// Lists a finished block's heaps as parts.
     pub fn add_parts(&mut self, known: Slice, block: Range<usize>) {
         for heap in block.start.max(1)..block.end {
             self.add_part(heap, known.get(heap) as usize);
         }
-        if self.marked.is_empty() {
-            return;
-        }
-        for large in block.clone() {
-            let large_value = known.get(large);
-            for small in 1..block.end - large {
-                debug_assert!(small < large, "a block is no longer than the heaps before it");
-                self.add_pair(
-                    block.start,
-                    small + large - block.start,
-                    (known.get(small) ^ large_value) as usize,
-                );
-            }
-        }
-        self.marked = 0..0;
     }
 
     fn add_part(&mut self, heap: usize, value: usize) {
@@ -102,87 +91,126 @@ impl Splits {
         self.part_count += 1;
     }
 
-    fn add_pair(&mut self, start: usize, lane: usize, value: usize) {
-        if value / BAND_VALUES < self.marked.start {
-            return;
-        }
-        self.widen(value / BAND_VALUES + 1);
-        let band = &mut self.bands[value / BAND_VALUES];
-        let bit = 1 << (value % BAND_VALUES);
-        let once = &mut band.pairs.batch_mut(start)[lane];
-        if self.counts_twice && *once & bit != 0 {
-            band.pairs_twice.batch_mut(start)[lane] |= bit;
-        }
-        *once |= bit;
-    }
-
-    /// Gives the rows a batch of totals from `start` on, with the pairs of heaps before `start`.
-    /// Only `values` are wanted, and no such pair is worth more.
-    pub fn add_totals(&mut self, known: Slice, start: usize, values: Range<usize>, setup: &Setup) {
+    /// Gives the rows the totals of `block`, with the pairs of heaps before it, and completes those
+    /// of the block before. Only `values` are wanted, and no such pair is worth more.
+    pub fn add_totals(
+        &mut self,
+        known: Slice,
+        block: Range<usize>,
+        values: Range<usize>,
+        setup: &Setup,
+    ) {
         let values = values.start / WORD_VALUES * WORD_VALUES..values.end.max(values.start + 1);
-        self.find_pairs(known, start, values.clone(), setup);
+        let first = if self.marked.end == block.start { self.marked.start } else { block.start };
+        let totals = first..block.start + block.len().next_multiple_of(BATCH_HEAPS);
+        self.marked = block;
+        self.find_pairs(known, totals.clone(), values.clone(), setup);
         self.widen(values.end.div_ceil(BAND_VALUES));
-        self.marked = values.start / BAND_VALUES..self.bands.len();
-        self.extend_rows(start, setup);
+        self.extend_rows(values.start / BAND_VALUES, first, setup);
 
-        let has_halves = |total: usize| total >= 2 && total.is_multiple_of(2);
-        let halves = std::array::from_fn(|lane| u8::from(has_halves(start + lane)));
-        extend_row(&mut self.halves, start, &halves, self.reach);
+        self.halves.lengthen(first, totals.end, 0);
+        for (byte, total) in self.halves.columns_mut(first).iter_mut().zip(totals) {
+            *byte = u8::from(total >= 2 && total.is_multiple_of(2));
+        }
+        if let Some(reach) = self.reach {
+            self.halves.forget_before(self.marked.start.saturating_sub(reach));
+        }
     }
 
-    fn find_pairs(&mut self, known: Slice, start: usize, values: Range<usize>, setup: &Setup) {
-        // Each piece has marks of its own, so there are no more pieces than threads need.
-        let piece_len =
-            tuning::piece_len(start / 2, setup).max(BATCH_HEAPS / (4 * setup.budget.threads));
-        setup.budget.each_piece(&mut self.by_total, piece_len, |first_lane, piece| {
-            let mut marker =
-                PairMarker::new(setup.tuning.platform, values.clone(), self.counts_twice);
-            for (total, found) in (start + first_lane..).zip(piece) {
-                // The smaller part is below half of the total, and leaves a larger one before
-                // `start`.
-                let least = total + 1 - start;
-                let count = total.div_ceil(2).saturating_sub(least);
-                let small = known.skip(least.min(start)).take(count as u64);
-                marker.find(small, known.range(start - count..start), found);
+    fn find_pairs(
+        &mut self,
+        known: Slice,
+        totals: Range<usize>,
+        values: Range<usize>,
+        setup: &Setup,
+    ) {
+        let block = &self.marked;
+        let larger_parts = |total: usize| match total {
+            _ if total < block.start => totals.start.max(total / 2 + 1)..total,
+            _ if total < block.end => total / 2 + 1..block.start,
+            _ => 0..0,
+        };
+        self.by_total.resize_with(totals.len().next_multiple_of(BATCH_HEAPS), Default::default);
+        let piece_len = tuning::piece_len(block.start / 2, setup);
+        let workers = block.len().div_ceil(piece_len).min(setup.budget.threads);
+        self.markers.resize_with(workers, Default::default);
+        // The new totals take longest, so they go first.
+        let pieces = self.by_total.chunks_mut(piece_len).enumerate().rev();
+        setup.budget.share_out(&mut self.markers, pieces, |marker, (index, piece)| {
+            marker.prepare(values.clone(), self.counts_twice);
+            for (total, found) in (totals.start + index * piece_len..).zip(piece) {
+                let larger = larger_parts(total);
+                if larger.is_empty() {
+                    *found = PairValues::default();
+                } else {
+                    let smaller = total + 1 - larger.end..total + 1 - larger.start;
+                    marker.find(
+                        setup.tuning.platform,
+                        known.range(smaller),
+                        known.range(larger),
+                        found,
+                    );
+                }
             }
+            true
         });
     }
 
-    /// Turns the sets of each total into a batch for each band.
-    fn extend_rows(&mut self, start: usize, setup: &Setup) {
+    /// Turns the sets of each total from `first_total` on into batches for each band.
+    fn extend_rows(&mut self, first_band: usize, first_total: usize, setup: &Setup) {
+        let platform = setup.tuning.platform;
+        let stale = self.reach.map_or(0, |reach| self.marked.start.saturating_sub(reach));
+        // Growing seldom saves copies and calls on the system, while there is memory for it.
+        let ample = 4 * self.bands.len() * first_total;
+        let is_roomy = self.keeps_everything() && setup.budget.has_scratch(ample as u64);
+        let spare = if is_roomy { first_total } else { 0 };
+        let add = |row: &mut BandRow, new: &[u8]| {
+            if !row.is_empty() || new.iter().fold(0, |any, byte| any | byte) != 0 {
+                row.lengthen(first_total, first_total + new.len(), spare);
+                row.columns_mut(first_total).iter_mut().zip(new).for_each(|(old, new)| *old |= new);
+            }
+        };
         let row_bytes = AtomicUsize::new(0);
-        let bands = &mut self.bands[self.marked.clone()];
-        let piece_len = tuning::piece_len(tuning::WORK_PER_STORED_BATCH, setup)
-            .next_multiple_of(BANDS_PER_WORD);
-        setup.budget.each_piece(bands, piece_len, |first, piece| {
-            let mut bytes = 0;
+        let work = self.by_total.len() / tuning::STORED_BYTES_PER_WORK;
+        let piece_len = tuning::piece_len(work, setup).next_multiple_of(BANDS_PER_WORD);
+        setup.budget.each_piece(&mut self.bands[first_band..], piece_len, |first, piece| {
+            let [mut once, mut twice] =
+                [const { [[[0; BATCH_HEAPS]; MOST_NEW_BATCHES]; BANDS_PER_WORD] }; 2];
+            let len = self.by_total.len();
             for (word, bands) in (first / BANDS_PER_WORD..).zip(piece.chunks_mut(BANDS_PER_WORD)) {
-                let once = batches_of(
-                    setup.tuning.platform,
-                    self.by_total.iter().map(|found| &found.once),
-                    word,
-                );
-                for (band, batch) in bands.iter_mut().zip(&once) {
-                    bytes += extend_row(&mut band.pairs, start, batch, self.reach);
-                }
+                transpose(&self.by_total, platform, |found| &found.once, word, &mut once);
                 if self.counts_twice {
-                    let twice = batches_of(
-                        setup.tuning.platform,
-                        self.by_total.iter().map(|found| &found.twice),
-                        word,
-                    );
-                    for (band, batch) in bands.iter_mut().zip(&twice) {
-                        bytes += extend_row(&mut band.pairs_twice, start, batch, self.reach);
-                    }
+                    transpose(&self.by_total, platform, |found| &found.twice, word, &mut twice);
                 }
+                for (place, band) in bands.iter_mut().enumerate() {
+                    let once = &once[place].as_flattened()[..len];
+                    let twice = &mut twice[place].as_flattened_mut()[..len];
+                    if self.counts_twice {
+                        // A value that the row has already now occurs twice.
+                        if !band.pairs.is_empty() {
+                            let old = band.pairs.columns_mut(first_total).iter().zip(once);
+                            twice
+                                .iter_mut()
+                                .zip(old)
+                                .for_each(|(twice, (old, new))| *twice |= old & new);
+                        }
+                        add(&mut band.pairs_twice, twice);
+                    }
+                    add(&mut band.pairs, once);
+                }
+            }
+            let mut bytes = 0;
+            for band in piece {
+                band.pairs.forget_before(stale);
+                bytes += band.pairs.bytes_held() + band.pairs_twice.bytes_held();
             }
             row_bytes.fetch_add(bytes, Ordering::Relaxed);
         });
         self.row_bytes = row_bytes.into_inner();
     }
 
-    /// Adds what `digits` leave of the heaps from `start` on, in at most two parts that lie before
-    /// `start`.
+    /// Adds what `digits` leave of the batch from `start` on, in at most two parts that lie before
+    /// its block.
     pub fn add_singles_and_pairs(
         &self,
         digits: &Digits,
@@ -211,10 +239,10 @@ impl Splits {
         }
     }
 
-    /// The three-way splits that `digits` leave of the heaps from `start` on, in parts that lie
-    /// before `start`.
+    /// The three-way splits that `digits` leave of the block from `start` on, in parts before it.
     pub fn triples<'a>(&'a self, digits: &'a Digits, start: usize, setup: &Setup) -> Triples<'a> {
         Triples {
+            platform: setup.tuning.platform,
             bands: &self.bands,
             halves: &self.halves,
             takes: &digits.three_way,
@@ -224,24 +252,18 @@ impl Splits {
     }
 }
 
-/// The batches of the bands in one word of the totals' sets.
-fn batches_of<'a>(
+/// From one word of each total's set, the batches of each of its bands.
+fn transpose(
+    by_total: &[PairValues],
     platform: Platform,
-    sets: impl Iterator<Item = &'a Vec<u64>>,
+    set_of: impl Fn(&PairValues) -> &Vec<u64>,
     word: usize,
-) -> [BandBatch; BANDS_PER_WORD] {
-    let mut words = [0; BATCH_HEAPS];
-    words.iter_mut().zip(sets).for_each(|(slot, set)| *slot = set.get(word).copied().unwrap_or(0));
-    transposed(platform, &words)
-}
-
-/// Writes the row's batch at `start`, and returns the bytes that the row holds.
-fn extend_row(row: &mut BandRow, start: usize, batch: &BandBatch, reach: Option<usize>) -> usize {
-    if let Some(reach) = reach {
-        row.forget_before(start.saturating_sub(reach));
+    bands: &mut [[BandBatch; MOST_NEW_BATCHES]; BANDS_PER_WORD],
+) {
+    for (batch, totals) in by_total.as_chunks::<BATCH_HEAPS>().0.iter().enumerate() {
+        let words = totals.each_ref().map(|found| set_of(found).get(word).copied().unwrap_or(0));
+        for (band, values) in bands.iter_mut().zip(transposed(platform, &words)) {
+            band[batch] = values;
+        }
     }
-    if !row.is_empty() || batch.iter().fold(0, |any, byte| any | byte) != 0 {
-        *row.batch_mut(start) = *batch;
-    }
-    row.bytes_held()
 }

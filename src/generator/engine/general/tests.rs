@@ -160,6 +160,7 @@ fn octal_codes_match_the_reference() {
 #[test]
 fn pairs_are_counted_at_every_width() {
     let mut rng = Rng::with_seed(6);
+    let mut marker = PairMarker::default();
     for round in 0..400 {
         let limit = [2, 16, 64, 256, 4096, 1 << 17][round % 6];
         let len = rng.usize(..700);
@@ -180,7 +181,8 @@ fn pairs_are_counted_at_every_width() {
         let expected = [set(1), if counts_twice { set(2) } else { Vec::new() }];
         for platform in Platform::all() {
             let mut found = PairValues::default();
-            PairMarker::new(platform, least..limit, counts_twice).find(small, large, &mut found);
+            marker.prepare(least..limit, counts_twice);
+            marker.find(platform, small, large, &mut found);
             assert_eq!([found.once, found.twice], expected, "round {round} on {platform:?}");
         }
     }

@@ -4,7 +4,6 @@
 //! `benches/engines.rs` runs the code that a constant governs, the constant names it: change the
 //! number, and run `cargo bench --bench engines NAME`.
 
-use super::kernel::BATCH_HEAPS;
 use crate::generator::engine::Setup;
 
 // Work is counted in two-way splits marked, of about a cycle each.
@@ -18,11 +17,22 @@ pub const LEAST_WORK_PER_PIECE: usize = 1 << 13;
 /// measured.
 pub const WORK_PER_BAND: usize = 1 << 6;
 pub const WORK_PER_THREE_WAY_BAND: usize = 1 << 11;
-/// What moving one band's batch into its row costs. An estimate, not measured.
-pub const WORK_PER_STORED_BATCH: usize = BATCH_HEAPS;
-/// A piece of bands is at most one part in this many of a thread's share of what is left.
-/// Benchmark: `general::on_two_threads`.
-pub const PIECES_PER_SHARE: usize = 4;
+/// The bytes that move into their rows in one unit of work. An estimate, not measured.
+pub const STORED_BYTES_PER_WORK: usize = 4;
+/// Splits that are marked in one unit of work, if values are few or only high ones matter. An
+/// estimate, not measured.
+pub const SIFTED_SPLITS_PER_WORK: usize = 16;
+
+// Blocks. A long one has tasks for many threads, and reads each row in one stretch. But the chain's
+// cost for each heap grows with its length.
+
+/// A block has a batch for so much work in each heap.
+/// Benchmark: `general::three_way`.
+pub const HEAP_WORK_PER_BATCH: usize = 1 << 13;
+/// Benchmark: `general::three_way`.
+pub const MOST_BATCHES_PER_BLOCK: usize = 8;
+/// A bound, since a block cannot be stopped: a fraction of a second.
+pub const MOST_WORK_PER_BLOCK: usize = 1 << 29;
 
 // Three-way splits.
 
@@ -32,6 +42,13 @@ pub const GAPS_PER_HEAP: u8 = 2;
 /// The lowest rows, which are tried with every part and not only with the largest of three.
 /// Benchmark: `general::three_way`.
 pub const RICH_ROWS: usize = 128;
+
+/// A gap that outlasts this many rows is nearly always real.
+/// Benchmark: `general::three_way`.
+pub const FIRST_ROWS: usize = 256;
+/// A block's values are guessed at most this often.
+/// Benchmark: `general::on_two_threads`.
+pub const MOST_GUESSES: usize = 3;
 
 /// How many items of this much work make a piece for one thread.
 pub fn piece_len(work: usize, setup: &Setup) -> usize {

@@ -6,9 +6,9 @@
 //!
 //! ```text
 //! for each band r of pairs, lowest first:
-//!     for each heap c whose value lies in band (target xor r), and all 64 heaps n:
-//!         batch[n] |= the bits of row r at total (n - taken - c), permuted by G(c)
-//!     stop if the batch is full
+//!     for each batch of the block that is not yet full:
+//!         for each heap c whose value lies in band (target xor r), and all 64 heaps n:
+//!             batch[n] |= the bits of row r at total (n - taken - c), permuted by G(c)
 //! ```
 //!
 //! - **No shifts.** Neighbouring heaps read neighbouring totals, so a part c is one unaligned load.
@@ -22,6 +22,8 @@
 //!   split is worth its third part, n - taken - 2c. That value counts only if two different pairs
 //!   give it.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64, u32x16};
 use fearless_simd_macros::simd;
@@ -30,7 +32,7 @@ use crate::generator::vector::{Platform, kernel};
 
 /// The values of a band.
 pub const BAND_VALUES: usize = 8;
-/// The heaps of a batch. A block is one batch, but for the first few.
+/// The heaps of a batch.
 pub const BATCH_HEAPS: usize = 64;
 
 /// A row grows by one part in this many, since rows are nearly all of the memory.
@@ -38,6 +40,9 @@ pub const ROW_GROWTH: usize = 8;
 
 /// For each of 64 heaps or totals in a row, the values of one band that it has.
 pub type BandBatch = [u8; BATCH_HEAPS];
+
+/// A bit for each batch of a block.
+pub type BatchSet = u32;
 
 /// Whether every value is in one of the two.
 #[inline]
@@ -80,24 +85,27 @@ impl BandRow {
         self.bytes.get(last.checked_sub(self.start)? + 1..)?.first_chunk()
     }
 
-    /// The batch whose first column is `first`. An empty row starts there.
-    #[inline]
-    pub fn batch_mut(&mut self, first: usize) -> &mut BandBatch {
+    /// Makes room for the columns before `end`, and if it must grow, for a share more and at
+    /// least `spare`.
+    /// An empty row starts at `origin`.
+    pub fn lengthen(&mut self, origin: usize, end: usize, spare: usize) {
         if self.is_empty() {
-            self.start = first;
+            self.start = origin;
         }
-        let at = first - self.start + BATCH_HEAPS;
-        if at + BATCH_HEAPS > self.bytes.len() {
-            self.lengthen(at + BATCH_HEAPS);
-        }
-        self.bytes[at..].first_chunk_mut().expect("the row was made long enough")
-    }
-
-    fn lengthen(&mut self, len: usize) {
+        let len = self.bytes.len().max(BATCH_HEAPS + end - self.start);
         if len > self.bytes.capacity() {
-            self.bytes.reserve_exact(len + len / ROW_GROWTH - self.bytes.len());
+            // `realloc` would copy under the allocator's lock, and hold up the other threads.
+            let mut longer = Vec::with_capacity(len + spare.max(len / ROW_GROWTH));
+            longer.extend_from_slice(&self.bytes);
+            self.bytes = longer;
         }
         self.bytes.resize(len, 0);
+    }
+
+    /// The columns from `first` on.
+    #[inline]
+    pub fn columns_mut(&mut self, first: usize) -> &mut [u8] {
+        &mut self.bytes[BATCH_HEAPS + first - self.start..]
     }
 
     /// Lets go of batches that end before `column`, once they are half of the row.
@@ -148,13 +156,14 @@ pub struct Take {
     pub unequal: bool,
 }
 
-/// The three-way splits of a batch's heaps into parts that the bands list.
+/// The three-way splits of a block's heaps into parts that the bands list.
 pub struct Triples<'a> {
+    pub platform: Platform,
     pub bands: &'a [Band],
     /// Value 0 at each total that splits into equal halves.
     pub halves: &'a BandRow,
     pub takes: &'a [Take],
-    /// The batch's last heap.
+    /// The first batch's last heap.
     pub last_heap: usize,
     /// The number of lowest rows that are tried with every part, and not only with the largest of
     /// three.
@@ -162,17 +171,31 @@ pub struct Triples<'a> {
 }
 
 impl Triples<'_> {
-    /// Adds their values in band `target` to `batch`, until it is full but for `ignored`. Returns
-    /// whether it added all.
+    /// The number of rows that can give any.
+    pub fn rows(&self) -> usize {
+        if self.takes.is_empty() { 0 } else { self.bands.len() }
+    }
+    /// Adds the values in band `target` of those in `rows` to the `wanted` ones of the
+    /// `batches`, each until it is full but for `ignored`. Returns those to which it added all.
     pub fn add_to(
         &self,
-        platform: Platform,
         target: usize,
-        batch: &mut BandBatch,
-        ignored: &BandBatch,
-    ) -> bool {
-        self.takes.is_empty()
-            || kernel!(platform, simd => add_triples(simd, self, target, batch, ignored))
+        rows: Range<usize>,
+        wanted: BatchSet,
+        batches: &mut [BandBatch],
+        ignored: &[BandBatch],
+    ) -> BatchSet {
+        if self.takes.is_empty() || wanted == 0 {
+            return wanted;
+        }
+        kernel!(self.platform, simd => add_triples(simd, self, target, rows, wanted, batches, ignored))
+    }
+
+    /// Each take, with the total that it leaves of a batch's last heap.
+    #[inline(always)]
+    fn totals(&self, batch: usize) -> impl Iterator<Item = (&Take, usize)> {
+        let last_heap = self.last_heap + batch * BATCH_HEAPS;
+        self.takes.iter().filter_map(move |take| Some((take, last_heap.checked_sub(take.taken)?)))
     }
 
     #[inline(always)]
@@ -186,47 +209,58 @@ fn add_triples<S: Simd>(
     simd: S,
     triples: &Triples,
     target: usize,
-    batch: &mut BandBatch,
-    ignored: &BandBatch,
-) -> bool {
-    let mut found = u8x64::load_array_ref(simd, batch);
-    let ignored = u8x64::load_array_ref(simd, ignored);
-    // Each take, with the total that it leaves of the last heap.
-    let totals = triples
-        .takes
-        .iter()
-        .filter_map(|take| Some((take, triples.last_heap.checked_sub(take.taken)?)));
-
+    rows: Range<usize>,
+    mut open: BatchSet,
+    batches: &mut [BandBatch],
+    ignored: &[BandBatch],
+) -> BatchSet {
     let own_parts = triples.parts(target);
-    for (_, total) in totals.clone().filter(|(take, _)| !take.unequal) {
-        found |= with_any_pair(simd, own_parts, triples.halves, total);
+    for batch in members(open) {
+        let mut found = u8x64::load_array_ref(simd, &batches[batch]);
+        for (_, total) in triples.totals(batch).filter(|(take, _)| !take.unequal) {
+            found |= with_any_pair(simd, own_parts, triples.halves, total);
+        }
+        batches[batch] = found.to_array();
     }
     let mut own_values = BandRow::default();
     if triples.takes.iter().any(|take| take.unequal) {
         own_values = BandRow::of(own_parts.iter().map(|part| (part.heap(), 1 << part.place())));
     }
 
-    for (index, band) in triples.bands.iter().enumerate() {
+    for (index, band) in triples.bands.iter().enumerate().take(rows.end).skip(rows.start) {
         let parts = triples.parts(target ^ index);
         if parts.is_empty() || band.pairs.is_empty() {
             continue;
         }
-        if (found | ignored).simd_eq(u8::MAX).all_true() {
-            *batch = found.to_array();
-            return false;
+        for batch in members(open) {
+            let mut found = u8x64::load_array_ref(simd, &batches[batch]);
+            for (take, total) in triples.totals(batch) {
+                let is_rich = index < triples.rich_rows;
+                let least = if is_rich { 0 } else { total.saturating_sub(BATCH_HEAPS) / 3 };
+                let parts = parts_within(parts, least, total.saturating_sub(band.pairs.start));
+                found |= match take.unequal {
+                    false => with_any_pair(simd, parts, &band.pairs, total),
+                    true => with_other_pair(simd, parts, band, &own_values, total),
+                };
+            }
+            batches[batch] = found.to_array();
+            let ignored = u8x64::load_array_ref(simd, &ignored[batch]);
+            open ^= BatchSet::from((found | ignored).simd_eq(u8::MAX).all_true()) << batch;
         }
-        for (take, total) in totals.clone() {
-            let least =
-                if index < triples.rich_rows { 0 } else { total.saturating_sub(BATCH_HEAPS) / 3 };
-            let parts = parts_within(parts, least, total.saturating_sub(band.pairs.start));
-            found |= match take.unequal {
-                false => with_any_pair(simd, parts, &band.pairs, total),
-                true => with_other_pair(simd, parts, band, &own_values, total),
-            };
+        if open == 0 {
+            break;
         }
     }
-    *batch = found.to_array();
-    true
+    open
+}
+
+#[inline(always)]
+fn members(mut set: BatchSet) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let least = (set != 0).then_some(set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        least
+    })
 }
 
 /// The parts from `least` on, or none if all of those exceed `most`.
@@ -283,13 +317,15 @@ fn with_other_pair<S: Simd>(
     found
 }
 
-/// Adds to `batch` each value of `values`, xored with `place`.
-pub fn add_xored(platform: Platform, values: &BandBatch, place: usize, batch: &mut BandBatch) {
+/// Adds to `batches` each value of as many bytes of `values`, xored with `place`.
+pub fn add_xored(platform: Platform, values: &[u8], place: usize, batches: &mut [BandBatch]) {
     #[simd]
-    fn add<S: Simd>(simd: S, values: &BandBatch, place: usize, batch: &mut BandBatch) {
-        *batch = (u8x64::load_array_ref(simd, batch) | xored(simd, values, place)).to_array();
+    fn add<S: Simd>(simd: S, values: &[u8], place: usize, batches: &mut [BandBatch]) {
+        for (batch, values) in batches.iter_mut().zip(values.as_chunks().0) {
+            *batch = (u8x64::load_array_ref(simd, batch) | xored(simd, values, place)).to_array();
+        }
     }
-    kernel!(platform, simd => add(simd, values, place, batch));
+    kernel!(platform, simd => add(simd, values, place, batches));
 }
 
 /// From eight bands' bytes for each of 64 totals, a batch for each band.

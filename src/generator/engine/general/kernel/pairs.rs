@@ -37,8 +37,8 @@ pub struct PairValues {
 }
 
 /// Finds the values of splits, within a range.
+#[derive(Default)]
 pub struct PairMarker {
-    platform: Platform,
     /// The wanted values. No split has a higher one.
     values: Range<usize>,
     counts_twice: bool,
@@ -48,51 +48,51 @@ pub struct PairMarker {
 
 impl PairMarker {
     /// `values` starts at a multiple of [`WORD_VALUES`], and the sets start there too.
-    pub fn new(platform: Platform, values: Range<usize>, counts_twice: bool) -> Self {
+    pub fn prepare(&mut self, values: Range<usize>, counts_twice: bool) {
         debug_assert!(values.start.is_multiple_of(WORD_VALUES) && !values.is_empty());
-        Self {
-            platform,
-            counts_twice,
-            marks: vec![0; values.end.next_power_of_two().max(WORD_VALUES)],
-            values,
+        // Only the marks of wanted values are cleared after use.
+        if values.start < self.values.start {
+            self.marks.clear();
         }
+        self.marks.resize(values.end.next_power_of_two().max(WORD_VALUES), 0);
+        (self.values, self.counts_twice) = (values, counts_twice);
     }
 
     /// The values of `small[i]` with `large[len - 1 - i]`.
-    pub fn find(&mut self, small: Slice, large: Slice, found: &mut PairValues) {
+    pub fn find(&mut self, platform: Platform, small: Slice, large: Slice, found: &mut PairValues) {
         debug_assert_eq!(small.len(), large.len());
         match (small, large) {
             (Slice::U8(small), Slice::U8(large))
-                if self.values.end <= WORD_VALUES && self.platform.has_shuffles() =>
+                if self.values.end <= WORD_VALUES && platform.has_shuffles() =>
             {
                 let whole = small.len() - small.len() % 64;
                 let (large_rest, large) = large.split_at(small.len() - whole);
                 let marks = &mut self.marks[..self.values.end.next_multiple_of(8)];
-                kernel!(self.platform, simd => mark_few(simd, &small[..whole], large, marks));
-                self.mark(&small[whole..], large_rest);
+                kernel!(platform, simd => mark_few(simd, &small[..whole], large, marks));
+                self.mark(platform, &small[whole..], large_rest);
             }
-            (Slice::U8(small), Slice::U8(large)) => self.mark(small, large),
-            (Slice::U16(small), Slice::U16(large)) => self.mark(small, large),
-            (Slice::U32(small), Slice::U32(large)) => self.mark(small, large),
-            (Slice::U64(small), Slice::U64(large)) => self.mark(small, large),
+            (Slice::U8(small), Slice::U8(large)) => self.mark(platform, small, large),
+            (Slice::U16(small), Slice::U16(large)) => self.mark(platform, small, large),
+            (Slice::U32(small), Slice::U32(large)) => self.mark(platform, small, large),
+            (Slice::U64(small), Slice::U64(large)) => self.mark(platform, small, large),
             _ => unreachable!("the parts come from one table"),
         }
         let marks =
             &mut self.marks[self.values.start..self.values.end.next_multiple_of(WORD_VALUES)];
-        kernel!(self.platform, simd => pack_marks(simd, marks, self.counts_twice, found));
+        kernel!(platform, simd => pack_marks(simd, marks, self.counts_twice, found));
     }
 
-    fn mark<T: Value>(&mut self, small: &[T], large: &[T]) {
+    fn mark<T: Value>(&mut self, platform: Platform, small: &[T], large: &[T]) {
         let marks = &mut self.marks[..];
         match (self.counts_twice, self.values.start) {
             (true, _) => {
-                kernel!(self.platform, simd => mark_all::<_, T, true>(simd, small, large, marks))
+                kernel!(platform, simd => mark_all::<_, T, true>(simd, small, large, marks))
             }
             (false, 0) => {
-                kernel!(self.platform, simd => mark_all::<_, T, false>(simd, small, large, marks))
+                kernel!(platform, simd => mark_all::<_, T, false>(simd, small, large, marks))
             }
             (false, least) => {
-                kernel!(self.platform, simd => mark_high(simd, small, large, least, marks))
+                kernel!(platform, simd => mark_high(simd, small, large, least, marks))
             }
         }
     }

@@ -191,7 +191,7 @@ fn count_subsets(numbers: u64, size: Option<u64>) -> Option<u64> {
 
 /// Subsets are ordered as lists, a prefix first.
 fn nth_subset(universe: &[u64], size: Option<u64>, mut index: u64) -> Vec<Run> {
-    let mut chosen = Vec::new();
+    let mut chosen = Vec::with_capacity(size.map_or(universe.len(), |size| size as usize));
     for (place, &number) in universe.iter().enumerate() {
         let later = (universe.len() - place - 1) as u64;
         let with_number = match size {

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::iter::successors;
 
-use bitvec::bitvec;
-
 /// The numbers `first..=last`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Run {
@@ -75,7 +73,7 @@ impl Named {
             Self::Factorials => orbit(&|n, factor| Some([n.checked_mul(factor)?, factor + 1])),
             Self::Fibonacci => orbit(&|n, next| Some([next, n.saturating_add(next)])),
             Self::Powers(base) => orbit(&|n, _| Some([n.checked_mul(base)?, 0])),
-            Self::Primes => primes(limit as usize),
+            Self::Primes => primes(limit),
         }
     }
 
@@ -89,23 +87,10 @@ impl Named {
     }
 }
 
-fn primes(limit: usize) -> Vec<u64> {
-    // Bit i stands for 2i + 1.
-    let mut composite = bitvec![0; limit.div_ceil(2)];
-    for factor in (3..=limit.isqrt()).step_by(2) {
-        if !composite[factor / 2] {
-            (factor * factor / 2..composite.len())
-                .step_by(factor)
-                .for_each(|index| composite.set(index, true));
-        }
-    }
-    // Bit 0 stands for 1, and gives way to the even prime.
-    composite
-        .iter_zeros()
-        .map(|index| (2 * index + 1).max(2))
-        .filter(|&prime| prime <= limit)
-        .map(|prime| prime as u64)
-        .collect()
+fn primes(limit: u64) -> Vec<u64> {
+    let sieve = primal_sieve::Sieve::new(limit as usize);
+    let mut primes = sieve.primes_from(0).map(|prime| prime as u64);
+    (0..sieve.prime_pi(limit as usize)).map(|_| primes.next().unwrap_or(0)).collect()
 }
 
 /// A non-empty set of positive numbers, in canonical form.

@@ -1,6 +1,7 @@
 //! What a sweep found for one game, and its line of CSV.
 
 use std::borrow::Cow;
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::finding::Finding;
@@ -170,26 +171,37 @@ impl SweepRow {
     }
 }
 
+const USUAL_GAME_BYTES: usize = 64;
+
 /// Writes the rows of one sweep as CSV.
 pub struct CsvRows {
     /// The cells that all the rows share.
     settings: String,
-    quoting: csv::WriterBuilder,
+    quoting: csv_core::Writer,
 }
 
 impl CsvRows {
     pub fn new(settings: &Settings) -> Self {
-        let mut quoting = csv::WriterBuilder::new();
         // A cell that holds the comment sign is quoted. Many readers would cut a rule at its
-        // semicolons. The game's cell is written as a record that ends in a comma.
-        quoting.comment(Some(b';')).terminator(csv::Terminator::Any(b',')).buffer_capacity(64);
+        // semicolons.
+        let quoting = csv_core::WriterBuilder::new().comment(Some(b';')).build();
         Self { settings: settings.to_cells().join(","), quoting }
     }
 
-    /// Of a sweep's own cells, only the game's can need quotes.
+    /// Of a sweep's own cells, only this can need quotes.
+    fn append_game(&self, game: &Game, text: &mut Vec<u8>) {
+        let mut notation = String::with_capacity(USUAL_GAME_BYTES);
+        write!(notation, "{game}").expect("a string takes any text");
+        let start = text.len();
+        // Each byte may be doubled, and two quotes and a comma are added.
+        text.resize(start + 2 * notation.len() + 3, 0);
+        let mut writer = self.quoting.clone();
+        let (_, _, cell_len) = writer.field(notation.as_bytes(), &mut text[start..]);
+        let (_, end_len) = writer.delimiter(&mut text[start + cell_len..]);
+        text.truncate(start + cell_len + end_len);
+    }
     pub fn append(&self, row: &SweepRow, text: &mut Vec<u8>) {
-        let game = [row.game.to_string()];
-        self.quoting.from_writer(&mut *text).write_record(game).expect("memory takes any bytes");
+        self.append_game(&row.game, text);
         let mut digits = itoa::Buffer::new();
         let mut cell = |content: &str| {
             text.extend_from_slice(content.as_bytes());

@@ -42,6 +42,8 @@ pub struct SubtractionEngine {
     outgrew_bytes: bool,
     /// The sieve is not priced again before this heap.
     sieve_lost_until: u64,
+    /// The sieve that has just reached its horizon, for the next one to take over.
+    spent_sieve: Option<Sieve>,
 }
 
 /// A method, and the heaps that it is ready for.
@@ -93,7 +95,10 @@ impl Engine for SubtractionEngine {
             }
         }
         plan.heaps.start = history.len();
-        self.plan = Some(plan);
+        match plan.method {
+            Prepared::Sieve(sieve) if plan.heaps.is_empty() => self.spent_sieve = Some(*sieve),
+            _ => self.plan = Some(plan),
+        }
         Ok(Step::Appended)
     }
 }
@@ -107,7 +112,14 @@ impl SubtractionEngine {
     }
 
     pub fn new(game: &Game, quantity: Quantity) -> Self {
-        Self { game: game.clone(), quantity, plan: None, outgrew_bytes: false, sieve_lost_until: 0 }
+        Self {
+            game: game.clone(),
+            quantity,
+            plan: None,
+            outgrew_bytes: false,
+            sieve_lost_until: 0,
+            spent_sieve: None,
+        }
     }
 
     fn plan(&mut self, history: &History, setup: &Setup, until: u64) -> Result<MethodPlan> {
@@ -130,6 +142,8 @@ impl SubtractionEngine {
         let methods = setup.tuning.methods;
         let wants_values = self.quantity == Quantity::Values;
         let (near, far) = self.horizons(history.len(), setup);
+        let listing_bytes = self.listing_bytes(far);
+        let spent = self.spent_sieve.take().filter(|sieve| sieve.spare_bytes() >= listing_bytes);
         let mut runs = self.moves_below(far, setup)?;
         let near_runs = &runs[..runs.partition_point(|run| run.first < near)];
 
@@ -154,6 +168,7 @@ impl SubtractionEngine {
             least_cycles = methods.price(Method::Sieve, choice.cycles_per_heap);
             sieve = Some(choice);
         }
+        let spent = spent.filter(|_| sieve.is_some());
         let mut tapped = None;
         if wants_values && !self.outgrew_bytes && methods.allows(Method::Taps) {
             let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
@@ -163,7 +178,7 @@ impl SubtractionEngine {
         if let Some(tapped) = tapped {
             Ok((Prepared::Tapped(Box::new(tapped)), near))
         } else if let Some(choice) = sieve {
-            let sieve = Sieve::new(&runs, self.quantity, &choice, history, setup)?;
+            let sieve = Sieve::new(&runs, self.quantity, &choice, spent, history, setup)?;
             Ok((Prepared::Sieve(Box::new(sieve)), history.len() + choice.extent.new as u64))
         } else if let Some(choice) = products {
             let products = Products::new(near_runs, near, choice, history, setup);

@@ -43,26 +43,38 @@ fn check_sieve(
     rng: &mut Rng,
 ) {
     let len = expected.len() as u64;
-    let setup = setup(platform, [1, 2, 3, 7][rng.usize(..4)], 1 << 12);
+    let setup = setup(platform, [1, 2, 3, 7, 64][rng.usize(..5)], 1 << 12);
     let start = rng.usize(1..expected.len() / 2);
     let mut history = history_of(&expected[..start], &setup);
     let mut runs = game.takes(len);
-    let longest = runs.last().unwrap().last;
+    let longest = runs.last().unwrap().last as usize;
     // No heap has this move, but cut to 32 bits it would be a short one.
     runs.push(Run::single((1 << 32) + 11));
-    let choice = SieveChoice {
-        modulus: [1, 1, 2, 2, 3, 4, 5, 6, 7, 30][rng.usize(..10)],
-        extent: SieveExtent { past: start.min(longest as usize), new: expected.len() - start },
-        spare_bytes: [0, 1 << 16, 1 << 30, 1 << 30][rng.usize(..4)],
-        cycles_per_heap: 0.0,
-    };
-    let mut sieve = Sieve::new(&runs, quantity, &choice, &history, &setup).unwrap();
+    let moduli = [1, 1, 2, 2, 3, 4, 5, 6, 7, 30];
+    let mut modulus = moduli[rng.usize(..10)];
+    let (mut spent, mut choices) = (None, Vec::new());
+    // Each sieve is offered the lists of the last, which mostly fit.
     while history.len() < len {
-        let until = len.min(history.len() + [1, 5000, len][rng.usize(..3)]);
-        sieve.extend(&mut history, &setup, until).unwrap();
-        assert!(history.len() <= until);
+        let done = history.len() as usize;
+        modulus = if rng.u8(..5) == 0 { moduli[rng.usize(..10)] } else { modulus };
+        let new = rng.usize(1..8) * modulus * SIEVE_BATCH_HEAPS - usize::from(rng.u8(..5) == 0);
+        let extent = SieveExtent {
+            past: if rng.bool() { done } else { done.min(longest) },
+            new: new.min(expected.len() - done),
+        };
+        let spare_bytes = [0, 1 << 16, 1 << 30, 1 << 30][rng.usize(..4)];
+        let choice = SieveChoice { modulus, extent, spare_bytes, cycles_per_heap: 0.0 };
+        let horizon = (done + extent.new) as u64;
+        let mut sieve = Sieve::new(&runs, quantity, &choice, spent, &history, &setup).unwrap();
+        while history.len() < horizon {
+            let until = horizon.min(history.len() + [1, 5000, len][rng.usize(..3)]);
+            sieve.extend(&mut history, &setup, until).unwrap();
+            assert!(history.len() <= until);
+        }
+        spent = Some(sieve);
+        choices.push(choice);
     }
-    let context = format!("{:.40} from {start} with {choice:?} and {setup:?}", game.to_string());
+    let context = format!("{:.40} from {start} with {choices:?} and {setup:?}", game.to_string());
     assert_same(&history.tail().iter().collect::<Vec<_>>(), expected, &context);
 }
 
@@ -76,6 +88,7 @@ fn the_sieve_matches_the_reference_with_any_modulus() {
         ("sub:primes".into(), 50_000),
         ("sub:primes,squares".into(), 40_000),
         ("sub:3,5,4095,4096,4097,8191,8192,12288,28672".into(), 100_000),
+        ("sub:1,7,30,63,9000".into(), 60_000),
         ("sub:5000..5600,triangular".into(), 50_000),
         // Most heaps are reached by the odd moves alone, and the rest only by one of the others.
         (format!("{odd_moves},2,4100,20000"), 70_000),
@@ -119,7 +132,7 @@ fn the_sieve_misses_no_move_at_the_edge_of_a_batch() {
                     SieveChoice { modulus, extent, spare_bytes: 1 << 30, cycles_per_heap: 0.0 };
                 let runs = [Run::single(taken as u64)];
                 let mut sieve =
-                    Sieve::new(&runs, Quantity::Values, &choice, &history, &setup).unwrap();
+                    Sieve::new(&runs, Quantity::Values, &choice, None, &history, &setup).unwrap();
                 while history.len() < len as u64 {
                     sieve.extend(&mut history, &setup, len as u64).unwrap();
                 }
@@ -265,7 +278,8 @@ fn a_cancelled_relay_ends() {
     let extent = SieveExtent { past: 5000, new: 200_000 };
     let choice = SieveChoice { modulus: 1, extent, spare_bytes: 0, cycles_per_heap: 0.0 };
     let mut sieve =
-        Sieve::new(&game.takes(205_000), Quantity::Values, &choice, &history, &setup).unwrap();
+        Sieve::new(&game.takes(205_000), Quantity::Values, &choice, None, &history, &setup)
+            .unwrap();
     setup.budget.cancel.stop();
     assert!(matches!(sieve.extend(&mut history, &setup, 205_000), Err(Error::Interrupted)));
     assert_eq!(history.len(), 5000);

@@ -35,6 +35,12 @@ impl BitPlane {
         plane
     }
 
+    /// Makes room for the numbers below a later `end`.
+    pub fn lengthen(&mut self, end: usize) {
+        self.0.reserve_exact(Self::bytes(end) - self.0.len());
+        self.0.resize(Self::bytes(end), 0);
+    }
+
     pub fn bytes(end: usize) -> usize {
         (end + 2 * Self::MARGIN).div_ceil(8)
     }
@@ -225,6 +231,12 @@ impl ShortMoves {
         Some(Self { residue, shifted: (0..8).map(shifted_by).collect(), longest })
     }
 
+    /// Their bits, if they fit in a word.
+    fn as_word(&self) -> Option<u64> {
+        let bytes = self.shifted[0][VECTOR_BYTES..].first_chunk().filter(|_| self.longest < 64)?;
+        Some(u64::from_le_bytes(*bytes))
+    }
+
     /// Clears the bit at `origin` plus each number. It writes whole vectors, always at the same
     /// places, so that the next read is served from the store buffer.
     #[inline(always)]
@@ -257,7 +269,31 @@ pub fn take_in_order(
     taken: &mut [Vec<u32>],
 ) {
     debug_assert!(open.len() <= MOST_CLASSES);
+    if let (&[class], [own, ..]) = (live, moves)
+        && own.residue == 0
+        && let Some(moves) = own.as_word()
+    {
+        return kernel!(platform, simd => take_by_word(simd, &mut open[class], moves, &mut taken[class]));
+    }
     kernel!(platform, simd => take_each(simd, open, live, moves, taken));
+}
+
+/// For one live class whose own `moves` are the bits of a word. No heap waits for a store.
+#[simd]
+fn take_by_word<S: Simd>(_: S, open: &mut SieveBatch, moves: u64, taken: &mut Vec<u32>) {
+    // Over this word and the next.
+    let mut reached = 0u128;
+    for (first, word) in (0..).step_by(64).zip(open) {
+        let mut left = *word & !(reached as u64);
+        while left != 0 {
+            let bit = left.trailing_zeros();
+            taken.push(first + bit);
+            left &= (left - 1) & !(moves << bit);
+            reached |= u128::from(moves) << bit;
+        }
+        *word &= !(reached as u64);
+        reached >>= 64;
+    }
 }
 
 #[simd]

@@ -74,7 +74,7 @@ pub fn choose(
         match choices.reduce(|kept, next| if next.is_clearly_cheaper(&kept) { next } else { kept })
         {
             Some(next) if next.is_clearly_cheaper(&best) => best = next,
-            _ => return Some(best),
+            _ => return Some(best.in_whole_batches()),
         }
     }
 }
@@ -116,6 +116,15 @@ impl Needs {
 }
 
 impl SieveChoice {
+    /// With no heaps that only round it up, so that the next sieve can take over its lists.
+    fn in_whole_batches(mut self) -> Self {
+        let unit = self.modulus * SIEVE_BATCH_HEAPS;
+        if self.extent.new > unit {
+            self.extent.new -= self.extent.new % unit;
+        }
+        self
+    }
+
     fn is_clearly_cheaper(&self, other: &Self) -> bool {
         self.cycles_per_heap < tuning::CLEAR_GAIN_SHARE * other.cycles_per_heap
     }

@@ -38,11 +38,10 @@ mod pass;
 mod prices;
 mod walk;
 
-use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use classes::{MoveClasses, ValueHeaps, WalkLayout};
-use extent::block_batches;
+use extent::{SieveExtent, block_batches};
 use pass::{SieveBlock, ValuePass};
 use prices::Prices;
 
@@ -56,6 +55,9 @@ use crate::generator::vector;
 
 pub struct Sieve {
     moves: MoveClasses,
+    extent: SieveExtent,
+    /// The heap after the last new one.
+    horizon: u64,
     /// The heaps of each value.
     by_value: Vec<ValueHeaps>,
     /// Only the values below this are sieved. A heap that has none of them gets this one.
@@ -73,35 +75,72 @@ pub struct Sieve {
 }
 
 impl Sieve {
-    /// `runs` must hold every move of the heaps in `extent`.
+    /// `runs` must hold every move of the heaps in `extent`. The lists of a `spent` sieve of this
+    /// game are taken over if they fit.
     pub fn new(
         runs: &[Run],
         quantity: Quantity,
         choice: &cost::SieveChoice,
+        spent: Option<Self>,
         history: &History,
         setup: &Setup,
     ) -> Result<Self> {
         let cost::SieveChoice { modulus, extent, spare_bytes, .. } = *choice;
+        let spent = spent.filter(|spent| spent.leads_into(choice, history.len()));
+        let (by_value, blocks) =
+            spent.map(|spent| (spent.by_value, spent.blocks)).unwrap_or_default();
         let next_quotient = extent.past.div_ceil(modulus).next_multiple_of(SIEVE_BATCH_HEAPS);
         let end_quotient =
             next_quotient + extent.new.div_ceil(modulus).next_multiple_of(SIEVE_BATCH_HEAPS);
+        let prices = Prices::on(setup.tuning.platform);
         let mut sieve = Self {
-            moves: MoveClasses::new(
-                extent.moves(runs),
-                modulus,
-                &Prices::on(setup.tuning.platform),
-                WalkLayout::new(setup),
-            ),
-            by_value: Vec::new(),
+            moves: MoveClasses::new(extent.moves(runs), modulus, &prices, WalkLayout::new(setup)),
+            extent,
+            horizon: history.len() + extent.new as u64,
+            by_value,
             most_values: if quantity == Quantity::Outcomes { 1 } else { u32::MAX as usize },
             next_quotient,
             end_quotient,
             spare_planes: spare_bytes / BitPlane::bytes(end_quotient) as u64,
-            blocks: Vec::new(),
-            unread: (0, 0),
+            unread: (blocks.len(), 0),
+            blocks,
         };
-        sieve.list_past_heaps(history.latest(extent.past as u64), setup)?;
+        if sieve.by_value.is_empty() {
+            sieve.list_past_heaps(history.latest(extent.past as u64), setup)?;
+        }
+        sieve.lengthen_planes();
         Ok(sieve)
+    }
+
+    /// The working space that it leaves unused.
+    pub fn spare_bytes(&self) -> u64 {
+        self.spare_planes * BitPlane::bytes(self.end_quotient) as u64
+    }
+
+    /// Whether its lists are just those with which `next` starts at the heap `start`.
+    fn leads_into(&self, next: &cost::SieveChoice, start: u64) -> bool {
+        // Heaps that only round up a batch lack some moves, and may be in the wrong list.
+        self.extent.new.is_multiple_of(self.modulus() * SIEVE_BATCH_HEAPS)
+            && self.next_quotient == self.end_quotient
+            && self.horizon == start
+            && self.extent.past + self.extent.new == next.extent.past
+            && self.modulus() == next.modulus
+    }
+
+    /// Makes room in the planes that were taken over, and drops those for which there is none.
+    fn lengthen_planes(&mut self) {
+        let classes = self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes);
+        let mut planes: Vec<_> =
+            classes.map(|class| &mut class.plane).filter(|plane| plane.is_some()).collect();
+        let kept = planes.len().min(self.spare_planes as usize);
+        self.spare_planes -= kept as u64;
+        planes.drain(kept..).for_each(|plane| *plane = None);
+        planes.into_iter().flatten().for_each(|plane| plane.lengthen(self.end_quotient));
+    }
+
+    /// A value is in the hands of one worker at a time, and one more can clear its block meanwhile.
+    fn workers(&self, setup: &Setup) -> usize {
+        setup.budget.threads.min(self.by_value.len() + 1)
     }
 
     fn modulus(&self) -> usize {
@@ -161,7 +200,7 @@ impl Sieve {
     /// Lays out the next blocks, which cover `wanted` heaps unless that is too many.
     fn cut_blocks(&mut self, wanted: usize, setup: &Setup) {
         let modulus = self.modulus();
-        let threads = setup.budget.threads;
+        let threads = self.workers(setup);
         let most_blocks = if threads == 1 { 1 } else { tuning::SIEVE_BLOCKS_PER_THREAD * threads };
         let longest = setup.tuning.threshold(block_batches(modulus), 3);
         let quotients =
@@ -185,6 +224,7 @@ impl Sieve {
     /// Sieves every block. The heaps of each value pass through them in order, along a chain of
     /// channels.
     fn run_relay(&mut self, setup: &Setup) -> Result<()> {
+        let workers = self.workers(setup);
         let (first_sender, mut last_receiver) = channel();
         self.by_value.drain(..).for_each(move |heaps| send(&first_sender, heaps));
         let mut stages = Vec::new();
@@ -197,13 +237,10 @@ impl Sieve {
             });
         }
         // Stages start in order, so a thread only ever waits for one that is already running.
-        let mut results: Vec<_> =
-            stages.iter().take(setup.budget.threads).map(|_| Ok(())).collect();
-        let waiting = Mutex::new(stages.into_iter());
-        let next_stage = || waiting.lock().expect("nothing panics under this lock").next();
-        setup.budget.each_piece(&mut results, 1, |_, result| {
-            result[0] = std::iter::from_fn(next_stage)
-                .try_for_each(|stage| stage.run(&self.moves, self.most_values, setup));
+        let mut results: Vec<_> = stages.iter().take(workers).map(|_| Ok(())).collect();
+        setup.budget.share_out(&mut results, stages.into_iter(), |result, stage| {
+            *result = stage.run(&self.moves, self.most_values, setup);
+            result.is_ok()
         });
         // After an error the last stage may never have started, and its channel would not close.
         results.into_iter().collect::<Result<()>>()?;

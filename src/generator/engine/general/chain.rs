@@ -26,7 +26,7 @@ impl General {
                 self.take_mexes(known, Rows::First, setup);
                 let is_right = self.prove_gaps(known, setup);
                 for band in self.guessed_bands.drain(..) {
-                    self.options[band].guessed.clear();
+                    self.options[band].guessed = Vec::new();
                 }
                 if is_right {
                     return;

@@ -52,6 +52,7 @@ impl BandOptions {
     pub fn restart(&mut self, batches: usize) {
         self.prefix.clear();
         self.prefix.resize(batches, self.repeated);
+        self.prefix.shrink_to(batches);
         (self.with_first_rows, self.with_all_rows) = (0, 0);
     }
 

@@ -57,11 +57,11 @@ impl Splits {
         self.reach.is_none()
     }
 
-    /// The most bytes held during the next block, if it has this many bands and batches.
+    /// The bytes that the next block needs, if it has this many bands and batches.
     pub fn bytes_needed(&self, bands: usize, batches: usize, threads: usize) -> usize {
         let rows = self.row_bytes + self.row_bytes / ROW_GROWTH;
-        // A new row has a batch and the block, and this block and the latest are on their way in.
-        let totals = (1 + 2 * batches) * BATCH_HEAPS + self.marked.len();
+        // A new row has a batch and two blocks, and as many totals are on their way in.
+        let totals = (1 + 2 * batches) * BATCH_HEAPS + 2 * self.marked.len();
         let for_each_band = size_of::<Band>() + totals * (1 + usize::from(self.counts_twice));
         let marks = threads.min(totals) * (BAND_VALUES * bands).next_power_of_two();
         rows + bands * for_each_band + marks + 2 * size_of::<BandPart>() * self.part_count
@@ -161,7 +161,8 @@ impl Splits {
         let platform = setup.tuning.platform;
         let stale = self.reach.map_or(0, |reach| self.marked.start.saturating_sub(reach));
         // Growing seldom saves copies and calls on the system, while there is memory for it.
-        let ample = 4 * self.bands.len() * first_total;
+        let rows = self.bands.len() * (1 + usize::from(self.counts_twice));
+        let ample = 4 * rows * first_total;
         let is_roomy = self.keeps_everything() && setup.budget.has_scratch(ample as u64);
         let spare = if is_roomy { first_total } else { 0 };
         let add = |row: &mut BandRow, new: &[u8]| {

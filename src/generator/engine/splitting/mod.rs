@@ -5,8 +5,9 @@
 //! if every rare value below it has a witness among the options. This is exact for any mask, and
 //! fast for one with few rare heaps.
 //!
-//! [`dense`] works a heap at a time and can do anything. [`sparse`] takes over whenever rare heaps
-//! have been absent for a while, and hands back the first heap that it cannot certify.
+//! [`dense`] looks at each heap's own splits, and can do anything. [`sparse`] takes over whenever
+//! rare heaps have been absent for a while, and hands back the first heap that it cannot
+//! certify.
 
 mod dense;
 mod depths;
@@ -119,7 +120,8 @@ impl Splitting {
         while history.len() < until && work < most_work && history.width() <= MOST_VALUE_BYTES {
             let old_mask = self.space.mask;
             let calm_heap = self.calm_heap(setup);
-            let scanned = self.dense.block(&mut self.space, history, setup, calm_heap, until);
+            let scanned =
+                self.dense.compute_block(&mut self.space, history, setup, calm_heap, until);
             let longest_move = self.space.code.prefix_len();
             let depth =
                 scanned.as_ref().map_or(Depths::UNKNOWN, |scanned| scanned.depth + longest_move);

@@ -79,6 +79,7 @@ impl Engine for SubtractionEngine {
             return Reference::new(&self.game, self.quantity).step(history, setup, until);
         }
         // A plan that is spent, or that an error interrupts, is dropped before the next is made.
+        // Only a sieve is kept, as far as there is room beside it.
         let usable = self.plan.take().filter(|plan| plan.can_go_on(start, setup));
         let mut plan = usable.map_or_else(|| self.plan(history, setup, until), Ok)?;
         let until = until.min(plan.heaps.end);
@@ -168,7 +169,8 @@ impl SubtractionEngine {
             least_cycles = methods.price(Method::Sieve, choice.cycles_per_heap);
             sieve = Some(choice);
         }
-        let spent = spent.filter(|_| sieve.is_some());
+        let spare_bytes = listing_bytes.saturating_add(Tapped::bytes(near_runs));
+        let spent = spent.filter(|spent| sieve.is_some() && spent.spare_bytes() >= spare_bytes);
         let mut tapped = None;
         if wants_values && !self.outgrew_bytes && methods.allows(Method::Taps) {
             let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };

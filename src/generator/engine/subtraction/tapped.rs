@@ -37,7 +37,7 @@ impl Tapped {
         let slowness =
             tuning::TAPS_PRICED_VECTOR_BYTES / setup.tuning.platform.vector_bytes() as f64;
         if moves as f64 * tuning::LEAST_CYCLES_PER_TAP * slowness > rival
-            || !setup.budget.has_scratch(BYTES_PER_TAP * moves)
+            || !setup.budget.has_scratch(Self::bytes(runs))
         {
             return None;
         }
@@ -65,6 +65,11 @@ impl Tapped {
             step_heaps,
             horizon,
         })
+    }
+
+    /// The working space for these moves.
+    pub fn bytes(runs: &[Run]) -> u64 {
+        BYTES_PER_TAP.saturating_mul(runs.iter().map(|run| run.len()).sum())
     }
 
     pub fn suits(&self, setup: &Setup) -> bool {

@@ -79,7 +79,7 @@ impl DenseBatch {
         // Opening may seek a value that a recent move will give, so it leaves the deepest
         // rounds to closing.
         let depth = tuning::OPENING_DEPTH_FRONTS * front + tuning::OPENING_DEPTH_SPLITS;
-        self.pursue(context, 0..self.missing.len(), block.proved, depth);
+        self.pursue(context, 0..self.missing.len(), block.values_to_prove, depth);
         self.proved.clear();
         self.proved.extend(self.missing.iter().map(|lane| lane.proved(context, &self.rounds)));
     }
@@ -159,6 +159,7 @@ impl DenseBatch {
         loop {
             self.missing[lane].drop_recent_splits(context);
             let next_round = self.missing[lane].next_round(context, &self.rounds, 1);
+            // A common value needs no further round, and a rare one is past the last.
             if next_round.is_none_or(|round| round >= self.rounds.list.len()) {
                 return (self.missing[lane].least(), next_round.is_some());
             }

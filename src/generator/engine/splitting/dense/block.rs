@@ -33,7 +33,7 @@ pub struct DenseBlock {
     /// The fewest spans in a round that screens the front.
     pub shortest_round: u64,
     /// The lowest missing values that each heap proves missing while it is opened.
-    pub proved: usize,
+    pub values_to_prove: usize,
 }
 
 impl DenseBlock {

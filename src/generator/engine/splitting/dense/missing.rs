@@ -118,9 +118,10 @@ impl MissingValues {
     pub fn proved<T>(&self, context: &BlockContext<T>, rounds: &Rounds) -> Proved {
         let mut proved = Proved { values: [0; MOST_PROVED], len: 0, rare: 0 };
         // The rounds mostly cover some more values than they were asked to.
-        let wanted = (2 * context.block.proved - 1).min(MOST_PROVED);
+        let wanted = (2 * context.block.values_to_prove - 1).min(MOST_PROVED);
         let has_front = 1 + self.front.len() >= rounds.front_rounds;
         for value in self.missing().take(if has_front { wanted } else { 0 }) {
+            // A common value needs no further round, and a rare one is past the last.
             match self.first_to_miss(value).or(self.next_deep_round(context, rounds, value)) {
                 Some(round) if round < rounds.list.len() => break,
                 outlasted => proved.rare |= u8::from(outlasted.is_some()) << proved.len,
@@ -248,14 +249,14 @@ impl MissingValues {
 /// A target whose column is full waits for a second visit. That is cheaper on average than a layer
 /// for every chance collision.
 fn first_quota<T>(context: &BlockContext<T>, targets: usize) -> Quota {
-    let targets = (targets + context.block.proved).min(tuning::MOST_TARGETS);
+    let targets = (targets + context.block.values_to_prove).min(tuning::MOST_TARGETS);
     Quota { targets, layers: targets / targets_per_layer(context) + 1 }
 }
 
 /// It covers at least the values that are to be proved missing, even if they all share a column.
 fn second_quota<T>(context: &BlockContext<T>) -> Quota {
     let quota = first_quota(context, tuning::SECOND_VISIT_TARGETS);
-    Quota { layers: quota.layers.max(context.block.proved), ..quota }
+    Quota { layers: quota.layers.max(context.block.values_to_prove), ..quota }
 }
 
 /// Few columns are worth filling nearly all. Of many, half are enough.

@@ -25,11 +25,11 @@
 //! those with the rare heaps beyond it, the *outliers*, are always visited. Deeper rounds are for
 //! rare values that are still missing. In a dense game the front is half the heap.
 //!
-//! **Depth.** The window certificate needs to know how far back a value's witnesses lie. Unusual
-//! parts are taken from the front, and so are the parts that closing tries, since the front is at
-//! least a block long. Outliers are rare heaps, which the certificate counts by itself. So a depth
-//! is the front, or the end of the last deep round that struck anything out. A heap that turns out
-//! rare rests on every split.
+//! **Depth.** The `window` theorem, which is unrelated to the window below, needs to know how far
+//! back a value's witnesses lie. Unusual parts are taken from the front, and so are the parts that
+//! closing tries, since the front is at least a block long. Outliers are rare heaps, which the
+//! certificate counts by itself. So a depth is the front, or the end of the last deep round that
+//! struck anything out. A heap that turns out rare rests on every split.
 //!
 //! **Batches.** Consecutive heaps go through the rounds as a [`batch`]. They share each stretch of
 //! values while it is in the cache, and they share the [`totals`] that they split under different
@@ -85,7 +85,7 @@ struct Slot {
     closed: Stretch,
 }
 
-/// What a call of [`Dense::block`] did.
+/// What a call of [`Dense::compute_block`] did.
 #[derive(Default)]
 pub struct Scanned {
     /// Apart from the splits with a rare part, no value rests on one whose smaller part is larger
@@ -98,16 +98,17 @@ pub struct Scanned {
 }
 
 impl Dense {
-    /// Computes a block of heaps. It ends by `until`, and within a window of `enough`.
-    pub fn block(
+    /// Computes a block of heaps. It ends by `until`, and within a window of `calm_heap`, where
+    /// the sparse method may take over.
+    pub fn compute_block(
         &mut self,
         space: &mut Space,
         history: &mut History,
         setup: &Setup,
-        enough: u64,
+        calm_heap: u64,
         until: u64,
     ) -> Result<Scanned> {
-        let block = self.planner.plan(space, history, setup, enough, until)?;
+        let block = self.planner.plan(space, history, setup, calm_heap, until)?;
         let scanned = match history.width() {
             1 => self.scan::<u8>(space, history, setup, &block),
             _ => self.scan::<u16>(space, history, setup, &block),
@@ -139,6 +140,11 @@ impl Dense {
         let first = BlockContext { platform, space, block, held, known: block.start, latest: held };
         unusual.review(&first, &setup.budget);
         restart(closed, block.start, history.latest(block.overlap));
+        if block.window < slots.len() {
+            // A smaller window may be for want of memory.
+            slots.clear();
+            spares.clear();
+        }
         slots.resize_with(block.window, Slot::default);
         slots
             .iter_mut()
@@ -178,7 +184,6 @@ impl Dense {
         };
         window::slide(slots, block.batches(), open, close);
         spares.extend(slots.iter_mut().filter_map(|slot| slot.batch.take()));
-        spares.keep(block.window);
         scanned
     }
 }

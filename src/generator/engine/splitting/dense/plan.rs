@@ -18,13 +18,13 @@ pub struct Planner {
 }
 
 impl Planner {
-    /// The next block, which ends by `until`, and within a window of `enough`.
+    /// The next block, which ends by `until`, and within a window of `calm_heap`.
     pub fn plan(
         &mut self,
         space: &Space,
         history: &History,
         setup: &Setup,
-        enough: u64,
+        calm_heap: u64,
         until: u64,
     ) -> Result<DenseBlock> {
         let platform = setup.tuning.platform;
@@ -41,7 +41,7 @@ impl Planner {
         let window = Window::choose(space, setup, splits).fit_in_memory(space, setup)?;
 
         let wanted = longest_block(space, setup, window, splits);
-        let wanted = wanted.min(last_part).min(enough.saturating_sub(start));
+        let wanted = wanted.min(last_part).min(calm_heap.saturating_sub(start));
         let len = wanted.max(window.heaps() as u64).min(until - start);
         let len = len.min(deepest.min(start).max(1)) as usize;
         let window = window.evened(len, setup.budget.threads);
@@ -56,7 +56,6 @@ impl Planner {
         let is_screened = platform.has_shuffles()
             && setup.tuning.methods.takes(Method::Screen, front_splits > least_screened);
         let shortest_round = setup.tuning.threshold(tuning::LEAST_ROUND_SPANS, 1);
-        let proved = values_to_prove(space, window);
         Ok(DenseBlock {
             start,
             len,
@@ -69,7 +68,7 @@ impl Planner {
             struck,
             is_screened,
             shortest_round,
-            proved,
+            values_to_prove: values_to_prove(space, window),
         })
     }
 }

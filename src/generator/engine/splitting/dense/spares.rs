@@ -26,9 +26,8 @@ impl Spares {
         self.lock().extend(batches);
     }
 
-    /// Frees all but this many.
-    pub fn keep(&self, most: usize) {
-        self.lock().truncate(most);
+    pub fn clear(&self) {
+        self.lock().clear();
     }
 
     #[expect(clippy::vec_box, reason = "as above")]

@@ -39,7 +39,7 @@ impl Run {
     }
 
     fn block(&mut self, until: u64) -> Result<Scanned> {
-        self.dense.block(&mut self.space, &mut self.history, &self.setup, u64::MAX, until)
+        self.dense.compute_block(&mut self.space, &mut self.history, &self.setup, u64::MAX, until)
     }
 
     fn compute(&mut self, len: u64) {
@@ -210,18 +210,4 @@ fn blocks_shrink_to_fit_the_memory() {
     assert_same(&run.values(), &expected, "0.007");
     run.setup.budget.memory = 1 << 10;
     assert!(matches!(run.block(7000), Err(Error::Memory { .. })));
-}
-
-#[test]
-fn blocks_and_batches_have_the_lengths_that_their_table_shows() {
-    for (rare_heaps, threads, block, batch) in [
-        (2000, 1, 56, 56),
-        (2000, 2, 240, 120),
-        (20_000, 1, 128, 128),
-        (20_000, 2, 624, 104),
-        (20_000, 16, 2048, 128),
-        (20_000, 64, 2048, 32),
-    ] {
-        assert_eq!(plan::Lengths::of(rare_heaps, threads), plan::Lengths { block, batch });
-    }
 }

@@ -4,7 +4,7 @@
 //! for each split:  if its value is a target, strike it out
 //! ```
 //!
-//! **ScreenColumns and rows.** A value's lowest bits are its *column*, and the next 8 its *row*. A
+//! **Columns and rows.** A value's lowest bits are its *column*, and the next 8 its *row*. A
 //! [`Layer`] holds the row of one target for each column. So one shuffle and one comparison test a
 //! vector of splits against a target in each column: 64 with AVX-512, and otherwise 16. Targets
 //! that share a column take further layers.

@@ -14,7 +14,8 @@ use crate::base::error::Result;
 /// and leave one heap at most. Then the tail starts at `history.tail_start()`, and reaches back
 /// over the longest move and some heaps more. A second, fresh engine then replays dropped heaps
 /// from any such tail, so an engine for those games returns only [`Step::Appended`]. The history of
-/// [`Splitting`](super::splitting::Splitting) is trimmed too, and it replays by a method of its own.
+/// [`Splitting`](super::splitting::Splitting) is trimmed too, and it replays by a method of its
+/// own.
 pub trait Engine: Send + Sync {
     /// Appends certain values, with [`History::push`] or [`History::extend`], until `history.len()`
     /// is `until` at most. After an error, what was appended is still certain.

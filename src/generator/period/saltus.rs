@@ -32,7 +32,8 @@ const USUAL_MULTIPLE: u64 = 16;
 const MOST_EXCESS: u64 = 4;
 const HEAPS_ALWAYS_USED: u64 = 1 << 10;
 
-/// No finite code that leaves at most two heaps is known to have a saltus, so no time is spent on it.
+/// No finite code that leaves at most two heaps is known to have a saltus, so no time is spent on
+/// it.
 pub fn applies(code: &Code) -> bool {
     let may_rise = !code.block().is_empty() || code.most_parts() > 2;
     may_rise && !code.all_digits().any(Digit::unequal)

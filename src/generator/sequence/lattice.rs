@@ -17,8 +17,8 @@ use crate::generator::options::Options;
 
 /// The Grundy values of a rule with coordinates, computed as they are asked for.
 ///
-/// It is a [`Source`](crate::Source) like any other. A range then bounds every coordinate, and positions come in
-/// lexicographic order.
+/// It is a [`Source`](crate::Source) like any other. A range then bounds every coordinate, and
+/// positions come in lexicographic order.
 ///
 /// ```
 /// use grundy::{Array, Lattice};

@@ -188,7 +188,9 @@ impl Triples<'_> {
         if self.takes.is_empty() || wanted == 0 {
             return wanted;
         }
-        kernel!(self.platform, simd => add_triples(simd, self, target, rows, wanted, batches, ignored))
+        kernel!(self.platform, simd => {
+            add_triples(simd, self, target, rows, wanted, batches, ignored)
+        })
     }
 
     /// Each take, with the total that it leaves of a batch's last heap.

@@ -6,7 +6,6 @@ use std::sync::{Mutex, MutexGuard};
 use super::batch::DenseBatch;
 
 #[derive(Default)]
-#[expect(clippy::vec_box, reason = "a batch is too large to move under the lock")]
 pub struct Spares(Mutex<Vec<Box<DenseBatch>>>);
 
 impl Spares {
@@ -30,7 +29,6 @@ impl Spares {
         self.lock().clear();
     }
 
-    #[expect(clippy::vec_box, reason = "as above")]
     fn lock(&self) -> MutexGuard<'_, Vec<Box<DenseBatch>>> {
         self.0.lock().expect("nothing panics under this lock")
     }

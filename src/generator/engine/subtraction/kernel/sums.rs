@@ -273,7 +273,8 @@ pub fn take_in_order(
         && own.residue == 0
         && let Some(moves) = own.as_word()
     {
-        return kernel!(platform, simd => take_by_word(simd, &mut open[class], moves, &mut taken[class]));
+        let (open, taken) = (&mut open[class], &mut taken[class]);
+        return kernel!(platform, simd => take_by_word(simd, open, moves, taken));
     }
     kernel!(platform, simd => take_each(simd, open, live, moves, taken));
 }

@@ -6,10 +6,11 @@ use std::str::FromStr;
 
 use super::moves::read_moves;
 use super::results::{find_header, restored_number};
-use super::text::{Input, TableHeader, TableRow, is_standard_input};
+use super::text::{Input, TableHeader, TableRow, is_standard_input, regex};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, invalid};
 use crate::base::show::excerpt;
+use crate::game::rule::Rule;
 use crate::game::{Game, MoveSet, notation};
 use crate::generator::options::Options;
 use crate::generator::period::Status;
@@ -87,7 +88,6 @@ pub fn parse_games(mut input: Input, keep: Keep) -> Result<Vec<Game>> {
     let mut list = GameList { games: Vec::new(), bytes: 0, budget: input.budget.clone() };
     let head = input.head()?;
     let lines = head.lines();
-    let is_game = |text: &str| !text.contains('@') && text.parse::<Game>().is_ok();
     let header = find_header(&lines, &GAME_COLUMNS)
         .filter(|header| !lines[..header.place].iter().any(|line| is_game(line.content())));
     match header {
@@ -99,11 +99,39 @@ pub fn parse_games(mut input: Input, keep: Keep) -> Result<Vec<Game>> {
         _ => {
             input.skip_to(header.map_or(0, |header| lines[header.place].number + 1))?;
             input.each_line(|line| {
-                if line.is_blank() { Ok(()) } else { list.add(line.content().trim_matches('"')) }
+                let text = line.content().trim_matches('"');
+                if line.is_blank() {
+                    return Ok(());
+                } else if may_have_columns(text) {
+                    invalid!(
+                        "this may be one game, or several columns; put commas between moves, or \
+                         name the column `game` in a header"
+                    );
+                }
+                list.add(text)
             })?;
         }
     }
     Ok(list.games)
+}
+
+fn is_game(text: &str) -> bool {
+    !text.contains('@') && text.parse::<Game>().is_ok()
+}
+
+/// A set takes any separator, so the next column would add to its moves.
+fn may_have_columns(text: &str) -> bool {
+    let has_two_kinds = text.contains(',') && regex!(r";|\d +\w|\w +\d").is_match(text);
+    (text.contains('\t') || has_two_kinds) && !text.contains('@') && !Rule::is_meant_by(text)
+}
+
+/// Whether a comma may have cut the game at `place` short, as in `sub:1,3` without quotes.
+fn may_be_cut(row: &TableRow, place: usize) -> bool {
+    let (game, next) = (row.cell(place), row.cell(place + 1));
+    !next.is_empty()
+        && Status::from_cell(next).is_err()
+        && !row.line.raw.contains(&format!("\"{game}\""))
+        && is_game(&format!("{game},{next}"))
 }
 
 fn lacks_status(file: &str) -> Error {
@@ -145,6 +173,12 @@ impl GameList {
         let (mut table, mut run) = (header.rows(input)?, EarlierRun::of(header));
         while let Some(row) = table.next_row()? {
             let mut add_row = || {
+                // A cut in an earlier game would leave none in the last column of games.
+                if header.separator == b','
+                    && places.iter().max().is_some_and(|&at| may_be_cut(&row, at))
+                {
+                    invalid!("the next cell may be more of this game; put the game in quotes");
+                }
                 if keep != Keep::All {
                     run.count(&row, keep)?;
                     let status =

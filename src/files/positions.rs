@@ -22,7 +22,9 @@ pub struct PositionLines {
 impl PositionLines {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path, has_tuples: bool, budget: &Budget) -> Result<Self> {
-        Ok(Self { input: Input::open(path, budget)?, budget: budget.clone(), has_tuples })
+        let mut input = Input::open(path, budget)?;
+        input.is_of_numbers = true;
+        Ok(Self { input, budget: budget.clone(), has_tuples })
     }
 
     /// The positions on the next line, which are none if it is blank. `None` at the end.

@@ -13,8 +13,10 @@ pub const FORMS: &[&str] = &[
     "#a d\na b # first\na c\nc d\n",
     "a b {}\na c {'weight': 2, 'x': {}}\nc d {}\n",
     "The moves of my little game\na b\na c\nc d\n",
-    "My game\n\na b\na c\nc d\n",
-    "Two heaps\na -> b\na -> c\nc -> d\n",
+    "My game\n=======\na b\na c\nc d\n",
+    "Kayles\n\na -> b\na -> c\nc -> d\n",
+    "from to\na b # first\na c\nc d\nd\n",
+    "from,to\n# a,d\na,b\n#note\na,c\nc,d\n",
     "My game\nfrom,to\na,b\na,c\nc,d\n",
     "from  to\n----  --\na     b\na     c\nc     d\n",
     "Target;Source\nb;a\nc;a\nd;c\n",
@@ -47,9 +49,23 @@ fn names_stay_whole() {
     all_give(
         "graph",
         "(0,1)=1 (0,0)=0",
-        &["(0,1) -> (0,0)\n(0,0)\n", "(0,1) (0,0)\n", "(0,1),(0,0)\n"],
+        &[
+            "(0,1) -> (0,0)\n(0,0)\n",
+            "(0,1) (0,0)\n",
+            "(0,1),(0,0)\n",
+            "from,to\n(0,1),(0,0)\n(0,0)\n",
+        ],
     );
-    all_give("graph", "(0, 1)=1 (0, 0)=0", &["(0, 1) (0, 0) {}\n"]);
+    all_give(
+        "graph",
+        "(0, 1)=1 (0, 0)=0",
+        &[
+            "(0, 1) (0, 0) {}\n",
+            "from to\n(0, 1) (0, 0)\n(0, 0)\n",
+            "from to cost\n(0, 1) (0, 0) 3\n",
+        ],
+    );
+    all_give("graph", "((=1 ))=0", &["from,to\n((,))\n"]);
     all_give("graph", "1,2=1 1,1=0 0,5=0", &["1,2 -> 1,1\n1,1\n0,5\n", "1,2\t1,1\n\"0,5\"\n"]);
     all_give("graph", "3=0 2,1=1 1,1=0 1=0", &["3 -> 2,1\n2,1 -> 1,1\n1\n"]);
     all_give(
@@ -116,6 +132,16 @@ fn doubtful_files_are_refused() {
             ("1\n3 2\n1 2\n1 4\n", "line 2: this may be a move, or count"),
             ("4 2\n1 2\n2 3\n2\n1 3\n", "line 1: this may be a move, or count"),
             ("4 2\n1 2\n2 3\n1\n1 3\n", "line 1: this may be a move, or count"),
+            ("4 2\n1 -> 2\n2 -> 3\n", "line 1: this may be a move, or count"),
+            ("4 2\n1 2\n2 3\n-1\n", "line 1: this may be a move, or count"),
+            ("4 2\n1 2\n2 3\nEND\n", "line 1: this may be a move, or count"),
+            ("start goal\n\ns1 s2\n", "line 1: this may be a title, or hold a move"),
+            ("root leaf\na -> b\n", "line 1: this may be a title, or hold a move"),
+            ("from,to\n#1,#2\n#2,#3\n#3,end\nstart,#1\n", "line 2: this #"),
+            ("from,to,note\n..#,...\n#.#,..#\n", "line 3: this #"),
+            ("from to\n#.# ..#\n..# ...\n", "line 2: this #"),
+            ("from to cost\na b 1\nb 3\n", "line 3"),
+            ("from to\na b\n     c\n", "line 3"),
             ("a b\nfrom to\nb c\n", "line 1"),
             ("graph TD\n a --> b\n", "Mermaid"),
             ("a -->|take 1| b\n", "Mermaid"),
@@ -166,6 +192,7 @@ fn doubtful_files_are_refused() {
             ("a -> b + c\n", "sum"),
             ("a: [b, c]\nb: [c]\n", "line 1"),
             ("My game\na b\n", "title"),
+            ("start left right\n\ns1 s2\n", "title"),
             ("b: a\na: none\n", "line 2"),
             ("b: a\na: []\n", "line 2"),
             ("a -> b | c\n", "separate"),

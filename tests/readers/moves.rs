@@ -13,7 +13,11 @@ pub const FORMS: &[&str] = &[
     "Out[3]= {2, 5, 11, 14}\n",
     "S := [ 2, 5, 11, 14 ];\n",
     "a(1) = 2\na(2) = 5\na(3) = 11\na(4) = 14\n",
-    "n = 100\n\nS = {2, 5, 11, 14}\n",
+    "2 5 11 14 #comment\n",
+    "1 2 #first\n2 5\n3 11 #3rd\n4 14\n",
+    "n move\n1 2 #first one\n2 5 # next\n3 11\n4 14\n",
+    "n,move\n1,2 #first\n#no row\n2,5\n3,11\n4,14\n",
+    "np.array([2, 5, 11, 14])\n",
     "%I A999001\n%S A999001 2,5,11,14\n%N A999001 A set.\n%O A999001 1,1\n",
     "| n | move | note |\n|---|---|---|\n| 1 | 2 | |\n| 2 | 5 | |\n| 3 | 11 | a |\n| 4 | 14 | |\n",
     "n 1 2 3 4\nmove 2 5 11 14\n",
@@ -104,6 +108,20 @@ fn doubtful_files_are_refused() {
             ("[(1, 2), (2, 5)]", "more than one list"),
             ("{1, 2}\n{3, 4}\n", "line 2"),
             ("[2, 5, 1", "not closed"),
+            ("range(1, 10, 2)\n", "line 1"),
+            ("S = list(range(1, 10))\n", "line 1"),
+            ("powers(2)\n", "line 1"),
+            ("primes(20)\n", "line 1"),
+            ("powers(2)\n\n7 9\n", "line 1"),
+            ("move weight\n1 10\n2 20\n3 30\n", "line 1: this may be a title, or the header"),
+            ("move weight\n1 10 #light\n", "line 1: this may be a title, or the header"),
+            ("Moves: 1..5\n\n7 9\n", "line 1: this may be a title"),
+            ("Moves: 1..5\n\n1 7\n2 9\n3 11\n", "line 1: this may be a title"),
+            ("Set: squares\nn,move\n1,7\n2,9\n", "line 1: this may be a title"),
+            ("Take 1..5\n\n7 9\n", "line 1: this may be a title"),
+            ("Set: squares\n7\n", "line 1: this may be a title"),
+            ("n = 100\n\nS = {2, 5}\n", "line 1: this may be a title"),
+            ("n,move\n#1,2\n2,5\n", "line 2: this #"),
             ("1 3 ... 9", "a range needs both its ends"),
         ],
     );
@@ -121,4 +139,27 @@ fn lists_of_games() {
     ];
     all_give("games", "[Game(0.77), Game(sub:1,3)]", &forms);
     all_refused("games", &[("0.77\n0,77\n", "line 2"), ("kales\n0.77\n", "kayles")]);
+}
+
+#[test]
+fn a_set_neither_loses_moves_to_the_next_column_nor_gains_any() {
+    let forms = [
+        "game,period\n\"sub:1,3\",2\n",
+        "game\tperiod\nsub:1,3\t2\n",
+        "game;period\nsub:1,3;2\n",
+        "sub:1, 3\n",
+        "sub:1 3\n",
+    ];
+    all_give("games", "[Game(sub:1,3)]", &forms);
+    all_give("games", "[Game(sub:1)]", &["game,period\n\"sub:1\",2\n", "game,status\nsub:1,none"]);
+    all_refused(
+        "games",
+        &[
+            ("game,period\nsub:1,3\n", "line 2: the next cell"),
+            ("game,period,note\nsub:1, 3,2\n", "line 2: the next cell"),
+            ("sub:1,3\t2\n", "line 1: this may be one game, or several columns"),
+            ("sub:1,3;2\n", "columns"),
+            ("game\nsub:1,3 2\n", "columns"),
+        ],
+    );
 }

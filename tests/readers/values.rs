@@ -95,6 +95,21 @@ fn a_wrapped_list_is_no_table() {
 }
 
 #[test]
+fn long_rows_read_as_short_ones_do() {
+    for len in [2000, 2500, 5000, 20_000] {
+        let values: Vec<usize> = (0..len).map(|heap| heap % 7).collect();
+        let row = |cells: &[usize]| format!("{cells:?}").replace(['[', ']', ' '], "");
+        let (above, below) = (row(&(0..len).collect::<Vec<_>>()), row(&values));
+        all_give("values", &format!("0: {values:?}"), &[&format!("n,{above}\nvalue,{below}\n")]);
+        all_give("values", &format!("0: {:?}", values.repeat(2)), &[&format!("{below}\n{below}")]);
+        for end in ["\n", ",\n"] {
+            let file = format!("{above}{end}{below}{end}");
+            all_refused("values", &[(&file, "line 1: this may be a list, or a table")]);
+        }
+    }
+}
+
+#[test]
 fn doubtful_files_are_refused() {
     all_refused(
         "values",
@@ -150,6 +165,11 @@ fn doubtful_files_are_refused() {
             ("{\"from\": 0,\n\"values\": [1, -2]}", "line 2"),
             ("%S A000000 1,2\n%U A000000 3\n", "line 2"),
             ("n,value\n0,0\n1,\"1\n2,2\n", "line 3: a quote"),
+            ("value weight\n0 10\n1 20\n", "line 1: this may be a title, or the header"),
+            ("range(0, 10, 2)\n", "line 1"),
+            ("0 1 2 #N/A 1\n", "line 1"),
+            ("0 1 2 #NV 1\n", "line 1"),
+            ("0 1 2 ### 1\n", "line 1"),
             ("LWLWWWWLW\n", "outcomes"),
             ("0 0\n1 1\u{0}\n", "line 2"),
         ],

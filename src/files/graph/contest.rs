@@ -10,9 +10,9 @@ pub struct Contest {
     /// `None` before the first line, which may be their number.
     cases_left: Option<u64>,
     moves_left: u64,
-    /// Whether a lone number follows the last move, as before queries.
+    /// Whether a lone name follows the last move, as a count of queries or the end mark `-1` does.
     has_queries: bool,
-    pub may_fit: bool,
+    may_fit: bool,
 }
 
 impl Contest {
@@ -20,7 +20,7 @@ impl Contest {
         Self { line: None, cases_left: None, moves_left: 0, has_queries: false, may_fit }
     }
 
-    /// Notes a line with one name or two, and no arrow.
+    /// Notes a line with one name or two.
     #[inline]
     pub fn note(&mut self, line: usize, first: &str, second: Option<&str>) {
         if !self.may_fit || self.has_queries {
@@ -35,8 +35,7 @@ impl Contest {
                 self.moves_left = moves;
                 self.line.get_or_insert(line);
             }
-            (_, Some(1..), None) if self.counting_line().is_some() => self.has_queries = true,
-            (_, Some(_), None) => {}
+            (_, lone, None) => self.has_queries = lone != Some(0) && self.counting_line().is_some(),
             _ => self.may_fit = false,
         }
     }

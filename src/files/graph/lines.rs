@@ -25,9 +25,13 @@ pub fn read(
     graph: &mut Mentions,
 ) -> Result<usize> {
     let is_undecided = reading.header.is_none();
-    let is_above = |&at: &usize| is_title(&head[at..], reading) || at > 0 && is_rule(head[at].text);
     let most_titles = if is_undecided { top.min(head.len() - 1) } else { 0 };
-    let titles = (0..most_titles).take_while(is_above).count();
+    let mut titles = 0;
+    while titles < most_titles
+        && (titles > 0 && is_rule(head[titles].text) || is_title(&head[titles..], reading)?)
+    {
+        titles += 1;
+    }
     let first = head[titles];
     if reading.header == Some(true) {
         input.skip_to(first.number + 1)?;
@@ -90,18 +94,25 @@ fn arrow_on<'a>(line: &TextLine<'a>) -> Option<(&'a str, &'a str)> {
 }
 
 /// A title is in words. It has too many for a move, or is set off from moves that are not in words.
-fn is_title(lines: &[TextLine], reading: &Reading) -> bool {
+/// Only a rule under it shows that a line which could be a move is none.
+fn is_title(lines: &[TextLine], reading: &Reading) -> Result<bool> {
     let (line, below) = (lines[0], lines[1]);
     let has_word = |line: TextLine| {
         line.text.split(|c: char| !c.is_alphabetic()).any(|word| word.chars().count() >= 3)
     };
-    let is_long = !fields(line.content()).is_ok_and(|(fields, _)| fields.len() <= 2);
+    let width = fields(line.content()).map_or(usize::MAX, |(fields, _)| fields.len());
+    let is_long = width > 2 && !reading.adjacency;
     let is_set_off = !line.is_right_above(below)
         || is_rule(below.text)
         || line.text.contains(' ') && arrow_on(&below).is_some();
     let is_move =
         arrow_on(&line).is_some() || line.text.contains("->") || line.text.contains(['{', '[']);
-    has_word(line) && !is_move && (is_long && !reading.adjacency || is_set_off && !has_word(below))
+    let is_title = has_word(line) && !is_move && (is_long || is_set_off && !has_word(below));
+    if is_title && !is_long && width > 1 && !is_rule(below.text) {
+        let problem = "this may be a title, or hold a move; start a title with #";
+        return Err(line.needs(Setting::Header, problem));
+    }
+    Ok(is_title)
 }
 
 struct MoveReader<'r, 'a, 'b> {
@@ -159,7 +170,8 @@ impl MoveReader<'_, '_, '_> {
     }
 
     fn add_arrow(&mut self, line: TextLine, from: &str, sum: &str) -> Result<()> {
-        self.contest.may_fit = false;
+        // A line with an arrow may be counted, but holds no counts.
+        self.contest.note(line.number, "", Some(""));
         let may_be_labelled = |field: &str| {
             field.bytes().any(|byte| b" \t.[:".contains(&byte))
                 && !field.starts_with(['"', '(', '[', '{'])

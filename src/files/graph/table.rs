@@ -1,6 +1,7 @@
 //! A graph as a table, with a row for each move.
 
 use super::doubts::{Mentions, Role};
+use super::fields::find_outside;
 use crate::base::error::Result;
 use crate::files::text::{Input, Reading, TableHeader, TextLine, is_lost_number, is_separator};
 
@@ -52,7 +53,9 @@ pub fn read(
             return Err(line.error("the position that the move is from is missing"));
         } else if from.eq_ignore_ascii_case(from_name) && to.eq_ignore_ascii_case(to_name) {
             return Err(line.error("the header is repeated; delete this line"));
-        } else if is_one_bare_cell && (from.contains(is_separator) || from.contains("->")) {
+        } else if is_one_bare_cell
+            && (find_outside(from, is_separator).next().is_some() || from.contains("->"))
+        {
             return Err(line.error("this row lacks the header's separator"));
         }
         let from = graph.position(line, from, Role::Source)?;

@@ -4,7 +4,9 @@ use super::collector::{Collector, Meaning};
 use super::tokens::{counts_up, is_number, words};
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::parse_heap;
-use crate::files::text::{Input, OPENING, Reading, TableHeader, TextLine, is_rule};
+use crate::files::text::{
+    Input, OPENING, Reading, TableHeader, TextLine, is_rule, without_close_comment,
+};
 
 /// The likelier names come first.
 pub const INDEX_NAMES: [&str; 9] =
@@ -52,6 +54,19 @@ pub fn find_header(
     })
 }
 
+/// The place of a title like `move weight` or `Move list`. As a header it would put the items in
+/// the first of two columns, where the indices otherwise are.
+pub fn find_doubtful_header(lines: &[TextLine], body: usize, meaning: Meaning) -> Option<usize> {
+    let is_doubtful = |header: &TableHeader| {
+        // "Grundy numbers" is one name.
+        matches!(&header.names[..], [first, _] if first != "grundy" && first != "sg")
+            && named_items(header, meaning) == [0]
+            && header.fits()
+            && header.cells(0).next().is_some_and(is_number)
+    };
+    TableHeader::candidates(lines, body).find(is_doubtful).map(|header| header.place)
+}
+
 /// Reads the rows under `header`, which stands on `line`.
 pub fn read(
     input: Input,
@@ -75,8 +90,9 @@ pub fn read(
             items.note_empty_row();
         }
         are_quoted = row.line.raw.starts_with('"');
-        let expected = index.map_or(Ok(()), |at| items.expect(parse_heap(row.uncommented(at))?));
-        let pushed = expected.and_then(|()| items.push(row.uncommented(column)));
+        let cell = |place| without_close_comment(row.uncommented(place));
+        let expected = index.map_or(Ok(()), |at| items.expect(parse_heap(cell(at))?));
+        let pushed = expected.and_then(|()| items.push(cell(column)));
         pushed.map_err(|error| row.line.locate(error))?;
     }
     // pandas numbers its rows from 0, and R from 1 in quotes. Other numbers may be heaps.

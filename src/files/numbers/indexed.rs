@@ -13,10 +13,11 @@ use crate::files::text::{Input, OPENING, TextLine, is_rule, regex};
 type ReadForm = fn(Input, &mut Collector) -> Result<()>;
 
 /// The place of the line where one of these forms starts, and its reader. `body` is the first of
-/// `lines` that is no title.
+/// `lines` that is no title, and `is_whole` says that the file has no others.
 pub fn find(
     lines: &[TextLine],
     body: usize,
+    is_whole: bool,
     meaning: Meaning,
 ) -> Result<Option<(usize, ReadForm)>> {
     let texts: Vec<Cow<str>> = lines.iter().take(body + 10).map(|&line| bare(line)).collect();
@@ -31,6 +32,7 @@ pub fn find(
     for start in 0..texts.len().min(body + 1) {
         // A grid has a line that counts its columns, and perhaps a rule.
         let below = (start + 1..texts.len()).find(|&at| !is_line_art(&texts[at]));
+        let has_more = below.is_some() || !is_whole;
         // One line that starts with a number, such as `5: 1 2` or `[1] 5`, is likelier a list.
         let is_sure = |mark| mark == "+" || start < body || mark_at(start + 1).is_some();
         if let Some(row) = below.filter(|&row| is_ruler(&texts[start]) && mark_at(row).is_some()) {
@@ -38,7 +40,7 @@ pub fn find(
         } else if mark_at(start).is_some_and(is_sure) {
             refuse_items_in(&lines[..start], lines[start], Meaning::Values)?;
             return Ok(Some((start, read_labelled)));
-        } else if below.is_some() && indices(&texts[start]).is_some_and(|row| row.len() > 1) {
+        } else if has_more && indices(&texts[start]).is_some_and(|row| row.len() > 1) {
             return Ok(Some((start, read_sideways)));
         } else if meaning == Meaning::Values && start_pairs(&texts[start..]) {
             return Ok(Some((start, read_pairs)));

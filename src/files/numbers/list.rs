@@ -4,11 +4,17 @@ use std::borrow::Cow;
 
 use super::collector::{Collector, Meaning};
 use super::titles::{is_item, refuse_items_in, split_label, without_names};
-use super::tokens::{ListToken, counts_up, has_thousands, is_open, numbers, tokens, words};
+use super::tokens::{ListToken, counts_up, has_thousands, is_open, tokens, words};
 use crate::base::error::{Result, invalid};
-use crate::base::number::to_ascii;
+use crate::base::number::{parse_count, to_ascii};
 use crate::base::show::excerpt;
 use crate::files::text::{Input, OPENING, TextLine};
+
+/// So many of a list's first lines, and of the first numbers on each, show whether it is a table.
+const SAMPLE_LEN: usize = 200;
+
+/// The width of a line, and its first numbers.
+type Row = (usize, Vec<u64>);
 
 /// How a list is laid out, which may show that its first numbers are no items.
 pub struct ListLayout {
@@ -54,19 +60,17 @@ pub fn read(
     let (first, last) = (lines[0], lines[lines.len() - 1]);
     refuse_items_in(titles, first, items.meaning)?;
     // A spreadsheet's empty column would end the last line with a comma too.
-    let is_wrapped = first.text.ends_with(',')
-        && !first.text.ends_with(",,")
-        && (is_open(first.text) || !last.text.ends_with(','));
-    if !is_wrapped && may_be_table(titles.last(), lines) {
-        return Err(first.error(
-            "this may be a list, or a table without names; join the lines, or name the rows or the \
-             columns",
-        ));
-    }
+    let wraps = |has_last_comma: bool| {
+        first.text.ends_with(',')
+            && !first.text.ends_with(",,")
+            && (is_open(first.text) || !has_last_comma)
+    };
+    let mut has_last_comma = last.text.ends_with(',');
     let has_label = !split_label(&to_ascii(first.text), items.meaning).0.is_empty();
-    let is_bound = has_label || is_wrapped || first.text.starts_with(OPENING);
+    let is_bound = has_label || wraps(has_last_comma) || first.text.starts_with(OPENING);
     let mut layout = ListLayout { top: Vec::new(), is_column: true };
     let mut list = ListReader { items, depth: 0, has_ended: false };
+    let mut rows: Vec<Row> = Vec::new();
     input.each_line(|line| {
         if line.is_blank() {
             if layout.is_column && !line.text.is_empty() {
@@ -86,8 +90,20 @@ pub fn read(
         }
         layout.is_column &= width <= 1;
         layout.top.extend((layout.top.len() < 3).then_some((line.number, width)));
+        has_last_comma = line.text.ends_with(',');
+        if rows.len() < SAMPLE_LEN {
+            let cells = words(&whole).map_while(|word| parse_count(word).ok());
+            rows.push((width, cells.take(SAMPLE_LEN).collect()));
+        }
         Ok(())
     })?;
+    if !wraps(has_last_comma) && r_label(first.text).is_none() && may_be_table(titles.last(), &rows)
+    {
+        return Err(first.error(
+            "this may be a list, or a table without names; join the lines, or name the rows or the \
+             columns",
+        ));
+    }
     let problem = "a bracket is not closed, so the file may be cut short";
     if list.depth > 0 {
         return Err(input.last_line().error(problem));
@@ -95,29 +111,31 @@ pub fn read(
     Ok((!is_bound).then_some(layout))
 }
 
-/// Whether `lines` have a column of indices, or every other one holds indices, or the `title` above
+/// Whether `rows` have a column of indices, or every other one holds indices, or the `title` above
 /// them has a word for each column.
-fn may_be_table(title: Option<&TextLine>, lines: &[TextLine]) -> bool {
-    let row =
-        |line: &TextLine| numbers(&to_ascii(line.text)).filter(|_| r_label(line.text).is_none());
-    let rows: Vec<Vec<u64>> = lines.iter().map_while(row).collect();
-    let width = rows.first().map_or(0, Vec::len);
-    let full = rows.iter().take_while(|row| row.len() == width).count();
+fn may_be_table(title: Option<&TextLine>, rows: &[Row]) -> bool {
+    let is_numbers = |(width, cells): &&Row| cells.len() == SAMPLE_LEN.min(*width);
+    let rows: Vec<&Row> = rows.iter().take_while(is_numbers).collect();
+    let width = rows.first().map_or(0, |row| row.0);
+    let full = rows.iter().take_while(|row| row.0 == width).count();
     if width < 2 || full < 2 {
         return false;
     }
     // The top row may be a header of numbers. Few rows may step evenly by chance.
     let steps_by = |column: usize, step: usize| {
-        let cells = || rows[usize::from(full > 3)..full].iter().map(|row| row[column]);
+        let cells = || rows[usize::from(full > 3)..full].iter().map(|row| row.1[column]);
         let is_step = |low: &u64, high: &u64| low.checked_add(step as u64) == Some(*high);
         cells().is_sorted_by(is_step) || cells().rev().is_sorted_by(is_step)
     };
     let has_index_column = (full > 2 || width <= 3) && steps_by(0, 1)
         || (full > 2 || width > 5) && steps_by(0, width - 1)
-        || full > 4 && (1..width).any(|column| steps_by(column, 1));
-    let has_index_rows = counts_up(&rows.iter().step_by(2).flatten().copied().collect::<Vec<_>>())
-        && rows.chunks(2).all(|pair| matches!(pair, [above, below] if above.len() == below.len()));
-    let ascends = rows.iter().flatten().is_sorted_by(|a, b| a < b);
+        || full > 4 && (1..width.min(SAMPLE_LEN)).any(|column| steps_by(column, 1));
+    let follows = |low: &&Row, high: &&Row| {
+        low.1.first().and_then(|first| first.checked_add(low.0 as u64)) == high.1.first().copied()
+    };
+    let has_index_rows = rows.iter().copied().step_by(2).is_sorted_by(follows)
+        && rows.chunks(2).all(|pair| matches!(pair, [a, b] if a.0 == b.0 && counts_up(&a.1)));
+    let ascends = rows.iter().flat_map(|row| &row.1).is_sorted_by(|a, b| a < b);
     (has_index_column && full + 1 >= rows.len() || has_index_rows) && !ascends
         || full == rows.len() && title.is_some_and(|title| words(title.text).count() == width)
 }

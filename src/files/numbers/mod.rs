@@ -11,7 +11,7 @@ mod list;
 mod titles;
 mod tokens;
 
-use super::text::{Input, Reading};
+use super::text::{Input, Reading, TextLine};
 use crate::base::error::Result;
 pub use collector::{Collector, Meaning};
 pub use list::ListLayout;
@@ -31,7 +31,9 @@ pub struct Findings {
 /// Gives `items` all that `input` holds, by the first form that its top fits.
 pub fn read(mut input: Input, reading: &Reading, items: &mut Collector) -> Result<Findings> {
     let head = input.head()?;
-    let (lines, meaning) = (head.lines(), items.meaning);
+    input.is_of_numbers = true;
+    let lines: Vec<TextLine> = head.lines().into_iter().map(TextLine::of_numbers).collect();
+    let meaning = items.meaning;
     // A form may start on a line that looks like a title, or on the first that does not.
     let body = lines.iter().take_while(|line| titles::is_title(line.text, meaning)).count();
     let mut findings = Findings::default();
@@ -43,11 +45,19 @@ pub fn read(mut input: Input, reading: &Reading, items: &mut Collector) -> Resul
     } else if let Some(header) = columns::find_header(&lines, body, meaning, reading) {
         findings.numbered_title = titles::find_number(&lines[..=header.place], meaning);
         findings.has_columns = true;
+        titles::refuse_moves_in(&lines[..header.place], meaning)?;
         columns::read(input, &header, lines[header.place], reading, items)?;
-    } else if let Some((start, read)) = indexed::find(&lines, body, meaning)? {
+    } else if let Some(place) = columns::find_doubtful_header(&lines, body, meaning) {
+        return Err(lines[place].error(
+            "this may be a title, or the header of a table; start a title with #, or put commas \
+             between the columns",
+        ));
+    } else if let Some((start, read)) = indexed::find(&lines, body, head.is_whole, meaning)? {
+        titles::refuse_moves_in(&lines[..start], meaning)?;
         input.skip_to(lines[start].number)?;
         read(input, items)?;
     } else if let Some(start) = list::find(&lines, body, meaning) {
+        titles::refuse_moves_in(&lines[..start], meaning)?;
         findings.numbered_title = titles::find_number(&lines[..=start], meaning);
         input.skip_to(lines[start].number)?;
         findings.layout = list::read(input, &lines, start, items)?;

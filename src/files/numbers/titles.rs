@@ -7,6 +7,10 @@ use crate::base::number::to_ascii;
 use crate::files::text::{OPENING, TextLine, is_lost_number, is_rule, regex};
 use crate::game::Named;
 
+/// The calls that only hold their numbers. Any other, such as `range`, computes something else.
+const CONTAINERS: [&str; 10] =
+    ["c", "array", "tensor", "list", "tuple", "set", "frozenset", "vecsmall", "s", "sub"];
+
 /// `text` with a letter in place of a game, a date and a prompt. Their numbers can neither say
 /// which heap comes first, nor count what follows.
 pub fn without_names(text: &str, meaning: Meaning) -> String {
@@ -40,7 +44,9 @@ pub fn split_label(text: &str, meaning: Meaning) -> (&str, &str) {
     };
     let rest = [": ", "<-", "=", ":"].iter().find_map(after_mark).unwrap_or(text).trim_start();
     let after_call = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '.');
-    let list = if after_call.starts_with(OPENING) { after_call } else { rest };
+    let call = rest[..rest.len() - after_call.len()].rsplit('.').next().unwrap_or("");
+    let is_container = CONTAINERS.iter().any(|name| call.eq_ignore_ascii_case(name));
+    let list = if is_container && after_call.starts_with(OPENING) { after_call } else { rest };
     let has_items = words(list).next().map_or(is_open(list), |first| is_item(first, meaning));
     text.split_at(if has_items { text.len() - list.len() } else { 0 })
 }
@@ -68,4 +74,16 @@ pub fn refuse_items_in(titles: &[TextLine], below: TextLine, meaning: Meaning) -
     let problem = "this may be a title, or hold numbers of the list; start a title with #, and end \
                    a label with :";
     titles.iter().find(may_hold_items).map_or(Ok(()), |title| Err(title.error(problem)))
+}
+
+/// Refuses a title like `Set: squares`, `powers(2)` or `Take 1..5` above any form of moves.
+pub fn refuse_moves_in(titles: &[TextLine], meaning: Meaning) -> Result<()> {
+    let may_hold_moves = |title: &&TextLine| {
+        let text = without_names(title.text, meaning);
+        !split_label(&text, meaning).0.is_empty()
+            || regex!(r"(\w\(\d+\)|\d *\.\.+ *\d+)\W*$").is_match(&text)
+    };
+    let problem = "this may be a title, or hold moves; start a title with #, or write one list";
+    let title = titles.iter().filter(|_| meaning == Meaning::Moves).find(may_hold_moves);
+    title.map_or(Ok(()), |title| Err(title.error(problem)))
 }

@@ -136,7 +136,9 @@ fn filled_len(cells: &[String]) -> usize {
 
 /// The rows on `lines`, as far as they can be read.
 fn cells_of(lines: &[TextLine], separator: u8) -> Vec<Vec<String>> {
-    let Ok(input) = Input::of_lines(lines) else { return Vec::new() };
+    let bare = |&line: &_| TextLine { raw: TextLine::cells_text(line, separator), ..line };
+    let lines: Vec<TextLine> = lines.iter().map(bare).collect();
+    let Ok(input) = Input::of_lines(&lines) else { return Vec::new() };
     let mut rows = TableRows::new(input, separator, None);
     let next_cells = || {
         let row = rows.next_row().ok()??;

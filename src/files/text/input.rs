@@ -42,6 +42,8 @@ pub struct Input {
     /// What messages call the file.
     pub name: String,
     pub budget: Budget,
+    /// Whether its lines are [`TextLine::of_numbers`].
+    pub is_of_numbers: bool,
     bytes: Box<dyn BufRead>,
     /// The adapters for `Read` wait for three bytes, and `solve -` must answer a line of two.
     decoder: Decoder,
@@ -58,6 +60,7 @@ pub struct Input {
 pub struct FileHead {
     file: String,
     text: String,
+    pub is_whole: bool,
 }
 
 impl FileHead {
@@ -80,6 +83,7 @@ impl Input {
         Ok(Self {
             name,
             budget: budget.clone(),
+            is_of_numbers: false,
             // A French domain means Windows-1252 in doubt. The decoder obeys a byte-order mark.
             decoder: detector.guess(Some(b"fr"), Utf8Detection::Allow).new_decoder(),
             bytes,
@@ -147,7 +151,7 @@ impl Input {
             // The line at the end may be cut. It is kept only if it is too long to wait for.
             let end = text.rfind('\n').filter(|end| !is_whole && text.len() - end < HEAD_BYTES);
             let text = text[..end.unwrap_or(text.len())].into();
-            let head = FileHead { text, file: self.name.clone() };
+            let head = FileHead { text, file: self.name.clone(), is_whole };
             let lens: Vec<usize> = head.lines().iter().map(|line| line.raw.len()).collect();
             if is_whole || lens.len() == HEAD_LINES || lens.iter().sum::<usize>() >= HEAD_BYTES {
                 return Ok(head);
@@ -185,6 +189,7 @@ impl Input {
             return Ok(None);
         }
         let line = TextLine::new(&self.name, self.number, &self.text[self.at..self.at + len]);
+        let line = if self.is_of_numbers { line.of_numbers() } else { line };
         self.at = self.text.len().min(self.at + len + 1);
         self.number += 1;
         match line.text.chars().find(|&c| is_invisible(c)) {

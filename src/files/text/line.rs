@@ -29,6 +29,12 @@ impl<'a> TextLine<'a> {
         Self { file, number, raw, text: if is_passed_over { "" } else { without_comment(text) } }
     }
 
+    /// The line as a file of numbers has it, where no name can start with `#`.
+    #[inline]
+    pub fn of_numbers(self) -> Self {
+        Self { text: without_close_comment(self.text), ..self }
+    }
+
     /// Whether it holds nothing but separators and empty cells.
     #[inline]
     pub fn is_blank(self) -> bool {
@@ -38,6 +44,12 @@ impl<'a> TextLine<'a> {
     /// The text without the separators that end it.
     pub fn content(self) -> &'a str {
         self.text.trim_end_matches(is_separator)
+    }
+
+    /// What a table cuts at `separator`. Between spaces, a comment would pass for cells.
+    pub(super) fn cells_text(self, separator: u8) -> &'a str {
+        let indent = self.raw.len() - self.raw.trim_start().len();
+        if separator == b' ' { &self.raw[..indent + self.text.len()] } else { self.raw }
     }
 
     pub fn is_right_above(self, lower: Self) -> bool {
@@ -73,6 +85,20 @@ pub(super) fn without_comment(text: &str) -> &str {
         !is_quoted && text[..at].ends_with(char::is_whitespace) && word() == Some("#")
     });
     start.map_or(text, |start| text[..start].trim_end())
+}
+
+/// Cuts off the comment of `1 3 #odd`. `Game #3` has none, and `#N/A`, `#NV` and `###` are what
+/// spreadsheets write for a lost number.
+#[inline]
+pub fn without_close_comment(text: &str) -> &str {
+    let Some((before, after)) = text.split_once('#') else { return text };
+    let word = text[before.len()..].split(is_separator).next().unwrap_or("");
+    let is_comment = before.ends_with(char::is_whitespace)
+        && !before.trim_end().ends_with(char::is_alphabetic)
+        && before.matches('"').count().is_multiple_of(2)
+        && (after.starts_with(char::is_numeric) || word.contains(char::is_lowercase))
+        && !is_lost_number(word);
+    if is_comment { before.trim_end() } else { text }
 }
 
 #[inline]

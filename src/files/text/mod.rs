@@ -8,7 +8,9 @@ mod table;
 use crate::base::setters::setters;
 pub use header::{TableHeader, column_name};
 pub use input::{Input, is_standard_input, open};
-pub use line::{CLOSING, OPENING, TextLine, is_lost_number, is_rule, is_separator};
+pub use line::{
+    CLOSING, OPENING, TextLine, is_lost_number, is_rule, is_separator, without_close_comment,
+};
 pub use table::{TableRow, TableRows};
 
 /// The pattern that is written here, compiled at its first use.

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::input::Input;
-use super::line::{TextLine, without_comment};
+use super::line::{CLOSING, OPENING, TextLine, without_comment};
 use crate::base::error::{Error, Result, invalid};
 
 /// A quoted cell may run over this many lines. Beyond that, its closing quote was forgotten.
@@ -14,9 +14,6 @@ const MEMORY_PER_BYTE: u64 = 32;
 pub struct TableRows {
     reader: csv::Reader<Feed>,
     record: csv::StringRecord,
-    separator: u8,
-    /// That of the header, if there is one.
-    width: Option<usize>,
 }
 
 pub struct TableRow<'a> {
@@ -46,10 +43,12 @@ impl<'a> TableRow<'a> {
 impl TableRows {
     /// Takes the rest of `input` as rows.
     pub(super) fn new(input: Input, separator: u8, width: Option<usize>) -> Self {
-        let feed = Feed { input, row: String::new(), given: 0, first_line: 0, is_after_gap: false };
+        let row = String::new();
+        let feed =
+            Feed { input, separator, width, row, given: 0, first_line: 0, is_after_gap: false };
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(separator);
-        Self { reader: builder.from_reader(feed), record: Default::default(), separator, width }
+        Self { reader: builder.from_reader(feed), record: Default::default() }
     }
 
     pub fn input(&self) -> &Input {
@@ -69,10 +68,12 @@ impl TableRows {
         }
         let feed = self.reader.get_ref();
         let line = TextLine { raw: &feed.row, ..feed.input.line(feed.first_line) };
-        let cells = self.tidy_cells(&feed.row).map_err(|error| line.locate(error))?;
-        let (len, width) = (cells.len(), self.width.unwrap_or(cells.len()));
+        let cells =
+            self.tidy_cells(&feed.row, feed.separator).map_err(|error| line.locate(error))?;
+        let (len, width) = (cells.len(), feed.width.unwrap_or(cells.len()));
         // Between spaces an empty cell leaves no trace, and the others shift.
-        let is_short = self.separator == b' ' && len < width;
+        let is_first_alone = len == 1 && !feed.row.starts_with(' ');
+        let is_short = feed.separator == b' ' && len < width && !is_first_alone;
         if is_short || cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err(line.error(format!("the header has {width} columns, and this row {len}")));
         }
@@ -81,25 +82,41 @@ impl TableRows {
 
     /// The reader does not say which cells were in quotes, and passes over slips in quoting, so
     /// each cell is looked up in the `row` that it was read from.
-    fn tidy_cells(&self, row: &str) -> Result<Vec<&str>> {
+    fn tidy_cells<'a>(&'a self, row: &'a str, separator: u8) -> Result<Vec<&'a str>> {
         let (mut cells, mut rest) = (Vec::with_capacity(self.record.len()), row);
+        // Where a name like `(0, 1)` has begun, among the cells and in the row, and its depth.
+        let mut group: Option<(usize, &str, usize)> = None;
         for cell in &self.record {
             let quoted =
                 rest.starts_with('"').then(|| format!("\"{}\"", cell.replace('"', "\"\"")));
             let Some(after) = rest.strip_prefix(quoted.as_deref().unwrap_or(cell)) else {
                 invalid!("text follows a closing quote; inside quotes, write \"\"")
             };
+            // Brackets alone, as in `((`, are a board.
+            let is_text = |c: char| !OPENING.contains(&c) && !CLOSING.contains(&c);
+            if cell.trim().starts_with(OPENING) && cell.trim().contains(is_text) {
+                group.get_or_insert((cells.len(), rest, 0));
+            }
             rest = after.get(1..).unwrap_or("");
             // After a space, as in `a, "b"`, the reader leaves the quotes on.
             match (cell.trim(), cell.trim().strip_prefix('"').map(|rest| rest.split_once('"'))) {
                 _ if quoted.is_some() => cells.push(cell),
-                ("", _) if self.separator == b' ' => {}
+                ("", _) if separator == b' ' => {}
                 (cell, None) | (_, Some(Some((cell, "")))) => cells.push(cell),
                 _ => invalid!("a quote follows a space; delete the space"),
             }
+            if let Some((place, start, depth)) =
+                group.take().filter(|_| !cell.contains('"') && quoted.is_none())
+            {
+                let opened = depth + cell.matches(OPENING).count();
+                match opened.saturating_sub(cell.matches(CLOSING).count()) {
+                    0 => _ = cells.splice(place.., [start[..start.len() - after.len()].trim()]),
+                    depth => group = Some((place, start, depth)),
+                }
+            }
         }
         // A Markdown row starts with a bar.
-        if self.separator == b'|' && row.trim_start().starts_with('|') {
+        if separator == b'|' && row.trim_start().starts_with('|') {
             cells.remove(0);
         }
         Ok(cells)
@@ -109,6 +126,9 @@ impl TableRows {
 /// Gives the reader a line at a time, so that it holds one row, and no comment or blank line.
 struct Feed {
     input: Input,
+    separator: u8,
+    /// That of the header, if there is one.
+    width: Option<usize>,
     /// The lines so far, of which the reader has been `given` this many bytes.
     row: String,
     given: usize,
@@ -123,18 +143,36 @@ impl Feed {
         let has_room = !is_open || self.input.number < self.first_line + MOST_LINES_PER_ROW;
         while let Some(line) = self.input.next_line()?.filter(|_| has_room) {
             if !is_open && line.is_blank() {
+                if self.width.is_some_and(|width| may_be_row(line.raw, self.separator, width)) {
+                    let problem =
+                        "this # may start a comment, or a cell; add a space, or quote the cell";
+                    return Err(line.error(problem));
+                }
                 self.is_after_gap |= !line.text.is_empty();
                 continue;
             } else if !is_open {
                 self.first_line = line.number;
             }
-            self.row.extend([line.raw.trim_end_matches(' '), "\n"]);
+            let text = if is_open { line.raw } else { line.cells_text(self.separator) };
+            self.row.extend([text.trim_end_matches(' '), "\n"]);
             let bytes = self.row.len() as u64 * MEMORY_PER_BYTE;
             return self.input.budget.check_scratch(bytes, "a row");
         }
         let unclosed = || self.input.line(self.first_line).error("a quote is not closed");
         if is_open { Err(unclosed()) } else { Ok(()) }
     }
+}
+
+/// Whether a comment like `#1,#2` has the cells of a row, which may leave out its last ones.
+fn may_be_row(comment: &str, separator: u8, width: usize) -> bool {
+    let (comment, separator) = (comment.trim_start(), char::from(separator));
+    let unquoted: String = without_comment(comment).split('"').step_by(2).collect();
+    let filled = unquoted.split(separator).filter(|cell| !cell.trim().is_empty()).count();
+    let is_close = comment.starts_with('#') && !comment.starts_with("# ");
+    // A separator in brackets may part no cells.
+    is_close
+        && unquoted.trim_end_matches(' ').contains(separator)
+        && (filled <= width || comment.contains(OPENING))
 }
 
 impl Read for Feed {

@@ -40,6 +40,9 @@ pub const TAPS_RANGES_PER_STEP: usize = 8;
 pub const PRODUCT_BATCHES_PER_PASS: usize = 16;
 /// The heaps that are handed out together: whole passes. An estimate, not measured.
 pub const PRODUCT_RANGE_HEAPS: usize = 1 << 14;
+/// A plan starts with copies of the values, and so many are worth a thread. An estimate, not
+/// measured.
+pub const PRODUCT_PIECE_HEAPS: usize = 1 << 18;
 /// Latest values from which the frequency of each row is judged. An estimate, not measured.
 pub const PRODUCT_SAMPLE_HEAPS: u64 = 1 << 14;
 

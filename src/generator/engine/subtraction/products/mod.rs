@@ -21,8 +21,9 @@ use sliced::SlicedMoves;
 
 use super::kernel::{self, BatchBits, PRODUCT_BATCH_HEAPS, ROW_VALUES};
 use super::tuning;
+use crate::base::budget::Budget;
 use crate::base::error::Result;
-use crate::base::values::{Slice, each_width};
+use crate::base::values::Slice;
 use crate::game::Run;
 use crate::generator::engine::pipeline::{Chain, Check, Demand, Pipeline, Plan, Schedule, Tier};
 use crate::generator::engine::taps::{self, FreeValues, PAGE_BATCH_HEAPS, TapVectors};
@@ -56,9 +57,9 @@ impl Products {
         let affordable =
             tuning::PRODUCTS_CYCLES_PER_STEP * plan.workers as f64 / choice.cycles_per_heap;
 
-        let past = latest_values(history, reach_of(&moves));
+        let past = latest_values(history, reach_of(&moves), &setup.budget);
         let sliced =
-            |moves: &[u32], past: &[u16]| SlicedMoves::new(platform, moves, choice.rows, past);
+            |moves: &[u32], past: &[u16]| SlicedMoves::new(setup, moves, choice.rows, past);
         let (near, middle) = moves[..plan.chain_moves(moves.len())]
             .split_at(distances.partition_point(|&taken| taken < PRODUCT_BATCH_HEAPS));
         let chain = ProductChain {
@@ -109,12 +110,14 @@ fn reach_of(moves: &[u32]) -> usize {
 }
 
 /// The latest `count` values, with room for more.
-fn latest_values(history: &History, count: usize) -> Vec<u16> {
+fn latest_values(history: &History, count: usize, budget: &Budget) -> Vec<u16> {
     let past = history.latest(count as u64);
-    let mut values = Vec::with_capacity(SlicedMoves::room(count));
-    values.resize(count - past.len(), ABSENT);
-    each_width!(Slice, past, past => {
-        values.extend(past.iter().map(|&value| Into::<u64>::into(value) as u16));
+    let mut values = vec![0; SlicedMoves::room(count)];
+    values.truncate(count);
+    let (absent, known) = values.split_at_mut(count - past.len());
+    budget.each_piece(absent, tuning::PRODUCT_PIECE_HEAPS, |_, piece| piece.fill(ABSENT));
+    budget.each_piece(known, tuning::PRODUCT_PIECE_HEAPS, |first, piece| {
+        past.skip(first).take(piece.len() as u64).store(bytemuck::cast_slice_mut(piece), 2);
     });
     values
 }

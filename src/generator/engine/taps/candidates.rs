@@ -79,25 +79,32 @@ impl Candidates {
             let values = distant.filter(|_| !list.is_empty())?;
             Some((Taps::new(list, *pairs), values.clone()))
         };
+        // Copies that are only a step long can afford room, and then are seldom moved back.
+        let room = |reach: usize| Vec::with_capacity(distant.map_or(reach, |_| 3 * reach));
         let tier_of = |places: Range<usize>, past: &[u8]| {
             let own = taps[places.start.min(copied)..places.end.min(copied)].to_vec();
             let own = Taps::new(own, *pairs);
-            let values = past[past.len() - own.reach()..].to_vec();
+            let mut values = room(own.reach());
+            values.extend_from_slice(&past[past.len() - own.reach()..]);
             TapTier { platform, taps: own, values, distant: distant_taps(places) }
         };
-        let near = count_near(taps);
+        let (near, middle) = taps[..on_chain].split_at(count_near(taps));
+        let mut near = NearTaps::new(near.to_vec(), *pairs, *high_share);
+        let mut middle = middle.to_vec();
+        near.take_echoes(&mut middle);
         let chain = TapChain {
             platform,
             block_heaps: plan.block_heaps,
-            near: NearTaps::new(taps[..near].to_vec(), *pairs, *high_share),
-            middle: Taps::new(taps[near..on_chain].to_vec(), *pairs),
+            near,
+            middle: Taps::new(middle, *pairs),
             walked: taps[..copied].to_vec(),
             distant: distant_taps(0..taps.len()),
             walks: distant.is_none() || 16 * pairs < TRACKED_VALUES,
             next_heap: first_heap,
         };
         let reach = chain.reach().max(check.reach);
-        let mut values = vec![ABSENT; reach.saturating_sub(past.len())];
+        let mut values = room(reach);
+        values.resize(reach.saturating_sub(past.len()), ABSENT);
         values.extend_from_slice(&past[past.len().saturating_sub(reach)..]);
         Pipeline::new(Schedule::new(plan, (first_heap, values), chain, tier_of, check))
     }
@@ -111,7 +118,7 @@ impl Candidates {
         let move_cycles = cycles_per_tap(self.pairs);
         let gathered = self.taps.len() - count_near(&self.taps);
         let reach = self.taps.last().map_or(0, |tap| tap.offset);
-        let copied_heaps = distant.map_or(reach, |distant| reach.min(distant.least_offset()));
+        let copies = distant.map_or(3 * reach, |distant| 6 * reach.min(distant.least_offset()));
         Costs {
             batch_heaps: BYTE_BATCH_HEAPS,
             block_heaps: block_heaps(&self.taps, self.cycles_per_heap, setup),
@@ -119,7 +126,7 @@ impl Candidates {
             chain_cycles: (self.cycles_per_heap - move_cycles * gathered as f64).max(1.0),
             move_cycles,
             check_cycles: check.cycles,
-            least_bytes: (3 * copied_heaps + 4 * size_of_val(&self.taps[..])) as u64,
+            least_bytes: (copies + 4 * size_of_val(&self.taps[..])) as u64,
             bytes_per_worker: check.bytes,
             // The planes, and the values in the inboxes and the nearer tiers.
             bytes_per_lead_heap: 2 * self.pairs as u64 + 4,
@@ -177,7 +184,7 @@ impl Chain for TapChain {
     type Tier = TapTier;
 
     fn reach(&self) -> usize {
-        self.walked.last().map_or(0, |tap| tap.offset).max(BYTE_BATCH_HEAPS)
+        self.walked.last().map_or(0, |tap| tap.offset) + BYTE_BATCH_HEAPS
     }
 
     fn marks_per_block(&self) -> usize {

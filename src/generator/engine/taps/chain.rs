@@ -9,9 +9,12 @@
 //! - With more, [`ByteChain::wide`] pushes the lowest 64 values if there are enough near taps, and
 //!   else pulls.
 
+use std::cell::RefCell;
+
 use fearless_simd::{prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 use fearless_simd_macros::simd;
 
+use super::echo::{EchoedTaps, Echoes};
 use super::gather::{BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather_pairs};
 use super::rows::{
     AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but,
@@ -30,6 +33,8 @@ pub struct NearTaps {
     taps: Vec<Tap>,
     pairs: usize,
     rows: NearRows,
+    /// Longer taps that the chain gathers itself, beside the middle ones.
+    echoed: EchoedTaps,
 }
 
 enum NearRows {
@@ -54,7 +59,14 @@ impl NearTaps {
             }
             _ => NearRows::None,
         };
-        Self { taps, pairs, rows }
+        Self { taps, pairs, rows, echoed: EchoedTaps::default() }
+    }
+
+    /// Takes over those of the ascending `middle` taps that come in twos.
+    pub fn take_echoes(&mut self, middle: &mut Vec<Tap>) {
+        if self.pairs <= NARROW_PAIRS {
+            self.echoed = EchoedTaps::take_from(middle);
+        }
     }
 }
 
@@ -69,8 +81,9 @@ pub fn chain(
     start: usize,
     exact: Exact,
 ) {
-    let NearTaps { taps, pairs, rows } = near;
-    let chain = ByteChain { near: taps, pairs: *pairs, middle, far, start, exact };
+    let NearTaps { taps, pairs, rows, echoed } = near;
+    let echoes = RefCell::new(Echoes::NONE);
+    let chain = ByteChain { near: taps, pairs: *pairs, middle, echoed, echoes, far, start, exact };
     match rows {
         NearRows::Halves(rows) => {
             kernel!(platform, simd => chain.narrow::<_, Halves<_>>(simd, rows, values))
@@ -87,6 +100,8 @@ struct ByteChain<'a> {
     near: &'a [Tap],
     pairs: usize,
     middle: &'a Taps,
+    echoed: &'a EchoedTaps,
+    echoes: RefCell<Echoes>,
     far: &'a [Plane],
     start: usize,
     exact: Exact<'a>,
@@ -109,6 +124,8 @@ impl ByteChain<'_> {
     ) -> [Plane; PLANES] {
         let mut planes = self.far_planes(batch).try_into().unwrap_or([Plane::EMPTY; PLANES]);
         gather_pairs::<S, PAIRS, false>(simd, self.middle.list(), values, batch, 0, &mut planes);
+        let echoes = &mut self.echoes.borrow_mut();
+        self.echoed.add_to::<S, PAIRS, PLANES>(simd, echoes, (values, batch), &mut planes);
         planes
     }
 

@@ -4,6 +4,7 @@
 mod candidates;
 mod chain;
 mod distant;
+mod echo;
 mod gather;
 mod pages;
 mod rows;

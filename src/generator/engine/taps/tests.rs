@@ -98,6 +98,32 @@ fn chain_takes_the_mex_of_the_taps() {
 }
 
 #[test]
+fn taps_in_twos_give_the_chain_the_same_values() {
+    let mut rng = Rng::with_seed(10);
+    for (platform, echo) in
+        Platform::all().into_iter().flat_map(|platform| [1, 2, 4].map(|echo| (platform, echo)))
+    {
+        let pairs = rng.usize(1..=2);
+        let mut middle = random_taps(&mut rng, 20, BYTE_BATCH_HEAPS..200, 31);
+        let echoed = middle[..15].iter().map(|&tap| Tap { offset: tap.offset + echo, ..tap });
+        middle.extend(echoed.collect::<Vec<_>>());
+        middle.sort_unstable();
+        middle.dedup();
+        let mut near = NearTaps::new(random_taps(&mut rng, 5, 1..BYTE_BATCH_HEAPS, 31), pairs, 0.0);
+        let past: Vec<u8> = (0..300 + 20 * BYTE_BATCH_HEAPS).map(|_| rng.u8(..32)).collect();
+        let values_with = |near: &NearTaps, middle: &[Tap]| {
+            let (mut values, middle) = (past.clone(), Taps::new(middle.to_vec(), pairs));
+            chain(platform, near, &middle, &[], &mut values, 300, &|_, _| 40);
+            values
+        };
+        let expected = values_with(&near, &middle);
+        near.take_echoes(&mut middle);
+        assert!(middle.len() < 10);
+        assert_eq!(values_with(&near, &middle), expected, "{platform:?}, echo {echo}");
+    }
+}
+
+#[test]
 fn pages_mark_what_the_taps_give() {
     const PAGES: usize = 10;
     const STRIDE: usize = 1024;

@@ -16,6 +16,10 @@ pub const TAPS_PER_TILE: usize = 128;
 /// The same for the bundles of taps on pages.
 /// Benchmark: `sparse::many`.
 pub const BUNDLES_PER_TILE: usize = 32;
+/// Splitting digits that lie farther apart are not gathered together. A bound, not measured.
+pub const LONGEST_ECHO_HEAPS: usize = 4;
+/// Fewer twos save less than joining them costs. An estimate, not measured.
+pub const LEAST_ECHOES: usize = 8;
 /// With more than 32 values, pulling this many near taps costs more than pushing a row.
 /// Benchmark: `sparse::near_taps`.
 pub const LEAST_PUSHED_TAPS: usize = 12;

@@ -2,13 +2,13 @@
 //!
 //! A tier's *lead* is its least distance in blocks, and so how far it can work ahead of the chain.
 //! A short lead allows few tasks at a time, and short ones. So the leads grow geometrically, until
-//! one has room for every worker. For the squares up to 8 million, in blocks of 512:
+//! one has room for every worker. For the squares up to 9 million, in blocks of 512:
 //!
 //! | Workers | Moves on the chain | Leads |
 //! |---|---|---|
-//! | 1 | 90 of 2828 | 16 |
+//! | 1 | 90 of 3026 | 16 |
 //! | 2 | 221 | 96 |
-//! | 16 | 45 | 4, 16, 64, 256, 1024 |
+//! | 16 | 39 | 3, 12, 48, 192, 384, 768 |
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};

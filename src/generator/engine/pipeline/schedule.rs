@@ -13,7 +13,7 @@
 //! They are handed out in this order, nearer tiers first: what the chain needs soonest.
 
 use std::collections::VecDeque;
-use std::mem::take;
+use std::mem::{replace, take};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -71,6 +71,8 @@ struct TierStage<C: Chain> {
     pushed: usize,
     /// The values that came since.
     inbox: Vec<C::Value>,
+    /// It takes turns with the inbox, so that no thread frees what another allocated.
+    spare_inbox: Vec<C::Value>,
 }
 
 struct Slot<M> {
@@ -104,6 +106,7 @@ pub enum Finished<C: Chain, R> {
     Push {
         index: usize,
         tier: Arc<C::Tier>,
+        emptied: Vec<C::Value>,
     },
     Check {
         end: usize,
@@ -137,6 +140,7 @@ impl<C: Chain, R: Send + 'static> Schedule<C, R> {
             started: 0,
             pushed: 0,
             inbox: Vec::new(),
+            spare_inbox: Vec::new(),
         });
         Self {
             first_heap,
@@ -270,11 +274,13 @@ impl<C: Chain, R: Send + 'static> Schedule<C, R> {
         let block_heaps = self.plan.block_heaps;
         let stage = &mut self.tiers[index];
         stage.pushed = self.chained;
-        let (mut tier, values) = (stage.tier.take()?, take(&mut stage.inbox));
+        let mut tier = stage.tier.take()?;
+        let mut values = replace(&mut stage.inbox, take(&mut stage.spare_inbox));
         Some(Box::new(move || {
             let alone = Arc::get_mut(&mut tier).expect("no task is marking with this tier");
             values.chunks(block_heaps).for_each(|block| alone.push(block));
-            Finished::Push { index, tier }
+            values.clear();
+            Finished::Push { index, tier, emptied: values }
         }))
     }
 
@@ -304,7 +310,9 @@ impl<C: Chain, R: Send + 'static> Schedule<C, R> {
                     *slot = Slot { marks, tiers_done: slot.tiers_done + 1 };
                 }
             }
-            Finished::Push { index, tier } => self.tiers[index].tier = Some(tier),
+            Finished::Push { index, tier, emptied } => {
+                (self.tiers[index].tier, self.tiers[index].spare_inbox) = (Some(tier), emptied);
+            }
             Finished::Check { end, result } => self.order_ending_at(end).result = Some(result),
         }
     }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 /// From the end of a block until a worker that slept has marked another with it. The chain has
-/// this much to do meanwhile. An estimate: some tens of microseconds.
-pub const HAND_OVER_CYCLES: f64 = 5e4;
+/// this much to do meanwhile. An estimate: about 20 microseconds.
+pub const HAND_OVER_CYCLES: f64 = 6e4;
 /// With less, the nearest tier has only the time of one block for each of its own.
 pub const LEAST_LEAD_BLOCKS: usize = 3;
 /// The chain keeps more moves only while it costs less than this part of one worker's share, so

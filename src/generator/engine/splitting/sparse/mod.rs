@@ -94,18 +94,17 @@ impl Running {
         setup: &Setup,
         until: u64,
     ) -> Result<Checked> {
-        // Rare heaps come in bursts, and each wastes what was guessed beyond it. So steps start
-        // short after one, and little is done ahead.
-        let calm = history.len() - space.last_rare();
+        // Rare heaps come in bursts, and each wastes what was guessed beyond it. So the heaps at
+        // stake for a worker start few after one, and grow with the calm.
+        let stake = ((history.len() - space.last_rare()) / 4).max(PROBE_BATCH_HEAPS as u64);
         let longest_step = (tuning::RANGES_PER_STEP * self.longest_range) as u64;
-        let step_heaps = 1 << (calm / 4).clamp(PROBE_BATCH_HEAPS as u64, longest_step).ilog2();
-        let until = until.min(history.len() + step_heaps);
+        let until = until.min(history.len() + (1 << stake.min(longest_step).ilog2()));
 
-        let workers = self.guesser.plan().workers;
-        let busy_heaps = (tuning::RANGES_PER_WORKER * workers * self.longest_range) as u64;
-        let ahead = busy_heaps.max(longest_step).min(setup.tuning.threshold(calm / 2, 4 * calm));
-        let share = (step_heaps as usize / workers.div_ceil(2)).max(tuning::PROBE_REACH_HEAPS);
-        let range = self.longest_range.min(step_heaps as usize).min(share.next_power_of_two());
+        let workers = self.guesser.plan().workers as u64;
+        let share = (stake / workers.div_ceil(2)).max(stake.min(tuning::PROBE_REACH_HEAPS as u64));
+        let range = 1 << share.min(self.longest_range as u64).ilog2();
+        let busy_heaps = (tuning::RANGES_PER_WORKER * self.longest_range) as u64 * workers;
+        let ahead = busy_heaps.max(longest_step).min(stake * workers);
 
         let mut all = Checked::default();
         while history.len() < until && !all.stopped {

@@ -46,7 +46,7 @@ pub fn start<R: Send + 'static>(
     let costs = Costs {
         batch_heaps: PAGE_BATCH_HEAPS,
         block_heaps: setup.tuning.threshold(tuning::PAGE_BLOCK_HEAPS, PAGE_BATCH_HEAPS),
-        blocks_per_pass: 1,
+        blocks_per_pass: setup.tuning.threshold(tuning::PAGE_BLOCKS_PER_PASS, 1),
         chain_cycles: tuning::PAGE_CHAIN_CYCLES,
         move_cycles: half_cycles * pages.marked_halves as f64,
         check_cycles: check.cycles,
@@ -176,7 +176,7 @@ pub struct PageTier {
 
 impl PageTier {
     /// Room to append to before the arrays are moved back.
-    const LEAST_SLACK_HEAPS: usize = 4 * tuning::PAGE_BLOCK_HEAPS;
+    const LEAST_SLACK_HEAPS: usize = 8 * tuning::PAGE_BLOCK_HEAPS;
 
     fn new(platform: Platform, taps: &[Tap<u16>], pages: Pages, packed: &[u16]) -> Self {
         let reach = taps.last().map_or(0, |tap| tap.offset).next_multiple_of(PAGE_BATCH_HEAPS);

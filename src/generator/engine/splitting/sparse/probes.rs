@@ -1,5 +1,7 @@
 //! The probes that have been learned, and applying them all to a range of heaps.
 
+use std::sync::Arc;
+
 use super::super::kernel::{self, Probe, Stacked};
 use super::small::SmallMove;
 use super::tuning::{self, PROBE_REACH_HEAPS};
@@ -13,8 +15,9 @@ const PLANES_PER_PASS: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Probes {
-    by_partner: Vec<PartnerProbes>,
-    /// How many each packed rare value has been given.
+    /// Shared with earlier versions, as far as they are alike.
+    by_partner: Vec<Arc<PartnerProbes>>,
+    /// How many each packed rare value has been given. A search that found none counts as one.
     counts: Vec<usize>,
 }
 
@@ -49,9 +52,14 @@ impl Probes {
         self.counts.get(usize::from(rare)).copied().unwrap_or(0)
     }
 
-    pub fn add(&mut self, rare: u16, witness: SmallMove) {
-        *grown_to(&mut self.counts, rare) += 1;
-        let PartnerProbes { views, probes } = grown_to(&mut self.by_partner, witness.partner);
+    pub fn add(&mut self, rare: u16, witnesses: &[SmallMove]) {
+        *grown_to(&mut self.counts, rare) += witnesses.len().max(1);
+        witnesses.iter().for_each(|&witness| self.insert(rare, witness));
+    }
+
+    fn insert(&mut self, rare: u16, witness: SmallMove) {
+        let PartnerProbes { views, probes } =
+            Arc::make_mut(grown_to(&mut self.by_partner, witness.partner));
         let shifts = witness.echoes << (witness.offset % 8);
         if !views.contains(&shifts) && views.len() < tuning::MOST_VIEWS {
             views.push(shifts);

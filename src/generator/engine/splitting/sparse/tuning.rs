@@ -47,7 +47,9 @@ pub const MOST_NEAR_SHARE: f64 = 0.25;
 pub const SAMPLE_HEAPS: u64 = 1 << 13;
 /// Longer blocks read the far taps' sources from L1 more often, and leave more taps to the chain.
 /// Benchmark: `sparse::many`.
-pub const PAGE_BLOCK_HEAPS: usize = 4 * PAGE_BATCH_HEAPS;
+pub const PAGE_BLOCK_HEAPS: usize = 2 * PAGE_BATCH_HEAPS;
+/// The blocks of a far tier's task. An estimate, not measured.
+pub const PAGE_BLOCKS_PER_PASS: usize = 2;
 /// For one tap, half a page and a vector of heaps.
 /// Benchmark: `mark_page` in `benches/kernels.rs`.
 pub const CYCLES_PER_MARKED_VECTOR: f64 = 1.4;

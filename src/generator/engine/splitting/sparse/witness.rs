@@ -18,6 +18,7 @@
 //! Workers take a range each, and share the probes. A probe is a fact about a small heap, so it
 //! holds whichever range it was learned on.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::super::Space;
@@ -40,6 +41,8 @@ pub struct Unsettled {
 pub struct Witnesses {
     /// A range works with those that there were when it started.
     probes: Mutex<Arc<Probes>>,
+    /// For each packed rare value, one more than its count when a worker last set out to add to it.
+    claims: Vec<AtomicUsize>,
     /// The least packed rare value that needs a witness.
     least_needed: u16,
     small: SmallHeaps,
@@ -64,6 +67,7 @@ impl Witnesses {
         let probes = self.probes.try_lock().ok().filter(|_| is_long_run == self.is_long_run);
         Self {
             probes: Mutex::new(probes.map(|probes| Arc::clone(&probes)).unwrap_or_default()),
+            claims: (0..space.packed_bound()).map(|_| AtomicUsize::new(0)).collect(),
             // Where any large heap may be taken whole, 0 needs no witness.
             least_needed: space.code.takes_any_large_heap_whole().into(),
             small: SmallHeaps::new(platform, space, head, start, recent),
@@ -113,12 +117,12 @@ impl Witnesses {
             probes.open_heaps(platform, (Slice::of(packed), ranks), rare_values, &mut planes);
 
         let range = PackedRange(packed);
-        let tolerated = ranks.len() / self.heaps_per_open_heap() + 2;
+        let tolerated = ranks.len() / (size_of::<P>() * self.heaps_per_open_heap()) + 2;
         let (mut open, mut unsettled) = (Vec::new(), Vec::new());
         for rare in self.least_needed..rare_values as u16 {
             vector::list_ones(platform, open_planes.plane(rare.into()), &mut open);
             // Some slack keeps a range that is unlucky from adding probes.
-            if open.len() > 2 * tolerated && lock(&self.probes).count(rare) == probes.count(rare) {
+            if open.len() > 2 * tolerated && self.claim(rare, probes.count(rare)) {
                 self.learn(range, rare, probes.count(rare), &mut open, tolerated);
             }
             range.drop_witnessed(platform, &self.small, rare, &mut open);
@@ -130,10 +134,17 @@ impl Witnesses {
         unsettled
     }
 
-    /// With more values a probe settles fewer heaps, so more are left to the scan.
+    /// With more values a probe settles fewer heaps, so more are left to the scan. This is for a
+    /// scan of bytes.
     fn heaps_per_open_heap(&self) -> usize {
         (tuning::HEAPS_PER_OPEN_HEAP_IN_ALL / self.packed_values)
             .clamp(tuning::LEAST_HEAPS_PER_OPEN_HEAP, tuning::MOST_HEAPS_PER_OPEN_HEAP)
+    }
+
+    /// Whether this worker is the first to find the `known` probes of `rare` too few. Others would
+    /// only close the same gaps again.
+    fn claim(&self, rare: u16, known: usize) -> bool {
+        self.claims[usize::from(rare)].fetch_max(known + 1, Ordering::Relaxed) <= known
     }
 
     /// Adds to the `known` probes of `rare`, until `tolerated` heaps are left `open`.
@@ -157,11 +168,7 @@ impl Witnesses {
             range.drop_served(best, open);
             learned.push(best);
         }
-        // Another worker may have closed the same gaps meanwhile.
-        let mut probes = lock(&self.probes);
-        if probes.count(rare) == known {
-            learned.iter().for_each(|&witness| Arc::make_mut(&mut probes).add(rare, witness));
-        }
+        Arc::make_mut(&mut lock(&self.probes)).add(rare, &learned);
     }
 
     /// Of the first witnesses of the last open heap, the one that would settle the most others.

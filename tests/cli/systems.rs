@@ -89,7 +89,6 @@ fn large_inputs_stay_within_the_memory() {
         "info digits",
         "solve nim - < sum",
         "table cells",
-        "table json",
         "graph chain",
         "graph digits",
         "graph sum --adjacency",
@@ -99,6 +98,8 @@ fn large_inputs_stay_within_the_memory() {
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(message.contains("is allowed") && message.len() < 300, "{command}: {message}");
     }
+    let nested = under_limit(&desk, "table json -j 1 --memory 8M");
+    assert!(String::from_utf8_lossy(&nested.stderr).contains("expected a JSON number"));
     // What is not kept costs nothing.
     desk.write("values", format!("{{\"values\": [{}0]}}", "0,                ".repeat(1 << 19)));
     assert!(under_limit(&desk, "info values -j 1 --memory 8M").status.success());

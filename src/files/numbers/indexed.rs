@@ -77,10 +77,15 @@ fn is_line_art(text: &str) -> bool {
 
 /// Gives `visit` each line that holds more than separators or a rule.
 fn each_row(input: &mut Input, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut is_in_tabular = false;
     input.each_line(|line| {
+        is_in_tabular =
+            line.text.ends_with(r"\\") || is_in_tabular && !line.text.contains(r"\end{");
         let text = bare(line);
         if line.is_blank() || is_line_art(&text) { Ok(()) } else { visit(&text) }
-    })
+    })?;
+    let problem = "the tabular has no end, so the file may be cut short";
+    if is_in_tabular { Err(input.last_line().error(problem)) } else { Ok(()) }
 }
 
 /// The index and the item on a line like `20 1`.

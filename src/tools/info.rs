@@ -68,7 +68,7 @@ pub struct StoredInfo {
     /// The last heap. It is 0 in a checkpoint of work that has only begun.
     pub last_heap: u64,
     /// The proved period that the file states. Its keys are those of a
-    /// [`PeriodReport`](crate::PeriodReport).
+    /// [`PeriodReport`](crate::reports::PeriodReport).
     #[serde(flatten, serialize_with = "serialize_period")]
     pub found: Option<Period>,
     /// Whether that is a period of wins and losses alone.

@@ -8,9 +8,9 @@
 
 /// For each thread. A bound, not measured.
 pub const CYCLES_PER_STEP: u64 = 1 << 25;
-/// Some tens of milliseconds, beside which filling and draining the window is short. Chosen on 16
+/// Under a tenth of a second, beside which filling and draining the window is short. Chosen on 16
 /// simulated cores.
-pub const CYCLES_PER_WORKER_IN_BLOCK: u64 = 1 << 27;
+pub const CYCLES_PER_WORKER_IN_BLOCK: u64 = 1 << 28;
 /// Filling a tile takes a tenth as long as screening it for this many heaps.
 /// Benchmark: `dense::quadratic`.
 pub const MOST_BATCH_HEAPS: usize = 128;

@@ -54,14 +54,18 @@ fn files_are_written_without_locks_or_reserved_space() {
 #[test]
 fn a_thread_that_cannot_start_is_a_message() {
     let desk = Desk::new();
-    let output = under_limit(&desk, "stats kayles -n 9 -j 200 --memory 1G");
+    let output = under_limit_of(12, &desk, "stats kayles -n 9 -j 16 --memory 1G");
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("lower -j"), "{output:?}");
 }
 
 /// Runs with 24 MiB of private memory.
 fn under_limit(desk: &Desk, arguments: &str) -> Output {
-    let script = format!("ulimit -d 24576 && exec \"$0\" {arguments}");
+    under_limit_of(24, desk, arguments)
+}
+
+fn under_limit_of(mebibytes: u64, desk: &Desk, arguments: &str) -> Output {
+    let script = format!("ulimit -d {} && exec \"$0\" {arguments}", mebibytes << 10);
     Command::new("sh")
         .args(["-c", &script, env!("CARGO_BIN_EXE_grundy")])
         .current_dir(desk.path(""))

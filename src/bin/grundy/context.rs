@@ -18,6 +18,8 @@ use super::watcher::Watcher;
 const STACK: usize = 1 << 20;
 /// No more threads are started than can each have this much memory.
 const MEMORY_PER_THREAD: u64 = 4 << 20;
+/// However few the cores, since a sweep may be meant to run this many games side by side.
+const THREADS_ALWAYS_GRANTED: usize = 16;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -147,8 +149,11 @@ impl Context {
 
 /// Starts the global pool, of which this thread is one, and returns its size.
 fn start_pool(wanted: Option<usize>, memory: u64) -> Result<usize> {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = wanted.unwrap_or_else(cores).min((memory / MEMORY_PER_THREAD).max(1) as usize);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // An idle thread searches the whole pool for work, so far too many would cost time.
+    let most = (2 * cores).max(THREADS_ALWAYS_GRANTED);
+    let affordable = (memory / MEMORY_PER_THREAD).max(1) as usize;
+    let threads = wanted.unwrap_or(cores).min(most).min(affordable);
     match rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .stack_size(STACK)

@@ -6,7 +6,7 @@
 //! | Task | Needs |
 //! |---|---|
 //! | chain | the marks of the next block, from every tier |
-//! | mark | the marks of some blocks from the farther tiers, and the values that its own tier reads |
+//! | mark | some blocks' marks from the farther tiers, and the values that its own tier reads |
 //! | push | new values that a tier lacks for its next marks, and nobody reading that tier |
 //! | check | the values of a range |
 //!

@@ -28,6 +28,6 @@ pub const YIELDS_BEFORE_SLEEP: usize = 64;
 /// A helper that sleeps this long while nothing happens goes back to the pool. It should outlast
 /// the caller's work between two steps. An estimate, not measured.
 pub const NAP: Duration = Duration::from_millis(4);
-/// A helper also goes back after this many tasks of all workers, and another is called. A bound,
-/// not measured.
-pub const TASKS_PER_SHIFT: u64 = 1 << 14;
+/// A helper also goes back after about this many tasks, and another is called. A bound, not
+/// measured: mostly some tens of milliseconds.
+pub const TASKS_PER_SHIFT: u64 = 1 << 10;

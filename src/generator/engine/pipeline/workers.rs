@@ -1,9 +1,9 @@
 //! The threads that do a schedule's tasks: the caller, and *helpers* from its rayon pool.
 //!
 //! Whoever takes a task, and sees that another is ready, calls one more worker: the latest to fall
-//! asleep, or else a new helper. So only as many are awake as have work. Helpers go back to the pool
-//! once nothing has happened for a while, and not at every pause, since a thread that returns to a
-//! large pool searches it for a millisecond.
+//! asleep, or else a new helper. So only as many are awake as have work. Helpers go back to the
+//! pool once nothing has happened for a while, and not at every pause, since a thread that returns
+//! to a large pool searches it for a millisecond.
 //!
 //! There is no deadlock, on any pool. A task never waits for one that has not started, and never
 //! enters rayon. The caller sleeps only while some task is running. And it does any task that is
@@ -135,7 +135,8 @@ impl<C: Chain, R: Send + 'static> Shared<C, R> {
     fn help(self: &Arc<Self>) {
         let mut state = self.lock();
         // This may be a thread that has left other work to help, so its shift ends some time.
-        let shift_end = state.finished_tasks + threads::TASKS_PER_SHIFT;
+        let shift = threads::TASKS_PER_SHIFT * state.schedule.plan.workers as u64;
+        let shift_end = state.finished_tasks + shift;
         let mut slept_at = None;
         while state.finished_tasks < shift_end && !self.is_over.load(Ordering::Relaxed) {
             state = match state.schedule.take_task() {

@@ -55,7 +55,7 @@ pub const WORK_PER_BLOCK: u64 = 1 << 21;
 
 /// Waking a thread takes tens of microseconds, so each gets about that much at least. Chosen on 16
 /// simulated cores.
-pub const WORK_PER_WORKER: u64 = 1 << 12;
+pub const WORK_PER_WORKER: u64 = 3 << 10;
 /// A guess. Positions differ in cost, so each worker takes several pieces.
 pub const PIECES_PER_WORKER: usize = 8;
 /// A guess. Each batch of heaps that is gathered beside another leaves one thread more waiting

@@ -19,7 +19,7 @@ impl Wave {
         most: usize,
         mut visit: impl FnMut(&[Position]) -> Result<()>,
     ) -> Result<()> {
-        let mut chunk = Vec::new();
+        let mut chunk = Vec::with_capacity(most.min((self.sum / self.spacing) as usize + 1));
         self.each(&mut |position| {
             if chunk.len() == most {
                 visit(&chunk)?;

@@ -68,7 +68,7 @@ impl Sparse {
         let (platform, start) = (setup.tuning.platform, history.len());
         let recent = space.pack_latest_values(platform, history, tuning::PROBE_REACH_HEAPS);
         let witnesses =
-            self.witnesses.refreshed(platform, space, history.head(), start, recent.as_slice());
+            self.witnesses.refreshed(setup, space, history.head(), start, recent.as_slice());
         self.witnesses = Arc::new(witnesses);
         let checker = Checker::new(platform, space, history.width(), Arc::clone(&self.witnesses));
         let guesser = Guesser::new(space, history, setup, checker);

@@ -67,7 +67,7 @@ impl Scene {
     fn refresh(&self, witnesses: &mut Witnesses) {
         let recent = self.packed.as_slice().take(tuning::PROBE_REACH_HEAPS as u64);
         *witnesses = witnesses.refreshed(
-            Platform::fastest(),
+            &setup(Platform::fastest(), 1, 1 << 20),
             &self.space,
             self.head.as_slice(),
             self.start,

@@ -27,6 +27,7 @@ use super::probes::{Planes, Probes};
 use super::small::{PackedRange, SmallHeaps, SmallMove};
 use super::tuning::{self, PROBE_REACH_HEAPS};
 use crate::base::values::Slice;
+use crate::generator::engine::Setup;
 use crate::generator::vector::{self, Platform};
 
 /// A heap of the range, and a packed rare value below its candidate that no small witness serves.
@@ -48,6 +49,8 @@ pub struct Witnesses {
     small: SmallHeaps,
     packed_values: usize,
     is_long_run: bool,
+    /// For the planes of one range. All that goes with them takes several times as much.
+    plane_bytes: usize,
     spare_planes: Mutex<Vec<Planes>>,
 }
 
@@ -56,7 +59,7 @@ impl Witnesses {
     /// before it.
     pub fn refreshed(
         &self,
-        platform: Platform,
+        setup: &Setup,
         space: &Space,
         head: Slice,
         start: u64,
@@ -70,16 +73,17 @@ impl Witnesses {
             claims: (0..space.packed_bound()).map(|_| AtomicUsize::new(0)).collect(),
             // Where any large heap may be taken whole, 0 needs no witness.
             least_needed: space.code.takes_any_large_heap_whole().into(),
-            small: SmallHeaps::new(platform, space, head, start, recent),
+            small: SmallHeaps::new(setup.tuning.platform, space, head, start, recent),
             packed_values: space.largest_packed() as usize + 1,
             is_long_run,
+            plane_bytes: tuning::CACHED_PLANE_BYTES.min((setup.budget.scratch() / 8) as usize),
             spare_planes: Mutex::default(),
         }
     }
 
     /// The most candidates for one call of [`Self::unsettled`]. A power of two.
     pub fn longest_range(&self) -> usize {
-        let cached_heaps = 8 * tuning::CACHED_PLANE_BYTES / self.packed_values;
+        let cached_heaps = 8 * self.plane_bytes / self.packed_values;
         1 << cached_heaps.clamp(PROBE_REACH_HEAPS, tuning::MOST_RANGE_HEAPS).ilog2()
     }
 

@@ -36,7 +36,7 @@ mod threads {
 
     pub use rayon::spawn;
 
-    pub(super) use super::tuning::{TASKS_PER_SHIFT, YIELDS_BEFORE_SLEEP};
+    pub(super) use super::tuning::{SPINS_BEFORE_SLEEP, TASKS_PER_SHIFT, YIELDS_BEFORE_SLEEP};
 
     pub fn nap() {
         std::thread::park_timeout(super::tuning::NAP);

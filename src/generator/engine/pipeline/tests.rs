@@ -202,6 +202,7 @@ mod model {
             Thread, current, park, yield_now, yield_now as dawdle, yield_now as nap,
         };
 
+        pub const SPINS_BEFORE_SLEEP: usize = 1;
         pub const TASKS_PER_SHIFT: u64 = 4;
         pub const YIELDS_BEFORE_SLEEP: usize = 1;
 

@@ -22,9 +22,11 @@ pub const TASKS_PER_WORKER: usize = 3;
 /// Workers for each one that the costs call for, since those are rough.
 pub const WORKERS_PER_NEEDED: f64 = 2.0;
 
-/// A worker with nothing to do offers its core this often before it sleeps. The next task is mostly
+/// A helper with nothing to do offers its core this often before it sleeps. The next task is mostly
 /// a few microseconds away, and waking a sleeper holds up the chain. An estimate, not measured.
 pub const YIELDS_BEFORE_SLEEP: usize = 64;
+/// The caller keeps its core instead, for some microseconds. An estimate, not measured.
+pub const SPINS_BEFORE_SLEEP: usize = 512;
 /// A helper that sleeps this long while nothing happens goes back to the pool. It should outlast
 /// the caller's work between two steps. An estimate, not measured.
 pub const NAP: Duration = Duration::from_millis(4);

@@ -62,12 +62,18 @@ impl Sleeper {
 
     /// A helper may wake without a call.
     fn wait_for_call(&self) {
-        let mut yields = 0..threads::YIELDS_BEFORE_SLEEP;
+        let patience = match self.is_caller {
+            true => threads::SPINS_BEFORE_SLEEP,
+            false => threads::YIELDS_BEFORE_SLEEP,
+        };
+        let mut turns = 0..patience;
         while !self.is_called.load(Ordering::Acquire) {
-            match yields.next() {
-                Some(_) => threads::yield_now(),
-                None if self.is_caller => threads::park(),
-                None => return threads::nap(),
+            match (turns.next(), self.is_caller) {
+                // On a busy machine a yield takes milliseconds, and all would wait for the caller.
+                (Some(_), true) => std::hint::spin_loop(),
+                (Some(_), false) => threads::yield_now(),
+                (None, true) => threads::park(),
+                (None, false) => return threads::nap(),
             }
         }
     }

@@ -16,9 +16,9 @@
 
 use std::ops::Range;
 
-use super::chain::{NARROW_PAIRS, NearTaps, chain};
+use super::chain::{NearTaps, chain};
 use super::distant::DistantValues;
-use super::gather::{ABSENT, BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather};
+use super::gather::{ABSENT, BYTE_BATCH_HEAPS, NARROW_PAIRS, Plane, Tap, Taps, gather};
 use super::tuning;
 use crate::generator::engine::Setup;
 use crate::generator::engine::pipeline::{

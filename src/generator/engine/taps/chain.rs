@@ -15,15 +15,12 @@ use fearless_simd::{prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 use fearless_simd_macros::simd;
 
 use super::echo::{EchoedTaps, Echoes};
-use super::gather::{BYTE_BATCH_HEAPS, Plane, Tap, Taps, gather_pairs};
+use super::gather::{BYTE_BATCH_HEAPS, NARROW_PAIRS, Plane, Tap, Taps, gather_pairs};
 use super::rows::{
     AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but,
 };
 use super::tuning;
 use crate::generator::vector::{Platform, kernel};
-
-/// Up to this many pairs of planes, a heap's options fit one word.
-pub const NARROW_PAIRS: usize = 2;
 
 /// Gives the exact value of `values[at]` from the values before it.
 type Exact<'a> = &'a (dyn Fn(&[u8], usize) -> u8 + Sync);

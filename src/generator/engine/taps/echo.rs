@@ -3,8 +3,7 @@
 
 use fearless_simd::{prelude::*, u8x64};
 
-use super::chain::NARROW_PAIRS;
-use super::gather::{BYTE_BATCH_HEAPS, Plane, Tap, gather_pairs};
+use super::gather::{BYTE_BATCH_HEAPS, NARROW_PAIRS, Plane, Tap, gather_pairs};
 use super::tuning;
 use crate::generator::vector::load;
 

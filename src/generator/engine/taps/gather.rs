@@ -11,6 +11,8 @@ use crate::generator::vector::{Platform, kernel, load};
 
 /// The heaps of a batch, where values are bytes.
 pub const BYTE_BATCH_HEAPS: usize = 64;
+/// Up to this many pairs of planes, a heap's options fit one word.
+pub const NARROW_PAIRS: usize = 2;
 /// Stands for a heap that gives no option.
 pub const ABSENT: u8 = u8::MAX;
 

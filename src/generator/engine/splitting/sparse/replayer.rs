@@ -58,6 +58,12 @@ impl Replayer {
     fn append_range(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let wanted = until - history.len();
         if self.ready.len() == 0 {
+            // With few taps the chain is nearly all the work, and a helper only adds hand-overs.
+            let mut setup = setup.clone();
+            if self.space.rare.len() < setup.tuning.threshold(tuning::LEAST_SHARED_RARE_HEAPS, 0) {
+                setup.budget.threads = 1;
+            }
+            let setup = &setup;
             self.guesser.take_if(|guesser| !guesser.plan().suits(setup));
             let guesser = self.guesser.get_or_insert_with(|| {
                 let (mask, width) = (self.space.mask, width_of(self.space.max_value));

@@ -32,6 +32,8 @@ pub const MOST_RANGE_HEAPS: usize = 32 * PROBE_BATCH_HEAPS;
 pub const MOST_CYCLES_PER_RANGE: f64 = 3e7;
 /// A bound, not measured.
 pub const SINGLY_REPLAYED_HEAPS_PER_STEP: u64 = 1024;
+/// With fewer, a replay keeps to one thread. An estimate, not measured.
+pub const LEAST_SHARED_RARE_HEAPS: usize = 100;
 /// The plan is made again when the heaps have grown by this factor, since the values drift. An
 /// estimate, not measured.
 pub const PLAN_GROWTH_FACTOR: u64 = 8;

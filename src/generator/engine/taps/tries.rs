@@ -17,6 +17,7 @@ use fearless_simd::{prelude::*, u8x64, u16x32};
 use fearless_simd_macros::simd;
 
 use super::pages::PAGE_BATCH_HEAPS;
+use super::tuning;
 use crate::generator::vector::{Platform, kernel, load};
 
 /// Offsets in one vector of near taps.
@@ -32,12 +33,13 @@ pub struct TapVectors {
 }
 
 #[derive(Clone, Copy)]
+#[repr(C, align(64))]
 struct TapVector {
-    /// The offset of lane 0. Those of the other lanes count down from it.
-    farthest: usize,
     xors: [u16; TAPS_PER_VECTOR],
     /// The same by ascending offset: like the heaps that read one value.
     mirrored: [u16; TAPS_PER_VECTOR],
+    /// The offset of lane 0 of `xors`. Those of the other lanes count down from it.
+    farthest: usize,
 }
 
 impl TapVectors {
@@ -209,6 +211,10 @@ fn try_batch<S: Simd>(
     let start = values.len() - PAGE_BATCH_HEAPS;
     values[start..].copy_from_slice(&free.guesses[..PAGE_BATCH_HEAPS]);
     let mut in_doubt = near.contradicted(simd, values) | free.unguessed;
+    let tries_all = in_doubt.count_ones() > tuning::MOST_HEAPS_IN_DOUBT;
+    if tries_all {
+        in_doubt = u128::MAX;
+    }
     while in_doubt != 0 {
         let lane = in_doubt.trailing_zeros() as usize;
         let before = &values[..start + lane];
@@ -218,7 +224,9 @@ fn try_batch<S: Simd>(
         };
         values[start + lane] = value;
         in_doubt &= in_doubt - 1;
-        in_doubt |= near.contradicted_by(simd, value, &free.guesses[lane + 1..]) << lane << 1;
+        if !tries_all {
+            in_doubt |= near.contradicted_by(simd, value, &free.guesses[lane + 1..]) << lane << 1;
+        }
     }
 }
 

@@ -26,6 +26,9 @@ pub const LEAST_PUSHED_TAPS: usize = 12;
 /// With a larger share of values from 64 up, too many heaps pull as well for pushing to gain. An
 /// estimate, not measured.
 pub const MOST_HIGH_SHARE: f64 = 0.25;
+/// With more of a batch in doubt, as in 4.404, following the doubts costs more than trying every
+/// heap. From a profile of that game.
+pub const MOST_HEAPS_IN_DOUBT: u32 = 56;
 /// Latest values from which the frequency of high values is judged. An estimate, not measured.
 pub const SAMPLE_HEAPS: usize = 1 << 13;
 

@@ -384,8 +384,7 @@ fn false_landmarks_and_masks_are_found() {
     }
     // The heaps that a checkpoint leaves out are replayed under its mask, so a false mask means
     // false values.
-    for (mask, cause) in [(0, "mask"), (1, "by replay"), (7, "by replay"), (u64::MAX, "by replay")]
-    {
+    for (mask, cause) in [(0, "mask"), (1, "heap"), (7, "heap"), (u64::MAX, "heap")] {
         checkpoint.with_bytes(checkpoint.mask_offset(), &mask.to_le_bytes()).fails(1, cause);
     }
 

@@ -8,17 +8,18 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use indicatif::{ProgressBar, ProgressFinish};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
 use crate::engine::{Method, Past};
 use crate::failure::Result;
 use crate::file::{Claim, MOST_HEAPS, batches};
+use crate::journal::Journal;
 use crate::sequence::Sequence;
 
 /// How far back a stretch looks for witnesses at first. Few lie deeper, and reading so many values
 /// costs little.
-const WITNESS_REACH: u64 = 1 << 18;
+const WITNESS_REACH: u64 = 1 << 16;
 
 /// The stretches that this run takes on.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +32,7 @@ pub enum Share {
 pub struct Audit<'a> {
     pub sequence: Sequence<'a>,
     share: Share,
+    journal: Journal,
     /// Where the comparison with the rules has got to.
     compared_to: u64,
     /// The stretches that have passed.
@@ -40,8 +42,15 @@ pub struct Audit<'a> {
 }
 
 impl<'a> Audit<'a> {
-    pub fn new(sequence: Sequence<'a>, share: Share) -> Self {
-        Self { sequence, share, compared_to: 0, passed: Vec::new(), depth: AtomicU64::new(0) }
+    pub fn new(sequence: Sequence<'a>, share: Share, journal: Journal) -> Self {
+        Self {
+            sequence,
+            share,
+            journal,
+            compared_to: 0,
+            passed: Vec::new(),
+            depth: AtomicU64::new(0),
+        }
     }
 
     /// Confirms the claimed values below `end` from the rules. Only the first call is divided among
@@ -61,7 +70,7 @@ impl<'a> Audit<'a> {
         }
         let share = if self.compared_to == 0 { self.share } else { Share::All };
         let stretches = share.pick(self.stretches(self.compared_to..end));
-        in_parallel(&stretches, |heaps| self.confirm_stretch(heaps))?;
+        self.in_parallel("values", &stretches, |heaps| self.confirm_stretch(heaps))?;
         self.passed.extend(stretches);
         self.compared_to = self.compared_to.max(end);
         Ok(())
@@ -72,9 +81,9 @@ impl<'a> Audit<'a> {
     pub fn confirm_pattern(&mut self, claim: Claim) -> Result<()> {
         let stretches =
             self.share.pick(self.stretches(claim.first_repeat()..self.sequence.file.end()));
-        in_parallel(&stretches, |heaps| {
+        self.in_parallel("period", &stretches, |heaps| {
             let Some(heap) = self.first_break(heaps, claim.period, claim.saltus)? else {
-                return Ok(());
+                return Ok(0);
             };
             fail!(
                 False,
@@ -88,9 +97,24 @@ impl<'a> Audit<'a> {
         Ok(())
     }
 
+    /// Confirms that each of these heaps' ranges holds one that breaks its pattern. `pattern_of` gives
+    /// the period, the saltus, and what is false if it holds.
+    pub fn confirm_breaks(
+        &self,
+        step: &str,
+        ranges: Vec<Range<u64>>,
+        pattern_of: impl Fn(&Range<u64>) -> (u64, u64, String) + Sync,
+    ) -> Result<()> {
+        self.in_parallel(step, &self.share.pick(ranges), |heaps| {
+            let (period, saltus, otherwise) = pattern_of(&heaps);
+            require!(self.first_break(heaps, period, saltus)?.is_some(), False, "{otherwise}");
+            Ok(0)
+        })
+    }
+
     /// The first of these heaps whose value is not `saltus` more than that of the heap `period`
     /// before it.
-    pub fn first_break(&self, heaps: Range<u64>, period: u64, saltus: u64) -> Result<Option<u64>> {
+    fn first_break(&self, heaps: Range<u64>, period: u64, saltus: u64) -> Result<Option<u64>> {
         let [mut earlier, mut later] = [self.sequence.reader(), self.sequence.reader()];
         for batch in batches(heaps) {
             let old_values = earlier.read(batch.start - period..batch.end - period)?;
@@ -120,7 +144,7 @@ impl<'a> Audit<'a> {
             // Among gaps, what a stretch reads before its first heap is replayed, so that should be
             // a small part of it.
             let shortest =
-                if start > first_gap.unwrap_or(u64::MAX) { reach.saturating_mul(4) } else { 0 };
+                if start > first_gap.unwrap_or(u64::MAX) { reach.saturating_mul(16) } else { 0 };
             let mut end = start.saturating_add((start / 32).max(shortest).clamp(1024, longest));
             // The next stretch starts to read at a landmark, so that it has no gap to replay from
             // the beginning.
@@ -141,17 +165,33 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn confirm_stretch(&self, heaps: Range<u64>) -> Result<()> {
-        let mut reader = self.sequence.reader();
-        let rare = self.sequence.rare_below(heaps.start);
-        let reach = self.first_reach(heaps.start);
-        let mut engine = self.sequence.method.start(&mut reader, heaps.clone(), rare, reach)?;
-        for batch in batches(heaps) {
-            for (claimed, heap) in reader.read(batch.clone())?.into_iter().zip(batch) {
-                let value = engine.next_value()?;
-                if value != claimed {
-                    let source = self.sequence.source_of(heap);
-                    fail!(
+    /// Returns a depth within which the heaps have their witnesses.
+    fn confirm_stretch(&self, heaps: Range<u64>) -> Result<u64> {
+        let sequence = &self.sequence;
+        let (rare, reach) = (sequence.rare_below(heaps.start), self.first_reach(heaps.start));
+        let mut reader = sequence.reader();
+        let mut engine = sequence.method.start(&mut reader, heaps.clone(), rare, reach)?;
+        for (batch, is_gap) in sequence.parts(heaps) {
+            let claims = if is_gap { Vec::new() } else { reader.read(batch.clone())? };
+            let mut claims = batch.clone().zip(claims);
+            let mut next = batch.start;
+            while next < batch.end {
+                let values = engine.next_values(batch.end - next)?;
+                next += values.len() as u64;
+                // A gap claims the guesses that this engine has just made from the same values and
+                // rare heaps, so there is nothing to replay a second time.
+                let (heap, value) = (next - 1, values[values.len() - 1]);
+                let is_guess = !(is_gap && sequence.is_rare(heap, value));
+                require!(
+                    is_guess,
+                    False,
+                    "heap {heap} has the rare value {value}, which no replay gives"
+                );
+                for (value, (heap, claimed)) in values.into_iter().zip(&mut claims) {
+                    let source =
+                        if heap < sequence.file.end() { "in the file" } else { "by the period" };
+                    require!(
+                        value == claimed,
                         False,
                         "heap {heap} is {claimed} {source}, but {value} by the rules and earlier \
                          heaps"
@@ -159,8 +199,28 @@ impl<'a> Audit<'a> {
                 }
             }
         }
-        self.depth.fetch_max(engine.depth(), Relaxed);
-        Ok(())
+        Ok(engine.depth())
+    }
+
+    /// A false value may upset the later stretches too, so the failure that counts is the earliest.
+    fn in_parallel(
+        &self,
+        step: &str,
+        stretches: &[Range<u64>],
+        check: impl Fn(Range<u64>) -> Result<u64> + Sync,
+    ) -> Result<()> {
+        let heaps = stretches.iter().map(|heaps| heaps.end - heaps.start).sum();
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");
+        let progress = ProgressBar::new(heaps).with_finish(ProgressFinish::AndClear);
+        let progress = progress.with_style(style.expect("it parses")).with_message(step.to_owned());
+        let confirm = |heaps: &Range<u64>| {
+            let depth = self.journal.once(step, heaps.clone(), || check(heaps.clone()))?;
+            self.depth.fetch_max(depth, Relaxed);
+            progress.inc(heaps.end - heaps.start);
+            Ok(())
+        };
+        let failure = stretches.par_iter().with_max_len(1).map(confirm).find_first(Result::is_err);
+        failure.unwrap_or(Ok(()))
     }
 }
 
@@ -180,17 +240,4 @@ impl Share {
             }
         }
     }
-}
-
-/// A false value may upset the later stretches too, so the failure that counts is the earliest.
-fn in_parallel(
-    stretches: &[Range<u64>],
-    check: impl Fn(Range<u64>) -> Result<()> + Sync,
-) -> Result<()> {
-    let heaps = stretches.iter().map(|heaps| heaps.end - heaps.start).sum();
-    let progress = ProgressBar::new(heaps).with_finish(ProgressFinish::AndClear);
-    let failure = |heaps: &Range<u64>| {
-        check(heaps.clone()).map(|()| progress.inc(heaps.end - heaps.start)).err()
-    };
-    stretches.par_iter().with_max_len(1).find_map_first(failure).map_or(Ok(()), Err)
 }

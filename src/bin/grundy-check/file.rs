@@ -52,9 +52,9 @@ impl Contents {
     }
 }
 
-/// Cuts heaps into batches that are short enough to read at once.
+/// So many heaps are few enough to read at once.
+pub const BATCH_HEAPS: u64 = 1 << 16;
 pub fn batches(heaps: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-    const BATCH_HEAPS: u64 = 1 << 16;
     heaps
         .clone()
         .step_by(BATCH_HEAPS as usize)
@@ -62,7 +62,7 @@ pub fn batches(heaps: Range<u64>) -> impl Iterator<Item = Range<u64>> {
 }
 
 /// That G(n + period) = G(n) + saltus for all n >= preperiod, by theorem number `proof`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Hash, PartialEq)]
 pub struct Claim {
     pub proof: u64,
     pub preperiod: u64,

@@ -15,6 +15,7 @@ mod conditions;
 mod engine;
 mod file;
 mod game;
+mod journal;
 mod sequence;
 mod theorems;
 mod value_set;
@@ -30,6 +31,7 @@ use audit::{Audit, Share};
 use failure::{Failure, Result};
 use file::Claim;
 use game::Game;
+use journal::Journal;
 use sequence::Sequence;
 
 /// Confirms every value of a table or a checkpoint, and its period, from the rules alone
@@ -45,6 +47,9 @@ struct Arguments {
     #[arg(long, value_name = "K", conflicts_with = "shard")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     sample: Option<u32>,
+    /// Note in this file what has passed, and skip what it notes already
+    #[arg(long, value_name = "FILE")]
+    journal: Option<PathBuf>,
     /// Threads [default: all cores]
     #[arg(short = 'j', long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -59,6 +64,7 @@ Exit status: 0 confirmed, 1 something is false, 2 the file cannot be read or che
 
 Examples:
   grundy-check t.grundy
+  grundy-check 0.106.state --journal 0.106.journal    stop it, and run it again
   grundy-check 0.454.state --shard 0/8 --json";
 
 fn parse_shard(text: &str) -> std::result::Result<Share, &'static str> {
@@ -73,7 +79,7 @@ fn main() -> ExitCode {
     let mut report = json!({
         "ok": true, "problem": null, "game": null, "sequence": "values", "heaps": 0,
         "heaps_checked": 0, "period_confirmed": false, "preperiod": null, "period": null,
-        "saltus": null, "proof": null, "not_checked": [],
+        "saltus": null, "proof": null, "not_checked": [], "stretches_from_journal": 0,
     });
     let path = arguments.file.display();
     let (status, text) = match check(&arguments, &mut report) {
@@ -122,7 +128,11 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
     report["heaps"] = json!(heaps);
 
     let to_fill = claim.map_or(Ok(0), |claim| theorems::heaps_to_hold(claim, &game, &file))?;
-    let mut audit = Audit::new(Sequence::new(&game, file)?.filled_to(to_fill)?, share);
+    let journal = arguments.journal.as_ref().map(|path| Journal::open(path, &file));
+    let journal = journal.transpose()?.unwrap_or_default();
+    let inherited = journal.inherited();
+    report["stretches_from_journal"] = json!(inherited);
+    let mut audit = Audit::new(Sequence::new(&game, file)?.filled_to(to_fill)?, share, journal);
     match claim {
         Some(claim) => theorems::confirm(claim, &mut audit)?,
         None => audit.confirm_below(heaps)?,
@@ -158,6 +168,9 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
                 "The {sequence} have {pattern}: confirmed ({proof}), and the least."
             ));
         }
+    }
+    if inherited > 0 {
+        lines.push(format!("By the journal, {inherited} stretches had passed in earlier runs."));
     }
     report["heaps_checked"] = json!(checked);
     report["not_checked"] = json!(not_checked);

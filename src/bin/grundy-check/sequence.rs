@@ -6,9 +6,11 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::engine::{Engine, Method, Past, Rare};
 use crate::failure::{Result, fit_in_memory};
-use crate::file::{Contents, Piece, batches};
+use crate::file::{BATCH_HEAPS, Contents, Piece, batches};
 use crate::game::Game;
 
 pub struct Sequence<'a> {
@@ -28,7 +30,7 @@ impl<'a> Sequence<'a> {
         let (method, gaps) = (Method::choose(game, &file)?, file.gaps());
         let mut sequence = Self { game, file, method, gaps, rare: Vec::new(), rare_listed_to: 1 };
         // Replay depends on these, so they are listed before anything is replayed.
-        sequence.list_rare_below(sequence.gaps.first().map_or(0, |gap| gap.start))?;
+        sequence.list_rare_below(sequence.gaps.last().map_or(0, |gap| gap.start))?;
         Ok(sequence)
     }
 
@@ -40,15 +42,14 @@ impl<'a> Sequence<'a> {
             let start = self.file.end();
             let heaps = start..end.min(start + (start / 2).clamp(1, 1 << 24));
             self.list_rare_below(start)?;
-            let values = {
-                let mut engine = self.method.start(
-                    &mut self.reader(),
-                    heaps.clone(),
-                    self.rare_below(start),
-                    heaps.end,
-                )?;
-                heaps.map(|_| engine.next_value()).collect::<Result<Vec<_>>>()?
-            };
+            let rare = self.rare_below(start);
+            let mut engine =
+                self.method.start(&mut self.reader(), heaps.clone(), rare, heaps.end)?;
+            let mut values = Vec::new();
+            while let left @ 1.. = heaps.end - start - values.len() as u64 {
+                values.extend(engine.next_values(left.min(BATCH_HEAPS))?);
+            }
+            drop(engine);
             self.file.pieces.push(Piece::from_values(start, &values));
             self = Self::new(self.game, self.file)?;
         }
@@ -57,13 +58,18 @@ impl<'a> Sequence<'a> {
 
     /// A guess is always common, so the gaps need no search.
     pub fn list_rare_below(&mut self, end: u64) -> Result<()> {
-        let mut found = Vec::new();
-        if let Method::Splitting(_, mask) = self.method {
-            self.for_each_outside_gaps(self.rare_listed_to..end, |heap, value| {
-                found.extend(mask.is_rare(heap, value as u16).then_some((heap, value as u16)));
-            })?;
+        if matches!(self.method, Method::Splitting(..)) {
+            let parts = self.parts(self.rare_listed_to..end).filter(|(_, is_gap)| !is_gap);
+            let parts: Vec<_> = parts.map(|(heaps, _)| heaps).collect();
+            // Past the file, a batch may be replayed, which is quick only after the one before.
+            let rare_in = |reader: &mut Reader, heaps: Range<u64>| -> Result<Vec<Rare>> {
+                let all = heaps.clone().zip(reader.read(heaps)?);
+                let rare = all.filter(|&(heap, value)| self.is_rare(heap, value));
+                Ok(rare.map(|(heap, value)| (heap, value as u16)).collect())
+            };
+            let found = parts.into_par_iter().map_init(|| self.reader(), rare_in);
+            self.rare.extend(found.collect::<Result<Vec<_>>>()?.concat());
         }
-        self.rare.append(&mut found);
         self.rare_listed_to = self.rare_listed_to.max(end);
         Ok(())
     }
@@ -80,33 +86,17 @@ impl<'a> Sequence<'a> {
             .saturating_add(self.rare_below(heap).last().map_or(0, |rare| rare.0))
     }
 
-    fn for_each_outside_gaps(
-        &self,
-        heaps: Range<u64>,
-        mut visit: impl FnMut(u64, u64),
-    ) -> Result<()> {
-        let starts = [0].into_iter().chain(self.gaps.iter().map(|gap| gap.end));
-        let ends = self.gaps.iter().map(|gap| gap.start).chain([u64::MAX]);
-        let mut reader = self.reader();
-        for batch in starts
-            .zip(ends)
-            .flat_map(|(start, end)| batches(start.max(heaps.start)..end.min(heaps.end)))
-        {
-            reader
-                .read(batch.clone())?
-                .into_iter()
-                .zip(batch)
-                .for_each(|(value, heap)| visit(heap, value));
-        }
-        Ok(())
+    pub fn is_rare(&self, heap: u64, value: u64) -> bool {
+        matches!(self.method, Method::Splitting(_, mask) if mask.is_rare(heap, value as u16))
     }
 
-    pub fn source_of(&self, heap: u64) -> &'static str {
-        match self.gaps.iter().any(|gap| gap.contains(&heap)) {
-            true => "by replay from the landmark before it",
-            false if heap < self.file.end() => "in the file",
-            false => "by the period",
-        }
+    /// Cuts heaps into batches, each inside a gap or outside them all, and says which.
+    pub fn parts(&self, heaps: Range<u64>) -> impl Iterator<Item = (Range<u64>, bool)> {
+        let edges = self.gaps.iter().flat_map(|gap| [gap.start, gap.end]);
+        let spans = [0].into_iter().chain(edges.clone()).zip(edges.chain([u64::MAX]));
+        spans.zip([false, true].into_iter().cycle()).flat_map(move |((start, end), is_gap)| {
+            batches(start.max(heaps.start)..end.min(heaps.end)).map(move |batch| (batch, is_gap))
+        })
     }
 
     pub fn reader(&self) -> Reader<'_> {
@@ -155,7 +145,7 @@ impl Reader<'_> {
             _ => {
                 let index = gaps.partition_point(|gap| gap.end <= heaps.start);
                 let gap = gaps[index].clone();
-                let reach = self.sequence.reach_at(gaps[0].start);
+                let reach = self.sequence.reach_at(gap.start);
                 let has_landmark = index == 0 || gap.start - gaps[index - 1].end >= reach;
                 require!(
                     has_landmark,
@@ -163,14 +153,15 @@ impl Reader<'_> {
                     "the landmark before heap {} is too short to replay from",
                     gap.start
                 );
-                let rare = self.sequence.rare_below(gaps[0].start);
+                let rare = self.sequence.rare_below(gap.start);
                 (gap.clone(), self.sequence.method.start(self, gap, rare, reach)?)
             }
         };
-        let mut values = Vec::new();
-        for heap in ahead.start..heaps.end {
-            let value = engine.next_guess()?;
-            values.extend((heap >= heaps.start).then_some(value));
+        let (mut next, mut values) = (ahead.start, Vec::new());
+        while next < heaps.end {
+            let guesses = engine.next_guesses((heaps.end - next).min(BATCH_HEAPS))?;
+            values.extend(guesses.iter().skip(heaps.start.saturating_sub(next) as usize));
+            next += guesses.len() as u64;
         }
         self.replay = Some((heaps.end..ahead.end, engine));
         Ok(values)

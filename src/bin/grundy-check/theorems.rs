@@ -213,22 +213,24 @@ fn search(
 fn confirm_least(claim: Claim, audit: &Audit) -> Result<()> {
     let Claim { preperiod, period, saltus, .. } = claim;
     let end = claim.first_repeat();
-    let least = preperiod == 0 || audit.first_break(end - 1..end, period, saltus)?.is_some();
-    require!(
-        least,
-        False,
-        "its preperiod is not the least: the period holds from heap {}",
-        preperiod - 1
-    );
+    let before = Vec::from_iter((preperiod > 0).then_some(end - 1..end));
+    audit.confirm_breaks("preperiod", before, |_| {
+        let heap = preperiod - 1;
+        (
+            period,
+            saltus,
+            format!("its preperiod is not the least: the period holds from heap {heap}"),
+        )
+    })?;
     // The least period divides every other and starts at the same heap. So if p is not the least, p
     // over some prime is a period too, with the saltus over that prime.
-    for prime in prime_factors(period).into_iter().filter(|&prime| saltus.is_multiple_of(prime)) {
-        let shorter = period / prime;
-        let breaks =
-            audit.first_break(preperiod + shorter..end, shorter, saltus / prime)?.is_some();
-        require!(breaks, False, "its period is not the least: {shorter} is a period too");
-    }
-    Ok(())
+    let primes = prime_factors(period).into_iter().filter(|&prime| saltus.is_multiple_of(prime));
+    let repeats = primes.map(|prime| preperiod + period / prime..end).collect();
+    audit.confirm_breaks("divisors", repeats, |heaps| {
+        let shorter = heaps.start - preperiod;
+        let otherwise = format!("its period is not the least: {shorter} is a period too");
+        (shorter, saltus / (period / shorter), otherwise)
+    })
 }
 
 fn prime_factors(mut number: u64) -> BTreeSet<u64> {

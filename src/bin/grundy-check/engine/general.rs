@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::step::Engine;
+use super::step::{Engine, SHORT_BATCH};
 use crate::failure::Result;
 use crate::game::{Code, Digit};
 use crate::value_set::ValueSet;
@@ -33,25 +33,13 @@ struct Cuts {
 }
 
 impl Engine for General<'_> {
-    fn next_value(&mut self) -> Result<u64> {
-        let heap = self.values.len();
-        let cuts = self.cut(heap);
-        self.cuts.push_front(cuts);
-        self.cuts.truncate(self.code.digits.len() + self.code.block.len());
-
-        let residue = heap % self.repeating_options.len();
-        let mut options = std::mem::take(&mut self.repeating_options[residue]);
-        self.add_options(&self.code.block, self.code.digits.len(), &mut options);
-        self.repeating_options[residue] = options.clone();
-        self.add_options(&self.code.digits, 0, &mut options);
-        let value = options.mex();
-        self.values.push(value);
-        Ok(value as u64)
+    fn next_values(&mut self, most: u64) -> Result<Vec<u64>> {
+        Ok((0..most.min(SHORT_BATCH)).map(|_| self.next_value()).collect())
     }
 }
 
 impl<'a> General<'a> {
-    pub fn new(code: &'a Code, first_heap: u64) -> Result<Self> {
+    pub fn new(code: &'a Code, first_heap: u64) -> Self {
         let needs = |heaps| {
             [false, true]
                 .map(|unequal| code.has_digit(|d| d.may_leave(heaps) && d.unequal == unequal))
@@ -65,8 +53,24 @@ impl<'a> General<'a> {
             needs_two: needs(2),
             needs_three: needs(3),
         };
-        (0..first_heap).try_for_each(|_| engine.next_value().map(drop))?;
-        Ok(engine)
+        (0..first_heap).for_each(|_| _ = engine.next_value());
+        engine
+    }
+
+    fn next_value(&mut self) -> u64 {
+        let heap = self.values.len();
+        let cuts = self.cut(heap);
+        self.cuts.push_front(cuts);
+        self.cuts.truncate(self.code.digits.len() + self.code.block.len());
+
+        let residue = heap % self.repeating_options.len();
+        let mut options = std::mem::take(&mut self.repeating_options[residue]);
+        self.add_options(&self.code.block, self.code.digits.len(), &mut options);
+        self.repeating_options[residue] = options.clone();
+        self.add_options(&self.code.digits, 0, &mut options);
+        let value = options.mex();
+        self.values.push(value);
+        value as u64
     }
 
     fn add_options(&self, digits: &[Digit], first_take: usize, options: &mut ValueSet) {

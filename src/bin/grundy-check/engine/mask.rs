@@ -10,6 +10,25 @@ pub const VALUES: usize = 1 << 16;
 /// A rare heap other than heap 0, and its value.
 pub type Rare = (u64, u16);
 
+/// A mask, with the rare heaps so far.
+pub struct Space {
+    pub mask: Mask,
+    /// For even and for odd heaps, the common values, ascending.
+    pub common: [Vec<u16>; 2],
+    pub rare: Vec<Rare>,
+}
+
+impl Space {
+    pub fn new(mask: Mask, rare: &[Rare]) -> Self {
+        let common = |heap| (0..=u16::MAX).filter(|&value| !mask.is_rare(heap, value)).collect();
+        Self { mask, common: [0, 1].map(common), rare: rare.to_vec() }
+    }
+
+    pub fn last_rare(&self) -> u64 {
+        self.rare.last().map_or(0, |rare| rare.0)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Mask {
     bits: u16,

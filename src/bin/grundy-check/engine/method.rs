@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::general::General;
-use super::mask::{Mask, Rare};
+use super::mask::{Mask, Rare, Space};
 use super::past::Past;
 use super::splitting::Splitting;
 use super::step::Engine;
@@ -54,9 +54,9 @@ impl<'a> Method<'a> {
                 Box::new(Taking::new(game, outcomes, past, heaps, reach)?)
             }
             Self::Splitting(code, mask) => {
-                Box::new(Splitting::new(code, mask, past, heaps, rare, reach)?)
+                Box::new(Splitting::new(code, Space::new(mask, rare), past, heaps, reach)?)
             }
-            Self::General(code) => Box::new(General::new(code, heaps.start)?),
+            Self::General(code) => Box::new(General::new(code, heaps.start)),
         })
     }
 }

@@ -5,9 +5,11 @@ mod general;
 mod mask;
 mod method;
 mod past;
+mod planes;
 mod splitting;
 mod step;
 mod taking;
+mod words;
 
 pub use mask::Rare;
 pub use method::Method;

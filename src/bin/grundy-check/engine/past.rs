@@ -35,29 +35,48 @@ pub fn read_as<T: TryFrom<u64>>(past: &mut dyn Past, heaps: Range<u64>) -> Resul
     Ok(values)
 }
 
+/// So many values are kept in any case, since reading them again may take a replay.
+const LEAST_KEPT: u64 = 1 << 18;
+
 /// The values of the heaps just before the next one.
 pub struct Recent<T> {
     pub values: Vec<T>,
-    /// So many are kept at least, or all.
-    pub reach: u64,
-    pub next_heap: u64,
+    first_heap: u64,
+    /// So many are not forgotten.
+    kept: u64,
 }
 
 impl<T: TryFrom<u64>> Recent<T> {
     pub fn read(past: &mut dyn Past, next_heap: u64, reach: u64) -> Result<Self> {
-        Ok(Self {
-            values: read_as(past, next_heap.saturating_sub(reach)..next_heap)?,
-            reach,
-            next_heap,
-        })
+        let first_heap = next_heap.saturating_sub(reach);
+        let values = read_as(past, first_heap..next_heap)?;
+        Ok(Self { values, first_heap, kept: reach.max(LEAST_KEPT) })
     }
 
-    pub fn push(&mut self, value: T) {
-        // Forgetting many values at a time keeps the moving of the others cheap.
-        if (self.values.len() as u64 / 2).saturating_sub(4096) > self.reach {
-            self.values.drain(..self.values.len() - self.reach as usize);
+    pub fn next_heap(&self) -> u64 {
+        self.first_heap + self.values.len() as u64
+    }
+
+    pub fn place_of(&self, heap: u64) -> usize {
+        (heap - self.first_heap) as usize
+    }
+
+    /// Sees to it that the `reach` values before `heap` are here.
+    pub fn reach_back(&mut self, past: &mut dyn Past, heap: u64, reach: u64) -> Result<()> {
+        self.kept = self.kept.max(4 * reach);
+        if heap.saturating_sub(reach) < self.first_heap {
+            let first_heap = heap.saturating_sub(4 * reach);
+            self.values.splice(..0, read_as(past, first_heap..self.first_heap)?);
+            self.first_heap = first_heap;
         }
-        self.values.push(value);
-        self.next_heap += 1;
+        Ok(())
+    }
+
+    /// Forgetting many values at a time keeps the moving of the others cheap.
+    pub fn forget_oldest(&mut self) {
+        if self.values.len() as u64 / 2 > self.kept {
+            let forgotten = self.values.drain(..self.values.len() - self.kept as usize).len();
+            self.first_heap += forgotten as u64;
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::past::{Past, Recent};
-use super::step::Engine;
+use super::step::{Engine, SHORT_BATCH};
 use crate::failure::{Result, fit_in_memory};
 use crate::game::{Code, Game, Takes};
 
@@ -28,20 +28,9 @@ pub struct Taking<'a> {
 }
 
 impl Engine for Taking<'_> {
-    fn next_value(&mut self) -> Result<u64> {
-        let heap = self.recent.next_heap;
-        self.mark_single_takes(heap);
-        (0..self.long_ranges.len()).for_each(|range| self.recount(self.long_ranges[range].0, 1));
-        let mex = *self
-            .uncounted
-            .iter()
-            .find(|&&value| self.reached_from[value] <= heap)
-            .expect("a place is spare");
-        (0..self.long_ranges.len()).for_each(|range| self.recount(self.long_ranges[range].1, -1));
-        // A heap loses exactly when no option loses, which is when the mex of the outcomes is 0.
-        let value = if self.outcomes { mex.min(1) } else { mex };
-        self.recent.push(value as u32);
-        Ok(value as u64)
+    fn next_values(&mut self, most: u64) -> Result<Vec<u64>> {
+        self.recent.forget_oldest();
+        Ok((0..most.min(SHORT_BATCH)).map(|_| self.next_value()).collect())
     }
 }
 
@@ -82,6 +71,22 @@ impl<'a> Taking<'a> {
             uncounted: (0..places).filter(|&value| counts[value] == 0).collect(),
             counts,
         })
+    }
+
+    fn next_value(&mut self) -> u64 {
+        let heap = self.recent.next_heap();
+        self.mark_single_takes(heap);
+        (0..self.long_ranges.len()).for_each(|range| self.recount(self.long_ranges[range].0, 1));
+        let mex = *self
+            .uncounted
+            .iter()
+            .find(|&&value| self.reached_from[value] <= heap)
+            .expect("a place is spare");
+        (0..self.long_ranges.len()).for_each(|range| self.recount(self.long_ranges[range].1, -1));
+        // A heap loses exactly when no option loses, which is when the mex of the outcomes is 0.
+        let value = if self.outcomes { mex.min(1) } else { mex };
+        self.recent.values.push(value as u32);
+        value as u64
     }
 
     fn mark_single_takes(&mut self, heap: u64) {

@@ -1,4 +1,4 @@
-//! What a user's text stands for: a game, a table, or a file of values.
+//! What a user's text stands for: a game, a table, a checkpoint, or a file of values.
 
 use std::fs::File;
 use std::ops::{Range, RangeBounds, RangeInclusive};
@@ -18,7 +18,7 @@ use crate::generator::store::checkpoint::is_checkpoint;
 use crate::generator::store::table::is_table;
 
 /// The values that a command line's GAME stands for: those of a notation or a name, of a native
-/// table, or of a file such as an OEIS b-file.
+/// table or a checkpoint, or of a file such as an OEIS b-file.
 pub struct Subject(Origin);
 
 enum Origin {
@@ -67,14 +67,11 @@ impl Subject {
             || text.contains('/');
         let sequence = match Game::from_argument(text, &options.budget()) {
             Ok(game) => return Ok(options.subject(&game)),
-            Err(_) if path.exists() && (extension == "grundy" || is_table(path)) => {
+            Err(_)
+                if path.exists()
+                    && (extension == "grundy" || is_table(path) || is_checkpoint(path)) =>
+            {
                 Sequence::open(path, options)?
-            }
-            Err(_) if is_checkpoint(path) => {
-                invalid!(
-                    "{text} is a checkpoint; to go on from it, name its game and give the file as \
-                     the checkpoint"
-                )
             }
             Err(_) if text == "-" || path.exists() && (looks_like_path || !path.is_dir()) => {
                 let budget = options.budget();
@@ -101,10 +98,7 @@ impl Subject {
     #[doc(hidden)]
     pub fn afresh(&self, options: &Options) -> Result<Self> {
         Ok(match &self.0 {
-            Origin::Heaps(sequence) => match sequence.table() {
-                Some(table) => Sequence::from_table(table.try_clone()?, &options.setup()).into(),
-                None => options.sequence(sequence.game()).into(),
-            },
+            Origin::Heaps(sequence) => sequence.afresh(&options.setup())?.into(),
             Origin::Tuples(lattice) => options.lattice(lattice.game()).into(),
             Origin::File(file) => {
                 Self(Origin::File(ListedValues { budget: options.budget(), ..file.clone() }))
@@ -112,7 +106,7 @@ impl Subject {
         })
     }
 
-    /// The heaps that a table or a file of values holds.
+    /// The heaps that a table, a checkpoint or a file of values holds.
     pub fn heaps(&self) -> Option<RangeInclusive<u64>> {
         self.stored_heaps().map(|heaps| heaps.start..=heaps.end - 1)
     }

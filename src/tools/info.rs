@@ -81,6 +81,12 @@ pub struct StoredInfo {
     pub rare_heaps: Option<u64>,
     /// The last of those, or 0 if there is none.
     pub last_rare: Option<u64>,
+    /// Of a native table, the bytes of each value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<usize>,
+    /// Of a native table, where its values start in the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u64>,
 }
 
 fn serialize_period<S: serde::Serializer>(
@@ -122,11 +128,10 @@ impl Info {
     fn of_own_file(path: &Path, memory: u64) -> Result<Option<Self>> {
         if is_table(path) {
             let table = Table::open(path)?;
-            return Ok(Some(Self::Table(StoredInfo::new(
-                Some(table.game().clone()),
-                table.len(),
-                table.period(),
-            ))));
+            let info = StoredInfo::new(Some(table.game().clone()), table.len(), table.period());
+            let (_, offset, width) = table.into_file();
+            let info = StoredInfo { width: Some(width), offset: Some(offset), ..info };
+            return Ok(Some(Self::Table(info)));
         }
         let Some(saved) = Checkpoint::peek(path, memory)? else {
             return Ok(SweepInfo::of(path)?.map(Self::Sweep));
@@ -174,6 +179,8 @@ impl StoredInfo {
             max_value: None,
             rare_heaps: None,
             last_rare: None,
+            width: None,
+            offset: None,
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Checking a native table: every checksum, a sample of heaps against the definition, and its
-//! period.
+//! Checking a native table or a checkpoint: every checksum and replay, a sample of heaps against
+//! the definition, and its period.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -12,7 +12,9 @@ use crate::game::{Game, Moves};
 use crate::generator::engine::{Setup, value_by_definition};
 use crate::generator::options::Options;
 use crate::generator::period::{Period, Reproof, first_exception, prove_again};
+use crate::generator::sequence::{Read, Sequence, collect};
 use crate::generator::store::table::Table;
+use crate::tools::stats;
 
 /// One heap of a huge table has more options than can be listed, so the sample is cut off.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -25,7 +27,7 @@ const LARGEST_OPTION: u64 = 1 << 28;
 /// Values looked up between two looks at the clock.
 const LOOKUPS_PER_CHECK: u64 = 1 << 16;
 
-/// Whether a native table is whole.
+/// Whether a native table or a checkpoint is whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Verification {
@@ -56,21 +58,30 @@ impl Verification {
     /// Checks every checksum. Then it recomputes `sample` heaps from the definition and the stored
     /// values, the last heap first, for 10 seconds at most. If all is well so far, it proves the
     /// stored period again, for a minute at most.
+    ///
+    /// Of a checkpoint, every replay must arrive too. The sample is of the first heaps, as far as it
+    /// holds them all.
     pub fn of(path: impl AsRef<Path>, sample: u64, options: &Options) -> Result<Self> {
-        match Table::open(path.as_ref()) {
+        let checked = Sequence::open(path, options)
+            .and_then(|mut sequence| Self::of_sequence(&mut sequence, sample));
+        match checked {
             Err(error @ Error::Damaged { .. }) => {
                 Ok(Self { problem: Some(error.to_string()), ..Self::default() })
             }
-            opened => Self::of_table(&mut opened?, sample, &options.setup()),
+            checked => checked,
         }
     }
 
-    fn of_table(table: &mut Table, sample: u64, setup: &Setup) -> Result<Self> {
-        let mut verdict = Self::of_values(table, sample, &setup.budget)?;
-        let Some(claim) = table.period().filter(|_| verdict.ok) else { return Ok(verdict) };
+    fn of_sequence(sequence: &mut Sequence, sample: u64) -> Result<Self> {
+        let setup = &sequence.setup().clone();
+        let mut verdict = match sequence.table() {
+            Some(table) => Self::of_table(&mut table.try_clone()?, sample, &setup.budget)?,
+            None => Self::of_checkpoint(sequence, sample)?,
+        };
+        let Some(claim) = verdict.stored_period.filter(|_| verdict.ok) else { return Ok(verdict) };
         // How many heaps the proof takes is not known beforehand.
         setup.budget.announce(0);
-        match test_period(table, claim, setup)? {
+        match test_period(sequence, claim, setup)? {
             Reproof::Confirmed => verdict.period_confirmed = true,
             Reproof::Rejected(reason) => {
                 verdict.ok = false;
@@ -85,54 +96,75 @@ impl Verification {
         Ok(verdict)
     }
 
-    fn of_values(table: &mut Table, sample: u64, budget: &Budget) -> Result<Self> {
+    fn of_table(table: &mut Table, sample: u64, budget: &Budget) -> Result<Self> {
         budget.announce(table.len());
-        let mut damaged: Vec<_> =
+        let damaged: Vec<_> =
             table.damage(budget)?.iter().map(|heaps| [heaps.start, heaps.end - 1]).collect();
         let good = damaged.first().map_or(table.len(), |&[first, _]| first);
+        // Values that do not all fit in memory are read a block at a time.
+        table.cache_within(budget);
+        match table.first(good, budget) {
+            Ok(_) | Err(Error::Memory { .. }) => {}
+            Err(error) => return Err(error),
+        }
         let game = table.game().clone();
-        let stored_period = table.period();
-        let last_heap = table.len() - 1;
-        let mut definition = Definition::new(game.moves(good), table, good, budget)?;
-        let mut recomputed = 0;
+        let last_heap = Some(table.len() - 1);
+        let verdict = Self { last_heap, damaged, stored_period: table.period(), ..Self::default() };
+        verdict.with_sample(&game, good, sample, budget, &mut |heap| table.value(heap))
+    }
+
+    fn of_checkpoint(sequence: &mut Sequence, sample: u64) -> Result<Self> {
+        let len = sequence.known();
+        sequence.budget().announce(len);
+        stats::tally(sequence, 0..len, 0)?;
+        let stored_period = sequence.proved().filter(|_| sequence.period_file().is_some());
+        let last_heap = Some(len.saturating_sub(1));
+        let head = sequence.computation().history.head();
+        let verdict = Self { last_heap, stored_period, ..Self::default() };
+        let stored = &mut |heap| Ok(head.get(heap as usize));
+        verdict.with_sample(sequence.game(), head.len() as u64, sample, sequence.budget(), stored)
+    }
+
+    /// Recomputes some of the first `good` heaps, whose values are `stored`.
+    fn with_sample(
+        mut self,
+        game: &Game,
+        good: u64,
+        sample: u64,
+        budget: &Budget,
+        stored: &mut dyn FnMut(u64) -> Result<u64>,
+    ) -> Result<Self> {
+        let mut definition = Definition::new(game.moves(good), stored, budget);
         for heap in evenly_down_from(good, sample) {
             let Some(expected) = definition.value(heap)? else { break };
-            if definition.table.value(heap)? != expected {
-                damaged.push([heap, heap]);
+            if (definition.stored)(heap)? != expected {
+                self.damaged.push([heap, heap]);
             }
-            recomputed += 1;
+            self.recomputed += 1;
         }
         budget.check_stop()?;
-        damaged.sort_unstable();
-        Ok(Self {
-            ok: damaged.is_empty(),
-            game: Some(game.clone()),
-            last_heap: Some(last_heap),
-            damaged,
-            recomputed,
-            stored_period,
-            ..Self::default()
-        })
+        self.damaged.sort_unstable();
+        Ok(Self { ok: self.damaged.is_empty(), game: Some(game.clone()), ..self })
     }
 }
 
-/// Proves the `claim` from the table's first values, and holds the rest of them to it.
-fn test_period(table: &mut Table, claim: Period, setup: &Setup) -> Result<Reproof> {
-    let held_count = table.len().min(claim.end().saturating_mul(2).max(LEAST_HELD));
-    let held = match table.copy_of_first(held_count, &setup.budget) {
+/// Proves the `claim` from the file's first values, and holds the rest of them to it.
+fn test_period(sequence: &mut Sequence, claim: Period, setup: &Setup) -> Result<Reproof> {
+    let len = sequence.known();
+    let held_count = len.min(claim.end().saturating_mul(2).max(LEAST_HELD));
+    let held = match collect(sequence, 0..held_count, "holding the first values") {
         Err(limit @ Error::Memory { .. }) => return Ok(Reproof::CutOff(limit.to_string())),
         held => held?,
     };
     let mut heap = held_count;
-    while heap < table.len() {
-        setup.budget.check_stop()?;
-        let values = table.read(heap..table.len())?;
+    while heap < len {
+        let values = sequence.read(heap..len)?;
         if let Some(exception) = first_exception(held.as_slice(), claim, heap, values) {
             return Ok(Reproof::broken_at(exception));
         }
         heap += values.len() as u64;
     }
-    prove_again(table.game(), held.as_slice(), claim, setup, PROOF_TIME_LIMIT)
+    prove_again(sequence.game(), held.as_slice(), claim, setup, PROOF_TIME_LIMIT)
 }
 
 /// `count` of the heaps before `end`: the last first, and then evenly down to heap 0.
@@ -145,25 +177,22 @@ fn evenly_down_from(end: u64, count: u64) -> impl Iterator<Item = u64> {
 /// The definition, applied to stored values until the time is up.
 struct Definition<'a> {
     moves: Moves<'a>,
-    table: &'a mut Table,
+    stored: &'a mut dyn FnMut(u64) -> Result<u64>,
     /// It ends at the time limit.
     budget: Budget,
     lookups: u64,
 }
 
 impl<'a> Definition<'a> {
-    /// The first `good` heaps of the table are whole.
-    fn new(moves: Moves<'a>, table: &'a mut Table, good: u64, budget: &Budget) -> Result<Self> {
-        // Values that do not all fit in memory are read a block at a time.
-        table.cache_within(budget);
-        match table.first(good, budget) {
-            Ok(_) | Err(Error::Memory { .. }) => {}
-            Err(error) => return Err(error),
-        }
+    fn new(
+        moves: Moves<'a>,
+        stored: &'a mut dyn FnMut(u64) -> Result<u64>,
+        budget: &Budget,
+    ) -> Self {
         let end = Instant::now() + TIME_LIMIT;
         let budget =
             Budget { deadline: Some(Deadline { due: end, cut_off: end }), ..budget.clone() };
-        Ok(Self { moves, table, budget, lookups: 0 })
+        Self { moves, stored, budget, lookups: 0 }
     }
 
     /// `None` if there is no time left, an option is too large to follow, or a rule has too many to
@@ -173,7 +202,7 @@ impl<'a> Definition<'a> {
         let mut failure = None;
         let value = value_by_definition(&mut self.moves, heap, &self.budget, |part| {
             self.lookups += 1;
-            let Ok(value) = self.table.value(part).map_err(|error| failure = Some(error)) else {
+            let Ok(value) = (self.stored)(part).map_err(|error| failure = Some(error)) else {
                 return ControlFlow::Break(());
             };
             let gives_up = value > LARGEST_OPTION

@@ -12,7 +12,8 @@ use super::output::{short, warn};
 
 #[derive(clap::Args)]
 pub struct GameArgument {
-    /// A notation (0.137, sub:1,3,4), a name (kayles), a rule, a .grundy file or a file of values
+    /// A notation (0.137, sub:1,3,4), a name (kayles), a rule, a .grundy file, a checkpoint or a
+    /// file of values
     // Several words are taken, so that a set which the shell has split gets a helpful error.
     #[arg(value_name = "GAME", required = true)]
     words: Vec<String>,

@@ -40,7 +40,7 @@ Games:
   nim  kayles  officers  grundy      names
   'rule: n-d for d in divisors(n)'   a rule of your own; rule:@FILE reads one
   'rule(a, b): (a-1, b); (a, b/2)'   a rule with coordinates
-  FILE.grundy                        a table written earlier
+  FILE.grundy                        a table written earlier, or a checkpoint
 
 Examples:
   grundy table kayles -n 100 --format grid

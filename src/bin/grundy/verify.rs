@@ -10,14 +10,14 @@ use super::context::Context;
 use super::failure::Result;
 use super::output::{note, short};
 
-/// Check a native table's checksums, recompute some of its heaps, and prove its period again
+/// Check a table or a checkpoint: its checksums, some of its heaps, and the proof of its period
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  grundy verify t.grundy\n  grundy verify t.grundy --sample 0    the \
                   checksums and the period only"
 )]
 pub struct Verify {
-    /// A .grundy file
+    /// A .grundy file, or a checkpoint
     file: PathBuf,
     /// Heaps to recompute, for 10 s at most
     #[arg(long, value_name = "K", default_value = "100", value_parser = parse_count)]

@@ -187,6 +187,19 @@ impl Computation {
         Ok(())
     }
 
+    /// A copy of what a checkpoint holds.
+    pub fn saved(&self) -> Saved {
+        let (head, marks, tail) = self.history.parts();
+        let mut landmarks: Vec<_> = marks.cloned().collect();
+        landmarks.sort_by_key(Stretch::end);
+        Saved {
+            head: head.values.clone(),
+            landmarks,
+            tail: tail.clone(),
+            snapshot: self.snapshot(),
+        }
+    }
+
     /// What the engine knows that a trimmed history does not tell.
     pub fn snapshot(&self) -> Option<Snapshot> {
         match &self.engine {
@@ -204,6 +217,7 @@ impl Computation {
             splitting.restore(&restored.history, &restored.setup, saved.snapshot)?;
         }
         let reach = restored.retention().map_or(u64::MAX, |retention| retention.reach);
+        restored.history.sort_out_milestones(reach);
         restored.history.holds(reach).then_some(restored)
     }
 }

@@ -1,7 +1,9 @@
 //! The values that a computation holds: all of them at first, and later the first ones (the
-//! head), the latest (the tail), and landmarks from which those between can be replayed.
+//! head), the latest (the tail), and landmarks and milestones from which those between can be
+//! replayed.
 
-use super::Setup;
+use super::milestones::Milestones;
+use super::{Setup, Stretch};
 use crate::base::error::{Error, Result};
 use crate::base::values::{Slice, Values, width_of};
 
@@ -24,41 +26,11 @@ pub struct Retention {
     pub keep: u64,
 }
 
-/// The values of consecutive heaps.
-#[derive(Clone, Debug, Default)]
-pub struct Stretch {
-    pub start: u64,
-    pub values: Values,
-}
-
-impl Stretch {
-    /// A copy of the `values` of the heaps before `end`.
-    pub fn ending_at(end: u64, values: Slice) -> Self {
-        Self { start: end - values.len() as u64, values: values.into() }
-    }
-
-    /// At most the latest `count` values.
-    pub fn latest(&self, count: u64) -> Slice<'_> {
-        self.values.as_slice().skip((self.values.len() as u64).saturating_sub(count) as usize)
-    }
-
-    pub fn end(&self) -> u64 {
-        self.start + self.values.len() as u64
-    }
-
-    /// The values from `heap` on, if it is one of these.
-    #[inline]
-    pub fn from(&self, heap: u64) -> Option<Slice<'_>> {
-        (self.start..self.end())
-            .contains(&heap)
-            .then(|| self.values.as_slice().skip((heap - self.start) as usize))
-    }
-}
-
 pub struct History {
     /// Empty while the tail starts at heap 0. As wide as the tail.
     head: Stretch,
     landmarks: Vec<Stretch>,
+    milestones: Milestones,
     tail: Stretch,
     memory: u64,
     least_spacing: u64,
@@ -71,6 +43,7 @@ impl History {
         Self {
             head: Stretch::default(),
             landmarks: Vec::new(),
+            milestones: Milestones::default(),
             tail: Stretch::default(),
             memory: setup.budget.memory,
             least_spacing: setup.tuning.least_held / 4,
@@ -91,13 +64,22 @@ impl History {
         (ordered && head_fits).then(|| {
             let mut history = Self { landmarks, ..Self::new(setup) };
             history.replace_ends(head, tail);
-            history.lacks_landmarks = history.has_unusual_gap();
+
             history
         })
     }
 
-    pub fn parts(&self) -> (&Values, &[Stretch], &Stretch) {
-        (&self.head.values, &self.landmarks, &self.tail)
+    /// A checkpoint lists milestones among its landmarks. They are those with no margin beyond the
+    /// `reach`.
+    pub fn sort_out_milestones(&mut self, reach: u64) {
+        let is_milestone = |mark: &mut Stretch| mark.values.len() as u64 <= reach;
+        self.milestones.0.extend(self.landmarks.extract_if(.., is_milestone));
+        self.lacks_landmarks = self.has_unusual_gap();
+    }
+
+    /// The head, the landmarks and milestones in any order, and the tail.
+    pub fn parts(&self) -> (&Stretch, impl Iterator<Item = &Stretch>, &Stretch) {
+        (&self.head, self.landmarks.iter().chain(&self.milestones.0), &self.tail)
     }
 
     #[inline]
@@ -160,10 +142,21 @@ impl History {
 
     /// The last stretch of at least `reach` values that ends by `heap`, which must not be held.
     pub fn replay_start(&self, heap: u64, reach: u64) -> &Stretch {
-        let usable = |mark: &&Stretch| {
-            (self.head.end()..=heap).contains(&mark.end()) && mark.values.len() as u64 >= reach
-        };
-        self.landmarks.iter().rev().find(usable).unwrap_or(&self.head)
+        let usable = |mark: &&Stretch| mark.end() >= self.head.end() && mark.holds(reach);
+        let last = [&self.landmarks, &self.milestones.0].map(|marks| {
+            marks[..marks.partition_point(|mark| mark.end() <= heap)].iter().rfind(usable)
+        });
+        last.into_iter().flatten().max_by_key(|mark| mark.end()).unwrap_or(&self.head)
+    }
+
+    /// The first heap after `heap` that has `reach` held values before it, with their stretch.
+    pub fn replay_goal(&self, heap: u64, reach: u64) -> (&Stretch, u64) {
+        let first = [&self.landmarks, &self.milestones.0].map(|marks| {
+            let later = &marks[marks.partition_point(|mark| mark.end() <= heap)..];
+            later.iter().find(|mark| mark.holds(reach)).map(|mark| (mark, mark.end()))
+        });
+        let in_tail = (&self.tail, self.tail.start + reach);
+        first.into_iter().flatten().fold(in_tail, |a, b| if b.1 < a.1 { b } else { a })
     }
 
     fn allowance(&self) -> u64 {
@@ -275,8 +268,9 @@ impl History {
         (reach / 2).max(heap >> 16).clamp(1 << 10, 1 << 12)
     }
 
-    /// Copies the latest values into a landmark, if one is due.
+    /// Copies the latest values into milestones and a landmark, if any are due.
     pub fn leave_landmark(&mut self, retention: Retention) {
+        self.milestones.extend(&self.tail, retention.reach, self.least_spacing / 4, self.memory);
         let size =
             retention.reach.saturating_add(Self::landmark_margin(retention.reach, self.len()));
         if !self.is_landmark_due(size) {

@@ -9,9 +9,11 @@
 
 mod choice;
 mod computation;
+mod gaps;
 mod general;
 mod history;
 mod method;
+mod milestones;
 mod pipeline;
 mod quantity;
 mod reference;
@@ -20,11 +22,13 @@ mod rule;
 mod setup;
 pub mod splitting;
 mod step;
+mod stretch;
 mod subtraction;
 pub mod taps;
 
 pub use computation::{Computation, REACH_MARGIN, Saved};
-pub use history::{History, Retention, Stretch};
+pub use gaps::GapReader;
+pub use history::{History, Retention};
 pub use method::Method;
 pub use quantity::Quantity;
 pub use reference::{Mex, value_by_definition};
@@ -33,6 +37,7 @@ pub use rule::{Exploring, Known, Reachable, Room, TupleTable, Wavefront};
 pub use setup::{Setup, Tuning};
 pub use splitting::{Mask, Snapshot, walsh_hadamard};
 pub use step::{Engine, Step};
+pub use stretch::Stretch;
 
 #[cfg(test)]
 pub mod tests;

@@ -25,7 +25,7 @@ pub trait Replayable {
 pub struct Cursor(Option<Replay>);
 
 /// A second engine, which runs over heaps that the first has certified and dropped.
-struct Replay {
+pub(super) struct Replay {
     history: History,
     engine: Box<dyn Engine>,
     reach: u64,
@@ -49,7 +49,10 @@ impl Cursor {
         }
         let replay = match self.0.take() {
             Some(replay) if replay.is_nearest(source, heaps.start) => self.0.insert(replay),
-            _ => self.0.insert(Replay::new(source, heaps.start)?),
+            _ => {
+                let start = source.history().replay_start(heaps.start, source.reach().unwrap_or(0));
+                self.0.insert(Replay::after(source, start)?)
+            }
         };
         // Replay is exact only for heaps that the engine has certified.
         replay.read(source.setup(), heaps.start..heaps.end.min(source.history().len()))
@@ -70,15 +73,11 @@ impl Cursor {
 }
 
 impl Replay {
-    /// Starts at the last stretch that is held before `heap`.
-    fn new(source: &impl Replayable, heap: u64) -> Result<Self> {
+    /// Starts at the end of a stretch that is held.
+    pub fn after(source: &impl Replayable, stretch: &Stretch) -> Result<Self> {
         let held = source.history();
         let reach = source.reach().ok_or_else(|| held.too_large(held.len()))?;
-        let stretch = held.replay_start(heap, reach);
-        debug_assert!(
-            stretch.end() <= heap && stretch.values.len() as u64 >= reach,
-            "nothing to replay from"
-        );
+        debug_assert!(stretch.holds(reach), "nothing to replay from");
         let mut history = History::new(source.setup());
         history.replace_ends(
             Values::default(),
@@ -93,7 +92,15 @@ impl Replay {
             && source.history().replay_start(heap, self.reach).end() <= self.history.len()
     }
 
-    fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {
+    /// Whether the values before heap `end` come out as `held` has them.
+    pub fn arrives(&mut self, setup: &Setup, held: &Stretch, end: u64) -> Result<bool> {
+        self.read(setup, end - 1..end)?;
+        let replayed = self.history.latest(self.reach);
+        let agrees = |stored: Slice| replayed.differences(stored).next().is_none();
+        Ok(held.from(end - self.reach).is_some_and(agrees))
+    }
+
+    pub fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {
         while self.history.len() <= heaps.start {
             setup.budget.check_stop()?;
             // This history comes on top of the computation's own, so it keeps little slack.

@@ -83,11 +83,7 @@ pub fn assert_same(got: &[u64], expected: &[u64], context: &str) {
 
 /// What a checkpoint of `computation` gives back.
 fn saved_and_restored(computation: &Computation) -> Computation {
-    let (head, landmarks, tail) = computation.history.parts();
-    let snapshot = computation.snapshot();
-    let saved =
-        Saved { head: head.clone(), landmarks: landmarks.to_vec(), tail: tail.clone(), snapshot };
-    computation.restored(saved).expect("a checkpoint's own parts fit together")
+    computation.restored(computation.saved()).expect("a checkpoint's own parts fit together")
 }
 
 /// Does one of the things that a driver may do between two steps, or nothing.

@@ -76,7 +76,7 @@ impl Job {
         };
         let mut timer = SaveTimer::new();
         let mut checkpoint = Checkpoint::open(path, task.purpose())?;
-        if !timer.after(|| sequence.resume(&checkpoint, task, end))? {
+        if !timer.after(|| sequence.resume(&mut checkpoint, task, end))? {
             // A bad path fails early.
             sequence.save(&mut checkpoint, task)?;
         }
@@ -113,7 +113,7 @@ impl Sequence {
     /// Goes on from the checkpoint. False if it has no file yet.
     pub(crate) fn resume(
         &mut self,
-        checkpoint: &Checkpoint,
+        checkpoint: &mut Checkpoint,
         task: &mut dyn Task,
         end: u64,
     ) -> Result<bool> {

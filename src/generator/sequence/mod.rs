@@ -28,13 +28,14 @@ pub use selection::Selection;
 pub use source::{Read, Source, Wanted, collect};
 
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, invalid};
 use crate::base::number::MAX_HEAP;
 use crate::base::values::Values;
 use crate::game::Game;
-use crate::generator::engine::{Computation, Cursor, Quantity, Setup};
+use crate::generator::engine::{Computation, GapReader, Quantity, Setup};
 use crate::generator::options::Options;
 use crate::generator::period::{Period, Search, SingleRange};
+use crate::generator::store::checkpoint::{Checkpoint, is_checkpoint};
 use crate::generator::store::table::Table;
 
 /// The Grundy values of one game, computed as they are asked for.
@@ -49,7 +50,11 @@ use crate::generator::store::table::Table;
 /// ```
 pub struct Sequence {
     computation: Computation,
-    cursor: Cursor,
+    gap_reader: GapReader,
+    /// The checkpoint that the computation came from.
+    checkpoint: Option<PathBuf>,
+    /// If this was opened from it, the heaps that it covered. Else 0.
+    opened_heaps: u64,
     search: Search,
     /// It stands in for the engine, unless that is the reference.
     closed_form: Option<SingleRange>,
@@ -80,17 +85,48 @@ impl Sequence {
         Options::new().sequence(game)
     }
 
-    /// The game in a native table. Its stored values are used, and later heaps are computed on from
-    /// them.
+    /// The game in a native table or a checkpoint. Its stored values are used, and later heaps are
+    /// computed on from them. The file is not changed, and a run may be adding to it.
+    ///
+    /// The heaps that a checkpoint lacks are replayed from those that it holds. A replay that does
+    /// not arrive at the next of them is [`Error::Damaged`].
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Ok(Self::from_table(Table::open(path.as_ref())?, &options.setup()))
+        let (path, setup) = (path.as_ref(), options.setup());
+        if !is_checkpoint(path) {
+            return Ok(Self::from_table(Table::open(path)?, &setup));
+        }
+        let saved = Checkpoint::read_values(path, &setup)?;
+        let mut sequence = Self::with_setup(saved.computation.game(), Quantity::Values, &setup);
+        sequence.go_on_from(saved.computation, saved.period, path);
+        // Through a period, `stats` counts heaps that it does not compute.
+        let counted = saved.counts.first().copied().filter(|_| sequence.period.is_some());
+        sequence.opened_heaps = sequence.known().max(counted.unwrap_or(0).min(MAX_HEAP + 1));
+        Ok(sequence)
+    }
+
+    /// The same game or file under another setup, with nothing more computed.
+    pub(crate) fn afresh(&self, setup: &Setup) -> Result<Self> {
+        let mut fresh = Self::with_setup(self.game(), Quantity::Values, setup);
+        if let Some(table) = &self.table {
+            fresh.attach(table.try_clone()?);
+        }
+        if let Some(path) = self.checkpoint.as_ref().filter(|_| self.opened_heaps > 0) {
+            let Some(copy) = fresh.computation.restored(self.computation.saved()) else {
+                invalid!("{} lacks values that this engine needs", path.display())
+            };
+            fresh.go_on_from(copy, self.period, path);
+            fresh.opened_heaps = self.opened_heaps;
+        }
+        Ok(fresh)
     }
 
     pub(crate) fn with_setup(game: &Game, quantity: Quantity, setup: &Setup) -> Self {
         let closed_form = SingleRange::of(game.shape()).filter(|_| !setup.tuning.by_definition);
         Self {
             computation: Computation::new(game, quantity, setup),
-            cursor: Cursor::default(),
+            gap_reader: GapReader::default(),
+            checkpoint: None,
+            opened_heaps: 0,
             search: Search::new(),
             closed_form,
             period: closed_form.map(SingleRange::proved),
@@ -111,7 +147,7 @@ impl Sequence {
     /// A cheaper sequence that has only the wins and losses of this one, if there is such.
     pub(crate) fn outcomes_alone(&self) -> Option<Self> {
         let quantity = Quantity::for_outcomes(self.game());
-        let is_cheaper = quantity != self.computation.quantity() && self.table.is_none();
+        let is_cheaper = quantity != self.computation.quantity() && self.stored_heaps().is_none();
         is_cheaper.then(|| Self::with_setup(self.game(), quantity, self.setup()))
     }
 
@@ -223,7 +259,8 @@ impl Sequence {
     fn go_on_from(&mut self, computation: Computation, period: Option<Period>, file: &Path) {
         if computation.len() >= self.computation.len() {
             self.computation = computation;
-            self.cursor = Cursor::default();
+            self.gap_reader = GapReader::default();
+            self.checkpoint = Some(file.into());
             self.search = Search::new();
         }
         self.believe(period.filter(|period| period.end() <= self.known()), file);
@@ -237,7 +274,7 @@ impl Sequence {
         self.computation.setup.budget.take_up_slack();
         let until = until.min(self.search.next_stop(len));
         // A replay that is under way may rest on what the new heaps change.
-        self.cursor = Cursor::default();
+        self.gap_reader = GapReader::default();
         match &mut self.table {
             Some(table) if len < table.len() => self.computation.adopt(table.read(len..until)?)?,
             _ => self.computation.advance(until)?,

@@ -99,7 +99,7 @@ impl PeriodSearch {
     ) -> Result<PeriodReport> {
         let mut job = self.job.clone();
         if last_heap.is_none() && job.time.is_none() {
-            last_heap = sequence.stored().checked_sub(1);
+            last_heap = sequence.stored_heaps().map(|heaps| heaps.end - 1);
             job.time = (last_heap.is_none() && job.checkpoint.is_none()).then_some(USUAL_TIME);
         }
         sequence.budget().announce(last_heap.unwrap_or(0));

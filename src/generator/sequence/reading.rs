@@ -1,6 +1,7 @@
 //! Reading a sequence: from its closed form, its table, its computation, or through its period.
 
 use std::ops::Range;
+use std::path::Path;
 
 use super::{Read, Sequence, Source};
 use crate::base::budget::Budget;
@@ -37,7 +38,7 @@ impl Read for Sequence {
     }
 
     fn stored_heaps(&self) -> Option<Range<u64>> {
-        self.table.as_ref().map(|table| 0..table.len())
+        Some(0..self.stored().max(self.opened_heaps)).filter(|heaps| !heaps.is_empty())
     }
 
     fn sequence(&self) -> Option<&Sequence> {
@@ -53,6 +54,14 @@ impl Read for Sequence {
     }
 }
 
+/// A replay finds fault only with values that came from a file.
+fn blame(checkpoint: Option<&Path>, error: Error) -> Error {
+    match (checkpoint, error) {
+        (Some(path), Error::Invalid(problem)) => Error::damaged(path, problem),
+        (_, error) => error,
+    }
+}
+
 fn first_of(heaps: Range<u64>, count: u64) -> Range<u64> {
     heaps.start..heaps.end.min(heaps.start + count)
 }
@@ -61,8 +70,26 @@ impl Sequence {
     fn read_known(&mut self, heaps: Range<u64>) -> Result<Slice<'_>> {
         match &mut self.table {
             Some(table) if heaps.start < table.len() => table.read(heaps),
-            _ => self.cursor.read(&self.computation, heaps),
+            _ => {
+                let values = self.gap_reader.read(&self.computation, heaps);
+                values.map_err(|error| blame(self.checkpoint.as_deref(), error))
+            }
         }
+    }
+
+    /// Folds the values of the first of `heaps` on all threads, if they have to be replayed. Each
+    /// result is `start`ed at a heap and `add`ed to. They are of consecutive heaps, or there is none.
+    pub(crate) fn fold_replayed<T: Send>(
+        &self,
+        heaps: Range<u64>,
+        start: impl Fn(u64) -> T + Sync,
+        add: impl Fn(&mut T, Slice) + Sync,
+    ) -> Result<Vec<T>> {
+        self.budget().report(heaps.start)?;
+        let gaps =
+            if heaps.start < self.stored() { Vec::new() } else { self.computation.gaps(heaps) };
+        let folded = self.computation.fold_gaps(&gaps, |gap| start(gap.wanted.start), add);
+        folded.map_err(|error| blame(self.checkpoint.as_deref(), error))
     }
 
     fn read_periodic(&mut self, period: Period, heaps: Range<u64>) -> Result<Slice<'_>> {

@@ -159,7 +159,7 @@ fn a_period_is_found_across_checkpoints() {
     let path = folder.path().join("c.state");
     let found = (1..).find_map(|leg| {
         let mut sequence = fresh("0.16", 1 << 12);
-        let saved = Checkpoint::open(&path, Purpose::Period).unwrap();
+        let mut saved = Checkpoint::open(&path, Purpose::Period).unwrap();
         let resumed = saved.load(&sequence.computation, MAX_HEAP).unwrap();
         assert_eq!(resumed.map_or(0, |resumed| resumed.computation.len()), (leg - 1) * 20_000);
         assert!(

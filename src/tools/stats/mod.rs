@@ -11,6 +11,7 @@ pub use count::{Count, Counting};
 
 pub use tally::{LARGEST_COUNTED, Tally};
 
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::number::MAX_HEAP;
 use crate::base::setters::setters;
@@ -189,7 +190,15 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
         skip_periods(source, tally, period, end)?;
     }
     let mut budget = source.budget().clone();
-    if tally.end < end {
+    let before = tally.end;
+    if let Some(sequence) = source.sequence().filter(|_| tally.end < end) {
+        let alone = Budget { threads: 1, ..budget.clone() };
+        let start = |first| Tally::new(first, tally.largest_counted);
+        for part in sequence.fold_replayed(before..end, start, |part, all| part.add(all, &alone))? {
+            tally.add_repeated(&part, 1);
+        }
+    }
+    if tally.end == before && before < end {
         let is_new = source.sequence().is_some_and(|sequence| sequence.computes(tally.end));
         let values = source.read(tally.end..end)?;
         // The other threads are busy with the engine's next step.

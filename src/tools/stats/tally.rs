@@ -163,7 +163,7 @@ impl Tally {
         }
     }
 
-    /// Counts `times` copies of the next heaps, which are an even number.
+    /// Counts `times` copies of the next heaps. For more than one, they must be an even number.
     pub fn add_repeated(&mut self, next: &Self, times: u64) {
         let beyond = (next.end - next.first) * (times - 1);
         next.records.iter().for_each(|&[heap, value]| self.note_record(heap, value));

@@ -42,7 +42,7 @@ pub fn search(
     let start = timer.start;
     let earlier = file.folder.time_spent_on(&name);
     let mut checkpoint = earlier.map(|_| open(&task)).transpose()?;
-    if let Some(checkpoint) = &checkpoint {
+    if let Some(checkpoint) = &mut checkpoint {
         timer.after(|| sequence.resume(checkpoint, &mut task, end))?;
     }
     let earlier = earlier.unwrap_or_default();

@@ -41,10 +41,12 @@ pub fn write(
     out.put_words(&Period::to_words(period))?;
     out.put_values(Slice::U64(counts))?;
     out.put_values(Slice::U64(&computation.snapshot().map_or_else(Vec::new, snapshot_to_words)))?;
-    let (head, landmarks, tail) = computation.history.parts();
-    out.put_values(head.as_slice())?;
+    let (head, marks, tail) = computation.history.parts();
+    let mut landmarks: Vec<_> = marks.collect();
+    landmarks.sort_by_key(|mark| mark.end());
+    out.put_values(head.values.as_slice())?;
     out.put_words(&[landmarks.len() as u64])?;
-    for stretch in landmarks.iter().chain([tail]) {
+    for stretch in landmarks.into_iter().chain([tail]) {
         out.put_words(&[stretch.start])?;
         out.put_values(stretch.values.as_slice())?;
     }

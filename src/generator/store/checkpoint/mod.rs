@@ -13,7 +13,7 @@ use crate::base::error::{At, Error, Result};
 use crate::base::show::excerpt;
 use crate::game::Game;
 use crate::game::notation::parse_stored;
-use crate::generator::engine::{Computation, Quantity};
+use crate::generator::engine::{Computation, Quantity, Setup};
 use crate::generator::period::Period;
 pub use format::MAGIC;
 use format::{Content, Decoder, VERSION};
@@ -35,6 +35,8 @@ pub struct Checkpoint {
     purpose: Purpose,
     /// The file at the path, locked against a second run.
     held: Option<Locked>,
+    /// The counts of `stats` that the file held, which work without counts passes on.
+    inherited_counts: Vec<u64>,
 }
 
 /// The work that a checkpoint held.
@@ -66,15 +68,40 @@ impl Checkpoint {
             return Ok(None);
         }
         file.rewind().at(path)?;
-        let unheld = Self { path: path.into(), purpose: Purpose::Period, held: None };
-        let content = unheld.read(&file, memory)?;
+        let unheld = Self::unheld(path);
+        unheld.summarise(&unheld.read(&file, memory)?).map(Some)
+    }
+
+    /// The values in a file that a run may hold.
+    pub fn read_values(path: &Path, setup: &Setup) -> Result<Resumed> {
+        let unheld = Self::unheld(path);
+        let content = unheld.read(&File::open(path).at(path)?, setup.budget.memory)?;
+        let Summary { game, quantity, .. } = unheld.summarise(&content)?;
+        if quantity != Quantity::Values {
+            return Err(unheld.refusal(
+                "holds wins and losses alone, and no values; name its game, or go on from it with \
+                 a search for the period of the outcomes",
+            ));
+        }
+        unheld.restore(content, &Computation::new(&game, quantity, setup))
+    }
+
+    fn unheld(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            purpose: Purpose::Period,
+            held: None,
+            inherited_counts: Vec::new(),
+        }
+    }
+
+    fn summarise(&self, content: &Content) -> Result<Summary> {
         let purposes = [Purpose::Period, Purpose::OutcomePeriod, Purpose::Stats];
         let quantities = [Quantity::Values, Quantity::Outcomes];
         let unknown = || {
-            unheld
-                .refusal("is a checkpoint of a kind that this grundy does not know; upgrade grundy")
+            self.refusal("is a checkpoint of a kind that this grundy does not know; upgrade grundy")
         };
-        Ok(Some(Summary {
+        Ok(Summary {
             game: parse_stored(&content.notation).ok_or_else(unknown)?,
             purpose: purposes
                 .into_iter()
@@ -88,7 +115,7 @@ impl Checkpoint {
             period: content.period,
             max_value: content.computation.snapshot.as_ref().map(|snapshot| snapshot.max_value),
             rare: content.computation.rare_heaps(),
-        }))
+        })
     }
 
     /// Locks the file at `path`, if there is one.
@@ -99,7 +126,7 @@ impl Checkpoint {
                 path.display()
             )));
         }
-        Ok(Self { path: path.into(), purpose, held: lock(path, path)? })
+        Ok(Self { purpose, held: lock(path, path)?, ..Self::unheld(path) })
     }
 
     pub fn save(
@@ -110,11 +137,13 @@ impl Checkpoint {
     ) -> Result<()> {
         let replacement = Replacement::new(&self.path)?;
         let out = BufWriter::new(replacement.file());
-        format::write(out, self.purpose as u64, computation, period, counts).at(&self.path)?;
+        let counts = if counts.is_empty() { &self.inherited_counts } else { counts };
+        let purpose = if counts.is_empty() { self.purpose } else { Purpose::Stats };
+        format::write(out, purpose as u64, computation, period, counts).at(&self.path)?;
         self.check_still_own()?;
-        self.held = Some(replacement.publish()?);
         let last_heap =
             computation.len().max(counts.first().copied().unwrap_or(0)).saturating_sub(1);
+        self.held = Some(replacement.publish()?);
         let saved = format!("{} holds the work up to heap {last_heap}", self.path.display());
         computation.setup.budget.note_saved(saved, true);
         Ok(())
@@ -144,12 +173,24 @@ impl Checkpoint {
 
     /// What the file holds in place of the `fresh` computation, which is to go on to `last_heap`.
     /// `None` if there is no file yet.
-    pub fn load(&self, fresh: &Computation, last_heap: u64) -> Result<Option<Resumed>> {
+    pub fn load(&mut self, fresh: &Computation, last_heap: u64) -> Result<Option<Resumed>> {
         let Some(file) = &self.held else { return Ok(None) };
         let content = self.read(file, fresh.setup.budget.memory)?;
         self.check_suits(&content, fresh, last_heap)?;
+        if self.purpose != Purpose::Stats {
+            self.inherited_counts = content.counts.clone();
+        }
+        self.restore(content, fresh).map(Some)
+    }
+
+    fn restore(&self, content: Content, fresh: &Computation) -> Result<Resumed> {
+        if fresh.setup.tuning.by_definition && content.computation.tail.start > 0 {
+            return Err(self.refusal(
+                "lacks values that the reference engine needs; go on with another engine",
+            ));
+        }
         let computation = fresh.restored(content.computation).ok_or_else(|| self.damaged())?;
-        Ok(Some(Resumed { computation, period: content.period, counts: content.counts }))
+        Ok(Resumed { computation, period: content.period, counts: content.counts })
     }
 
     fn read(&self, file: &File, memory: u64) -> Result<Content> {
@@ -188,21 +229,22 @@ impl Checkpoint {
                 "is the checkpoint of another game, {other}; choose another file"
             )));
         }
-        if content.task != self.purpose as u64 || content.quantity != fresh.quantity() as u64 {
-            return Err(self.refusal("is the checkpoint of another command; choose another file"));
+        if self.summarise(content)?.quantity != fresh.quantity() {
+            return Err(self.refusal(
+                "is the checkpoint of another command, and of the two only one works on values; \
+                 choose another file",
+            ));
         }
-        let tail = &content.computation.tail;
-        let reached = content.heaps_reached().saturating_sub(1);
+        let reached = match self.purpose {
+            Purpose::Stats => content.heaps_reached(),
+            _ => content.computation.tail.end(),
+        };
+        let reached = reached.saturating_sub(1);
         if reached > last_heap {
             return Err(self.refusal(format_args!(
                 "is already at heap {reached}, past heap {last_heap}; ask for more heaps, or \
                  choose another file"
             )));
-        }
-        if fresh.setup.tuning.by_definition && tail.start > 0 {
-            return Err(self.refusal(
-                "lacks values that the reference engine needs; go on with another engine",
-            ));
         }
         Ok(())
     }

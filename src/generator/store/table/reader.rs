@@ -137,8 +137,7 @@ impl Table {
         Ok(self.latest.values.as_slice().take(count))
     }
 
-    /// Like [`Self::first`], for a caller that goes on to read other heaps.
-    pub fn copy_of_first(&mut self, count: u64, budget: &Budget) -> Result<Values> {
+    fn copy_of_first(&mut self, count: u64, budget: &Budget) -> Result<Values> {
         budget.check_scratch(
             count.saturating_mul(self.header().width as u64),
             "holding the table's values",

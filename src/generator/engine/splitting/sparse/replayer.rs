@@ -96,10 +96,7 @@ impl Engine for Replayer {
         if vector::largest(setup.tuning.platform, history.latest(history.len() - start))
             > self.space.max_value
         {
-            invalid!(
-                "the saved values contradict each other, so the checkpoint was altered; start \
-                 again without it"
-            );
+            invalid!("the saved values contradict each other; start again without them");
         }
         Ok(Step::Appended)
     }

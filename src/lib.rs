@@ -84,6 +84,7 @@ pub mod reports {
     pub use crate::tools::export::Exported;
     pub use crate::tools::info::{GameInfo, StoredInfo};
     pub use crate::tools::list::{HeapList, Listed};
+    pub use crate::tools::play::{OptionList, ValuedOption};
     #[cfg(feature = "plot")]
     pub use crate::tools::plot::PlottedSweep;
     pub use crate::tools::stats::{Count, RareHeaps};

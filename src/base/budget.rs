@@ -25,6 +25,8 @@ pub struct Budget {
     pub progress: Option<Progress>,
     /// Of one of several jobs, whose share grows as the others end.
     pub share: Option<Share>,
+    /// The number of heaps that the work means to reach, for an engine that plans ahead.
+    pub goal: u64,
 }
 
 impl Budget {
@@ -36,6 +38,7 @@ impl Budget {
             deadline: None,
             progress: None,
             share: None,
+            goal: u64::MAX,
         }
     }
 

@@ -11,7 +11,7 @@ use crate::base::error::{At, Result, Setting, invalid};
 use crate::base::values::Slice;
 use crate::files::text::Reading;
 use crate::files::values::SequenceFile;
-use crate::game::{Game, Rule};
+use crate::game::{Formula, Game, Rule};
 use crate::generator::options::Options;
 use crate::generator::sequence::{Lattice, Read, Selection, Sequence, Source, Wanted};
 use crate::generator::store::checkpoint::is_checkpoint;
@@ -19,7 +19,12 @@ use crate::generator::store::table::is_table;
 
 /// The values that a command line's GAME stands for: those of a notation or a name, of a native
 /// table or a checkpoint, or of a file such as an OEIS b-file.
-pub struct Subject(Origin);
+pub struct Subject {
+    origin: Origin,
+    condition: Option<Formula>,
+    /// The positions that met it in the latest question.
+    kept: Option<Selection>,
+}
 
 enum Origin {
     Heaps(Box<Sequence>),
@@ -64,7 +69,7 @@ impl Subject {
             path.extension().and_then(|extension| extension.to_str()).unwrap_or("").to_lowercase();
         let looks_like_path = ["grundy", "txt", "csv", "tsv", "json", "npy"]
             .contains(&extension.as_str())
-            || text.contains('/');
+            || text.contains('/') && !text.starts_with("along");
         let sequence = match Game::from_argument(text, &options.budget()) {
             Ok(game) => return Ok(options.subject(&game)),
             Err(_)
@@ -76,7 +81,11 @@ impl Subject {
             Err(_) if text == "-" || path.exists() && (looks_like_path || !path.is_dir()) => {
                 let budget = options.budget();
                 let file = Arc::new(SequenceFile::read(path, reading, &budget)?);
-                return Ok(Self(Origin::File(ListedValues { name: text.into(), file, budget })));
+                return Ok(Self::of(Origin::File(ListedValues {
+                    name: text.into(),
+                    file,
+                    budget,
+                })));
             }
             Err(_)
                 if text
@@ -93,15 +102,49 @@ impl Subject {
         Ok(sequence.into())
     }
 
+    fn of(origin: Origin) -> Self {
+        Self { origin, condition: None, kept: None }
+    }
+
+    /// As [`Lattice::within`]. It is an error for heaps, which a question's range bounds.
+    pub fn within(self, first: &[u64], last: &[u64]) -> Result<Self> {
+        let Origin::Tuples(lattice) = self.origin else {
+            invalid!("a bound for each coordinate is for a rule with coordinates; give one number")
+        };
+        Ok(Self { origin: Origin::Tuples(Box::new(lattice.within(first, last)?)), ..self })
+    }
+
+    /// Only the positions that meet a `condition` on their coordinates, or on the heap n, are then
+    /// listed, counted, summarised, or written as text or CSV. Other questions are errors.
+    ///
+    /// ```
+    /// use grundy::{Listing, Options, Select};
+    ///
+    /// let mut half = Options::new().subject(&"wythoff".parse()?).only("a < b")?;
+    /// assert_eq!(Listing::new(Select::Value(0)).run(&mut half, ..=7)?.heaps, [1, 2, 3, 5, 4, 7]);
+    /// # Ok::<(), grundy::Error>(())
+    /// ```
+    pub fn only(self, condition: &str) -> Result<Self> {
+        self.check_has_all("a second condition")?;
+        let named = self.game().map(Game::coordinates).filter(|names| !names.is_empty());
+        let names = named.map_or_else(|| vec!["n".into()], <[_]>::to_vec);
+        Ok(Self { condition: Some(Formula::condition(condition, names)?), ..self })
+    }
+
+    fn keep(&mut self, all: Selection) -> Result<Selection> {
+        let Some(condition) = &self.condition else { return Ok(all) };
+        Ok(self.kept.insert(all.meeting(condition, self.budget())?).clone())
+    }
+
     /// The same game, table or file of values under other options, with nothing computed. It opens
     /// no file again.
     #[doc(hidden)]
     pub fn afresh(&self, options: &Options) -> Result<Self> {
-        Ok(match &self.0 {
+        Ok(match &self.origin {
             Origin::Heaps(sequence) => sequence.afresh(&options.setup())?.into(),
             Origin::Tuples(lattice) => options.lattice(lattice.game()).into(),
             Origin::File(file) => {
-                Self(Origin::File(ListedValues { budget: options.budget(), ..file.clone() }))
+                Self::of(Origin::File(ListedValues { budget: options.budget(), ..file.clone() }))
             }
         })
     }
@@ -147,7 +190,7 @@ impl Subject {
     /// names its heaps.
     #[doc(hidden)]
     pub fn heeds(&self, setting: Setting) -> bool {
-        match (&self.0, setting) {
+        match (&self.origin, setting) {
             (Origin::File(ListedValues { file, .. }), Setting::Offset) => file.takes_offset,
             (Origin::File(ListedValues { file, .. }), Setting::Column) => file.takes_column,
             _ => false,
@@ -162,7 +205,7 @@ impl Subject {
     /// The sequence of a game on heaps. It is an error for anything else.
     pub fn into_sequence(self) -> Result<Sequence> {
         self.check_heaps("a sequence of values")?;
-        match self.0 {
+        match self.origin {
             Origin::Heaps(sequence) => Ok(*sequence),
             _ => {
                 let name = self.input_file().unwrap_or("it".as_ref()).display();
@@ -172,7 +215,7 @@ impl Subject {
     }
 
     fn source(&self) -> &dyn Read {
-        match &self.0 {
+        match &self.origin {
             Origin::Heaps(sequence) => &**sequence,
             Origin::Tuples(lattice) => &**lattice,
             Origin::File(file) => file,
@@ -180,7 +223,7 @@ impl Subject {
     }
 
     fn source_mut(&mut self) -> &mut dyn Read {
-        match &mut self.0 {
+        match &mut self.origin {
             Origin::Heaps(sequence) => &mut **sequence,
             Origin::Tuples(lattice) => &mut **lattice,
             Origin::File(file) => file,
@@ -190,13 +233,13 @@ impl Subject {
 
 impl From<Sequence> for Subject {
     fn from(sequence: Sequence) -> Self {
-        Self(Origin::Heaps(Box::new(sequence)))
+        Self::of(Origin::Heaps(Box::new(sequence)))
     }
 }
 
 impl From<Lattice> for Subject {
     fn from(lattice: Lattice) -> Self {
-        Self(Origin::Tuples(Box::new(lattice)))
+        Self::of(Origin::Tuples(Box::new(lattice)))
     }
 }
 
@@ -226,15 +269,22 @@ impl Source for Subject {}
 
 impl Read for Subject {
     fn select(&mut self, range: Range<u64>) -> Result<Selection> {
-        self.source_mut().select(range)
+        let all = self.source_mut().select(range)?;
+        self.keep(all)
     }
 
     fn select_in_time(&mut self, range: Range<u64>, time: Duration) -> Result<Selection> {
-        self.source_mut().select_in_time(range, time)
+        let all = self.source_mut().select_in_time(range, time)?;
+        self.keep(all)
     }
 
     fn read(&mut self, places: Range<u64>) -> Result<Slice<'_>> {
+        let places = self.kept.as_ref().map_or(places.clone(), |kept| kept.among_all(places));
         self.source_mut().read(places)
+    }
+
+    fn has_condition(&self) -> bool {
+        self.condition.is_some()
     }
 
     fn budget(&self) -> &Budget {
@@ -250,15 +300,17 @@ impl Read for Subject {
     }
 
     fn sequence(&self) -> Option<&Sequence> {
-        self.source().sequence()
+        self.source().sequence().filter(|_| !self.has_condition())
     }
 
     fn sequence_mut(&mut self) -> Option<&mut Sequence> {
-        self.source_mut().sequence_mut()
+        let has_all = !self.has_condition();
+        self.source_mut().sequence_mut().filter(|_| has_all)
     }
 
     fn lattice_mut(&mut self) -> Option<&mut Lattice> {
-        self.source_mut().lattice_mut()
+        let has_all = !self.has_condition();
+        self.source_mut().lattice_mut().filter(|_| has_all)
     }
 
     fn input_file(&self) -> Option<&Path> {

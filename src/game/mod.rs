@@ -2,8 +2,7 @@
 //! file.
 //!
 //! To add a kind of game, write a file that implements [`Kind`], and add it to [`Rules`]. The
-//! compiler then shows each place that must know of it, since no `match` on [`Rules`] has a
-//! catch-all arm.
+//! compiler then shows each place that must know of it.
 
 mod all_but;
 mod code;
@@ -13,6 +12,7 @@ mod moves;
 mod names;
 pub mod notation;
 pub mod rule;
+mod slice;
 mod standard;
 mod subtraction;
 mod words;
@@ -23,13 +23,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::error::{Result, invalid};
-use crate::base::show::excerpt;
+use crate::base::show::{excerpt, excerpt_of};
 use all_but::AllBut;
 pub use code::{Code, Digit};
 pub use family::Family;
 pub use move_set::{MoveSet, Named, Run};
 pub use moves::Moves;
 pub use rule::{Evaluator, Formula, Loops, Position, Rule};
+pub use slice::Slice;
 pub use standard::Standard;
 use subtraction::Subtraction;
 
@@ -45,7 +46,17 @@ use subtraction::Subtraction;
 /// # Ok::<(), grundy::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Game(Arc<(Rules, Shape, Option<PathBuf>)>);
+pub struct Game(Arc<Facts>);
+
+struct Facts {
+    rules: Rules,
+    shape: Shape,
+    /// Of a rule that is really a set or a code, that game. It answers for the rule's moves.
+    twin: Option<Game>,
+    /// How the user came to it. Neither is part of the game.
+    file: Option<PathBuf>,
+    name: Option<&'static str>,
+}
 
 /// The kinds of game.
 #[derive(PartialEq, Eq, Hash)]
@@ -54,6 +65,7 @@ pub enum Rules {
     Subtraction(Subtraction),
     AllBut(AllBut),
     Own(Arc<Rule>),
+    Slice(Slice),
 }
 
 impl Rules {
@@ -63,6 +75,7 @@ impl Rules {
             Self::Subtraction(set) => set,
             Self::AllBut(set) => set,
             Self::Own(rule) => rule,
+            Self::Slice(slice) => slice,
         }
     }
 }
@@ -97,53 +110,104 @@ pub struct Shape {
 
 impl Game {
     fn new(rules: Rules) -> Self {
-        let shape = rules.kind().shape();
-        Self(Arc::new((rules, shape, None)))
+        let twin = if let Rules::Own(rule) = &rules { rule.twin() } else { None };
+        let shape = twin.as_ref().map_or_else(|| rules.kind().shape(), |twin| *twin.shape());
+        Self(Arc::new(Facts { rules, shape, twin, file: None, name: None }))
     }
 
     /// Notes the file that a new game was read from, so that no output takes its place.
-    fn read_from(mut self, file: &str) -> Self {
-        if let Some((_, _, origin)) = Arc::get_mut(&mut self.0) {
-            *origin = Some(file.into());
+    fn read_from(mut self, file: impl AsRef<Path>) -> Self {
+        if let Some(facts) = Arc::get_mut(&mut self.0) {
+            facts.file = Some(file.as_ref().into());
         }
         self
     }
 
-    /// The file that the rules were read from, if any. It is no part of the game.
-    pub(crate) fn file(&self) -> Option<&Path> {
-        self.0.2.as_deref()
+    /// Notes the name that a new game was given by.
+    fn called(mut self, name: &'static str) -> Self {
+        if let Some(facts) = Arc::get_mut(&mut self.0) {
+            facts.name = Some(name);
+        }
+        self
     }
 
-    pub(crate) fn rules(&self) -> &Rules {
-        &self.0.0
-    }
-
-    pub(crate) fn shape(&self) -> &Shape {
-        &self.0.1
-    }
-
-    /// The game's take-and-break code, if it was given as one.
-    pub(crate) fn code(&self) -> Option<&Code> {
-        match self.rules() {
-            Rules::Code(code) => Some(code),
-            Rules::Subtraction(_) | Rules::AllBut(_) | Rules::Own(_) => None,
+    /// What to call the game in text for people: the name that it was parsed from, or else its
+    /// notation.
+    ///
+    /// ```
+    /// let nim: grundy::Game = "Nim".parse()?;
+    /// assert_eq!([nim.label(), nim.to_string()], ["nim", "0.[3]"]);
+    /// # Ok::<(), grundy::Error>(())
+    /// ```
+    pub fn label(&self) -> String {
+        match (self.0.name, self.rules()) {
+            (Some(name), _) => name.into(),
+            (None, Rules::Slice(slice)) => {
+                format!("{} {}", slice.whole.excerpt(), slice.in_words())
+            }
+            (None, _) => self.to_string(),
         }
     }
 
-    /// The amounts that may be taken, if the game was given as `sub:` and a set.
+    /// The label, short enough for a message.
+    #[doc(hidden)]
+    pub fn excerpt(&self) -> String {
+        if self.has_moves() { excerpt(&self.label()) } else { excerpt_of(&self.label(), 100) }
+    }
+
+    /// The file that the rules were read from, if any.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.0.file.as_deref()
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.0.rules
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.0.shape
+    }
+
+    /// Of a rule that is really a set or a code, that game.
+    pub(crate) fn twin(&self) -> Option<&Self> {
+        self.0.twin.as_ref()
+    }
+
+    /// The rules of the twin, or else the game's own.
+    pub(crate) fn plainest_rules(&self) -> &Rules {
+        self.twin().unwrap_or(self).rules()
+    }
+
+    /// The game's take-and-break code, if it was given as one or its twin is one.
+    pub(crate) fn code(&self) -> Option<&Code> {
+        if let Rules::Code(code) = self.plainest_rules() { Some(code) } else { None }
+    }
+
+    /// Likewise the amounts that may be taken, of `sub:` and a set.
     pub(crate) fn subtraction_set(&self) -> Option<&MoveSet> {
-        match self.rules() {
-            Rules::Subtraction(Subtraction(set)) => Some(set),
-            Rules::Code(_) | Rules::AllBut(_) | Rules::Own(_) => None,
+        if let Rules::Subtraction(Subtraction(set)) = self.plainest_rules() {
+            Some(set)
+        } else {
+            None
         }
     }
 
     /// The game's rule, if it was given as one.
     pub(crate) fn rule(&self) -> Option<&Arc<Rule>> {
-        match self.rules() {
-            Rules::Own(rule) => Some(rule),
-            Rules::Code(_) | Rules::Subtraction(_) | Rules::AllBut(_) => None,
+        if let Rules::Own(rule) = self.rules() { Some(rule) } else { None }
+    }
+
+    /// A slice has values alone.
+    pub(crate) fn has_moves(&self) -> bool {
+        !matches!(self.rules(), Rules::Slice(_))
+    }
+
+    /// Refuses a slice, for a `purpose` that needs moves.
+    pub(crate) fn check_has_moves(&self, purpose: &str) -> Result<()> {
+        if !self.has_moves() {
+            invalid!("{purpose} needs moves, and {} is only a sequence of values", self.excerpt());
         }
+        Ok(())
     }
 
     /// About the memory that the game takes.
@@ -154,19 +218,19 @@ impl Game {
                 size_of_val(set.numbers())
             }
             // A character makes one node of its tree at most.
-            Rules::Own(rule) => 64 * rule.to_string().len(),
+            Rules::Own(_) | Rules::Slice(_) => 64 * self.to_string().len(),
         };
-        (size_of_val(&*self.0) + 96 + of_moves) as u64
+        (size_of_val(&*self.0) + 96 + of_moves) as u64 + self.twin().map_or(0, Self::bytes)
     }
 
     /// The largest number in the notation of a set, or the last place of a code. A rule has none.
     pub(crate) fn largest_named_number(&self) -> Option<u64> {
-        match self.rules() {
+        match self.plainest_rules() {
             Rules::Code(code) => Some(code.prefix_len() + code.block().len() as u64),
             Rules::Subtraction(Subtraction(set)) | Rules::AllBut(AllBut(set)) => {
                 Some(set.largest_written())
             }
-            Rules::Own(_) => None,
+            Rules::Own(_) | Rules::Slice(_) => None,
         }
     }
 
@@ -189,9 +253,9 @@ impl Game {
     /// Refuses a game on tuples, for a `purpose` that takes only heaps.
     pub(crate) fn check_heaps(&self, purpose: &str) -> Result<()> {
         if self.dimensions() > 1 {
-            let game = excerpt(&self.to_string());
+            let game = self.excerpt();
             invalid!(
-                "{purpose} is for a game on heaps, and '{game}' has {} coordinates",
+                "{purpose} is for a game on heaps, and '{game}' has {} coordinates; take a slice of it",
                 self.dimensions()
             );
         }
@@ -200,12 +264,12 @@ impl Game {
 
     /// See [`Kind::takes`].
     pub(crate) fn takes(&self, limit: u64) -> Vec<Run> {
-        self.rules().kind().takes(limit)
+        self.plainest_rules().kind().takes(limit)
     }
 
     /// See [`Kind::estimate_takes`].
     pub(crate) fn estimate_takes(&self, limit: u64) -> u64 {
-        self.rules().kind().estimate_takes(limit)
+        self.plainest_rules().kind().estimate_takes(limit)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Code, Evaluator, Game, Rules, Run};
+use super::{Code, Evaluator, Game, Position, Rules, Run};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 
@@ -14,11 +14,22 @@ pub enum Moves<'a> {
 }
 
 impl Game {
-    /// The moves of heaps up to `largest_heap`.
+    /// The game whose moves are listed for `position`. That is a rule's twin where the rule's own
+    /// loops would have too many turns.
+    pub(crate) fn for_listing(&self, position: Position) -> &Self {
+        const LARGEST_LOOPED_HEAP: u64 = 10_000_000;
+        let has_few_moves = self.shape().longest_move.is_some() && self.shape().most_parts <= 1;
+        let is_far = position.heap() > Some(LARGEST_LOOPED_HEAP) && !has_few_moves;
+        self.twin().filter(|_| is_far).unwrap_or(self)
+    }
+
+    /// The moves of heaps up to `largest_heap`. A slice has none.
     pub(crate) fn moves(&self, largest_heap: u64) -> Moves<'_> {
         match self.rules() {
             Rules::Code(code) => Moves::Code(code),
-            Rules::Subtraction(_) | Rules::AllBut(_) => Moves::Takes(self.takes(largest_heap)),
+            Rules::Subtraction(_) | Rules::AllBut(_) | Rules::Slice(_) => {
+                Moves::Takes(self.takes(largest_heap))
+            }
             Rules::Own(rule) => Moves::Rule(Box::new(Evaluator::new(rule))),
         }
     }
@@ -36,8 +47,11 @@ impl Moves<'_> {
     ) -> Result<ControlFlow<B>> {
         Ok(match self {
             Self::Code(code) => {
-                let most = code.longest_move().map_or(heap, |longest| longest.min(heap));
+                // Digits that leave nothing apply only to a heap that they take whole.
+                let repeats = code.block().iter().any(|digit| digit.bits() > 1);
+                let most = if repeats { heap } else { code.prefix_len().min(heap) };
                 (0..=most)
+                    .chain((heap > most).then_some(heap))
                     .try_for_each(|taken| code.digit(taken).each_way(heap - taken, &mut visit))
             }
             Self::Takes(runs) => {

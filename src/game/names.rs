@@ -2,7 +2,7 @@
 
 use super::Game;
 
-const NAMES: [(&str, &str); 11] = [
+const NAMES: [(&str, &str); 14] = [
     ("nim", "0.[3]"),
     ("kayles", "0.77"),
     ("dawsons-kayles", "0.07"),
@@ -14,15 +14,23 @@ const NAMES: [(&str, &str); 11] = [
     ("laskers-nim", "4.[3]"),
     ("grundy", "4!.0"),
     ("grundys-game", "4!.0"),
+    ("ruler", "rule: [n-i for i in 1..k] for k in 0..n-1"),
+    ("fibonacci-nim", "rule(n, r): (n-k, 2*k) for k in 1..min(n, r)"),
+    (
+        "wythoff",
+        "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in \
+         1..min(a, b)",
+    ),
 ];
 
 fn letters(name: &str) -> String {
     name.replace(['\'', '-', '_', ' '], "")
 }
 
-/// The notation of the game with this lower-case name.
-pub fn notation_of(name: &str) -> Option<&'static str> {
-    NAMES.iter().find(|(known, _)| letters(known) == letters(name)).map(|&(_, notation)| notation)
+/// The usual spelling of this lower-case name, and its game's notation.
+pub fn look_up(name: &str) -> Option<(&'static str, &'static str)> {
+    let typed = letters(name);
+    NAMES.into_iter().find(|(known, _)| letters(known) == typed)
 }
 
 pub fn games() -> impl Iterator<Item = &'static str> {

@@ -25,6 +25,9 @@ pub fn parse(typed: &str, files: &dyn Files) -> Result<Game> {
     if Rule::is_meant_by(typed) {
         return parse_rule(typed, files);
     }
+    if let Some(slice) = parse_slice(typed, |whole| parse(whole, files)) {
+        return slice;
+    }
     // A path keeps its letter case and its characters.
     if let Some((kind, path)) = typed.split_once(['@', '＠'])
         && let Some((make, "")) = set_kind(to_ascii(kind).to_lowercase().trim())
@@ -52,21 +55,45 @@ fn own_game(rule: Rule) -> Game {
     Game::new(Rules::Own(rule.into()))
 }
 
-/// Reads the canonical notation in a table or checkpoint, which is of a game on heaps and never
-/// names another file.
+/// `None` unless `text` starts with `along(...):` or `antidiagonals:`.
+fn parse_slice(text: &str, whole: impl FnOnce(&str) -> Result<Game>) -> Option<Result<Game>> {
+    let (order, rest) = text.split_once(':').filter(|_| text.starts_with(['a', 'A']))?;
+    let order = order.trim_end().to_lowercase();
+    let coordinates = order.strip_prefix("along");
+    // A slice has no coordinates, and this keeps the recursion shallow.
+    let is_nested =
+        ["along", "anti"].iter().any(|word| rest.trim_start().to_lowercase().starts_with(word));
+    (!is_nested && (coordinates.is_some() || order == "antidiagonals")).then(|| {
+        let whole = whole(rest.trim_start())?;
+        coordinates.map_or_else(|| whole.antidiagonals(), |coordinates| whole.along(coordinates))
+    })
+}
+
+/// Reads a notation that names no file.
+fn parse_alone(text: &str) -> Result<Game> {
+    if Rule::is_meant_by(text) {
+        return Rule::parse(text).map(own_game);
+    }
+    parse_slice(text, parse_alone).unwrap_or_else(|| parse_text(&text.to_lowercase()))
+}
+
+/// What a table or a checkpoint calls a game: its canonical notation, and after that of a rule its
+/// twin as a comment, for a reader that knows no rules.
+pub fn stored(game: &Game) -> String {
+    game.twin().map_or_else(|| game.to_string(), |twin| format!("{game} # {twin}"))
+}
+
+/// Reads that or the canonical notation alone, which is of a game on heaps.
 pub fn parse_stored(bytes: &[u8]) -> Option<Game> {
     let text = str::from_utf8(bytes).ok()?;
-    let game = if Rule::is_meant_by(text) {
-        Rule::parse(text).map(own_game)
-    } else {
-        parse_text(&text.to_lowercase())
-    };
-    game.ok().filter(|game| game.dimensions() == 1 && game.to_string() == text)
+    let (canonical, _) = text.split_once(" # ").unwrap_or((text, ""));
+    let game = parse_alone(canonical).ok().filter(|game| game.dimensions() == 1)?;
+    (game.to_string() == text || stored(&game) == text).then_some(game)
 }
 
 pub(super) fn parse_text(text: &str) -> Result<Game> {
-    if let Some(notation) = names::notation_of(text) {
-        return parse_text(notation);
+    if let Some((name, notation)) = names::look_up(text) {
+        return parse_alone(notation).map(|game| game.called(name));
     }
     if let Some((make, items)) = set_kind(text) {
         return make(parse_set(items)?);

@@ -18,6 +18,7 @@ impl Game {
             Rules::AllBut(set) => {
                 vec![format!("Take any number of tokens outside the set {}.", listed(&set.0))]
             }
+            Rules::Slice(slice) => slice.whole.moves_in_words(),
             Rules::Own(rule) => {
                 let from = rule.coordinates().join(", ");
                 let from = if rule.dimensions == 1 { from } else { format!("({from})") };

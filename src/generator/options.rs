@@ -99,6 +99,7 @@ impl Options {
             deadline: None,
             progress: self.progress.clone(),
             share: None,
+            goal: u64::MAX,
         }
     }
 

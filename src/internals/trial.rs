@@ -52,9 +52,10 @@ impl Trial {
 
     /// Computes the positions of a rule with coordinates up to `last`, and returns the last value.
     pub fn run_lattice(&self, game: &Game, last: u64) -> u64 {
-        let corner = TupleTable::corner(game, last).expect("a benchmark's corner is a position");
+        let corner =
+            crate::Position::new(&vec![last; game.dimensions()]).expect("it is a position");
         let lattice = TupleTable::up_to(game, corner, &self.setup).expect("it fits its memory");
-        lattice.value(corner.coordinates()).expect("a lattice holds its corner")
+        lattice.value(&corner).expect("a lattice holds its corner")
     }
 
     /// Computes the first `heaps` heaps, with no search for a period, and returns the last value.

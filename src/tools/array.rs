@@ -35,11 +35,12 @@ impl Array {
     /// `heaps` bounds every coordinate, and positions are in lexicographic order.
     pub fn of(source: &mut dyn Source, heaps: impl RangeBounds<u64>) -> Result<Self> {
         let heaps = Wanted::new(heaps)?.of(source)?;
-        let dimensions = source.known_game().map_or(1, |game| game.dimensions());
+        let count = match source.lattice_mut() {
+            Some(lattice) => lattice.selection(heaps.clone())?.places.end,
+            None => heaps.end - heaps.start,
+        };
         // A value takes a byte at least, which is known before any is computed.
-        source
-            .budget()
-            .check_scratch((heaps.end - heaps.start).saturating_pow(dimensions as u32), PURPOSE)?;
+        source.budget().check_scratch(count, PURPOSE)?;
         let places = source.select(heaps)?.places;
         let values = collect(source, places, PURPOSE)?;
         Ok(match values {

@@ -51,6 +51,8 @@ pub struct GameInfo {
     pub standard: Option<Game>,
     /// Heap n + `shift` of the game has the value of heap n of its standard form.
     pub shift: Option<u64>,
+    /// Of a rule that is really a set or a code, that game.
+    pub same_as: Option<Game>,
     /// A sentence for each kind of move.
     pub moves: Vec<String>,
     /// How the positions of a named game are counted as heaps, where that is not plain.
@@ -163,7 +165,8 @@ impl GameInfo {
         let note = names
             .contains(&"treblecross")
             .then_some("In Treblecross, an empty strip of m cells is heap m + 2.");
-        Self { game: game.clone(), names, standard, shift, moves: game.moves_in_words(), note }
+        let (same_as, moves) = (game.twin().cloned(), game.moves_in_words());
+        Self { game: game.clone(), names, standard, shift, same_as, moves, note }
     }
 }
 

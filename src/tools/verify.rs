@@ -13,6 +13,7 @@ use crate::generator::engine::{Setup, value_by_definition};
 use crate::generator::options::Options;
 use crate::generator::period::{Period, Reproof, first_exception, prove_again};
 use crate::generator::sequence::{Read, Sequence, collect};
+use crate::generator::store::checkpoint::Checkpoint;
 use crate::generator::store::table::Table;
 use crate::tools::stats;
 
@@ -62,8 +63,9 @@ impl Verification {
     /// Of a checkpoint, every replay must arrive too. The sample is of the first heaps, as far as it
     /// holds them all.
     pub fn of(path: impl AsRef<Path>, sample: u64, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
         let checked = Sequence::open(path, options)
-            .and_then(|mut sequence| Self::of_sequence(&mut sequence, sample));
+            .and_then(|mut sequence| Self::of_sequence(&mut sequence, path, sample));
         match checked {
             Err(error @ Error::Damaged { .. }) => {
                 Ok(Self { problem: Some(error.to_string()), ..Self::default() })
@@ -72,11 +74,11 @@ impl Verification {
         }
     }
 
-    fn of_sequence(sequence: &mut Sequence, sample: u64) -> Result<Self> {
+    fn of_sequence(sequence: &mut Sequence, path: &Path, sample: u64) -> Result<Self> {
         let setup = &sequence.setup().clone();
         let mut verdict = match sequence.table() {
             Some(table) => Self::of_table(&mut table.try_clone()?, sample, &setup.budget)?,
-            None => Self::of_checkpoint(sequence, sample)?,
+            None => Self::of_checkpoint(sequence, path, sample)?,
         };
         let Some(claim) = verdict.stored_period.filter(|_| verdict.ok) else { return Ok(verdict) };
         // How many heaps the proof takes is not known beforehand.
@@ -113,11 +115,12 @@ impl Verification {
         verdict.with_sample(&game, good, sample, budget, &mut |heap| table.value(heap))
     }
 
-    fn of_checkpoint(sequence: &mut Sequence, sample: u64) -> Result<Self> {
+    fn of_checkpoint(sequence: &mut Sequence, path: &Path, sample: u64) -> Result<Self> {
         let len = sequence.known();
         sequence.budget().announce(len);
         stats::tally(sequence, 0..len, 0)?;
-        let stored_period = sequence.proved().filter(|_| sequence.period_file().is_some());
+        let stored_period =
+            Checkpoint::peek(path, sequence.budget().memory)?.and_then(|saved| saved.period);
         let last_heap = Some(len.saturating_sub(1));
         let head = sequence.computation().history.head();
         let verdict = Self { last_heap, stored_period, ..Self::default() };
@@ -135,8 +138,11 @@ impl Verification {
         stored: &mut dyn FnMut(u64) -> Result<u64>,
     ) -> Result<Self> {
         let mut definition = Definition::new(game.moves(good), stored, budget);
-        for heap in evenly_down_from(good, sample) {
-            let Some(expected) = definition.value(heap)? else { break };
+        for heap in evenly_down_from(good, if game.has_moves() { sample } else { 0 }) {
+            if definition.budget.check_stop().is_err() {
+                break;
+            }
+            let Some(expected) = definition.value(heap, good)? else { continue };
             if (definition.stored)(heap)? != expected {
                 self.damaged.push([heap, heap]);
             }
@@ -151,6 +157,9 @@ impl Verification {
 /// Proves the `claim` from the file's first values, and holds the rest of them to it.
 fn test_period(sequence: &mut Sequence, claim: Period, setup: &Setup) -> Result<Reproof> {
     let len = sequence.known();
+    if claim.end() > len {
+        return Ok(Reproof::CutOff("the file does not hold the values of one period".into()));
+    }
     let held_count = len.min(claim.end().saturating_mul(2).max(LEAST_HELD));
     let held = match collect(sequence, 0..held_count, "holding the first values") {
         Err(limit @ Error::Memory { .. }) => return Ok(Reproof::CutOff(limit.to_string())),
@@ -196,12 +205,15 @@ impl<'a> Definition<'a> {
     }
 
     /// `None` if there is no time left, an option is too large to follow, or a rule has too many to
-    /// list.
-    fn value(&mut self, heap: u64) -> Result<Option<u64>> {
+    /// list or leaves a heap that is not among the `good` ones.
+    fn value(&mut self, heap: u64, good: u64) -> Result<Option<u64>> {
         let is_late = || self.budget.check_stop().is_err();
         let mut failure = None;
         let value = value_by_definition(&mut self.moves, heap, &self.budget, |part| {
             self.lookups += 1;
+            if part >= good {
+                return ControlFlow::Break(());
+            }
             let Ok(value) = (self.stored)(part).map_err(|error| failure = Some(error)) else {
                 return ControlFlow::Break(());
             };

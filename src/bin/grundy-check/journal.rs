@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -30,11 +30,14 @@ impl Journal {
         let name = path.display();
         let opened = File::options().read(true).append(true).create(true).open(path);
         let mut file = opened.map_err(|error| std::io::Error::other(format!("{name}: {error}")))?;
-        let mut start = Vec::new();
-        (&file).take(title.len() as u64).read_to_end(&mut start)?;
-        if start.is_empty() {
+        if file.metadata()?.len() == 0 {
             file.write_all(title.as_bytes())?;
-        } else if start != title.as_bytes() {
+        }
+        // Another run may have written its title first.
+        let mut start = Vec::new();
+        file.rewind()?;
+        (&file).take(title.len() as u64).read_to_end(&mut start)?;
+        if start != title.as_bytes() {
             fail!(Error, "{name} is not a journal of this file and this release; choose another");
         }
         let mut depths = HashMap::new();

@@ -111,18 +111,22 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
     let share = arguments.shard.or(sample).unwrap_or(Share::All);
 
     let file = file::open(&arguments.file)?;
-    let (notation, heaps, claim) = (file.notation.clone(), file.end(), file.claim);
+    let (heaps, claim) = (file.end(), file.claim);
+    // A rule that is really a set or a code names that game in a comment.
+    let (rule, notation) = file.notation.split_once(" # ").unwrap_or(("", &file.notation));
+    let (rule, notation) = (rule.to_owned(), notation.to_owned());
     require!(
         !notation.starts_with("rule"),
         Error,
         "this checker does not know the rules of `{notation:.100}`: it cannot check a rule of \
-         one's own"
+         one's own, unless the file names a set or a code with the same moves"
     );
     let Some(game) = Game::parse(&notation) else {
         fail!(Error, "this checker does not know the rules of `{notation:.100}`")
     };
     let sequence = if file.holds_outcomes { "outcomes" } else { "values" };
     let mut not_checked = Vec::from_iter(file.unchecked.map(String::from));
+    not_checked.extend((!rule.is_empty()).then(|| format!("that `{rule:.100}` is this game")));
     report["game"] = json!(notation);
     report["sequence"] = json!(sequence);
     report["heaps"] = json!(heaps);

@@ -4,10 +4,10 @@ use grundy::frontend::parse_heap;
 use grundy::{Comparing, Comparison, Subject};
 
 use super::Answer;
-use super::arguments::{ValuesFile, up_to};
+use super::arguments::{SliceOptions, ValuesFile, up_to};
 use super::context::Context;
 use super::failure::Result;
-use super::output::short;
+use super::output::{has_tuples, short};
 
 /// Find the first heap at which two games, tables or files of values differ
 #[derive(clap::Args)]
@@ -33,6 +33,8 @@ pub struct Compare {
     shift: u64,
     #[command(flatten)]
     file: ValuesFile,
+    #[command(flatten)]
+    slice: SliceOptions,
 }
 
 impl Compare {
@@ -41,6 +43,14 @@ impl Compare {
         let mut a = Subject::open(&self.a, &self.file.reading(), &options)?;
         let mut b = Subject::open(&self.b, &self.file.reading(), &options)?;
         self.file.warn_if_unheeded(&[&a, &b]);
+        // The slice is of each that has coordinates. If neither has, it says so of the first.
+        let slices_b = has_tuples(b.game());
+        if has_tuples(a.game()) || !slices_b {
+            a = self.slice.of(a, &options)?;
+        }
+        if slices_b {
+            b = self.slice.of(b, &options)?;
+        }
         let comparing = Comparing::new().shift(self.shift);
         let comparison =
             context.watch("heaps", || comparing.run(&mut a, &mut b, up_to(self.max_heap)))?;

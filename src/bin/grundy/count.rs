@@ -4,7 +4,7 @@ use grundy::Counting;
 use grundy::frontend::{parse_count, parse_heap};
 
 use super::Answer;
-use super::arguments::{GameArgument, HeapRange};
+use super::arguments::{Condition, GameArgument, HeapRange};
 use super::context::Context;
 use super::failure::Result;
 use super::output::{has_tuples, unit};
@@ -24,6 +24,8 @@ pub struct Count {
     heaps: u64,
     #[command(flatten)]
     sizes: HeapRange,
+    #[command(flatten)]
+    condition: Condition,
     /// Count tuples, in which the order of the heaps matters, and not multisets
     #[arg(long)]
     ordered: bool,
@@ -35,7 +37,7 @@ pub struct Count {
 impl Count {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let counting = Counting::new(self.heaps).ordered(self.ordered).modulus(self.modulus);
-        let mut subject = self.game.open(context)?;
+        let mut subject = self.condition.on(self.sizes.narrow(self.game.open(context)?)?)?;
         let count = context
             .watch(unit(subject.game()), || counting.run(&mut subject, self.sizes.bounds()))?;
         context.print(&count, || self.text(&count))?;
@@ -48,9 +50,11 @@ impl Count {
         let name = self.game.name(count.game.as_ref());
         let modulo = self.modulus.map_or_else(String::new, |modulus| format!(", modulo {modulus}"));
         let sizes = match has_tuples(count.game.as_ref()) {
-            true => format!("each with coordinates {from} to {last_heap}"),
+            true => {
+                format!("each with {}", self.sizes.in_words(count.game.as_ref(), *from, *last_heap))
+            }
             false => format!("each of {from} to {last_heap} tokens"),
-        };
+        } + &self.condition.in_words();
         let title = format!(
             "{kind} of {} {} of {name}, {sizes}{modulo}",
             self.heaps,

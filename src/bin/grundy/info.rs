@@ -58,6 +58,9 @@ fn describe_game(info: &GameInfo) -> String {
             info.moves.len() - MOST_MOVES_SHOWN
         ));
     }
+    lines.extend(
+        info.same_as.iter().map(|twin| format!("It has the same moves as {}.", short(twin))),
+    );
     match info.standard.as_ref().map(short).zip(info.shift) {
         Some((_, 0)) => lines.push("It is in standard form.".into()),
         Some((form, shift)) => {

@@ -4,13 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use grundy::frontend::{parse_count, parse_heap};
-use grundy::{Listing, Reading, Select, Setting, Subject};
+use grundy::{Game, Listing, Reading, Select, Setting, Subject};
 
 use super::Answer;
-use super::arguments::HeapRange;
+use super::arguments::{Condition, HeapRange, SliceOptions};
 use super::context::Context;
 use super::failure::Result;
-use super::output::{file_of, short, unit, warn, warn_of_extension};
+use super::output::{file_of, unit, warn, warn_of_extension};
 
 /// List the heaps of one value, the rare heaps or the records, as an OEIS b-file
 #[derive(clap::Args)]
@@ -37,6 +37,10 @@ pub struct List {
     records: bool,
     #[command(flatten)]
     heaps: HeapRange,
+    #[command(flatten)]
+    slice: SliceOptions,
+    #[command(flatten)]
+    condition: Condition,
     /// Stop after this many heaps; then --value and --records need no -n
     #[arg(long, value_name = "K", value_parser = parse_count)]
     first: Option<u64>,
@@ -57,7 +61,9 @@ pub struct List {
 impl List {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let reading = Reading::default().column(self.column.clone());
-        let mut subject = Subject::open(&self.words.join(" "), &reading, &context.options)?;
+        let whole = Subject::open(&self.words.join(" "), &reading, &context.options)?;
+        let mut subject =
+            self.condition.on(self.heaps.narrow(self.slice.of(whole, &context.options)?)?)?;
         let listing = self.listing(context);
         self.warn_of_surprises(&listing, &subject);
         match file_of(&self.output) {
@@ -112,7 +118,7 @@ impl List {
         let unit = unit(subject.game());
         let saved = context.watch(unit, || listing.save(subject, self.heaps.bounds(), path))?;
         if context.json || !context.quiet && path.is_file() {
-            let name = saved.game.as_ref().map_or_else(|| self.words.join(" "), short);
+            let name = saved.game.as_ref().map_or_else(|| self.words.join(" "), Game::excerpt);
             let heaps = if saved.count == 1 { unit.trim_end_matches('s') } else { unit };
             context.print(&saved, || {
                 format!("{} lists {} {heaps} of {name}.", path.display(), saved.count)

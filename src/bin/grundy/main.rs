@@ -11,6 +11,7 @@ mod graph;
 mod info;
 mod limits;
 mod list;
+mod options;
 mod output;
 mod period;
 mod plot;
@@ -37,7 +38,7 @@ Games:
   0.137  4.7  0.3F  0.6[1]  4!.0    take-and-break codes
   sub:1,3,4  sub:3..14  sub:squares  subtraction sets
   allbut:2,3,7                       any move but these
-  nim  kayles  officers  grundy      names
+  nim  kayles  grundy  wythoff       names
   'rule: n-d for d in divisors(n)'   a rule of your own; rule:@FILE reads one
   'rule(a, b): (a-1, b); (a, b/2)'   a rule with coordinates
   FILE.grundy                        a table written earlier, or a checkpoint
@@ -68,6 +69,7 @@ enum Command {
     List(list::List),
     Info(info::Describe),
     Solve(solve::Solve),
+    Options(options::ShowOptions),
     Count(count::Count),
     Graph(graph::SolveGraph),
     Compare(compare::Compare),
@@ -110,6 +112,7 @@ impl Command {
             Self::List(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Solve(command) => command.run(context),
+            Self::Options(command) => command.run(context),
             Self::Count(command) => command.run(context),
             Self::Graph(command) => command.run(context),
             Self::Compare(command) => command.run(context),

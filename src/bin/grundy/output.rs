@@ -99,11 +99,6 @@ pub fn has_tuples(game: Option<&Game>) -> bool {
     game.is_some_and(|game| game.dimensions() > 1)
 }
 
-/// Such as `heaps 0 to 9`.
-pub fn extent(game: Option<&Game>, first: u64, last: u64) -> String {
-    format!("{} {first} to {last}", if has_tuples(game) { "coordinates" } else { "heaps" })
-}
-
 /// Three digits and a metric prefix.
 pub fn rounded(number: f64) -> String {
     let scales = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];

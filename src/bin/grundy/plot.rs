@@ -7,7 +7,7 @@ use super::Answer;
 use super::arguments::{GameArgument, HeapRange};
 use super::context::Context;
 use super::failure::Result;
-use super::output::{extent, short, unit, warn};
+use super::output::{short, unit, warn};
 
 /// Draw values against heaps, or a sweep's periods, as PNG or SVG
 #[derive(clap::Args)]
@@ -72,7 +72,7 @@ impl Plot {
     }
 
     fn draw_values(&self, context: &Context, plot: &grundy::Plot) -> Result<()> {
-        let mut subject = self.game.open(context)?;
+        let mut subject = self.heaps.narrow(self.game.open(context)?)?;
         if self.x.is_some() || self.y.is_some() || self.color.is_some() {
             warn("--x, --y and --color have no effect: they are for a sweep's file");
         }
@@ -84,7 +84,10 @@ impl Plot {
         self.report(
             context,
             &shown,
-            format!("{} of {name}", extent(shown.game.as_ref(), shown.from, shown.last_heap)),
+            format!(
+                "{} of {name}",
+                self.heaps.in_words(shown.game.as_ref(), shown.from, shown.last_heap)
+            ),
         )
     }
 

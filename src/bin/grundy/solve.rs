@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use super::output::{NOT_PROVED_AGAIN, note, short, with_stdout, write_json};
+use super::output::{NOT_PROVED_AGAIN, note, with_stdout, write_json};
 use grundy::frontend::{parse_count, parse_heap};
 use grundy::{Error, Game, Move, Options, Position, Reading, Referee, Solution, Subject};
 
@@ -222,7 +222,7 @@ impl Solve {
         positions: &[(usize, Position)],
         mut solution: Solution<Position>,
     ) -> String {
-        let names: Vec<String> = games.iter().map(short).collect();
+        let names: Vec<String> = games.iter().map(Game::excerpt).collect();
         let label = |index: usize| match positions[index] {
             (game, size) if size.heap().is_some() => {
                 format!("Heap {} ({size} of {})", index + 1, names[game])

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grundy::frontend::parse_heap;
 use grundy::reports::RareHeaps;
 use grundy::{Job, Tallying};
 
 use super::Answer;
-use super::arguments::{GameArgument, up_to};
+use super::arguments::{Condition, Corner, GameArgument, HeapRange};
 use super::context::Context;
 use super::failure::Result;
 use super::limits::read_within;
-use super::output::{extent, has_tuples, note, unit, warn};
+use super::output::{has_tuples, note, unit, warn};
 use super::units::parse_time;
 
 /// Summarise the values without storing them: maximum, zeros, histogram and rare heaps
@@ -26,9 +25,11 @@ Examples:
 pub struct Stats {
     #[command(flatten)]
     game: GameArgument,
-    /// The last heap, like 1000, 1e7 or 2^20
-    #[arg(short = 'n', long, value_name = "N", value_parser = parse_heap)]
-    max_heap: Option<u64>,
+    /// The last heap, like 1000, 1e7 or 2^20, or the last of each coordinate, like 10x4000
+    #[arg(short = 'n', long, value_name = "N", value_parser = Corner::parse)]
+    max_heap: Option<Corner>,
+    #[command(flatten)]
+    condition: Condition,
     /// Stop after this long, like 30s or 2h, and report the heaps reached; the exit status is 1 if
     /// that is short of N
     #[arg(long, value_name = "T", value_parser = parse_time)]
@@ -41,17 +42,22 @@ pub struct Stats {
 impl Stats {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let (subject, time_left) = read_within(self.time, || self.game.open(context));
-        let mut subject = subject?;
+        let heaps = HeapRange { max_heap: self.max_heap.clone(), from: None };
+        let mut subject = self.condition.on(heaps.narrow(subject?)?)?;
         let tallying =
             Tallying::new().job(Job::new().time(time_left).checkpoint(self.checkpoint.clone()));
         self.checkpoint.iter().for_each(|file| context.will_write(file));
-        let stats = context
-            .watch(unit(subject.game()), || tallying.run(&mut subject, up_to(self.max_heap)))?;
-        context.print(&stats, || text(&self.game.name(stats.game.as_ref()), &stats))?;
+        let stats =
+            context.watch(unit(subject.game()), || tallying.run(&mut subject, heaps.bounds()))?;
+        let name = self.game.name(stats.game.as_ref());
+        let extent = heaps.in_words(stats.game.as_ref(), stats.from, stats.last_heap);
+        context.print(&stats, || {
+            text(format!("{name}, {extent}{}", self.condition.in_words()), &stats)
+        })?;
         if self.time.is_some() && stats.game.is_none() {
             warn("--time has no effect on a file of values");
         }
-        let is_short = self.max_heap.is_some_and(|last_heap| stats.last_heap < last_heap);
+        let is_short = self.max_heap.is_some_and(|last| stats.last_heap < last.largest());
         if is_short && !context.quiet {
             let go_on = if self.checkpoint.is_some() {
                 " The same command goes on from there."
@@ -65,7 +71,7 @@ impl Stats {
     }
 }
 
-fn text(name: &str, stats: &grundy::Stats) -> String {
+fn text(title: String, stats: &grundy::Stats) -> String {
     let grundy::Stats { game, zeros, max_value, max_heap, last_zero, .. } = stats;
     let last_zero = if *zeros > 0 { format!(", the last is {last_zero}") } else { String::new() };
     let (heap, losing) = match has_tuples(game.as_ref()) {
@@ -73,7 +79,7 @@ fn text(name: &str, stats: &grundy::Stats) -> String {
         false => ("heap ", format!("Losing heaps:   {zeros}")),
     };
     let mut lines = vec![
-        format!("{name}, {}", extent(game.as_ref(), stats.from, stats.last_heap)),
+        title,
         format!("Last value:     {}", stats.last_value),
         format!("Largest value:  {max_value}, first at {heap}{max_heap}"),
         losing + &last_zero,

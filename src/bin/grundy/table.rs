@@ -7,10 +7,10 @@ use clap::ValueEnum;
 use grundy::{Error, Export, Subject};
 
 use super::Answer;
-use super::arguments::{GameArgument, HeapRange};
+use super::arguments::{Condition, GameArgument, HeapRange};
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
-use super::output::{extent, file_of, has_tuples, unit, warn, warn_of_extension};
+use super::output::{file_of, has_tuples, unit, warn, warn_of_extension};
 
 /// Print or save the values of heaps
 #[derive(clap::Args)]
@@ -20,12 +20,15 @@ Examples:
   grundy table kayles -n 83 -o kayles.tex    the grid for LaTeX, with exceptions in bold
   grundy table 0.161 -n 1e7 -o t.grundy      a native table; run it again to resume or extend it
   grundy table t.grundy --from 5000 -n 5010  read it back
-  grundy table 0.137 -n 10000 -o b002187.txt an OEIS b-file")]
+  grundy table 0.137 -n 10000 -o b002187.txt an OEIS b-file
+  grundy table wythoff --along '3, n' -n 99  one row of a rule with coordinates")]
 pub struct Table {
     #[command(flatten)]
     game: GameArgument,
     #[command(flatten)]
     heaps: HeapRange,
+    #[command(flatten)]
+    condition: Condition,
     /// Write to this file, or to standard output for -
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -71,7 +74,7 @@ impl From<Format> for grundy::Format {
 
 impl Table {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut subject = self.game.open(context)?;
+        let mut subject = self.condition.on(self.heaps.narrow(self.game.open(context)?)?)?;
         let format = self.format(context)?;
         self.warn_of_surprises(format, &subject);
         let export = Export::new(format.into()).columns(self.columns).force(self.force);
@@ -107,7 +110,8 @@ impl Table {
         if context.json || !context.quiet && path.is_file() {
             let name = self.game.name(saved.game.as_ref());
             let path = path.display();
-            let extent = extent(saved.game.as_ref(), saved.from, saved.last_heap);
+            let extent = self.heaps.in_words(saved.game.as_ref(), saved.from, saved.last_heap)
+                + &self.condition.in_words();
             context.print(&saved, || format!("{path} holds {extent} of {name}."))?;
         }
         Ok(())
@@ -136,7 +140,9 @@ impl Table {
             (Format::Grundy, None) => {
                 usage!("a native table is a file; name it with -o FILE.grundy")
             }
-            (Format::Grundy, _) if self.heaps.from > Some(0) => {
+            (Format::Grundy, _)
+                if self.heaps.from.as_ref().is_some_and(|from| from.largest() > 0) =>
+            {
                 usage!("a native table always starts at heap 0; leave out --from")
             }
             (Format::Npy, None) if io::stdout().is_terminal() => {

@@ -12,39 +12,44 @@ use crate::game::{Game, Position, Rule};
 pub struct RowExporter<W> {
     out: W,
     layout: ExportLayout,
-    /// Of each coordinate.
-    range: Range<u64>,
+    /// The range of each coordinate.
+    axes: Vec<Range<u64>>,
 }
 
 impl<W: Write> RowExporter<W> {
-    /// Starts on the positions whose coordinates all lie in `range`. A grid has a column for each
-    /// of those numbers.
+    /// Starts on the positions whose coordinates lie in these `axes`. A grid has a column for each
+    /// number of the last.
     pub fn new(
         mut out: W,
         layout: ExportLayout,
-        game: &Game,
-        range: Range<u64>,
+        game: Option<&Game>,
+        axes: Vec<Range<u64>>,
     ) -> io::Result<Self> {
-        let names = game.coordinates();
+        let names = game
+            .filter(|_| axes.len() > 1)
+            .map_or("heap".into(), |game| game.coordinates().join(","));
         match layout {
             ExportLayout::Text | ExportLayout::Outcomes => {}
             // A name is letters and digits, which need no quotes.
-            ExportLayout::Csv => writeln!(out, "{},{}", names.join(","), Rule::VALUE_COLUMN)?,
+            ExportLayout::Csv => writeln!(out, "{names},{}", Rule::VALUE_COLUMN)?,
             ExportLayout::Json => {
-                write!(
-                    out,
-                    r#"{{"game":{},"from":{},"values":["#,
-                    serde_json::to_string(game)?,
-                    range.start
-                )?;
+                let firsts: Vec<_> = axes.iter().map(|axis| axis.start).collect();
+                let from = match firsts.iter().all(|&first| first == firsts[0]) {
+                    true => serde_json::json!(firsts[0]),
+                    false => serde_json::json!(firsts),
+                };
+                let game = serde_json::to_string(&game)?;
+                write!(out, r#"{{"game":{game},"from":{from},"values":["#)?;
             }
             ExportLayout::Npy { width } => {
-                out.write_all(&npy_header(width, &vec![range.end - range.start; names.len()]))?
+                let shape: Vec<_> = axes.iter().map(|axis| axis.end - axis.start).collect();
+                out.write_all(&npy_header(width, &shape))?
             }
             ExportLayout::Grid { columns, digits } => {
-                let labels = (names.len() - 1) * (decimal_len(range.end - 1) + 1);
+                let (leading, last) = axes.split_at(axes.len() - 1);
+                let labels: usize = leading.iter().map(|axis| decimal_len(axis.end - 1) + 1).sum();
                 write!(out, "{:labels$}|", "")?;
-                range.clone().try_for_each(|column| write!(out, " {column:digits$}"))?;
+                last[0].clone().try_for_each(|column| write!(out, " {column:digits$}"))?;
                 writeln!(
                     out,
                     "\n{}+{}",
@@ -53,15 +58,15 @@ impl<W: Write> RowExporter<W> {
                 )?;
             }
         }
-        Ok(Self { out, layout, range })
+        Ok(Self { out, layout, axes })
     }
 
-    /// Writes the row that starts at `first`.
+    /// Writes the row that starts at `first`. As text or CSV, it may be any part of one.
     pub fn write(&mut self, first: Position, values: Slice) -> io::Result<()> {
         let leading = &first.coordinates()[..first.coordinates().len() - 1];
         match self.layout {
-            ExportLayout::Text => self.write_lines(leading, values, " "),
-            ExportLayout::Csv => self.write_lines(leading, values, ","),
+            ExportLayout::Text => self.write_lines(first, values, " "),
+            ExportLayout::Csv => self.write_lines(first, values, ","),
             ExportLayout::Json => self.write_list(leading, values),
             ExportLayout::Outcomes => {
                 let letters: String =
@@ -74,10 +79,9 @@ impl<W: Write> RowExporter<W> {
                 self.out.write_all(row.as_slice().bytes())
             }
             ExportLayout::Grid { digits, .. } => {
-                let label_digits = decimal_len(self.range.end - 1);
-                leading
-                    .iter()
-                    .try_for_each(|coordinate| write!(self.out, "{coordinate:label_digits$} "))?;
+                for (coordinate, axis) in leading.iter().zip(&self.axes) {
+                    write!(self.out, "{coordinate:0$} ", decimal_len(axis.end - 1))?;
+                }
                 write!(self.out, "|")?;
                 values.iter().try_for_each(|value| write!(self.out, " {value:digits$}"))?;
                 writeln!(self.out)
@@ -85,10 +89,11 @@ impl<W: Write> RowExporter<W> {
         }
     }
 
-    fn write_lines(&mut self, leading: &[u64], values: Slice, separator: &str) -> io::Result<()> {
+    fn write_lines(&mut self, first: Position, values: Slice, separator: &str) -> io::Result<()> {
+        let (leading, last) = first.coordinates().split_at(first.coordinates().len() - 1);
         let start: String =
             leading.iter().map(|coordinate| format!("{coordinate}{separator}")).collect();
-        for (last, value) in self.range.clone().zip(values.iter()) {
+        for (last, value) in (last[0]..).zip(values.iter()) {
             self.write_number(&start, last)?;
             self.write_number(separator, value)?;
             self.out.write_all(b"\n")?;
@@ -98,12 +103,12 @@ impl<W: Write> RowExporter<W> {
 
     /// A row opens the lists that it is the first of, and closes those that it is the last of.
     fn write_list(&mut self, leading: &[u64], values: Slice) -> io::Result<()> {
-        let run_of = |number: u64| {
-            leading[1..].iter().rev().take_while(|&&other| other == number).count() + 1
+        let run_of = |edge: fn(&Range<u64>) -> u64| {
+            leading.iter().zip(&self.axes).rev().take_while(|&(&at, axis)| at == edge(axis)).count()
         };
-        let opened = run_of(self.range.start);
-        let closed = run_of(self.range.end - 1);
-        let is_first = leading.iter().all(|&coordinate| coordinate == self.range.start);
+        let [at_start, at_end] = [run_of(|axis| axis.start), run_of(|axis| axis.end - 1)];
+        let [opened, closed] = [at_start, at_end].map(|run| (run + 1).min(leading.len()));
+        let is_first = at_start == leading.len();
         write!(self.out, "{}{}", if is_first { "" } else { "," }, "[".repeat(opened))?;
         for (place, value) in values.iter().enumerate() {
             self.write_number(if place == 0 { "" } else { "," }, value)?;

@@ -38,7 +38,7 @@ impl Evaluator {
     }
 
     /// Calls `visit` with what each move from `from` leaves, in the rule's order, until it breaks
-    /// off. Empty heaps are left out, and every part is below `from`.
+    /// off. Empty heaps are left out.
     pub fn each_move(
         &mut self,
         from: Position,
@@ -54,7 +54,7 @@ impl Evaluator {
         for kind in &rule.kinds {
             let walked = walker.take_turns(1, budget).and_then(|()| {
                 walker.each_turn(&kind.clauses, budget, &mut |walker| {
-                    let exists = list_parts(kind, from, walker, budget, parts)?;
+                    let exists = list_parts(kind, walker, budget, parts)?;
                     if exists && visit(parts)?.is_break() { Err(WalkStop::Enough) } else { Ok(()) }
                 })
             });
@@ -73,7 +73,6 @@ impl Evaluator {
 #[inline]
 pub fn list_parts(
     kind: &KindOfMove,
-    from: Position,
     walker: &mut Walker,
     budget: &Budget,
     parts: &mut Vec<Position>,
@@ -96,13 +95,6 @@ pub fn list_parts(
             parts.push(position);
             Ok(())
         })?;
-    }
-    if let Some(part) = parts.iter().find(|part| exists && !part.is_below(&from)) {
-        let law = match from.heap() {
-            Some(_) => "each heap that a move leaves must be smaller",
-            None => "no coordinate may grow, and one must shrink",
-        };
-        return Err(WalkStop::Broken(format!("leaves {part}, but {law}")));
     }
     parts.retain(|part| part.heap() != Some(0));
     Ok(exists)

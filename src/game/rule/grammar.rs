@@ -156,6 +156,15 @@ fn item(input: &mut RuleText) -> Parsed<Vec<MovePart>> {
     expect(input, close).map(|()| parts)
 }
 
+/// Expressions with commas between them, in parentheses or not.
+pub fn tuple(input: &mut RuleText) -> Parsed<Vec<Expr>> {
+    if peek(input) == "(" && starts_tuple(input) {
+        token(input).and_then(|_| expressions(input, ")"))
+    } else {
+        separated(1.., expression, sign(",")).parse_next(input)
+    }
+}
+
 /// Whether the parentheses that come next hold a comma of their own, or nothing.
 fn starts_tuple(input: &RuleText) -> bool {
     let input = &mut ahead(input);

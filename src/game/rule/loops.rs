@@ -2,7 +2,7 @@
 
 use super::canonical::Shown;
 use super::expressions::expression;
-use super::grammar::for_clause;
+use super::grammar::{for_clause, tuple};
 use super::limits::MOST_NESTING;
 use super::problem::Parsed;
 use super::scope::Scope;
@@ -22,7 +22,7 @@ pub struct Loops {
 }
 
 /// An expression in the names of some [`Loops`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Formula {
     expr: Expr,
     names: Vec<String>,
@@ -113,6 +113,18 @@ impl std::fmt::Display for Loops {
 }
 
 impl Formula {
+    /// Reads a condition such as `a <= b`, in these `names`.
+    pub fn condition(text: &str, names: Vec<String>) -> Result<Self> {
+        let scope = Loops { names, clauses: Vec::new() };
+        scope.parse("the condition", text, expression).map(|(expr, names)| Self { expr, names })
+    }
+
+    /// Reads expressions such as `3, n`.
+    pub fn list(text: &str, names: Vec<String>) -> Result<Vec<Self>> {
+        let (exprs, names) =
+            Loops { names, clauses: Vec::new() }.parse("the slice", text, tuple)?;
+        Ok(exprs.into_iter().map(|expr| Self { expr, names: names.clone() }).collect())
+    }
     /// The value, given those that [`Loops::each`] gave.
     pub fn value(&self, values: &[i64]) -> Result<i64> {
         self.expr.value(values).map_err(|fault| {

@@ -48,6 +48,16 @@ impl Rule {
     /// columns.
     pub const VALUE_COLUMN: &str = "value";
 
+    /// Nothing is claimed of the moves, so no theorem applies.
+    pub(super) const SHAPE: Shape = Shape {
+        longest_move: None,
+        most_parts: MOST_PARTS as u32,
+        is_subtraction: false,
+        has_unequal_parts: false,
+        largest_forbidden: None,
+        closed_form: None,
+    };
+
     /// Whether `text` starts as a rule does.
     pub fn is_meant_by(text: &str) -> bool {
         // A sweep asks this of millions of other games.
@@ -93,17 +103,9 @@ impl Rule {
     }
 }
 
-/// Nothing is claimed of a rule's moves, so no theorem applies to it.
 impl Kind for Arc<Rule> {
     fn shape(&self) -> Shape {
-        Shape {
-            longest_move: None,
-            most_parts: MOST_PARTS as u32,
-            is_subtraction: false,
-            has_unequal_parts: false,
-            largest_forbidden: None,
-            closed_form: None,
-        }
+        Rule::SHAPE
     }
 
     /// No amount is known to be allowed from every heap.

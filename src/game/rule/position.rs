@@ -65,16 +65,26 @@ impl Position {
         &mut self.padded[..self.dimensions.into()]
     }
 
-    /// Whether a move from `from` may leave this: no coordinate grows, and one shrinks.
+    /// Whether no coordinate is larger than at `corner`.
     #[inline]
-    pub(crate) fn is_below(&self, from: &Self) -> bool {
-        self.padded != from.padded
-            && self.padded.iter().zip(&from.padded).all(|(to, from)| to <= from)
+    pub(crate) fn is_within(&self, corner: &Self) -> bool {
+        self.padded.iter().zip(&corner.padded).all(|(own, most)| own <= most)
+    }
+
+    /// The larger of each two coordinates.
+    pub(crate) fn joined(mut self, other: &Self) -> Self {
+        self.padded = std::array::from_fn(|axis| self.padded[axis].max(other.padded[axis]));
+        self
+    }
+
+    /// The number of positions within this corner, or `u64::MAX`.
+    pub(crate) fn positions_up_to(&self) -> u64 {
+        self.padded.iter().fold(1, |count, last| count.saturating_mul(last.saturating_add(1)))
     }
 
     /// Refuses what is no position of `game`.
     pub(crate) fn check_for(&self, game: &Game) -> Result<()> {
-        let shown = || excerpt(&game.to_string());
+        let shown = || game.excerpt();
         match game.dimensions() {
             _ if self.padded[0] > MAX_HEAP => {
                 Err(Error::Limit(format!("heap {self} is too large: the limit is 2^63-1")))
@@ -101,13 +111,13 @@ impl From<u64> for Position {
     }
 }
 
-/// Reads `12`, `3,5` or `(3, 5)`. A comma always separates coordinates.
 impl PartialEq<u64> for Position {
     fn eq(&self, heap: &u64) -> bool {
         self.heap() == Some(*heap)
     }
 }
 
+/// Reads `12`, `3,5` or `(3, 5)`. A comma always separates coordinates.
 impl FromStr for Position {
     type Err = Error;
 

@@ -1,5 +1,5 @@
 //! A rule that is really a subtraction set or a code has a *twin*: that game, whose engines are far
-//! faster.
+//! faster and whose theorems then apply. `docs/proofs.md` proves that the two have the same moves.
 //!
 //! ```text
 //! run the loops and conditions that do not depend on the heap n
@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use super::limits::MOST_TURNS;
 use super::syntax::{Binary, Clause, Expr, HEAP, KindOfMove, LoopSource, NameSlot, Rule, Unary};
 use crate::base::number::MAX_HEAP;
-use crate::game::{Code, Digit, Game, MoveSet, Named, Rules, Run, Subtraction};
+use crate::game::{AllBut, Code, Digit, Game, MoveSet, Named, Rules, Run, Subtraction};
 
 /// The turns that are run, times the [`work`](super::work) of each. It bounds the time to some
 /// milliseconds.
@@ -171,11 +171,8 @@ impl Twin {
         let takes = Run::merged(std::mem::take(&mut self.takes));
         if self.splits.is_empty() {
             let has_moves = !takes.is_empty() || !self.sets.is_empty();
-            return has_moves.then(|| {
-                Game::new(Rules::Subtraction(Subtraction(MoveSet::new(takes, self.sets))))
-            });
+            return has_moves.then(|| subtraction_game(MoveSet::new(takes, self.sets))).flatten();
         }
-        let is_endless = |run: &Run| run.last == MAX_HEAP;
         let ends = takes.iter().map(|run| if is_endless(run) { run.first } else { run.last });
         let len =
             ends.chain(self.splits.keys().copied()).max().filter(|&len| len <= MOST_DIGITS)?;
@@ -189,6 +186,24 @@ impl Twin {
         let block = takes.iter().filter(|run| is_endless(run)).map(|_| take).collect();
         self.sets.is_empty().then(|| Game::new(Rules::Code(Code::new(prefix, block))))
     }
+}
+
+/// No bound of a rule is so large, so this stands for none.
+fn is_endless(run: &Run) -> bool {
+    run.last == MAX_HEAP
+}
+
+/// A set with a range that has no end is an all-but game, or Nim. It must not pass for a finite one,
+/// which would have a period.
+fn subtraction_game(set: MoveSet) -> Option<Game> {
+    if !set.numbers().last().is_some_and(is_endless) {
+        return Some(Game::new(Rules::Subtraction(Subtraction(set))));
+    }
+    let forbidden = set.names().is_empty().then(|| set.gaps(MAX_HEAP))?;
+    Some(Game::new(match forbidden[..] {
+        [] => Rules::Code(Code::new(vec![Digit::default()], vec![Digit::new(3, false)])),
+        _ => Rules::AllBut(AllBut(MoveSet::new(forbidden, Vec::new()))),
+    }))
 }
 
 /// The least and the most tokens taken, under `bounds` on the heap and on the one that is left.

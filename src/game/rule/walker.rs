@@ -22,9 +22,7 @@ pub type Walked<T = ()> = Result<T, WalkStop>;
 /// Why a walk ended early.
 pub enum WalkStop {
     Fault(Fault),
-    /// The rule breaks another law of the language. The text completes a sentence about a move.
-    Broken(String),
-    /// Likewise, for a limit.
+    /// The text completes a sentence about a move.
     Limit(String),
     Failed(Box<Error>),
     /// The visitor has seen enough.
@@ -305,7 +303,7 @@ impl Walker {
             if values.is_empty() { String::new() } else { format!(" with {}", values.join(", ")) };
         match stop {
             WalkStop::Fault(fault) => Err(Error::Invalid(format!("{subject}{with} {fault}"))),
-            WalkStop::Broken(law) => Err(Error::Invalid(format!("{subject}{with} {law}"))),
+
             WalkStop::Limit(limit) => Err(Error::Limit(format!("{subject}{with} {limit}"))),
             WalkStop::Failed(error) => Err(*error),
             WalkStop::Enough => Ok(()),

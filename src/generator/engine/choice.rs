@@ -1,14 +1,12 @@
 //! Which engine a game gets.
 
-use std::sync::Arc;
-
 use super::general::General;
 use super::reference::Reference;
-use super::rule::RuleEngine;
+use super::rule::{RuleEngine, SliceEngine};
 use super::splitting::Splitting;
 use super::subtraction::SubtractionEngine;
 use super::{Engine, Quantity, Tuning};
-use crate::game::{Game, Rule, Rules};
+use crate::game::{Game, Rules};
 
 /// An engine, as a computation holds it.
 pub enum Chosen {
@@ -34,7 +32,9 @@ impl Chosen {
 /// The engine for a game. The first line that fits decides. A game whose shape has a `closed_form`
 /// gets one too, but its sequence answers from the formula instead.
 pub fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
-    if tuning.by_definition {
+    // Under `by_definition`, the engines for rules and slices use the plain evaluator alone.
+    let is_plain_rule = game.rule().is_some() && game.dimensions() == 1;
+    if tuning.by_definition && game.has_moves() && !is_plain_rule {
         return Chosen::plain(Reference::new(game, quantity));
     }
     if quantity == Quantity::Outcomes {
@@ -53,13 +53,10 @@ pub fn choose(game: &Game, quantity: Quantity, tuning: &Tuning) -> Chosen {
         Rules::Code(code) => Chosen::plain(General::new(code)),
         // It refuses them, since their values are no sequence.
         Rules::Own(_) if game.dimensions() > 1 => Chosen::plain(Reference::new(game, quantity)),
-        Rules::Own(rule) => choose_for_rule(rule, tuning),
+        Rules::Own(rule) => match game.twin().filter(|_| !tuning.by_definition) {
+            Some(twin) => choose(twin, Quantity::Values, tuning),
+            None => Chosen::plain(RuleEngine::new(rule, tuning)),
+        },
+        Rules::Slice(slice) => Chosen::plain(SliceEngine::new(game, slice)),
     }
-}
-
-fn choose_for_rule(rule: &Arc<Rule>, tuning: &Tuning) -> Chosen {
-    if let Some(twin) = rule.twin() {
-        return choose(&twin, Quantity::Values, tuning);
-    }
-    Chosen::plain(RuleEngine::new(rule, tuning))
 }

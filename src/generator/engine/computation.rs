@@ -118,7 +118,8 @@ impl Computation {
         }
     }
 
-    /// Computes at least one more value, and at most `until` in all. They end the history's tail.
+    /// Computes at least one more value unless the time is due, and at most `until` in all. They end
+    /// the history's tail.
     pub fn advance(&mut self, until: u64) -> Result<()> {
         debug_assert!(until > self.len(), "there is nothing to compute");
         self.grow(|engine, history, setup| match engine {
@@ -149,6 +150,8 @@ impl Computation {
         while self.len() == before {
             self.hold(self.retention().map_or(u64::MAX, |retention| retention.keep))?;
             match step(&mut self.engine, &mut self.history, &self.setup)? {
+                // Whoever set the time may then sum up.
+                Step::Appended if self.setup.budget.time_left().is_zero() => break,
                 Step::Appended => {}
                 Step::NeedsHistory(keep) => {
                     debug_assert!(

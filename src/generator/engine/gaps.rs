@@ -3,6 +3,7 @@
 //! A gap runs from the end of one held stretch to the end of the next. Its replay must arrive at
 //! the values of that second stretch, or else the two contradict each other.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::replay::{Cursor, Replay, Replayable};
@@ -24,7 +25,6 @@ pub struct Gap<'a> {
     /// Where the replay starts, and what it must arrive at.
     from: &'a Stretch,
     to: &'a Stretch,
-    end: u64,
 }
 
 impl Computation {
@@ -42,14 +42,13 @@ impl Computation {
             && (gaps.len() < LEAST_GAPS_PER_THREAD * threads
                 || next - heaps.start < HEAPS_PER_THREAD * threads as u64)
         {
-            let (to, end) = self.history.replay_goal(next, reach);
-            let wanted = next..end.min(heaps.end);
+            let to = self.history.replay_goal(next, reach);
+            let wanted = next..to.end().min(heaps.end).min(tail.start);
             next = wanted.end;
             gaps.push(Gap {
                 from: self.history.replay_start(wanted.start, reach),
                 wanted,
                 to,
-                end,
             });
         }
         gaps
@@ -92,18 +91,29 @@ impl Computation {
 
     fn replay(&self, gap: &Gap, setup: &Setup, mut visit: impl FnMut(Slice)) -> Result<()> {
         let mut replay = Replay::after(self, gap.from)?;
-        let mut next = gap.wanted.start;
-        while next < gap.wanted.end {
-            let values = replay.read(setup, next..gap.wanted.end)?;
-            next += values.len() as u64;
-            visit(values);
-        }
-        if !replay.arrives(setup, gap.to, gap.end)? {
-            invalid!(
-                "the values before heap {} do not follow from those before heap {}",
-                gap.end,
-                gap.from.end()
-            );
+        let mut next = gap.from.end();
+        while next < gap.to.end() {
+            let values = replay.read(setup, next..gap.to.end())?;
+            let end = next + values.len() as u64;
+            let among = |heaps: Range<u64>| {
+                let [first, end] =
+                    [heaps.start, heaps.end].map(|heap| heap.clamp(next, end) - next);
+                values.range(first as usize..end as usize)
+            };
+            let stored = gap.to.from(next.max(gap.to.start));
+            if stored.is_some_and(|stored| {
+                among(gap.to.start..u64::MAX).differences(stored).next().is_some()
+            }) {
+                invalid!(
+                    "the values before heap {end} do not follow from those before heap {}",
+                    gap.from.end()
+                );
+            }
+            let wanted = among(gap.wanted.clone());
+            if !wanted.is_empty() {
+                visit(wanted);
+            }
+            next = end;
         }
         Ok(())
     }
@@ -113,62 +123,77 @@ impl Computation {
 /// has arrived. It serves one computation, and only until that advances.
 #[derive(Default)]
 pub struct GapReader {
-    /// The values of the latest round, ascending.
-    ready: Vec<Stretch>,
-    /// For gaps that are too long to hold. Their replays have arrived at these heaps.
+    /// The values of the latest two rounds, each ascending. The two parts of a split lie far apart.
+    rounds: [Vec<Stretch>; 2],
+    /// The gaps whose replays have arrived, by their ends.
+    arrived: HashSet<u64>,
+    /// It reads on through those, and through gaps that are too long to hold.
     cursor: Cursor,
-    arrived: Range<u64>,
+    /// Where the latest read ended.
+    next: u64,
 }
 
 impl GapReader {
     /// The first values of `heaps`, at least one. The first heap must have been computed.
-    pub fn read<'a>(&'a mut self, source: &'a Computation, heaps: Range<u64>) -> Result<Slice<'a>> {
-        let (head, _, tail) = source.history.parts();
-        let is_dropped = (head.end()..tail.start).contains(&heaps.start);
-        if is_dropped
-            && self.ready_at(heaps.start).is_none()
-            && !self.arrived.contains(&heaps.start)
+    pub fn read<'a>(
+        &'a mut self,
+        source: &'a Computation,
+        mut heaps: Range<u64>,
+    ) -> Result<Slice<'a>> {
+        if self.ready_at(heaps.start).is_none()
+            && let gaps @ [first, ..] = &source.gaps(heaps.clone())[..]
         {
-            self.replay_round(source, heaps.clone())?;
+            if heaps.start != self.next || !self.arrived.contains(&first.to.end()) {
+                self.replay_round(source, gaps.to_vec())?;
+            }
+            heaps.end = first.wanted.end;
         }
-        if let Some(place) = self.ready_at(heaps.start) {
-            let ready = &self.ready[place];
-            let values = ready.values.as_slice().skip((heaps.start - ready.start) as usize);
-            return Ok(values.take(heaps.end - heaps.start));
-        }
-        let end = if is_dropped { heaps.end.min(self.arrived.end) } else { heaps.end };
-        self.cursor.read(source, heaps.start..end)
+        let values = match self.ready_at(heaps.start) {
+            Some((round, place)) => {
+                let ready = &self.rounds[round][place];
+                let values = ready.values.as_slice().skip((heaps.start - ready.start) as usize);
+                values.take(heaps.end - heaps.start)
+            }
+            None => self.cursor.read(source, heaps.clone())?,
+        };
+        self.next = heaps.start + values.len() as u64;
+        Ok(values)
     }
 
-    fn ready_at(&self, heap: u64) -> Option<usize> {
-        let place = self.ready.partition_point(|ready| ready.end() <= heap);
-        self.ready.get(place).filter(|ready| ready.start <= heap).map(|_| place)
+    fn ready_at(&self, heap: u64) -> Option<(usize, usize)> {
+        self.rounds.iter().enumerate().find_map(|(round, all)| {
+            let place = all.partition_point(|ready| ready.end() <= heap);
+            all.get(place).filter(|ready| ready.start <= heap).map(|_| (round, place))
+        })
     }
 
-    fn replay_round(&mut self, source: &Computation, heaps: Range<u64>) -> Result<()> {
-        *self = Self::default();
+    fn replay_round(&mut self, source: &Computation, mut gaps: Vec<Gap>) -> Result<()> {
         let width = source.history.width();
         let room = source.setup.budget.scratch() / 2 / width as u64;
-        let mut gaps = source.gaps(heaps.clone());
         if let [only] = &mut gaps[..] {
-            let neighbours = NEIGHBOURS.min(room / 4);
+            let neighbours = NEIGHBOURS.min(room / 8);
             only.wanted = only.wanted.start.saturating_sub(neighbours).max(only.from.end())
-                ..(only.wanted.end + neighbours).min(only.end);
+                ..(only.wanted.end + neighbours).min(only.to.end());
         }
         let first = gaps[0].wanted.start;
-        let fitting = gaps.partition_point(|gap| gap.wanted.end - first <= room);
-        if fitting == 0 {
-            let ends = source.fold_gaps(&gaps, |gap| gap.end, |_, _| {})?;
-            self.arrived = gaps[0].from.end()..ends[ends.len() - 1];
-            return Ok(());
-        }
-        let empty = |gap: &Gap| {
-            let mut values = Values::zeroed(0, width);
-            values.try_grow((gap.wanted.end - gap.wanted.start) as usize);
-            Stretch { start: gap.wanted.start, values }
+        let fitting = gaps.partition_point(|gap| gap.wanted.end - first <= room / 4 * 3);
+        // Of the round before, a little is worth keeping.
+        let older = std::mem::take(&mut self.rounds[0]);
+        let heaps = older.iter().map(|ready| ready.values.len() as u64).sum::<u64>();
+        self.rounds[1] = if heaps <= room / 4 + 1 { older } else { Vec::new() };
+        let arrived = if fitting == 0 {
+            source.fold_gaps(&gaps, |_| (), |(), _| {})?.len()
+        } else {
+            let empty = |gap: &Gap| {
+                let mut values = Values::zeroed(0, width);
+                values.try_grow((gap.wanted.end - gap.wanted.start) as usize);
+                Stretch { start: gap.wanted.start, values }
+            };
+            let append = |ready: &mut Stretch, values: Slice| ready.values.extend(values);
+            self.rounds[0] = source.fold_gaps(&gaps[..fitting], empty, append)?;
+            self.rounds[0].len()
         };
-        let append = |ready: &mut Stretch, values: Slice| ready.values.extend(values);
-        self.ready = source.fold_gaps(&gaps[..fitting], empty, append)?;
+        self.arrived.extend(gaps[..arrived].iter().map(|gap| gap.to.end()));
         Ok(())
     }
 }

@@ -130,6 +130,12 @@ impl History {
         &self.landmarks
     }
 
+    /// The values of the head or the tail from `heap` on.
+    #[inline]
+    pub fn at_an_end(&self, heap: u64) -> Option<Slice<'_>> {
+        self.tail.from(heap).or_else(|| self.head.from(heap))
+    }
+
     /// The values held from `heap` on, up to the next gap.
     pub fn from(&self, heap: u64) -> Option<Slice<'_>> {
         let landmark = || {
@@ -137,7 +143,7 @@ impl History {
                 .get(self.landmarks.partition_point(|mark| mark.end() <= heap))?
                 .from(heap)
         };
-        self.tail.from(heap).or_else(|| self.head.from(heap)).or_else(landmark)
+        self.at_an_end(heap).or_else(landmark)
     }
 
     /// The last stretch of at least `reach` values that ends by `heap`, which must not be held.
@@ -149,14 +155,13 @@ impl History {
         last.into_iter().flatten().max_by_key(|mark| mark.end()).unwrap_or(&self.head)
     }
 
-    /// The first heap after `heap` that has `reach` held values before it, with their stretch.
-    pub fn replay_goal(&self, heap: u64, reach: u64) -> (&Stretch, u64) {
+    /// The first stretch of at least `reach` values that ends after `heap`, which is not held.
+    pub fn replay_goal(&self, heap: u64, reach: u64) -> &Stretch {
         let first = [&self.landmarks, &self.milestones.0].map(|marks| {
             let later = &marks[marks.partition_point(|mark| mark.end() <= heap)..];
-            later.iter().find(|mark| mark.holds(reach)).map(|mark| (mark, mark.end()))
+            later.iter().find(|mark| mark.holds(reach) && mark.end() < self.tail.start)
         });
-        let in_tail = (&self.tail, self.tail.start + reach);
-        first.into_iter().flatten().fold(in_tail, |a, b| if b.1 < a.1 { b } else { a })
+        first.into_iter().flatten().min_by_key(|mark| mark.end()).unwrap_or(&self.tail)
     }
 
     fn allowance(&self) -> u64 {

@@ -33,7 +33,9 @@ pub use method::Method;
 pub use quantity::Quantity;
 pub use reference::{Mex, value_by_definition};
 pub use replay::Cursor;
-pub use rule::{Exploring, Known, Reachable, Room, TupleTable, Wavefront};
+pub use rule::{
+    Exploring, Known, Reachable, Room, TABLE_ADVANTAGE, TupleTable, TupleTables, Wavefront,
+};
 pub use setup::{Setup, Tuning};
 pub use splitting::{Mask, Snapshot, walsh_hadamard};
 pub use step::{Engine, Step};

@@ -15,9 +15,7 @@ impl Quantity {
     pub fn for_outcomes(game: &Game) -> Self {
         match game.rules() {
             Rules::Subtraction(_) if game.shape().closed_form.is_none() => Self::Outcomes,
-            Rules::Subtraction(_) | Rules::AllBut(_) | Rules::Code(_) | Rules::Own(_) => {
-                Self::Values
-            }
+            _ => Self::Values,
         }
     }
 }

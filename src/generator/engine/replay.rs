@@ -92,14 +92,6 @@ impl Replay {
             && source.history().replay_start(heap, self.reach).end() <= self.history.len()
     }
 
-    /// Whether the values before heap `end` come out as `held` has them.
-    pub fn arrives(&mut self, setup: &Setup, held: &Stretch, end: u64) -> Result<bool> {
-        self.read(setup, end - 1..end)?;
-        let replayed = self.history.latest(self.reach);
-        let agrees = |stored: Slice| replayed.differences(stored).next().is_none();
-        Ok(held.from(end - self.reach).is_some_and(agrees))
-    }
-
     pub fn read(&mut self, setup: &Setup, heaps: Range<u64>) -> Result<Slice<'_>> {
         while self.history.len() <= heaps.start {
             setup.budget.check_stop()?;

@@ -19,8 +19,7 @@ pub fn objection(
     budget: &Budget,
 ) -> Result<Option<&'static str>> {
     // A rule may change its ways at any heap, and `n/k` looks periodic for ever longer stretches.
-    let twin = game.rule().and_then(|rule| rule.twin());
-    let game = twin.as_ref().unwrap_or(game);
+
     let Some(largest) = game.largest_named_number() else {
         return Ok(Some("a rule may change its ways at any heap"));
     };

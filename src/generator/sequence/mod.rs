@@ -13,6 +13,8 @@ mod reading;
 mod selection;
 mod source;
 mod store;
+mod tables;
+mod valuer;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -20,12 +22,13 @@ use std::path::{Path, PathBuf};
 pub use chunks::{Chunk, Chunks, Unsigned};
 pub use exceptions::exceptions;
 pub use job::{Job, SaveTimer, Task};
-pub use lattice::{Cube, Lattice};
+pub use lattice::{Cuboid, Lattice};
 pub use oracle::Oracle;
 pub use period_report::{PeriodReport, PeriodSearch};
 pub use periods::FindPeriod;
 pub use selection::Selection;
 pub use source::{Read, Source, Wanted, collect};
+pub use valuer::Valuer;
 
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result, invalid};
@@ -272,6 +275,7 @@ impl Sequence {
         let len = self.computation.len();
         self.budget().report(len)?;
         self.computation.setup.budget.take_up_slack();
+        self.computation.setup.budget.goal = until;
         let until = until.min(self.search.next_stop(len));
         // A replay that is under way may rest on what the new heaps change.
         self.gap_reader = GapReader::default();

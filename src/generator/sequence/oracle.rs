@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{Read, Sequence, heap_after};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result, Setting};
-use crate::base::show::excerpt;
+
 use crate::game::Game;
 use crate::generator::engine::{Quantity, Setup};
 use crate::generator::period::{Period, guess};
@@ -140,7 +140,7 @@ impl Oracle {
     /// Has the last word on the heaps computed. Only a proof, or a guess that is allowed, answers.
     fn fall_back_on_pattern(&mut self, heap: u64, in_reach: u64) -> Result<()> {
         let found = self.sequence.conclude()?;
-        let game = excerpt(&self.game().to_string());
+        let game = self.game().excerpt();
         let last_known = self.known().saturating_sub(1);
         let problem = |finding: String| {
             format!(
@@ -175,7 +175,7 @@ impl Oracle {
     /// The value of a heap up to one that was reached.
     #[inline]
     pub fn value(&mut self, heap: u64) -> Result<u64> {
-        if let Some(held) = self.sequence.computation.history.from(heap) {
+        if let Some(held) = self.sequence.computation.history.at_an_end(heap) {
             return Ok(held.get(0));
         }
         if let Some(closed_form) = self.sequence.closed_form_from(heap) {

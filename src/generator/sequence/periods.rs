@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Job, Read, Sequence, Task, heap_after};
 use crate::base::error::{Error, Result};
+use crate::game::Rules;
 use crate::generator::engine::Quantity;
 use crate::generator::period::{self, Period};
 use crate::generator::store::checkpoint::Purpose;
@@ -78,8 +79,8 @@ impl Sequence {
         last_heap: u64,
         time: Duration,
     ) -> Result<Option<Period>> {
-        // No theorem covers a rule, which may also fail beyond the heaps that were asked for.
-        if self.game().rule().is_some() {
+        // No theorem covers these, and they may also fail beyond the heaps that were asked for.
+        if matches!(self.game().plainest_rules(), Rules::Own(_) | Rules::Slice(_)) {
             return Ok(None);
         }
         match self.find_period(last_heap, &Job::new().time(time), false) {

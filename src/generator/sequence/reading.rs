@@ -78,16 +78,22 @@ impl Sequence {
     }
 
     /// Folds the values of the first of `heaps` on all threads, if they have to be replayed. Each
-    /// result is `start`ed at a heap and `add`ed to. They are of consecutive heaps, or there is none.
+    /// result is `start`ed at a heap and `add`ed to. They are of consecutive heaps, and take
+    /// `bytes_each`. There is none if reading the heaps costs no more.
     pub(crate) fn fold_replayed<T: Send>(
         &self,
         heaps: Range<u64>,
+        bytes_each: u64,
         start: impl Fn(u64) -> T + Sync,
         add: impl Fn(&mut T, Slice) + Sync,
     ) -> Result<Vec<T>> {
         self.budget().report(heaps.start)?;
-        let gaps =
-            if heaps.start < self.stored() { Vec::new() } else { self.computation.gaps(heaps) };
+        let mut gaps = self.computation.gaps(heaps.clone());
+        // The gaps at the two ends may be wanted again.
+        if gaps.len() <= 2 || heaps.start < self.stored() {
+            return Ok(Vec::new());
+        }
+        gaps.truncate((self.budget().scratch() / 2 / bytes_each).max(1) as usize);
         let folded = self.computation.fold_gaps(&gaps, |gap| start(gap.wanted.start), add);
         folded.map_err(|error| blame(self.checkpoint.as_deref(), error))
     }

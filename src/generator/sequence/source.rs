@@ -4,9 +4,9 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Cube, Lattice, Selection, Sequence, heap_after};
+use super::{Lattice, Selection, Sequence, heap_after};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result, Setting};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::values::{Slice, Values, width_of};
 use crate::game::Game;
 use crate::generator::period::Period;
@@ -22,7 +22,7 @@ pub trait Source: Read {}
 pub trait Read {
     /// Makes the positions within `range` ready to be read.
     fn select(&mut self, range: Range<u64>) -> Result<Selection> {
-        Ok(Selection { places: range.clone(), range, dimensions: 1 })
+        Ok(Selection::of(vec![range]))
     }
 
     /// Likewise from the origin, but only as many as are ready within `time`.
@@ -39,7 +39,7 @@ pub trait Read {
     /// `None` for a file of values, which cannot go beyond its heaps.
     fn known_game(&self) -> Option<&Game>;
 
-    /// The heaps that a table or a file holds.
+    /// The heaps that a table or a file holds, or the bounds that a lattice was given.
     fn stored_heaps(&self) -> Option<Range<u64>> {
         None
     }
@@ -63,8 +63,22 @@ pub trait Read {
         self.known_game()?.file()
     }
 
-    /// Refuses positions with coordinates, for a `purpose` that takes only heaps.
+    /// Whether it leaves out the positions that fail some condition.
+    fn has_condition(&self) -> bool {
+        false
+    }
+
+    /// Refuses such a source, for a `purpose` that takes every position.
+    fn check_has_all(&self, purpose: &str) -> Result<()> {
+        if self.has_condition() {
+            invalid!("{purpose} takes every position, and no condition");
+        }
+        Ok(())
+    }
+
+    /// Also refuses positions with coordinates, for a `purpose` that takes only heaps.
     fn check_heaps(&self, purpose: &str) -> Result<()> {
+        self.check_has_all(purpose)?;
         self.known_game().map_or(Ok(()), |game| game.check_heaps(purpose))
     }
 
@@ -100,11 +114,11 @@ impl Source for Lattice {}
 
 impl Read for Lattice {
     fn select(&mut self, range: Range<u64>) -> Result<Selection> {
-        self.cube(range).map(Cube::selection)
+        Ok(self.cuboid(range)?.selection.clone())
     }
 
     fn select_in_time(&mut self, range: Range<u64>, time: Duration) -> Result<Selection> {
-        self.cube_in_time(range.end - 1, time).map(Cube::selection)
+        Ok(self.cuboid_in_time(range, time)?.selection.clone())
     }
 
     fn read(&mut self, ranks: Range<u64>) -> Result<Slice<'_>> {
@@ -118,6 +132,10 @@ impl Read for Lattice {
 
     fn known_game(&self) -> Option<&Game> {
         Some(self.game())
+    }
+
+    fn stored_heaps(&self) -> Option<Range<u64>> {
+        self.extent()
     }
 
     fn lattice_mut(&mut self) -> Option<&mut Lattice> {

@@ -1,4 +1,4 @@
-//! Writing out the values of a rule with coordinates.
+//! Writing out the values of a rule with coordinates, or of the positions that meet a condition.
 
 use std::io::{BufWriter, Write};
 use std::ops::Range;
@@ -12,11 +12,11 @@ use crate::files::export::heaps::{ExportLayout, decimal_len};
 use crate::files::export::tuples::RowExporter;
 use crate::files::guard::Guarded;
 use crate::generator::engine::{TupleTable, Wavefront};
-use crate::generator::sequence::{Lattice, Read};
+use crate::generator::sequence::{Lattice, Read, Source};
 
 impl Export {
-    /// Writes the positions whose coordinates all lie in `range`, once they are all computed.
-    pub(super) fn encode_cube(
+    /// Writes the positions of `range`, once they are all computed.
+    pub(super) fn encode_cuboid(
         &self,
         lattice: &mut Lattice,
         range: Range<u64>,
@@ -39,33 +39,65 @@ impl Export {
                 digits: decimal_len(largest.max(range.end - 1)),
             },
         };
-        let budget = lattice.budget().clone();
-        let cube = lattice.cube(range.clone())?;
-        let largest = cube.rows().map(|(_, values)| values.max()).max().unwrap_or(0);
-        let layout = layout_for(largest, &range);
+        let (budget, game) = (lattice.budget().clone(), lattice.game().clone());
+        let cuboid = lattice.cuboid(range)?;
+        let axes = cuboid.selection.axes.clone();
+        let largest = cuboid.rows().map(|(_, values)| values.max()).max().unwrap_or(0);
+        let layout = layout_for(largest, &axes[axes.len() - 1]);
         let mut exporter =
-            RowExporter::new(BufWriter::new(out), layout, cube.game(), range).at(name)?;
-        for (first, values) in cube.rows() {
+            RowExporter::new(BufWriter::new(out), layout, Some(&game), axes).at(name)?;
+        for (first, values) in cuboid.rows() {
             budget.check_stop()?;
             exporter.write(first, values).at(name)?;
         }
         exporter.finish().at(name)
     }
 
-    /// Computes the positions up to `last` in a NumPy file, or else in memory if the file cannot be
-    /// mapped.
-    pub(super) fn save_mapped(&self, lattice: &mut Lattice, last: u64, path: &Path) -> Result<()> {
-        let game = &lattice.game().clone();
-        let corner = TupleTable::corner(game, last)?;
+    /// Writes a line for each position of `range` that meets the source's condition.
+    pub(super) fn encode_kept(
+        &self,
+        source: &mut dyn Source,
+        range: Range<u64>,
+        out: &mut dyn Write,
+        name: &Path,
+    ) -> Result<()> {
+        let layout =
+            if self.format == Format::Csv { ExportLayout::Csv } else { ExportLayout::Text };
+        let kept = source.select(range)?;
+        let mut exporter =
+            RowExporter::new(BufWriter::new(out), layout, source.known_game(), kept.axes.clone())
+                .at(name)?;
+        source.each(kept.places.clone(), &mut |place, values| {
+            exporter.write(kept.position(place), values).at(name)
+        })?;
+        exporter.finish().at(name)
+    }
+
+    /// Computes the positions in a NumPy file, or else in memory: if they do not start at the
+    /// origin, or coordinates grow, or the file cannot be mapped.
+    pub(super) fn save_mapped(
+        &self,
+        lattice: &mut Lattice,
+        range: Range<u64>,
+        path: &Path,
+    ) -> Result<()> {
+        let (game, selection) = (&lattice.game().clone(), lattice.selection(range.clone())?);
         let replacement = Guarded::new(path, game.file(), self.force)?;
-        match MappedNpy::new(replacement.file(), path)? {
-            Some(mut npy) => {
-                let width =
-                    Wavefront::new(TupleTable::rule_of(game)?, corner, &mut npy, lattice.setup())?
-                        .finish()?;
-                npy.finish(&vec![last + 1; game.dimensions()], width)?;
-            }
-            None => self.encode_cube(lattice, 0..last + 1, &mut replacement.file(), path)?,
+        if selection.axes.iter().all(|axis| axis.start == 0)
+            && let Some(mut npy) = MappedNpy::new(replacement.file(), path)?
+            && let Some(width) = Wavefront::new(
+                TupleTable::rule_of(game)?,
+                selection.corner()?,
+                &mut npy,
+                lattice.setup(),
+            )?
+            .finish()?
+        {
+            let shape: Vec<_> = selection.axes.iter().map(|axis| axis.end).collect();
+            npy.finish(&shape, width)?;
+        } else {
+            replacement.file().set_len(0).at(path)?;
+            self.encode_cuboid(lattice, range, &mut replacement.file(), path)?;
         }
         replacement.publish()
     }

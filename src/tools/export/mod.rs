@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crate::base::error::{At, Result, invalid};
 use crate::base::setters::setters;
-use crate::base::show::excerpt;
+
 use crate::base::values::width_of;
 use crate::files::export::heaps::{ExportLayout, Exporter, decimal_len};
 use crate::files::export::latex::Tabular;
@@ -152,16 +152,15 @@ impl Export {
         }
         if let Some(lattice) = source.lattice_mut()
             && self.format == Format::Npy
-            && heaps.start == 0
             && !is_stream(path)
         {
             return self
-                .save_mapped(lattice, heaps.end - 1, path)
+                .save_mapped(lattice, heaps.clone(), path)
                 .map(|()| Exported::new(source, heaps, path));
         }
         let input = source.input_file().map(Path::to_path_buf);
         save_to(path, input.as_deref(), self.force, |out| {
-            if !is_stream(path) {
+            if !is_stream(path) && !source.has_condition() {
                 check_space(path, heaps.end - heaps.start)?;
             }
             self.encode(source, heaps.clone(), out, path)
@@ -201,8 +200,12 @@ impl Export {
         out: &mut dyn Write,
         name: &Path,
     ) -> Result<()> {
+        if matches!(self.format, Format::Text | Format::Csv) && source.has_condition() {
+            return self.encode_kept(source, heaps, out, name);
+        }
+        source.check_has_all("a format other than text or CSV")?;
         if let Some(lattice) = source.lattice_mut() {
-            return self.encode_cube(lattice, heaps, out, name);
+            return self.encode_cuboid(lattice, heaps, out, name);
         }
         if self.format == Format::Outcomes
             && let Some(mut outcomes) = source.sequence().and_then(Sequence::outcomes_alone)
@@ -234,9 +237,7 @@ impl Export {
             .map_or(Ok(None), |sequence| sequence.look_for_proof(last_heap, PROOF_TIME))?;
         let bold = proved
             .map_or(Ok(Vec::new()), |proved| exceptions(source, proved, heaps.clone(), false))?;
-        let subject = source
-            .known_game()
-            .map_or_else(|| "These values".into(), |game| excerpt(&game.to_string()));
+        let subject = source.known_game().map_or_else(|| "These values".into(), Game::excerpt);
         let is_stated = source.sequence().and_then(Sequence::period_file).is_some();
         let comment = match proved {
             Some(stated) if is_stated => {

@@ -105,7 +105,7 @@ impl Listing {
         let selection = source.select(range)?;
         let mut all = Vec::new();
         self.find(source, &selection, &mut |found| {
-            budget.make_room(&mut all, found.len() * selection.dimensions, "the list of heaps")?;
+            budget.make_room(&mut all, found.len() * selection.axes.len(), "the list of heaps")?;
             found.iter().for_each(|&place| all.extend(selection.position(place).coordinates()));
             Ok(())
         })?;
@@ -218,7 +218,7 @@ impl Listing {
     ) -> Result<()> {
         let heaps = selection.places.clone();
         let mut sink = Collector::new(self.most, source.budget().clone(), visit);
-        let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start);
+        let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start).min(heaps.start);
         match self.select {
             Select::Value(value) => {
                 match source.sequence().filter(|_| value == 0).and_then(Sequence::outcomes_alone) {
@@ -242,6 +242,7 @@ impl Listing {
 }
 
 fn check_has_rare_heaps(source: &dyn Source) -> Result<&Game> {
+    source.check_has_all("a list of the rare heaps")?;
     match source.known_game() {
         Some(game) if stats::has_masks(game) => Ok(game),
         Some(_) => invalid!(

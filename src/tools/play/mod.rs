@@ -6,10 +6,10 @@
 mod far_moves;
 mod misere;
 mod moves;
+mod options;
 mod referee;
-mod tables;
-mod valuer;
 
+pub use options::{OptionList, ValuedOption};
 pub use referee::Referee;
 
 use crate::base::error::Result;

@@ -9,13 +9,13 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use super::far_moves::FarMove;
-use super::valuer::Valuer;
+
 use super::{Move, Solution};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::game::{Code, Digit, Evaluator, Game, Position, Rules};
 use crate::generator::period::{Period, SingleRange};
-use crate::generator::sequence::Oracle;
+use crate::generator::sequence::{Oracle, Valuer};
 
 /// The time after which scans of splits are given up, and that after which everything is.
 const SPLIT_TIME: Duration = Duration::from_secs(2);
@@ -110,7 +110,7 @@ impl Found {
         if let Err(error) = budget.check_stop() {
             return self.break_off(error);
         }
-        if let Some(evaluator) = valuer.tables.game().rule().map(Evaluator::new) {
+        if let Some(evaluator) = valuer.tables.game().for_listing(from).rule().map(Evaluator::new) {
             let looked = self.look_by_rule(evaluator, valuer, budget, index, from, wanted);
             return looked.or_else(|error| self.break_off(error));
         }
@@ -180,6 +180,12 @@ impl Found {
     }
 }
 
+/// How many tokens the moves from `heap` may take, for their list to have about `most_runs`.
+pub fn listable_takes(game: &Game, heap: u64, most_runs: u64) -> u64 {
+    let mut limits = (0..64).map(|shift| heap >> shift);
+    limits.find(|&limit| game.estimate_takes(limit) <= most_runs).unwrap_or(0)
+}
+
 /// The parts that a move leaves, in an order that makes equal results equal.
 pub fn sorted<T: Ord + Clone>(parts: &[T]) -> Vec<T> {
     let mut parts = parts.to_vec();
@@ -218,10 +224,10 @@ impl Drought {
 impl Finder<'_> {
     fn run(&mut self) -> Result<(), Stop> {
         let game = self.oracle.game().clone();
-        match game.rules() {
+        match game.plainest_rules() {
             Rules::Code(code) => self.code(code),
             Rules::Subtraction(_) | Rules::AllBut(_) => self.takes(&game),
-            Rules::Own(_) => unreachable!("a rule lists its own moves"),
+            Rules::Own(_) | Rules::Slice(_) => unreachable!("a rule lists its own moves"),
         }
     }
 
@@ -229,8 +235,7 @@ impl Finder<'_> {
         let heap = self.heap;
         let mut listed = 0;
         for most_runs in LISTED_RUNS {
-            let mut limits = (0..64).map(|shift| heap >> shift);
-            let limit = limits.find(|&limit| game.estimate_takes(limit) <= most_runs).unwrap_or(0);
+            let limit = listable_takes(game, heap, most_runs);
             for run in game.takes(limit).into_iter().filter(|run| run.last > listed) {
                 self.single_heaps(heap - run.last..=heap - run.first.max(listed + 1), 1, &|_| {
                     true

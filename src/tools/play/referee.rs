@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use super::misere::MisereTree;
 use super::moves::Found;
-use super::tables::Tables;
-use super::valuer::Valuer;
+use super::options::{self, OptionList};
 use super::{Solution, Term};
 use crate::base::budget::Budget;
 use crate::base::deadline::Deadline;
@@ -16,7 +15,7 @@ use crate::files::positions::PositionLines;
 use crate::files::subject::Subject;
 use crate::game::{Game, Position};
 use crate::generator::options::Options;
-use crate::generator::sequence::Read;
+use crate::generator::sequence::{Oracle, Read, Valuer};
 use crate::tools::solution::nim_sum;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -61,7 +60,14 @@ impl Referee {
         let budget =
             games.first().map_or_else(|| Options::new().budget(), |first| first.budget().clone());
         let count = games.len();
-        let valuer = |game| Tables::of(game, count).map(Valuer::new);
+        let valuer = |mut game: Subject| match game.lattice_mut() {
+            Some(lattice) => Ok(Valuer::of_tuples(lattice.game(), &lattice.setup().share(count))),
+            None => {
+                let sequence = game.into_sequence()?;
+                sequence.game().check_has_moves("playing")?;
+                Ok(Valuer::of_heaps(Oracle::new(sequence, count)))
+            }
+        };
         let valuers = games.into_iter().map(valuer).collect::<Result<_>>()?;
         Ok(Self { valuers, misere: false, tree: None, budget, time: USUAL_TIME })
     }
@@ -112,6 +118,31 @@ impl Referee {
         Ok(Solution { game: self.only_game(), ..solution })
     }
 
+    /// The first `most` options of a position in normal play, with their values and its own. `game`
+    /// is the place of its game in the list.
+    ///
+    /// ```
+    /// let mut referee = grundy::Referee::new([grundy::Sequence::new(&"sub:1,3,4".parse()?)])?;
+    /// let list = referee.options(0, 9, 100)?;
+    /// let values: Vec<u64> = list.options.iter().map(|option| option.value).collect();
+    /// assert_eq!((values, list.value), (vec![1, 2, 3], 0));
+    /// # Ok::<(), grundy::Error>(())
+    /// ```
+    pub fn options(
+        &mut self,
+        game: usize,
+        position: impl Into<Position>,
+        most: usize,
+    ) -> Result<OptionList> {
+        let term = self.term(game, position.into())?;
+        self.set_deadline(Deadline::after(self.time));
+        self.reach(&[term])?;
+        if self.valuers[game].is_guessed(&term.position) {
+            invalid!("options are listed only from values that are computed or proved");
+        }
+        options::list(&mut self.valuers[game], term.position, most, &self.budget)
+    }
+
     /// Solves each line of a file, or of standard input for `-`, as positions of the first game,
     /// such as `3 4 5` or `3,5 (4, 1)`. `visit` is given the numbers of the lines and their
     /// solutions, some at a time as the lines arrive.
@@ -157,14 +188,18 @@ impl Referee {
         position.check_for(rules).map(|()| Term { game, position })
     }
 
+    fn set_deadline(&mut self, deadline: Option<Deadline>) {
+        self.budget.deadline = deadline;
+        self.valuers.iter_mut().for_each(|valuer| valuer.tables.set_deadline(deadline));
+    }
+
     fn solve_by(
         &mut self,
         deadline: Option<Deadline>,
         terms: &[Term],
         most_moves: usize,
     ) -> Result<Solution<Position>> {
-        self.budget.deadline = deadline;
-        self.valuers.iter_mut().for_each(|valuer| valuer.tables.set_deadline(deadline));
+        self.set_deadline(deadline);
         let solution = match &mut self.tree {
             Some(tree) => tree.solve(terms, most_moves, deadline),
             None => self.solve_by_values(terms, most_moves),

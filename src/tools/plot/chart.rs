@@ -1,7 +1,7 @@
 //! A chart: a title, a legend, two labelled axes, and perhaps a scale of colours.
 
 use super::axis::Axis;
-use super::canvas::{Anchor, Colour, HEIGHT, Mark, Point, WIDTH, text_width};
+use super::canvas::{Anchor, Colour, Drawing, HEIGHT, Mark, Point, WIDTH, text_width};
 
 /// The sizes of type. They stay legible when the page is printed 12 cm wide.
 const TITLE_SIZE: f64 = 28.0;
@@ -12,6 +12,11 @@ const GAP: f64 = 12.0;
 const TICK_LEN: f64 = 6.0;
 const MOST_TICKS: usize = 11;
 const SCALE_WIDTH: f64 = 24.0;
+/// Of a page that fits its data, and of its scale.
+const LEAST_WIDTH: f64 = 800.0;
+const LEAST_SCALE_HEIGHT: f64 = 300.0;
+/// The room below the data.
+const FOOT: f64 = LABEL_SIZE + SMALL_SIZE + 3.0 * GAP;
 const SCALE_STEPS: u32 = 64;
 const INK: Colour = Colour(0, 0, 0);
 const GRID: Colour = Colour(232, 232, 232);
@@ -47,6 +52,7 @@ pub enum Symbol {
     Triangle(Colour),
     Square(Colour),
     Line(Colour),
+    Outline,
 }
 
 impl Symbol {
@@ -56,6 +62,9 @@ impl Symbol {
             Self::Triangle(colour) => Mark::Triangle { at: (x, y), radius, colour },
             Self::Square(colour) => {
                 Mark::Box { corners: [(x - radius, y - radius), (x + radius, y + radius)], colour }
+            }
+            Self::Outline => {
+                Mark::Outline { corners: [(x - radius, y - radius), (x + radius, y + radius)] }
             }
             Self::Line(colour) => Mark::Line {
                 ends: [(x, y - 2.0 * radius), (x, y + 2.0 * radius)],
@@ -74,11 +83,14 @@ pub struct Layout {
     pub x: Axis,
     pub y: Axis,
     pub colours: Option<Axis>,
+    /// The width and height of the data, if the page is to fit them and not they the page.
+    pub area: Option<Point>,
 }
 
 pub struct Chart {
     pub layout: Layout,
     pub marks: Vec<Mark>,
+    width: f64,
     left: f64,
     right: f64,
     top: f64,
@@ -88,25 +100,32 @@ pub struct Chart {
 impl Chart {
     /// Draws the `layout`. The data go on top of its marks.
     pub fn new(layout: Layout) -> Self {
-        let bottom = HEIGHT - LABEL_SIZE - SMALL_SIZE - 3.0 * GAP;
-        let mut chart = Self {
-            marks: Vec::new(),
-            left: 0.0,
-            right: WIDTH - 2.0 * GAP,
-            top: GAP,
-            bottom,
-            layout,
-        };
-        let y_ticks = upright_ticks(&chart.layout.y);
-        chart.left = LABEL_SIZE + 3.0 * GAP + TICK_LEN + widest(&y_ticks);
+        let height = layout.area.map_or(HEIGHT, |area| area.1);
+        let y_ticks = upright_ticks(&layout.y, height);
+        let left = (LABEL_SIZE + 3.0 * GAP + TICK_LEN + widest(&y_ticks)).ceil();
+        let beside = if layout.colours.is_some() { 170.0 } else { 50.0 };
+        let width = layout.area.map_or(WIDTH, |area| (left + area.0 + beside).max(LEAST_WIDTH));
+        let (right, bottom) = (width - 2.0 * GAP, HEIGHT - FOOT);
+        let mut chart = Self { marks: Vec::new(), width, left, right, top: GAP, bottom, layout };
         chart.draw_title();
         chart.draw_legend();
         chart.top += GAP;
+        if chart.layout.area.is_some() {
+            let least = if chart.layout.colours.is_some() { LEAST_SCALE_HEIGHT } else { 0.0 };
+            chart.bottom = chart.top + height.max(least);
+        }
         chart.draw_colour_scale();
+        if let Some(area) = chart.layout.area {
+            (chart.right, chart.top) = (left + area.0, chart.bottom - area.1);
+        }
         chart.draw_x_axis();
         chart.draw_y_axis(y_ticks);
         chart.draw_frame();
         chart
+    }
+
+    pub fn finish(self) -> Drawing {
+        Drawing { size: (self.width, self.bottom + FOOT), marks: self.marks }
     }
 
     /// The point at these shares of the two axes.
@@ -126,11 +145,23 @@ impl Chart {
         self.marks.push(Mark::Line { ends, width: 1.0, colour });
     }
 
+    /// Data that fill their area have no grid.
+    fn grid_line(&mut self, ends: [Point; 2]) {
+        if self.layout.area.is_none() {
+            self.rule(ends, GRID);
+        }
+    }
+
     fn draw_title(&mut self) {
         let title = self.layout.title.clone();
         if !title.is_empty() {
-            let size = TITLE_SIZE.min((WIDTH - 2.0 * GAP) / text_width(&title, 1.0));
-            self.write((WIDTH / 2.0, self.top + TITLE_SIZE / 2.0), title, size, Anchor::Middle);
+            let size = TITLE_SIZE.min((self.width - 2.0 * GAP) / text_width(&title, 1.0));
+            self.write(
+                (self.width / 2.0, self.top + TITLE_SIZE / 2.0),
+                title,
+                size,
+                Anchor::Middle,
+            );
             self.top += TITLE_SIZE + GAP;
         }
     }
@@ -140,7 +171,7 @@ impl Chart {
         let mut x = self.left;
         for (symbol, text) in std::mem::take(&mut self.layout.legend) {
             let width = SMALL_SIZE + text_width(&text, SMALL_SIZE);
-            if x > self.left && x + width > WIDTH {
+            if x > self.left && x + width > self.width {
                 x = self.left;
                 self.top += SMALL_SIZE + GAP / 2.0;
             }
@@ -154,8 +185,8 @@ impl Chart {
 
     fn draw_colour_scale(&mut self) {
         let Some(scale) = self.layout.colours.take() else { return };
-        let ticks = upright_ticks(&scale);
-        let right = WIDTH - LABEL_SIZE - 3.0 * GAP - widest(&ticks);
+        let ticks = upright_ticks(&scale, self.bottom - self.top);
+        let right = self.width - LABEL_SIZE - 3.0 * GAP - widest(&ticks);
         let left = right - SCALE_WIDTH;
         for step in 0..SCALE_STEPS {
             let [low, high] = [step, step + 1].map(|step| f64::from(step) / f64::from(SCALE_STEPS));
@@ -169,7 +200,7 @@ impl Chart {
         }
         let middle = self.top.midpoint(self.bottom);
         self.write(
-            (WIDTH - GAP - LABEL_SIZE / 2.0, middle),
+            (self.width - GAP - LABEL_SIZE / 2.0, middle),
             scale.label.clone(),
             LABEL_SIZE,
             Anchor::Upright,
@@ -185,10 +216,12 @@ impl Chart {
         };
         let ticks = self.layout.x.ticks(fit);
         // The last label may stand at the very end.
-        self.right = self.right.min(WIDTH - GAP - widest(&ticks) / 2.0);
+        if self.layout.area.is_none() {
+            self.right = self.right.min(self.width - GAP - widest(&ticks) / 2.0);
+        }
         for (number, text) in ticks {
             let x = self.point(self.layout.x.share(number), 0.0).0;
-            self.rule([(x, self.top), (x, self.bottom)], GRID);
+            self.grid_line([(x, self.top), (x, self.bottom)]);
             self.rule([(x, self.bottom), (x, self.bottom + TICK_LEN)], INK);
             let within_page = x.max(GAP + text_width(&text, SMALL_SIZE) / 2.0);
             self.write(
@@ -198,14 +231,14 @@ impl Chart {
                 Anchor::Middle,
             );
         }
-        let at = (self.left.midpoint(self.right), HEIGHT - GAP - LABEL_SIZE / 2.0);
+        let at = (self.left.midpoint(self.right), self.bottom + FOOT - GAP - LABEL_SIZE / 2.0);
         self.write(at, self.layout.x.label.clone(), LABEL_SIZE, Anchor::Middle);
     }
 
     fn draw_y_axis(&mut self, ticks: Vec<(i128, String)>) {
         for (number, text) in ticks {
             let y = self.point(0.0, self.layout.y.share(number)).1;
-            self.rule([(self.left, y), (self.right, y)], GRID);
+            self.grid_line([(self.left, y), (self.right, y)]);
             self.rule([(self.left - TICK_LEN, y), (self.left, y)], INK);
             self.write((self.left - GAP, y), text, SMALL_SIZE, Anchor::End);
         }
@@ -219,8 +252,8 @@ impl Chart {
     }
 }
 
-fn upright_ticks(axis: &Axis) -> Vec<(i128, String)> {
-    axis.ticks(|ticks| ticks.len() <= MOST_TICKS)
+fn upright_ticks(axis: &Axis, height: f64) -> Vec<(i128, String)> {
+    axis.ticks(|ticks| ticks.len() <= MOST_TICKS.min((height / (SMALL_SIZE + GAP)) as usize))
 }
 
 fn widest(ticks: &[(i128, String)]) -> f64 {

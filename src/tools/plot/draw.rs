@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::axis::Axis;
-use super::canvas::{Colour, Mark, Point};
+use super::canvas::{Colour, Drawing, Mark, Point};
 use super::chart::{Chart, Layout, Symbol, blend};
 use super::picture::{Cell, Picture};
-use crate::base::show::excerpt;
 
 /// Larger values share a row, so that each is two units high at least.
 const MOST_ROWS: u64 = 270;
@@ -20,12 +19,10 @@ const COMMON: Symbol = Symbol::Dot(DARKEST);
 const RARE: Symbol = Symbol::Triangle(Colour(217, 72, 1));
 const PERIOD: Colour = Colour(0, 130, 90);
 
-pub fn marks(picture: &Picture, title: Option<&str>) -> Vec<Mark> {
+pub fn drawing(picture: &Picture, title: Option<&str>) -> Drawing {
     let heaps = &picture.heaps;
-    let of_game = picture
-        .game
-        .as_ref()
-        .map_or_else(String::new, |game| format!(" of {}", excerpt(&game.to_string())));
+    let of_game =
+        picture.game.as_ref().map_or_else(String::new, |game| format!(" of {}", game.excerpt()));
     let usual_title =
         || format!("Grundy values{of_game}, heaps {} to {}", heaps.start, heaps.end - 1);
     let values = picture.values();
@@ -35,13 +32,14 @@ pub fn marks(picture: &Picture, title: Option<&str>) -> Vec<Mark> {
         x: Axis::linear("heap n", heaps.start.into()..=i128::from(heaps.end - 1), 0.008),
         y: Axis::linear("value G(n)", values.start.into()..=values.end.into(), 0.015),
         colours: None,
+        area: None,
     });
     if !picture.shows_each_heap() {
         picture.shade(&mut chart, values);
     }
     picture.mark_period(&mut chart);
     picture.mark_heaps(&mut chart);
-    chart.marks
+    chart.finish()
 }
 
 fn shade_of(level: u8) -> Colour {

@@ -1,158 +1,152 @@
-//! Drawing the values of a rule with two coordinates as a heat map, with the losing positions
-//! marked.
+//! Drawing the values of a rule with two coordinates, with a square cell for each position.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use super::axis::Axis;
-use super::canvas::{Colour, Mark, Point};
+use super::canvas::{Colour, Drawing, Image, Mark, PIXELS_PER_UNIT};
 use super::chart::{Chart, Layout, Symbol, colour_of};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::show::{excerpt, excerpt_of};
-use crate::generator::sequence::Cube;
+use crate::game::Game;
+use crate::generator::sequence::Cuboid;
 
-/// Cells along each axis. With more positions than that, a cell stands for a square of them.
-const MOST_CELLS: u64 = 180;
-/// If more than one cell in this many holds a losing position, marking them all would hide the map.
-const MOST_MARKED: usize = 4;
+/// Along the longer side. With more positions than that, a cell stands for a square of them.
+const MOST_PIXELS: u64 = 2400;
+/// Cells are as many whole pixels wide as fit into this, so that they are all alike.
+const USUAL_PIXELS: u64 = 1400;
+const MOST_PIXELS_PER_CELL: u64 = 160;
+/// A page with its image takes about so many bytes for each pixel of that.
+const BYTES_PER_PIXEL: u64 = 12;
 /// Of a rule. A longer title would be too small to read.
 const MOST_TITLE_CHARACTERS: usize = 100;
-const LOSING: Symbol = Symbol::Dot(Colour(200, 0, 30));
-
-#[derive(Clone, Copy, Default)]
-struct Patch {
-    sum: u64,
-    positions: u64,
-    holds_losing: bool,
-}
+const LOSING: Colour = Colour(200, 0, 30);
+/// For few values: white for 0, and then the scheme of Okabe and Ito, which suits the colour-blind,
+/// with four of Tol's.
+const PALETTE: [Colour; 12] = [
+    Colour(255, 255, 255),
+    Colour(0, 114, 178),
+    Colour(230, 159, 0),
+    Colour(0, 158, 115),
+    Colour(204, 121, 167),
+    Colour(86, 180, 233),
+    Colour(213, 94, 0),
+    Colour(240, 228, 66),
+    Colour(51, 34, 136),
+    Colour(153, 153, 51),
+    Colour(136, 34, 85),
+    Colour(0, 0, 0),
+];
 
 pub struct HeatMap<'a> {
-    cube: &'a Cube,
+    game: &'a Game,
+    cuboid: &'a Cuboid,
+    /// The positions along the side of a cell.
+    step: u64,
     /// Cells along each axis.
-    side: u64,
-    /// In the order of the positions.
-    cells: Vec<Patch>,
+    size: [u64; 2],
     largest: u64,
-    /// Whether each cell is marked by one of its positions, and not by all.
-    is_sampled: bool,
+    /// The cells that hold a losing position, if they are few enough to stand out as dots.
+    losing: Option<Vec<[u64; 2]>>,
 }
 
 impl<'a> HeatMap<'a> {
-    pub fn of(cube: &'a Cube, budget: &Budget) -> Result<Self> {
-        let side = cube.side().min(MOST_CELLS);
-        let cell_of: Vec<usize> =
-            (0..cube.side()).map(|offset| (offset * side / cube.side()) as usize).collect();
-        let mut cells = vec![Patch::default(); (side * side) as usize];
-        let mut largest = 0;
-        for (&column, (_, values)) in cell_of.iter().zip(cube.rows()) {
+    pub fn of(game: &'a Game, cuboid: &'a Cuboid, budget: &Budget) -> Result<Self> {
+        let sides = [0, 1].map(|axis| len(&cuboid.selection.axes[axis]));
+        let affordable = (budget.scratch() / BYTES_PER_PIXEL).isqrt().clamp(200, MOST_PIXELS);
+        let step = sides[0].max(sides[1]).div_ceil(affordable);
+        let size = sides.map(|side| side.div_ceil(step));
+        let most_dots = (4 * (size[0] + size[1])) as usize;
+        let (mut largest, mut losing) = (0, std::collections::BTreeSet::new());
+        for (x, (_, values)) in (0..).zip(cuboid.rows()) {
             budget.check_stop()?;
             largest = largest.max(values.max());
-            for (&row, value) in cell_of.iter().zip(values.iter()) {
-                let cell = &mut cells[column * side as usize + row];
-                cell.sum += value;
-                cell.positions += 1;
-                cell.holds_losing |= value == 0;
+            if losing.len() <= most_dots {
+                let zeros = (0..).zip(values.iter()).filter(|&(_, value)| value == 0);
+                losing.extend(zeros.map(|(y, _)| [x / step, y / step]));
             }
         }
-        let marked = cells.iter().filter(|cell| cell.holds_losing).count();
-        let is_sampled = side < cube.side() && marked > cells.len() / MOST_MARKED;
-        let mut map = Self { cube, side, cells, largest, is_sampled };
-        if is_sampled {
-            map.sample()?;
-        }
-        Ok(map)
+        let has_dots = losing.len() <= most_dots && largest >= PALETTE.len() as u64;
+        let losing = has_dots.then(|| losing.into_iter().collect());
+        Ok(Self { game, cuboid, step, size, largest, losing })
     }
 
-    /// The first coordinate of the cells at this place along an axis, counted from the start of the
-    /// range.
-    fn edge(&self, place: u64) -> u64 {
-        (place * self.cube.side()).div_ceil(self.side)
+    /// The value of one position of a cell. They are scattered, since evenly spaced ones would show
+    /// patterns that the game has not.
+    fn value(&self, cell: [u64; 2]) -> u64 {
+        let axes = &self.cuboid.selection.axes;
+        let [x, y] = [0, 1].map(|axis| {
+            let first = cell[axis] * self.step;
+            let mut hasher = DefaultHasher::new();
+            (cell, axis).hash(&mut hasher);
+            first + hasher.finish() % self.step.min(len(&axes[axis]) - first)
+        });
+        self.cuboid.rest_of_row(x * len(&axes[1]) + y).get(0)
     }
 
-    /// The positions are scattered, since evenly spaced ones would show patterns that the game has
-    /// not.
-    fn sample(&mut self) -> Result<()> {
-        for index in 0..self.side * self.side {
-            let scattered = |place: u64, axis: u8| {
-                let mut hasher = DefaultHasher::new();
-                (index, axis).hash(&mut hasher);
-                self.edge(place) + hasher.finish() % (self.edge(place + 1) - self.edge(place))
-            };
-            let rank = scattered(index / self.side, 0) * self.cube.side()
-                + scattered(index % self.side, 1);
-            self.cells[index as usize].holds_losing = self.cube.rest_of_row(rank).get(0) == 0;
-        }
-        Ok(())
-    }
-
-    pub fn marks(&self, title: Option<&str>) -> Vec<Mark> {
-        let mut chart = Chart::new(self.layout(title));
-        let scale = self.scale();
-        let mut symbols = Vec::new();
-        for (index, cell) in (0..).zip(&self.cells) {
-            let [column, row] = [index / self.side, index % self.side];
-            let (left, top) = self.corner(&chart, column, row + 1);
-            let (right, bottom) = self.corner(&chart, column + 1, row);
-            let mean = (cell.sum + cell.positions / 2) / cell.positions;
-            let colour = colour_of(&scale, mean.into());
-            match chart.marks.last_mut() {
-                Some(Mark::Box { corners, colour: below }) if row > 0 && *below == colour => {
-                    corners[0].1 = top
-                }
-                _ => {
-                    chart.marks.push(Mark::Box { corners: [(left, top), (right, bottom)], colour })
-                }
-            }
-            let radius = (0.3 * (bottom - top)).clamp(1.5, 12.0);
-            symbols.extend(
-                cell.holds_losing
-                    .then(|| LOSING.at((left.midpoint(right), top.midpoint(bottom)), radius)),
-            );
-        }
-        chart.marks.extend(symbols);
-        chart.marks
-    }
-
-    /// The bottom left corner of a cell.
-    fn corner(&self, chart: &Chart, column: u64, row: u64) -> Point {
-        let share = |axis: &Axis, place| {
-            axis.share_beside((self.cube.range.start + self.edge(place)).into(), -0.5)
+    pub fn drawing(&self, title: Option<&str>) -> Drawing {
+        let [width, height] = self.size;
+        let pixels = ((USUAL_PIXELS + width.max(height) / 2) / width.max(height))
+            .clamp(1, MOST_PIXELS_PER_CELL);
+        let side = pixels as f64 / PIXELS_PER_UNIT;
+        let mut chart = Chart::new(self.layout(title, (width as f64 * side, height as f64 * side)));
+        let colour = |value: u64| match &chart.layout.colours {
+            None => PALETTE[value as usize],
+            Some(_) if value == 0 && self.losing.is_none() => LOSING,
+            Some(scale) => colour_of(scale, value.into()),
         };
-        chart.point(share(&chart.layout.x, column), share(&chart.layout.y, row))
+        let from_top = (0..height).rev().flat_map(|y| (0..width).map(move |x| [x, y]));
+        let cells = from_top.map(|cell| colour(self.value(cell))).collect();
+        let (left, top) = chart.point(0.0, 1.0);
+        chart.marks.push(Mark::Image(Image {
+            at: (left, top),
+            side,
+            width: width as usize,
+            cells,
+        }));
+        for &[x, y] in self.losing.iter().flatten() {
+            let at = (left + (x as f64 + 0.5) * side, top + ((height - y) as f64 - 0.5) * side);
+            chart.marks.push(Symbol::Dot(LOSING).at(at, (0.3 * side).clamp(1.0, 12.0)));
+        }
+        chart.finish()
     }
 
-    fn shows_each_position(&self) -> bool {
-        self.side == self.cube.side()
-    }
-
-    fn scale(&self) -> Axis {
-        Axis::linear(
-            if self.shows_each_position() { "value" } else { "mean value" },
-            0..=self.largest.into(),
-            0.0,
-        )
-    }
-
-    fn layout(&self, title: Option<&str>) -> Layout {
-        let game = self.cube.game();
-        let first = self.cube.range.start;
-        let last = self.cube.range.end - 1;
-        let usual_title =
-            || format!("Grundy values of {}", excerpt_of(&game.to_string(), MOST_TITLE_CHARACTERS));
-        let axis = |place: usize| {
-            Axis::linear(excerpt(&game.coordinates()[place]), first.into()..=last.into(), 0.0)
+    fn layout(&self, title: Option<&str>, area: (f64, f64)) -> Layout {
+        let name = excerpt_of(&self.game.label(), MOST_TITLE_CHARACTERS);
+        let axis = |axis: usize| {
+            let first = i128::from(self.cuboid.selection.axes[axis].start);
+            let last = first + i128::from(self.size[axis] * self.step) - 1;
+            Axis::linear(excerpt(&self.game.coordinates()[axis]), first..=last, 0.0)
         };
-        let meaning = match (self.shows_each_position(), self.is_sampled) {
-            (true, _) => "losing position",
-            (false, false) => "a losing position is in the cell",
-            (false, true) => "losing, of one position in each cell",
+        let has_scale = self.largest >= PALETTE.len() as u64;
+        let mut legend = match (has_scale, &self.losing) {
+            (true, Some(_)) => vec![(Symbol::Dot(LOSING), "losing position".into())],
+            (true, None) => vec![(Symbol::Square(LOSING), "losing position".into())],
+            (false, _) => (0..=self.largest)
+                .zip(PALETTE)
+                .map(|(value, colour)| match value {
+                    0 => (Symbol::Outline, "0, losing".into()),
+                    _ => (Symbol::Square(colour), value.to_string()),
+                })
+                .collect(),
         };
+        if self.step > 1 {
+            let step = self.step;
+            legend
+                .push((Symbol::Outline, format!("a cell shows one of {step} by {step} positions")));
+        }
         Layout {
-            title: title.map_or_else(usual_title, String::from),
-            legend: vec![(LOSING, meaning.into())],
+            title: title.map_or_else(|| format!("Grundy values of {name}"), String::from),
+            legend,
             x: axis(0),
             y: axis(1),
-            colours: Some(self.scale()),
+            colours: has_scale.then(|| Axis::linear("value", 0..=self.largest.into(), 0.0)),
+            area: Some(area),
         }
     }
+}
+
+fn len(axis: &Range<u64>) -> u64 {
+    axis.end - axis.start
 }

@@ -20,7 +20,7 @@ use crate::generator::options::Options;
 use crate::generator::sequence::{Source, Wanted};
 use crate::tools::export::{Exported, serialize_path};
 use crate::tools::sweep::Results;
-use canvas::Mark;
+use canvas::Drawing;
 use heat::HeatMap;
 use picture::Picture;
 use sweep::{Columns, Scatter};
@@ -79,7 +79,7 @@ impl Plot {
     /// Draws the values of `heaps`: a point for each, or else shades for how many have each value.
     /// The rare values and the start of a proved period are marked.
     ///
-    /// A rule with two coordinates is drawn as a heat map, in which `heaps` bounds both.
+    /// A rule with two coordinates gets a square cell for each position, and `heaps` bounds both.
     pub fn values(
         &self,
         source: &mut dyn Source,
@@ -90,16 +90,18 @@ impl Plot {
         let page = Page::new(path, source.input_file(), self.force)?;
         let title = self.title.as_deref();
         let budget = source.budget().clone();
-        let marks = match source.lattice_mut() {
-            None => draw::marks(&Picture::of(source, heaps.clone())?, title),
-            Some(lattice) => match lattice.game().dimensions() {
-                2 => HeatMap::of(lattice.cube(heaps.clone())?, &budget)?.marks(title),
-                more => {
-                    invalid!("a picture shows heaps or two coordinates, and this rule has {more}")
+        source.check_has_all("a picture")?;
+        let drawing = match source.lattice_mut() {
+            None => draw::drawing(&Picture::of(source, heaps.clone())?, title),
+            Some(lattice) => {
+                let game = lattice.game().clone();
+                if let more @ 3.. = game.dimensions() {
+                    invalid!("a picture shows heaps or two coordinates, and this rule has {more}");
                 }
-            },
+                HeatMap::of(&game, lattice.cuboid(heaps.clone())?, &budget)?.drawing(title)
+            }
         };
-        page.publish(&marks, &budget)?;
+        page.publish(&drawing, &budget)?;
         Ok(Exported::new(source, heaps, path))
     }
 
@@ -122,7 +124,7 @@ impl Plot {
         let scatter = Scatter::read(results, &columns, &budget)?;
         let rows = scatter.games;
         let shown = scatter.shown();
-        page.publish(&scatter.marks(&columns, self.title.as_deref()), &budget)?;
+        page.publish(&scatter.drawing(&columns, self.title.as_deref()), &budget)?;
         Ok(PlottedSweep {
             rows,
             shown,
@@ -162,10 +164,9 @@ impl<'a> Page<'a> {
         Ok(Self { path, is_png, file: Some(Guarded::new(path, input, force)?) })
     }
 
-    fn publish(self, marks: &[Mark], budget: &Budget) -> Result<()> {
+    fn publish(self, drawing: &Drawing, budget: &Budget) -> Result<()> {
         let bytes =
-            if self.is_png { canvas::png(marks, budget.scratch()) } else { canvas::svg(marks) }
-                .at(self.path)?;
+            if self.is_png { drawing.png(budget.scratch()) } else { drawing.svg() }.at(self.path)?;
         let Some(replacement) = self.file else {
             let mut out = std::io::stdout().lock();
             return out.write_all(&bytes).and_then(|()| out.flush()).at("standard output");

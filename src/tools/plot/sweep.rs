@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::axis::Axis;
-use super::canvas::{Colour, Mark};
+use super::canvas::{Colour, Drawing, Mark};
 use super::chart::{Chart, Layout, Symbol, colour_of};
 use crate::base::budget::Budget;
 use crate::base::error::{Result, invalid};
@@ -109,18 +109,24 @@ impl Scatter {
         self.entries.len() as u64
     }
 
-    pub fn marks(self, columns: &Columns, title: Option<&str>) -> Vec<Mark> {
+    pub fn drawing(self, columns: &Columns, title: Option<&str>) -> Drawing {
         let title = title.map_or_else(|| self.usual_title(columns), String::from);
         let legend =
             if self.colours.is_some() { self.legend_of_map() } else { self.legend_of_points() };
-        let mut chart =
-            Chart::new(Layout { title, legend, x: self.x, y: self.y, colours: self.colours });
+        let mut chart = Chart::new(Layout {
+            title,
+            legend,
+            x: self.x,
+            y: self.y,
+            colours: self.colours,
+            area: None,
+        });
         let marks = match &chart.layout.colours {
             Some(scale) => cells(&chart, scale, &self.entries),
             None => points(&chart, &self.entries),
         };
         chart.marks.extend(marks);
-        chart.marks
+        chart.finish()
     }
 
     fn usual_title(&self, columns: &Columns) -> String {

@@ -106,12 +106,15 @@ impl Tallying {
             && wanted.offered_by(source).end == u64::MAX;
         let heaps = if is_endless { 0..MAX_HEAP + 1 } else { wanted.of(source)? };
         if checkpoint.is_some() && source.sequence().is_none() {
-            invalid!("a file of values or a rule with coordinates has no checkpoint; leave it out");
+            invalid!("a checkpoint is for all the heaps of a game on heaps; leave it out");
         }
         let selection = match *time {
             Some(time) => source.select_in_time(heaps, time),
             None => source.select(heaps),
         }?;
+        if selection.places.is_empty() {
+            invalid!("no position meets the condition");
+        }
         let mut counted = Tally::new(0, LARGEST_COUNTED);
         match source.sequence_mut() {
             Some(sequence) => self.job.run(sequence, &mut counted, selection.places.end)?,
@@ -123,19 +126,25 @@ impl Tallying {
 
 impl Stats {
     fn from_tally(game: Option<&Game>, selection: &Selection, tally: &Tally) -> Self {
-        let last = selection.position(tally.end - 1);
+        let (bounds, has_heaps) = (selection.bounds(), selection.axes.len() == 1);
+        let has_all_heaps = has_heaps && !selection.has_condition();
+        let at_heap =
+            |&[place, value]: &[u64; 2]| [selection.position(place).coordinates()[0], value];
         Self {
             game: game.cloned(),
-            from: tally.first,
-            last_heap: last.coordinates()[0],
+            from: bounds.start,
+            last_heap: if has_all_heaps { tally.end - 1 } else { bounds.end - 1 },
             last_value: tally.last_value,
             max_value: tally.largest().value,
             max_heap: selection.position(tally.largest().heap),
             zeros: tally.zeros(),
             last_zero: selection.position(tally.last_zero()),
             histogram: tally.histogram(),
-            records: last.heap().and(tally.records()).map(<[_]>::to_vec),
-            rare: game.and_then(|game| rare_heaps(game, tally)),
+            records: tally
+                .records()
+                .filter(|_| has_heaps)
+                .map(|all| all.iter().map(at_heap).collect()),
+            rare: game.filter(|_| has_all_heaps).and_then(|game| rare_heaps(game, tally)),
         }
     }
 }
@@ -194,7 +203,10 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
     if let Some(sequence) = source.sequence().filter(|_| tally.end < end) {
         let alone = Budget { threads: 1, ..budget.clone() };
         let start = |first| Tally::new(first, tally.largest_counted);
-        for part in sequence.fold_replayed(before..end, start, |part, all| part.add(all, &alone))? {
+        let bytes_each = 2 * BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len).max(256) as u64;
+        for part in sequence
+            .fold_replayed(before..end, bytes_each, start, |part, all| part.add(all, &alone))?
+        {
             tally.add_repeated(&part, 1);
         }
     }

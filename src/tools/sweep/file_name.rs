@@ -5,7 +5,7 @@ use crate::game::Game;
 /// The notation, without the colon that some systems forbid, and shortened if no system would take
 /// it.
 pub fn file_stem(game: &Game) -> String {
-    if game.rule().is_some() {
+    if game.rule().is_some() || !game.has_moves() {
         return rule_stem(&game.to_string());
     }
     let name = game.to_string().replace(':', "_");

@@ -16,7 +16,7 @@ use super::worker::{Chore, Worker, Workplace};
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::base::shares::Shares;
-use crate::base::show::excerpt;
+
 use crate::generator::engine::Setup;
 
 /// Finished rows wait for the earlier ones, so the games go in rounds, with this much memory set
@@ -176,7 +176,7 @@ impl<'a> Pool<'a> {
     fn blame(&self, chore: Chore, error: Error) -> Error {
         match (self.place.game(chore.number()), error) {
             (Ok(game), Error::Memory { purpose, needed, allowed }) => {
-                let purpose = format!("for {}, {purpose}", excerpt(&game.to_string()));
+                let purpose = format!("for {}, {purpose}", game.excerpt());
                 Error::Memory { purpose, needed, allowed }
             }
             (_, error) => error,

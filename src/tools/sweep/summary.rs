@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::SweepRow;
-use crate::base::show::excerpt;
+
 use crate::generator::period::Status;
 
 const LONGEST_KEPT: usize = 5;
@@ -77,11 +77,7 @@ impl fmt::Display for SweepSummary {
         }
         for row in longest {
             let [period, preperiod] = [row.period, row.preperiod].map(Option::unwrap_or_default);
-            write!(
-                f,
-                "\n  {}: period {period} from heap {preperiod}",
-                excerpt(&row.game.to_string())
-            )?;
+            write!(f, "\n  {}: period {period} from heap {preperiod}", row.game.excerpt())?;
         }
         Ok(())
     }

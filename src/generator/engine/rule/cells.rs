@@ -4,10 +4,11 @@ use super::lines::Lines;
 use super::lookup::Lookup;
 use super::strides::Strides;
 use crate::base::budget::Budget;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::values::{Slice, Values, width_of};
 use crate::game::Position;
 
+const MOST_POSITIONS: u64 = 1 << 48;
 /// The values that are widened between two chances to stop.
 const VALUES_PER_CHECK: usize = 1 << 20;
 
@@ -22,7 +23,7 @@ pub trait Room {
 
 pub struct LatticeCells<'a> {
     room: &'a mut dyn Room,
-    strides: Strides,
+    pub strides: Strides,
     pub len: usize,
     /// The bytes of a value.
     pub width: usize,
@@ -30,8 +31,14 @@ pub struct LatticeCells<'a> {
 }
 
 impl<'a> LatticeCells<'a> {
-    /// The `len` cells up to `corner`, in an empty `room`.
-    pub fn new(room: &'a mut dyn Room, corner: Position, len: usize) -> Result<Self> {
+    /// The cells up to `corner`, in an empty `room`.
+    pub fn new(room: &'a mut dyn Room, corner: Position) -> Result<Self> {
+        let len = Some(corner.positions_up_to()).filter(|&len| len <= MOST_POSITIONS);
+        let Some(len) = len.and_then(|len| usize::try_from(len).ok()) else {
+            return Err(Error::Limit(format!(
+                "a table up to {corner} is too large: the limit is 2^48 positions; ask for less"
+            )));
+        };
         room.grow(len)?;
         Ok(Self { room, strides: Strides::up_to(corner), len, width: 1, largest: 0 })
     }
@@ -41,7 +48,13 @@ impl<'a> LatticeCells<'a> {
     }
 
     pub fn table<'b>(&'b mut self, lines: &'b Lines) -> Lookup<'b> {
-        Lookup { strides: self.strides, largest: self.largest, values: self.values(), lines }
+        Lookup {
+            strides: self.strides,
+            largest: self.largest,
+            values: self.values(),
+            lines,
+            region: None,
+        }
     }
 
     /// Stores a value for each of the `positions`.

@@ -11,17 +11,19 @@
 
 use std::sync::Arc;
 
-use super::batch::{Batch, BatchOptions, LatestValues, MOST_BATCHES_AT_ONCE};
+use super::batch::{Batch, BatchOptions, LatestValues};
 use super::counts::TurnCounts;
 use super::lines::Lines;
 use super::lookup::Lookup;
 use super::pool::RulePool;
+use super::reachable::Reachable;
 use super::single::{GatherPass, OptionMarks};
 use super::strides::Strides;
 use super::tuning::{
     EARLY_HEAPS_PER_PASS, EARLY_TURNS_PER_WORKER, LEAST_HEAPS_PER_SAMPLE, POSITIONS_PER_SAMPLE,
-    WORK_PER_BATCH_AHEAD, WORK_PER_BLOCK,
+    WORK_PER_BLOCK,
 };
+use super::worker::Evaluated;
 use crate::base::error::{Error, Result};
 use crate::base::number::MAX_HEAP;
 use crate::base::values::Slice;
@@ -39,6 +41,8 @@ pub struct RuleEngine {
     batch_options: Vec<BatchOptions>,
     latest: LatestValues,
     early_marks: Vec<OptionMarks>,
+    /// For the moves that leave a larger heap.
+    on_demand: Reachable,
 }
 
 /// What is kept of the first `len` heaps, besides their values.
@@ -72,6 +76,7 @@ impl RuleEngine {
             batch_options: Vec::new(),
             latest: LatestValues::default(),
             early_marks: Vec::new(),
+            on_demand: Reachable::new(rule),
         }
     }
 
@@ -87,7 +92,11 @@ impl RuleEngine {
 
     fn add_block(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let enough = self.pool.work_done() + setup.tuning.threshold(WORK_PER_BLOCK, 1000);
-        while history.len() < until && self.pool.work_done() < enough {
+        let solved_before = self.on_demand.turns_taken();
+        let work_done = |engine: &Self| {
+            engine.pool.work_done() + engine.on_demand.turns_taken() - solved_before
+        };
+        while history.len() < until && work_done(self) < enough {
             if self.pool.open_wanted_lines(&mut self.seen.lines, setup) {
                 self.seen.len = 0;
             }
@@ -137,7 +146,13 @@ impl RuleEngine {
 
     fn add_single(&mut self, history: &mut History, setup: &Setup) -> Result<()> {
         let table = self.seen.table(history);
-        let value = self.pool.first_worker().value(history.len().into(), &table, setup)?;
+        let heap = history.len().into();
+        let value = match self.pool.first_worker().value(heap, &table, setup)? {
+            Evaluated::Value(value) => value,
+            Evaluated::Needs(_) => {
+                self.on_demand.value_beside(heap, &mut history.tail(), &setup.budget)?
+            }
+        };
         history.push(value)
     }
 
@@ -170,27 +185,11 @@ impl RuleEngine {
     /// Appends the values of one batch or a few. After a doubt it may append none.
     fn add_batches(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<()> {
         let first = history.len();
-        let batch_len = self.pool.plan.batch_len as u64;
-        let worth = self.pool.work_per_job / setup.tuning.threshold(WORK_PER_BATCH_AHEAD, 1);
-        let most = setup.budget.threads.min(MOST_BATCHES_AT_ONCE) as u64;
-        let count = worth.clamp(1, most).min((until - first).div_ceil(batch_len));
-        self.batch_options.resize_with(count as usize, BatchOptions::default);
-
+        let run = Batch { first: first.into(), len: (until - first).min(1 << 30) as usize };
         let table = self.seen.table(history);
-        let gathered =
-            self.pool.run(&mut self.batch_options, setup, |worker, index, options| {
-                let start = first + index as u64 * batch_len;
-                let batch =
-                    Batch { first: start.into(), len: batch_len.min(until - start) as usize };
-                worker.gather_batch(batch, &table, setup, options)
-            })?;
-        if gathered == 0 {
-            self.first_batched = first + batch_len;
-            return Ok(());
-        }
-        self.latest.start(self.seen.largest);
-        for options in &self.batch_options[..gathered] {
-            self.latest.append(options);
+        self.pool.run_batches(run, &table, setup, &mut self.batch_options, &mut self.latest)?;
+        if self.latest.values().is_empty() {
+            self.first_batched = first + self.pool.plan.batch_len as u64;
         }
         history.extend(Slice::U32(self.latest.values()))
     }
@@ -217,6 +216,6 @@ impl SeenHeaps {
     fn table<'a>(&'a self, history: &'a History) -> Lookup<'a> {
         debug_assert_eq!(self.len, history.len());
         let (largest, lines) = (self.largest, &self.lines);
-        Lookup { values: history.tail(), strides: Strides::OF_HEAPS, largest, lines }
+        Lookup { values: history.tail(), strides: Strides::OF_HEAPS, largest, lines, region: None }
     }
 }

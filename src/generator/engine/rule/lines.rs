@@ -30,8 +30,8 @@ pub struct Lines {
     corner: Position,
     directions: Vec<Direction>,
     chunks_per_set: usize,
-    /// Whether the sets outgrew the memory, and were given up.
-    is_closed: bool,
+    /// Those whose sets outgrew their use or the memory, and were given up.
+    closed: Vec<LineStep>,
 }
 
 /// A line is known by its *foot*, the position from which no step is left. A foot lies near the
@@ -42,6 +42,8 @@ struct Direction {
     faces: [(usize, Strides); MOST_COORDINATES],
     lines: usize,
     sets: Vec<SetChunk>,
+    /// For each line, how many of its first chunks are full.
+    full_chunks: Vec<usize>,
 }
 
 impl Direction {
@@ -55,7 +57,7 @@ impl Direction {
             faces[axis] = (lines, strides);
             lines += strides.index(face.coordinates()) + 1;
         }
-        Self { step, faces, lines, sets: Vec::new() }
+        Self { step, faces, lines, sets: Vec::new(), full_chunks: Vec::new() }
     }
 
     #[inline]
@@ -93,6 +95,7 @@ impl Direction {
             new[..old_chunks].copy_from_slice(old);
         }
         self.sets = sets;
+        self.full_chunks.resize(self.lines, 0);
         true
     }
 }
@@ -100,7 +103,7 @@ impl Direction {
 impl Lines {
     /// For the positions up to `corner`, with no direction open.
     pub fn new(corner: Position) -> Self {
-        Self { corner, directions: Vec::new(), chunks_per_set: 1, is_closed: false }
+        Self { corner, directions: Vec::new(), chunks_per_set: 1, closed: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,13 +123,13 @@ impl Lines {
     /// Opens a direction, if it is new and there is room. If so, every value so far must be added
     /// again.
     pub fn open(&mut self, step: LineStep, budget: &Budget) -> bool {
-        let is_full = self.is_closed || self.directions.len() == MOST_DIRECTIONS;
-        if is_full || self.find(&step).is_some() {
+        let is_full = self.directions.len() + self.closed.len() >= MOST_DIRECTIONS;
+        if is_full || self.closed.contains(&step) || self.find(&step).is_some() {
             return false;
         }
         self.directions.push(Direction::new(step, self.corner));
         self.resize(self.chunks_per_set, budget);
-        !self.is_closed
+        self.find(&step).is_some()
     }
 
     /// Adds the value of a position, after those of all the positions below it.
@@ -138,23 +141,33 @@ impl Lines {
             self.resize((chunk + 1).max(self.chunks_per_set + self.chunks_per_set / 2), budget);
         }
         for direction in &mut self.directions {
-            let place = direction.line_of(position) * self.chunks_per_set + chunk;
-            direction.sets[place][value % VALUES_PER_CHUNK / 64] |= 1 << (value % 64);
+            let line = direction.line_of(position);
+            let set = &mut direction.sets[line * self.chunks_per_set..][..self.chunks_per_set];
+            let word = &mut set[chunk][value % VALUES_PER_CHUNK / 64];
+            *word |= 1 << (value % 64);
+            if *word == u64::MAX {
+                let full = &mut direction.full_chunks[line];
+                *full += set[*full..].iter().take_while(|chunk| **chunk == [u64::MAX; 4]).count();
+            }
         }
     }
 
-    /// Gives each set this many chunks, or else closes every direction.
+    /// Gives each set this many chunks. It closes a direction whose lines are shorter than that,
+    /// since their loops then cost less, and those with the most lines while memory is short.
     fn resize(&mut self, chunks: usize, budget: &Budget) {
-        let lines: u64 = self.directions.iter().map(|direction| direction.lines as u64).sum();
-        // The old sets of one direction are held beside the new.
-        let old = self.directions.iter().map(|direction| direction.sets.len() as u64).max();
-        let all_chunks = lines.saturating_mul(chunks as u64).saturating_add(old.unwrap_or(0));
-        let has_room = budget.has_scratch(all_chunks.saturating_mul(size_of::<SetChunk>() as u64));
-        let widen = |direction: &mut Direction| direction.widen(self.chunks_per_set, chunks);
-        if !has_room || !self.directions.iter_mut().all(widen) {
-            self.is_closed = true;
-            self.directions.clear();
-        }
+        self.directions.sort_by_key(|direction| direction.lines);
+        let most_lines = self.corner.positions_up_to() / chunks as u64;
+        let mut all_chunks = 0u64;
+        self.directions.retain_mut(|direction| {
+            all_chunks = all_chunks.saturating_add(direction.lines as u64 * chunks as u64);
+            // The old sets of one direction are held beside the new.
+            let held = all_chunks.saturating_add(direction.sets.len() as u64);
+            let is_kept = direction.lines as u64 <= most_lines
+                && budget.has_scratch(held.saturating_mul(size_of::<SetChunk>() as u64))
+                && direction.widen(self.chunks_per_set, chunks);
+            self.closed.extend((!is_kept).then_some(direction.step));
+            is_kept
+        });
         self.chunks_per_set = chunks;
     }
 
@@ -168,15 +181,17 @@ impl Lines {
         marked: impl Fn(usize) -> bool,
     ) -> usize {
         let mut sets: [&[SetChunk]; MOST_DIRECTIONS] = Default::default();
-        let mut count = 0;
+        let (mut count, mut full_chunks) = (0, 0);
         let chunks = self.chunks_per_set;
         for (bit, direction) in self.directions.iter().enumerate() {
             if directions >> bit & 1 == 1 {
-                sets[count] = &direction.sets[direction.line_of(position) * chunks..][..chunks];
+                let line = direction.line_of(position);
+                sets[count] = &direction.sets[line * chunks..][..chunks];
+                full_chunks = direction.full_chunks[line].max(full_chunks);
                 count += 1;
             }
         }
-        for chunk in 0..chunks {
+        for chunk in full_chunks..chunks {
             let joined = sets[..count].iter().fold(SetChunk::default(), |joined, set| {
                 std::array::from_fn(|word| joined[word] | set[chunk][word])
             });

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! heaps, wavefront   take the positions in order, and count turns to choose a method: `counts`
+//! rows               takes over from the wavefront where coordinates grow
 //!   pool, worker     share them out to threads
 //!     batch          hundreds of neighbouring positions at once, a lane each
 //!     single         one position, and a long linear loop of it at once
@@ -10,7 +11,8 @@
 //! Neither method reports a fault of the rule. At the least *doubt* a batch leaves its positions to
 //! be done singly, and a single position is done again by the plain evaluator.
 //!
-//! For playing, `reachable` evaluates only the positions that play can reach.
+//! `reachable` evaluates only the positions that play can reach. It serves playing, `slices`, and
+//! the moves that lead out of any table.
 
 mod batch;
 mod cells;
@@ -23,18 +25,26 @@ mod plan;
 mod pool;
 mod ramp;
 mod reachable;
+mod region;
+mod rows;
 mod single;
+mod slices;
 mod strides;
 mod tuning;
 mod tuple_table;
+mod tuple_tables;
 mod wavefront;
 mod waves;
 mod worker;
 
 pub use cells::Room;
 pub use heaps::RuleEngine;
-pub use reachable::{Exploring, Known, Reachable};
+pub use lookup::Known;
+pub use reachable::{Exploring, Reachable};
+pub use slices::SliceEngine;
+pub use tuning::TABLE_ADVANTAGE;
 pub use tuple_table::TupleTable;
+pub use tuple_tables::TupleTables;
 pub use wavefront::Wavefront;
 
 #[cfg(test)]

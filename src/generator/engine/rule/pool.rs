@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::batch::{Batch, BatchOptions, LatestValues, MOST_BATCHES_AT_ONCE};
 use super::lines::Lines;
+use super::lookup::Lookup;
 use super::plan::RulePlan;
-use super::tuning::{PIECES_PER_WORKER, WORK_PER_WORKER};
+use super::tuning::{PIECES_PER_WORKER, WORK_PER_BATCH_AHEAD, WORK_PER_WORKER};
 use super::worker::RuleWorker;
 use crate::base::error::Result;
 use crate::game::Rule;
@@ -15,7 +17,7 @@ pub struct RulePool {
     /// Never empty.
     workers: Vec<RuleWorker>,
     /// The mean of the latest run.
-    pub work_per_job: u64,
+    work_per_job: u64,
 }
 
 impl RulePool {
@@ -75,6 +77,36 @@ impl RulePool {
             Some((index, outcome)) => outcome.map(|_| index),
             None => Ok(len),
         }
+    }
+
+    /// Gives `latest` the values of the first positions of `run`, which starts where `table` ends:
+    /// those of one batch or a few. After a doubt there may be none. `gathered` is working space.
+    pub fn run_batches(
+        &mut self,
+        run: Batch,
+        table: &Lookup,
+        setup: &Setup,
+        gathered: &mut Vec<BatchOptions>,
+        latest: &mut LatestValues,
+    ) -> Result<()> {
+        let batch_len = self.plan.batch_len;
+        let worth = self.work_per_job / setup.tuning.threshold(WORK_PER_BATCH_AHEAD, 1);
+        let most = setup.budget.threads.min(MOST_BATCHES_AT_ONCE).min(run.len.div_ceil(batch_len));
+        gathered.resize_with(worth.clamp(1, most as u64) as usize, BatchOptions::default);
+        let count = self.run(gathered, setup, |worker, index, options| {
+            let (mut first, skipped) = (run.first, index * batch_len);
+            first
+                .coordinates_mut()
+                .iter_mut()
+                .rev()
+                .take(1)
+                .for_each(|last| *last += skipped as u64);
+            let batch = Batch { first, len: batch_len.min(run.len - skipped) };
+            worker.gather_batch(batch, table, setup, options)
+        })?;
+        latest.start(table.largest);
+        gathered[..count].iter().for_each(|options| latest.append(options));
+        Ok(())
     }
 
     /// Provides the workers that so many `jobs` are worth, and returns their number.

@@ -43,6 +43,18 @@ pub const LEAST_LINE_POSITIONS: i64 = 8;
 /// A bound: the values that are looked up between two chances to stop.
 pub const LOOKUPS_PER_CHECK: usize = 1 << 20;
 
+/// A guess: clearing this many marks takes as long as listing one option and clearing that.
+pub const MARKS_PER_LISTED_OPTION: usize = 256;
+
+// Tables or the positions that play reaches
+
+/// A guess: a table is about this many times as fast for each position.
+pub const TABLE_ADVANTAGE: u64 = 64;
+/// Bounds on the box that is filled for a table whose coordinates grow: so many positions, and so
+/// many for each that is wanted.
+pub const LEAST_HULL_ALLOWED: u64 = 1 << 22;
+pub const MOST_HULL_PER_POSITION: u64 = 1 << 10;
+
 // Counting work
 
 /// Guesses, each at what takes as long as one interpreted turn.

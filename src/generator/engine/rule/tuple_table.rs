@@ -3,53 +3,58 @@
 use std::sync::Arc;
 
 use super::cells::Room;
+use super::rows;
 use super::strides::Strides;
 use super::wavefront::Wavefront;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, Setting, invalid};
-use crate::base::show::excerpt;
+
 use crate::base::values::Slice;
 use crate::game::{Game, Position, Rule};
 use crate::generator::engine::Setup;
 
 /// The Grundy values of a rule with coordinates, as an array with an axis for each.
 pub struct TupleTable {
-    game: Game,
-    shape: Vec<usize>,
+    corner: Position,
+    /// Those of a larger box, where play has left this one.
     strides: Strides,
     held: MemoryRoom,
     width: usize,
 }
 
 impl TupleTable {
-    /// The position of `game` that has `last` for every coordinate.
-    pub(crate) fn corner(game: &Game, last: u64) -> Result<Position> {
-        Position::new(&vec![last; game.dimensions()])
-    }
-
-    pub(crate) fn rule_of(game: &Game) -> Result<&Arc<Rule>> {
+    pub fn rule_of(game: &Game) -> Result<&Arc<Rule>> {
         match game.rule().filter(|rule| rule.dimensions > 1) {
             Some(rule) => Ok(rule),
-            None => invalid!(
-                "{} is played on heaps, so its values are a sequence",
-                excerpt(&game.to_string())
-            ),
+            None => invalid!("{} is played on heaps, so its values are a sequence", game.excerpt()),
         }
     }
 
-    pub(crate) fn up_to(game: &Game, corner: Position, setup: &Setup) -> Result<Self> {
+    pub fn up_to(game: &Game, corner: Position, setup: &Setup) -> Result<Self> {
+        let rule = Self::rule_of(game)?;
         let mut held = MemoryRoom::within(&setup.budget);
-        let width = Wavefront::new(Self::rule_of(game)?, corner, &mut held, setup)?.finish()?;
-        Ok(Self::of(game, corner, held, width))
+        match Wavefront::new(rule, corner, &mut held, setup)?.finish()? {
+            Some(width) => Ok(Self { corner, strides: Strides::up_to(corner), held, width }),
+            None => {
+                drop(held);
+                Self::by_rows(rule, corner, setup)
+            }
+        }
     }
 
-    /// Computes until the budget's time is due. Also returns the last coordinate up to which every
-    /// position was reached. The other values mean nothing.
-    pub(crate) fn in_time(game: &Game, last: u64, setup: &Setup) -> Result<(Self, u64)> {
-        let corner = Self::corner(game, last)?;
+    fn by_rows(rule: &Arc<Rule>, corner: Position, setup: &Setup) -> Result<Self> {
+        let new_room = || MemoryRoom::within(&setup.budget);
+        let (held, hull, width) = rows::fill(rule, corner, new_room, setup)?;
+        Ok(Self { corner, strides: Strides::up_to(hull), held, width })
+    }
+
+    /// The table up to `corner`, or if the budget's time is due first, the part of it in which no
+    /// coordinate passes some bound.
+    pub fn in_time(game: &Game, corner: Position, setup: &Setup) -> Result<Self> {
+        let rule = Self::rule_of(game)?;
         let setup = &Setup { budget: setup.budget.without_grace(), tuning: setup.tuning };
         let mut held = MemoryRoom::within(&setup.budget);
-        let mut wavefront = Wavefront::new(Self::rule_of(game)?, corner, &mut held, setup)?;
+        let mut wavefront = Wavefront::new(rule, corner, &mut held, setup)?;
         while !wavefront.is_done() {
             match wavefront.next_wave() {
                 Err(Error::OutOfTime) => {}
@@ -59,56 +64,53 @@ impl TupleTable {
                 break;
             }
         }
-        let last_wave = wavefront.waves_done().checked_sub(1);
-        let last_wave = last_wave.ok_or_else(|| {
+        let (waves, width) = (wavefront.waves_done(), wavefront.width());
+        let mut best = None;
+        if let Some(width) = width {
+            let is_done = |part: &Position| part.coordinates().iter().sum::<u64>() < waves;
+            let reached = (0..waves).map(|bound| cut(corner, bound)).rfind(is_done);
+            let strides = Strides::up_to(corner);
+            best = reached.map(|corner| Self { corner, strides, held, width });
+        } else {
+            drop(held);
+            // Rows leave no smaller box whole, so the box doubles.
+            let largest = corner.coordinates().iter().fold(1, |most, &side| side.max(most));
+            for halvings in (0..=largest.ilog2() + 1).rev() {
+                match Self::by_rows(rule, cut(corner, largest >> halvings), setup) {
+                    Err(Error::OutOfTime) => break,
+                    table => best = Some(table?),
+                }
+            }
+        }
+        best.ok_or_else(|| {
             Error::needs(Setting::Time, "the time ran out before the first position")
-        })?;
-        let width = wavefront.width();
-        Ok((Self::of(game, corner, held, width), last_wave / game.dimensions() as u64))
+        })
     }
 
-    fn of(game: &Game, corner: Position, held: MemoryRoom, width: usize) -> Self {
-        let shape = corner.coordinates().iter().map(|&last| last as usize + 1).collect();
-        Self { game: game.clone(), shape, strides: Strides::up_to(corner), held, width }
+    pub fn corner(&self) -> Position {
+        self.corner
     }
 
-    /// The game whose values these are.
-    pub fn game(&self) -> &Game {
-        &self.game
-    }
-
-    /// The length of each axis.
-    pub fn shape(&self) -> &[usize] {
-        &self.shape
-    }
-
-    /// The values as unsigned little-endian numbers, aligned to their width. Positions
-    /// are in lexicographic order, as in a C array.
+    /// All that it holds in memory.
     pub fn bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.held.words)[..self.held.len]
     }
 
     /// `None` if the table has no such position.
-    pub fn value(&self, coordinates: &[u64]) -> Option<u64> {
-        let is_within = |(&coordinate, &len): (&u64, &usize)| coordinate < len as u64;
-        let is_held = coordinates.len() == self.shape.len()
-            && coordinates.iter().zip(&self.shape).all(is_within);
-        is_held.then(|| self.values_from(coordinates).get(0))
+    pub fn value(&self, position: &Position) -> Option<u64> {
+        position.is_within(&self.corner).then(|| self.values_from(position).get(0))
     }
 
-    /// The values of a position that is held, and of all after it.
-    pub(crate) fn values_from(&self, coordinates: &[u64]) -> Slice<'_> {
-        Slice::from_bytes(self.bytes(), self.width).skip(self.strides.index(coordinates))
+    /// The values of a position that is held, and of the rest of its row at least.
+    pub fn values_from(&self, position: &Position) -> Slice<'_> {
+        Slice::from_bytes(self.bytes(), self.width).skip(self.strides.index(position.coordinates()))
     }
 }
 
-impl std::fmt::Debug for TupleTable {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("TupleTable")
-            .field("game", &self.game)
-            .field("shape", &self.shape)
-            .finish_non_exhaustive()
-    }
+/// `corner`, with no coordinate above `bound`.
+fn cut(mut corner: Position, bound: u64) -> Position {
+    corner.coordinates_mut().iter_mut().for_each(|side| *side = bound.min(*side));
+    corner
 }
 
 /// Room in private memory.

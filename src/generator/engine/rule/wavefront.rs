@@ -1,8 +1,8 @@
 //! The table of a rule with coordinates.
 //!
-//! No move makes a coordinate grow, and each makes one shrink. So the positions whose coordinates
-//! have one sum, a *wave*, depend only on earlier waves. Threads evaluate them side by side, and
-//! then their values are stored.
+//! In most rules no move makes a coordinate grow, and each makes one shrink. Then the positions
+//! whose coordinates have one sum, a *wave*, depend only on earlier waves. Threads evaluate them
+//! side by side, and then their values are stored. At any other move this method gives up.
 //!
 //! ```text
 //! single positions    0 1 2 3 4 5        batches of three    0 0 0 3 3 3
@@ -27,12 +27,11 @@ use super::tuning::{
     WAVES_BEFORE_BATCHES,
 };
 use super::waves::Wave;
-use crate::base::error::{Error, Result};
+use super::worker::Evaluated;
+use crate::base::error::Result;
 use crate::base::values::Slice;
 use crate::game::{Position, Rule};
 use crate::generator::engine::Setup;
-
-const MOST_POSITIONS: u64 = 1 << 48;
 
 pub struct Wavefront<'a> {
     corner: Position,
@@ -45,21 +44,10 @@ pub struct Wavefront<'a> {
     batch_values: Vec<LatestValues>,
     waves_done: u64,
     positions_done: u64,
+    has_given_up: bool,
 }
 
 impl<'a> Wavefront<'a> {
-    /// The number of positions up to `corner`, if a table may have so many.
-    pub fn len_up_to(corner: Position) -> Result<usize> {
-        let sides = corner.coordinates().iter().map(|last| last.saturating_add(1));
-        let len = sides.fold(1, u64::saturating_mul);
-        match usize::try_from(len) {
-            Ok(fitting) if len <= MOST_POSITIONS => Ok(fitting),
-            _ => Err(Error::Limit(format!(
-                "a table up to {corner} is too large: the limit is 2^48 positions; ask for less"
-            ))),
-        }
-    }
-
     /// Starts on the positions up to `corner`, in an empty `room`.
     pub fn new(
         rule: &Arc<Rule>,
@@ -67,7 +55,7 @@ impl<'a> Wavefront<'a> {
         room: &'a mut dyn Room,
         setup: &'a Setup,
     ) -> Result<Self> {
-        let cells = LatticeCells::new(room, corner, Self::len_up_to(corner)?)?;
+        let cells = LatticeCells::new(room, corner)?;
         setup.budget.announce(cells.len as u64);
         Ok(Self {
             corner,
@@ -79,12 +67,13 @@ impl<'a> Wavefront<'a> {
             batch_values: Vec::new(),
             waves_done: 0,
             positions_done: 0,
+            has_given_up: false,
         })
     }
 
-    /// The bytes of a value.
-    pub fn width(&self) -> usize {
-        self.cells.width
+    /// The bytes of a value. `None` if the method has given up.
+    pub fn width(&self) -> Option<usize> {
+        (!self.has_given_up).then_some(self.cells.width)
     }
 
     /// Each position whose coordinates add up to less than this has its value.
@@ -93,11 +82,11 @@ impl<'a> Wavefront<'a> {
     }
 
     pub fn is_done(&self) -> bool {
-        self.waves_done > self.corner.coordinates().iter().sum()
+        self.has_given_up || self.waves_done > self.corner.coordinates().iter().sum()
     }
 
-    /// Evaluates every position, and returns the bytes of a value.
-    pub fn finish(mut self) -> Result<usize> {
+    /// Evaluates every position, and returns the [`Self::width`].
+    pub fn finish(mut self) -> Result<Option<usize>> {
         while !self.is_done() {
             self.next_wave()?;
         }
@@ -186,12 +175,19 @@ impl<'a> Wavefront<'a> {
 
     fn evaluate_singles(&mut self, positions: &[Position]) -> Result<()> {
         let setup = self.setup;
+        if self.has_given_up {
+            return Ok(());
+        }
         let mut values = vec![0; positions.len()];
         let table = self.cells.table(&self.lines);
-        self.pool.run(&mut values, setup, |worker, index, value| {
-            *value = worker.value(positions[index], &table, setup)?;
+        let done = self.pool.run(&mut values, setup, |worker, index, slot| {
+            let Evaluated::Value(value) = worker.value(positions[index], &table, setup)? else {
+                return Ok(false);
+            };
+            *slot = value;
             Ok(true)
         })?;
+        self.has_given_up = done < positions.len();
         self.cells.store_each(positions, &values, &setup.budget)?;
         for (position, &value) in positions.iter().zip(&values) {
             self.lines.add(position, value, &setup.budget);

@@ -14,6 +14,12 @@ use crate::game::{Evaluator, Position};
 use crate::generator::engine::{Mex, Setup};
 use crate::generator::vector::Platform;
 
+pub enum Evaluated {
+    Value(u64),
+    /// A move leaves this, which the table lacks.
+    Needs(Position),
+}
+
 /// No two share a cache line.
 #[repr(align(128))]
 pub struct RuleWorker {
@@ -49,17 +55,16 @@ impl RuleWorker {
         self.scratch.wanted_step.take()
     }
 
-    /// `table` holds every position below `from`.
-    pub fn value(&mut self, from: Position, table: &Lookup, setup: &Setup) -> Result<u64> {
+    pub fn value(&mut self, from: Position, table: &Lookup, setup: &Setup) -> Result<Evaluated> {
         if !setup.tuning.by_definition && self.gather(from, GatherPass::Whole, table, setup)? {
-            return Ok(self.marks.mex(&from, table));
+            return Ok(Evaluated::Value(self.marks.mex(&from, table)));
         }
-        let mut options = Mex::default();
+        let (mut options, mut lacking) = (Mex::default(), None);
         self.evaluator.each_move(from, &setup.budget, |parts| {
-            options.insert(table.sum(parts));
-            Ok(ControlFlow::Continue(()))
+            lacking = table.sum(parts, &from).map(|option| options.insert(option)).err();
+            Ok(if lacking.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        Ok(options.take())
+        Ok(lacking.map_or_else(|| Evaluated::Value(options.take()), Evaluated::Needs))
     }
 
     /// Makes one of two passes over the moves of `heap`, whose `marks` are kept between them. False
@@ -131,8 +136,6 @@ fn is_certain(walked: Walked) -> Result<bool> {
         // earlier one's fault.
         Err(WalkStop::Failed(error)) if matches!(*error, Error::Memory { .. }) => Ok(false),
         Err(WalkStop::Failed(error)) => Err(*error),
-        Err(WalkStop::Fault(_) | WalkStop::Broken(_) | WalkStop::Limit(_) | WalkStop::Enough) => {
-            Ok(false)
-        }
+        Err(WalkStop::Fault(_) | WalkStop::Limit(_) | WalkStop::Enough) => Ok(false),
     }
 }

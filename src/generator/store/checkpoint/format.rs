@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 
 use crate::base::number::MAX_HEAP;
 use crate::base::values::{Slice, Values};
+use crate::game::notation;
 use crate::generator::engine::{Computation, Mask, Saved, Snapshot, Stretch};
 use crate::generator::period::Period;
 
@@ -37,7 +38,7 @@ pub fn write(
     let mut out = Encoder { stream, sum: crc32fast::Hasher::new() };
     out.put(MAGIC)?;
     out.put_words(&[VERSION, task, computation.quantity() as u64])?;
-    out.put_values(Slice::U8(computation.game().to_string().as_bytes()))?;
+    out.put_values(Slice::U8(notation::stored(computation.game()).as_bytes()))?;
     out.put_words(&Period::to_words(period))?;
     out.put_values(Slice::U64(counts))?;
     out.put_values(Slice::U64(&computation.snapshot().map_or_else(Vec::new, snapshot_to_words)))?;

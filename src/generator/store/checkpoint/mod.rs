@@ -37,6 +37,8 @@ pub struct Checkpoint {
     held: Option<Locked>,
     /// The counts of `stats` that the file held, which work without counts passes on.
     inherited_counts: Vec<u64>,
+    /// Likewise its period, which work that lacks the values of one period cannot use.
+    inherited_period: Option<Period>,
 }
 
 /// The work that a checkpoint held.
@@ -92,6 +94,7 @@ impl Checkpoint {
             purpose: Purpose::Period,
             held: None,
             inherited_counts: Vec::new(),
+            inherited_period: None,
         }
     }
 
@@ -139,7 +142,8 @@ impl Checkpoint {
         let out = BufWriter::new(replacement.file());
         let counts = if counts.is_empty() { &self.inherited_counts } else { counts };
         let purpose = if counts.is_empty() { self.purpose } else { Purpose::Stats };
-        format::write(out, purpose as u64, computation, period, counts).at(&self.path)?;
+        format::write(out, purpose as u64, computation, period.or(self.inherited_period), counts)
+            .at(&self.path)?;
         self.check_still_own()?;
         let last_heap =
             computation.len().max(counts.first().copied().unwrap_or(0)).saturating_sub(1);
@@ -177,6 +181,7 @@ impl Checkpoint {
         let Some(file) = &self.held else { return Ok(None) };
         let content = self.read(file, fresh.setup.budget.memory)?;
         self.check_suits(&content, fresh, last_heap)?;
+        self.inherited_period = content.period;
         if self.purpose != Purpose::Stats {
             self.inherited_counts = content.counts.clone();
         }
@@ -223,7 +228,7 @@ impl Checkpoint {
     }
 
     fn check_suits(&self, content: &Content, fresh: &Computation, last_heap: u64) -> Result<()> {
-        if content.notation != fresh.game().to_string().as_bytes() {
+        if parse_stored(&content.notation).as_ref() != Some(fresh.game()) {
             let other = excerpt(&String::from_utf8_lossy(&content.notation));
             return Err(self.refusal(format_args!(
                 "is the checkpoint of another game, {other}; choose another file"

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use super::format::{Header, Slot, checksum};
 use crate::base::error::{At, Error, Result};
-use crate::base::show::excerpt;
+
 use crate::base::values::Values;
 use crate::generator::store::disk::read_at;
 
@@ -145,5 +145,5 @@ impl Blocks {
 
 /// What to do about a damaged table whose header is whole.
 pub fn remedy(header: &Header) -> String {
-    format!("writing the table of {} to it again rebuilds it", excerpt(&header.game.to_string()))
+    format!("writing the table of {} to it again rebuilds it", header.game.excerpt())
 }

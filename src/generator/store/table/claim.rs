@@ -13,7 +13,7 @@ use super::format::{Header, Slot, checksum};
 use super::reader::Table;
 use crate::base::budget::Budget;
 use crate::base::error::{At, Error, Result};
-use crate::base::show::excerpt;
+
 use crate::base::values::{Slice, Values, width_of};
 use crate::game::Game;
 use crate::generator::store::{Locked, check_space, disk, lock};
@@ -137,7 +137,7 @@ impl Claim {
 fn header_of(game: &Game, file: &File, path: &Path) -> Result<Header> {
     let header = Header::read(file, path)?;
     if header.game != *game {
-        let other = excerpt(&header.game.to_string());
+        let other = header.game.excerpt();
         return Err(Error::Refused(format!("{} holds another game, {other}", path.display())));
     }
     Ok(header)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::base::error::{At, Error, Result};
 use crate::game::Game;
-use crate::game::notation::parse_stored;
+use crate::game::notation::{self, parse_stored};
 use crate::generator::period::Period;
 use crate::generator::store::disk::read_at;
 use crate::generator::store::starts_with;
@@ -56,7 +56,7 @@ pub struct Header {
 impl Header {
     /// Lays out a table with checksum room for `heaps` and as many again.
     pub fn new(game: &Game, width: usize, heaps: u64) -> Self {
-        let checksum_offset = (FIXED_LEN + game.to_string().len()) as u64;
+        let checksum_offset = (FIXED_LEN + notation::stored(game).len()) as u64;
         let slots_offset = (checksum_offset + 4).next_multiple_of(PAGE);
         let sums_offset = slots_offset + 2 * PAGE;
         let sums_room = (2 * 4 * heaps.div_ceil(BLOCK_HEAPS)).next_multiple_of(PAGE);
@@ -75,7 +75,7 @@ impl Header {
     }
 
     fn checked_bytes(&self) -> Vec<u8> {
-        let notation = self.game.to_string();
+        let notation = notation::stored(&self.game);
         let Self { block_heaps, slots_offset, sums_offset, values_offset, .. } = *self;
         let words = [
             VERSION,

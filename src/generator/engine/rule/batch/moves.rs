@@ -34,8 +34,8 @@ impl BatchWalk<'_> {
         self.options.add(self.places, existing, self.columns, self.table.values)
     }
 
-    /// Where a part lies in the table, if it is a position below that of each lane. No coordinate
-    /// is negative.
+    /// Where a part lies in the table, if it has its value before the position of each lane. No
+    /// coordinate is negative.
     #[inline]
     fn places_of(&mut self, part: usize, lanes: Lanes) -> Option<Numbers> {
         let from = self.batch.first.coordinates();
@@ -43,8 +43,21 @@ impl BatchWalk<'_> {
         let coordinates = &self.coordinates[part * from.len()..][..from.len()];
         let columns = &mut *self.columns;
         let mut places = coordinates[axis];
-        // The last coordinate must not grow. On heaps that follows from the places, below.
-        if axis > 0 {
+        if let Some(region) = self.table.region {
+            let mut all_slack = Numbers::fixed(0);
+            for (axis, &coordinate) in coordinates.iter().enumerate() {
+                let [slope, corner] = [region.slopes[axis], region.corner.coordinates()[axis]]
+                    .map(|number| Numbers::fixed(number as i64));
+                let beyond = columns.combine(Binary::Multiply, all_slack, slope, lanes)?;
+                let bound = columns.combine(Binary::Add, beyond, corner, lanes)?;
+                let slack = columns.combine(Binary::Subtract, bound, coordinate, lanes)?;
+                if columns.least(slack, lanes) < 0 {
+                    return None;
+                }
+                all_slack = columns.combine(Binary::Add, all_slack, slack, lanes)?;
+            }
+        } else if axis > 0 {
+            // The last coordinate must not grow. On heaps that follows from the places, below.
             let shrinkage =
                 columns.combine(Binary::Subtract, columns.names[axis], places, lanes)?;
             if columns.least(shrinkage, lanes) < 0 {
@@ -54,7 +67,7 @@ impl BatchWalk<'_> {
         for ((&coordinate, &most), &stride) in
             coordinates[..axis].iter().zip(from).zip(&self.table.strides.0)
         {
-            if columns.largest(coordinate, lanes) > most as i64 {
+            if self.table.region.is_none() && columns.largest(coordinate, lanes) > most as i64 {
                 return None;
             }
             let stride = Numbers::fixed(stride as i64);

@@ -95,11 +95,11 @@ impl Gatherer<'_> {
             return Ok(());
         }
         let budget = &self.setup.budget;
-        let marks = self.marks.marks(self.table);
         let parts = &mut self.scratch.parts;
         walker.each_turn(clauses, budget, &mut |walker| {
-            if list_parts(kind, self.from, walker, budget, parts)? {
-                marks[self.table.sum(parts) as usize] = 1;
+            if list_parts(kind, walker, budget, parts)? {
+                let option = self.table.sum(parts, &self.from).map_err(|_| WalkStop::DOUBT)?;
+                self.marks.insert(option, self.table);
             }
             Ok(())
         })
@@ -200,6 +200,13 @@ impl Gatherer<'_> {
     fn mark(&mut self, moves: Range<usize>, walker: &mut Walker) -> Walked {
         let Setup { budget, tuning } = self.setup;
         let places = &self.scratch.places;
+        if self.marks.lists(moves.len(), self.table) {
+            for turn in moves.clone() {
+                let value = |part: &Progression| self.table.values.get(part.skip(turn).start);
+                self.marks.insert(places.iter().fold(0, |sum, part| sum ^ value(part)), self.table);
+            }
+            return walker.take_turns(1 + (moves.len() * places.len()) as u64 / 8, budget);
+        }
         let marks = self.marks.marks(self.table);
         let moves_per_check = LOOKUPS_PER_CHECK / places.len().max(1);
         let mut start = moves.start;

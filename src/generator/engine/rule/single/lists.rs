@@ -34,7 +34,7 @@ pub struct ListMoves {
 }
 
 impl ListMoves {
-    /// `None` unless every part of the long list is a position below `from`, and it is worth
+    /// `None` unless every part of the long list has its value before `from`, and it is worth
     /// making.
     pub fn new(
         list: &SlidingList,

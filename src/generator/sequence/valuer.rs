@@ -1,6 +1,7 @@
 //! The values of one game's positions, for playing.
 //!
-//! A code or a set is left to its oracle. For a rule:
+//! A code or a set is left to its oracle, and so at first is a rule that is really one. For any
+//! other rule:
 //!
 //! ```text
 //! explore: look for the positions that play can reach, and evaluate only those
@@ -13,15 +14,14 @@
 
 use std::ops::ControlFlow;
 
+use super::Oracle;
 use super::tables::Tables;
 use crate::base::error::{Error, Result, Setting};
-use crate::game::Position;
-use crate::generator::engine::{Exploring, Known, Reachable};
+use crate::game::{Game, Position};
+use crate::generator::engine::{Exploring, Known, Reachable, Setup, TABLE_ADVANTAGE, TupleTables};
 
 // These are estimates, which no benchmark chose.
 
-/// A table is about this many times as fast for each position.
-const TABLE_ADVANTAGE: u64 = 64;
 /// Roughly the most that a machine explores, so a search that could end in time is not given up.
 const TURNS_PER_SECOND: f64 = 3e7;
 /// Keeping a position takes about as long as this many turns.
@@ -50,21 +50,38 @@ enum Explored {
 }
 
 impl Valuer {
-    pub fn new(tables: Tables) -> Self {
+    pub fn of_heaps(oracle: Oracle) -> Self {
+        Self::new(Tables::Heaps(Box::new(oracle)))
+    }
+
+    pub fn of_tuples(game: &Game, setup: &Setup) -> Self {
+        Self::new(Tables::Tuples(TupleTables::new(game), Box::new(setup.clone())))
+    }
+
+    fn new(tables: Tables) -> Self {
         let reachable = tables.game().rule().map(Reachable::new);
         Self { tables, reachable, patient_turns: PATIENT_TURNS }
     }
 
     /// Computes until `positions` and their options can be answered.
-    pub fn reach(&mut self, mut positions: impl Iterator<Item = Position>) -> Result<()> {
+    pub fn reach(&mut self, positions: impl Iterator<Item = Position>) -> Result<()> {
         match self.reachable {
-            Some(_) => positions.try_for_each(|position| self.reach_by_rule(position)),
+            Some(_) => {
+                // The table of a far position holds the near ones.
+                let mut all: Vec<_> = positions.collect();
+                all.sort_by_key(|position| std::cmp::Reverse(position.positions_up_to()));
+                all.into_iter().try_for_each(|position| self.reach_by_rule(position))
+            }
             None => positions.max().map_or(Ok(()), |largest| self.tables.extend_to(largest)),
         }
     }
 
     /// The value of a position that was reached, or of a part that one of its moves leaves.
     pub fn value(&mut self, position: &Position) -> Result<u64> {
+        // A table of positions need not hold the larger ones that their moves leave.
+        if self.reachable.is_some() && self.tables.game().twin().is_none() {
+            self.reach_by_rule(*position)?;
+        }
         self.solved(position).map_or_else(|| self.tables.value(position), Ok)
     }
 
@@ -84,7 +101,8 @@ impl Valuer {
             return Ok(());
         }
         let crowd = self.tables.len_with(position) / TABLE_ADVANTAGE;
-        match self.explore(position, crowd)? {
+        let has_twin = self.tables.game().twin().is_some();
+        match if has_twin { Explored::Crowded } else { self.explore(position, crowd)? } {
             Explored::Solved => Ok(()),
             Explored::Crowded => {
                 let extended = self.tables.extend_to(position);
@@ -104,7 +122,11 @@ impl Valuer {
             Error::Invalid(_) | Error::Memory { .. } => false,
             _ => return Err(table_error),
         };
-        match self.explore(position, u64::MAX)? {
+        let explored = match self.explore(position, u64::MAX) {
+            Err(Error::Limit(_)) if is_past_limit => return Err(table_error),
+            explored => explored?,
+        };
+        match explored {
             Explored::Solved => Ok(()),
             Explored::TooLarge(shortage) if !is_past_limit => Err(shortage),
             Explored::Crowded | Explored::TooSlow | Explored::TooLarge(_) => Err(table_error),
@@ -142,8 +164,8 @@ impl Valuer {
 fn growth(from: Position, state: &Exploring) -> f64 {
     let by_waiting = 1.0 + state.waiting as f64 / LATER_SPEED_UP / state.explored as f64;
     match from.heap().zip(state.next.heap()) {
-        Some((from, next)) => by_waiting.max(from as f64 / (from - next) as f64),
-        None => by_waiting,
+        Some((from, next)) if next < from => by_waiting.max(from as f64 / (from - next) as f64),
+        _ => by_waiting,
     }
 }
 
@@ -163,7 +185,7 @@ mod tests {
             ("rule: n/k for k in 2..6", 10u64.pow(18), false),
         ] {
             let mut valuer =
-                Valuer::new(Tables::of(Sequence::new(&rule.parse().unwrap()).into(), 1).unwrap());
+                Valuer::of_heaps(Oracle::new(Sequence::new(&rule.parse().unwrap()), 1));
             valuer.tables.set_deadline(Deadline::after(Duration::from_secs(3600)));
             valuer.patient_turns = 100.0;
             match valuer.explore(heap.into(), 100_000).unwrap() {

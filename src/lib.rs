@@ -29,6 +29,7 @@
 //! | learn what a game or a file is, or check a table | [`Info`], [`Verification`] |
 //! | find the periods of a family of games | [`Sweep`] |
 //! | find who wins a sum, and how | [`Sum`], or [`Referee`] for many and for tuples |
+//! | study misère play | [`Misere`], [`QuotientSearch`] |
 //! | solve a game of your own | [`ImpartialGame`] and [`Solver`], or [`Graph`] |
 //! | limit, watch or cancel the work | [`Options`], [`Progress`], [`Forecast`] |
 //!
@@ -67,6 +68,7 @@ pub use tools::export::{Export, Format};
 pub use tools::graph::Graph;
 pub use tools::info::Info;
 pub use tools::list::{Listing, Select};
+pub use tools::misere::{Misere, Quotient, QuotientSearch};
 pub use tools::play::{Referee, Sum};
 #[cfg(feature = "plot")]
 pub use tools::plot::Plot;
@@ -84,6 +86,7 @@ pub mod reports {
     pub use crate::tools::export::Exported;
     pub use crate::tools::info::{GameInfo, StoredInfo};
     pub use crate::tools::list::{HeapList, Listed};
+    pub use crate::tools::misere::{Genus, Presentation, QuotientStatus};
     pub use crate::tools::play::{OptionList, ValuedOption};
     #[cfg(feature = "plot")]
     pub use crate::tools::plot::PlottedSweep;

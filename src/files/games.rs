@@ -77,6 +77,8 @@ pub enum Keep {
     UnprovedValues,
     /// Those whose wins and losses have none.
     UnprovedOutcomes,
+    /// Those whose misère quotient is not solved there.
+    UnprovedQuotients,
 }
 
 /// The games on the lines of a file, or in a table's column named `game`.
@@ -216,11 +218,18 @@ impl EarlierRun {
 
     fn count(&mut self, row: &TableRow, keep: Keep) -> Result<()> {
         let sequence = self.sequence.map_or("values", |place| row.cell(place));
-        if keep == Keep::UnprovedValues && !sequence.eq_ignore_ascii_case("values") {
+        if keep == Keep::UnprovedValues
+            && !["values", "misere"].iter().any(|word| sequence.eq_ignore_ascii_case(word))
+        {
             invalid!(
                 "this sweep is of '{}', which proves no period of the values; sweep its outcomes, \
                  or all its games",
                 excerpt(sequence)
+            );
+        }
+        if (keep == Keep::UnprovedQuotients) != sequence.eq_ignore_ascii_case("misere") {
+            invalid!(
+                "only one of the two sweeps is of misère play, so a proof in one says nothing of the other; sweep all its games"
             );
         }
         let Some(size) = self.family_size else { return Ok(()) };

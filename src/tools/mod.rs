@@ -6,6 +6,7 @@ pub mod export;
 pub mod graph;
 pub mod info;
 pub mod list;
+pub mod misere;
 pub mod play;
 #[cfg(feature = "plot")]
 pub mod plot;

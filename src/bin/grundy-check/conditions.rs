@@ -25,7 +25,7 @@ fn letters(claim: Claim) -> [usize; 3] {
 
 /// The ways to leave so many tokens as exactly so many heaps, in ascending order. Heap 0 stands for
 /// no heap.
-fn splits(total: usize, heaps: u64) -> impl Iterator<Item = [usize; 3]> {
+pub fn splits(total: usize, heaps: u64) -> impl Iterator<Item = [usize; 3]> {
     let smallest = if heaps == 3 { 1..=total / 3 } else { 0..=0 };
     let middle = move |smallest: usize| {
         if heaps >= 2 { smallest.max(1)..=(total - smallest) / 2 } else { 0..=0 }

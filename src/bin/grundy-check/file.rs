@@ -1,7 +1,7 @@
 //! What a table or a checkpoint states. The layouts are in `docs/formats.md`.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
@@ -123,13 +123,32 @@ impl Piece {
     }
 }
 
+/// `None` unless the file starts as JSON does. An editor may have put a byte order mark first.
+pub fn open_certificate<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let mut input = BufReader::new(File::open(path)?);
+    let mark = "\u{feff}".as_bytes();
+    if input.fill_buf()?.starts_with(mark) {
+        input.consume(mark.len());
+    }
+    if !input.fill_buf()?.trim_ascii_start().starts_with(b"{") {
+        return Ok(None);
+    }
+    match serde_json::from_reader(input) {
+        Ok(certificate) => Ok(Some(certificate)),
+        Err(error) => fail!(Error, "it is not the certificate of a quotient: {error}"),
+    }
+}
+
 pub fn open(path: &Path) -> Result<Contents> {
     let file = File::open(path)?;
     let start = read_at(&file, 0, 16)?;
     match &start[..8] {
         b"\x89GRUNDY\n" => read_table(file),
         b"\x89GRUNDYC" => read_checkpoint(file),
-        _ => fail!(Error, "it is neither a native table nor a checkpoint"),
+        _ => fail!(
+            Error,
+            "it is neither a native table nor a checkpoint, nor a certificate in UTF-8"
+        ),
     }
 }
 

@@ -1,5 +1,5 @@
-//! `grundy-check` confirms a table or a checkpoint from the rules alone. It shares no code with
-//! `grundy`, and `docs/checker.md` is its manual.
+//! `grundy-check` confirms a table, a checkpoint or a misère quotient from the rules alone. It
+//! shares no code with `grundy`, and `docs/checker.md` is its manual.
 //!
 //! `file` reads what is stated, and `sequence` makes that a claimed value for every heap. `audit`
 //! compares these with what an `engine` computes, and `theorems` and `conditions` say how many
@@ -16,6 +16,7 @@ mod engine;
 mod file;
 mod game;
 mod journal;
+mod quotient;
 mod sequence;
 mod theorems;
 mod value_set;
@@ -32,13 +33,14 @@ use failure::{Failure, Result};
 use file::Claim;
 use game::Game;
 use journal::Journal;
+use quotient::Certificate;
 use sequence::Sequence;
 
-/// Confirms every value of a table or a checkpoint, and its period, from the rules alone
+/// Confirms a table, a checkpoint or a misère quotient, and its period, from the rules alone
 #[derive(Parser)]
 #[command(name = "grundy-check", version, after_help = EXAMPLES)]
 struct Arguments {
-    /// A native table, or a checkpoint of `grundy period` or `grundy stats`
+    /// A native table, a checkpoint, or a certificate of `grundy quotient`
     file: PathBuf,
     /// Check only part I of K, counting from 0
     #[arg(long, value_name = "I/K", value_parser = parse_shard)]
@@ -110,23 +112,19 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
     let sample = arguments.sample.map(|size| Share::Sample(size as usize));
     let share = arguments.shard.or(sample).unwrap_or(Share::All);
 
+    if let Some(certificate) = file::open_certificate(&arguments.file)? {
+        require!(
+            share == Share::All && arguments.journal.is_none(),
+            Error,
+            "a quotient is checked whole"
+        );
+        return check_quotient(&certificate, report);
+    }
     let file = file::open(&arguments.file)?;
     let (heaps, claim) = (file.end(), file.claim);
-    // A rule that is really a set or a code names that game in a comment.
-    let (rule, notation) = file.notation.split_once(" # ").unwrap_or(("", &file.notation));
-    let (rule, notation) = (rule.to_owned(), notation.to_owned());
-    require!(
-        !notation.starts_with("rule"),
-        Error,
-        "this checker does not know the rules of `{notation:.100}`: it cannot check a rule of \
-         one's own, unless the file names a set or a code with the same moves"
-    );
-    let Some(game) = Game::parse(&notation) else {
-        fail!(Error, "this checker does not know the rules of `{notation:.100}`")
-    };
+    let (notation, game, mut not_checked) = game_of(&file.notation)?;
     let sequence = if file.holds_outcomes { "outcomes" } else { "values" };
-    let mut not_checked = Vec::from_iter(file.unchecked.map(String::from));
-    not_checked.extend((!rule.is_empty()).then(|| format!("that `{rule:.100}` is this game")));
+    not_checked.extend(file.unchecked.map(String::from));
     report["game"] = json!(notation);
     report["sequence"] = json!(sequence);
     report["heaps"] = json!(heaps);
@@ -180,4 +178,45 @@ fn check(arguments: &Arguments, report: &mut Value) -> Result<String> {
     report["not_checked"] = json!(not_checked);
     lines.extend(not_checked.iter().map(|what| format!("Not checked: {what}.")));
     Ok(lines.join("\n"))
+}
+
+/// The game that a file names, its notation, and what is taken on trust in that.
+fn game_of(stored: &str) -> Result<(String, Game, Vec<String>)> {
+    // A rule that is really a set or a code names that game in a comment.
+    let (rule, notation) = stored.split_once(" # ").unwrap_or(("", stored));
+    let Some(game) = Game::parse(notation) else {
+        let why = match notation.contains("rule") {
+            true => ": it cannot check a rule of one's own, unless that is a set or a code",
+            false => "",
+        };
+        fail!(Error, "this checker does not know the rules of `{notation:.100}`{why}")
+    };
+    let trusted = (!rule.is_empty()).then(|| format!("that `{rule:.100}` is this game"));
+    Ok((notation.into(), game, Vec::from_iter(trusted)))
+}
+
+fn check_quotient(certificate: &Certificate, report: &mut Value) -> Result<String> {
+    let Certificate { order, heaps, preperiod, period, .. } = certificate;
+    let (notation, game, not_checked) = game_of(&certificate.game.escape_default().to_string())?;
+    report["game"] = json!(notation);
+    report["sequence"] = json!("misere");
+    report["heaps"] = json!(heaps.len());
+    certificate.confirm(&game)?;
+    report["order"] = json!(order);
+    report["heaps_checked"] = json!(heaps.len());
+    report["not_checked"] = json!(not_checked);
+    let mut text = format!(
+        "{notation}: the misère quotient of heaps 0 to {}, with {order} elements, is confirmed.",
+        heaps.len() - 1
+    );
+    if let Some((preperiod, period)) = preperiod.zip(*period) {
+        report["period_confirmed"] = json!(true);
+        report["preperiod"] = json!(preperiod);
+        report["period"] = json!(period);
+        report["proof"] = json!("quotient");
+        text += &format!(
+            "\nIt is that of all heaps, with period {period} from heap {preperiod}: confirmed, and the least."
+        );
+    }
+    Ok(not_checked.iter().fold(text, |text, what| format!("{text}\nNot checked: {what}.")))
 }

@@ -4,7 +4,7 @@ use std::ops::Bound;
 use std::path::Path;
 
 use grundy::frontend::parse_heap;
-use grundy::{Game, Options, Reading, Setting, Subject};
+use grundy::{Game, Misere, Options, Reading, Setting, Source, Subject};
 
 use super::context::Context;
 use super::failure::{Result, usage};
@@ -50,6 +50,20 @@ impl GameArgument {
     pub fn name(&self, game: Option<&Game>) -> String {
         game.map_or_else(|| self.text(), Game::excerpt)
     }
+}
+
+/// The game that `words` name, for a command that needs its rules.
+pub fn open_game(words: &[String], context: &Context) -> Result<Game> {
+    let text = words.join(" ");
+    match Subject::open(&text, &Reading::default(), &context.options)?.game() {
+        Some(game) => Ok(game.clone()),
+        None => usage!("{} lists values, and this needs the rules of a game", short(text)),
+    }
+}
+
+/// The values of normal play, or those of misère play.
+pub fn source_of(subject: Subject, misere: bool) -> Result<Box<dyn Source>> {
+    Ok(if misere { Box::new(Misere::new(subject)?) } else { Box::new(subject) })
 }
 
 /// A sequence out of a rule with coordinates.

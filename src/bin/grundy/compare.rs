@@ -4,7 +4,7 @@ use grundy::frontend::parse_heap;
 use grundy::{Comparing, Comparison, Subject};
 
 use super::Answer;
-use super::arguments::{SliceOptions, ValuesFile, up_to};
+use super::arguments::{SliceOptions, ValuesFile, source_of, up_to};
 use super::context::Context;
 use super::failure::Result;
 use super::output::{has_tuples, short};
@@ -35,6 +35,9 @@ pub struct Compare {
     file: ValuesFile,
     #[command(flatten)]
     slice: SliceOptions,
+    /// The misère values of each game; a file of values is taken as it is
+    #[arg(long)]
+    misere: bool,
 }
 
 impl Compare {
@@ -51,9 +54,14 @@ impl Compare {
         if slices_b {
             b = self.slice.of(b, &options)?;
         }
+        let [a, b] = [a, b].map(|subject| {
+            let misere = self.misere && subject.game().is_some();
+            source_of(subject, misere)
+        });
+        let (mut a, mut b) = (a?, b?);
         let comparing = Comparing::new().shift(self.shift);
         let comparison =
-            context.watch("heaps", || comparing.run(&mut a, &mut b, up_to(self.max_heap)))?;
+            context.watch("heaps", || comparing.run(&mut *a, &mut *b, up_to(self.max_heap)))?;
         context.print(&comparison, || self.text(&comparison))?;
         Ok(comparison.equal.into())
     }

@@ -104,7 +104,11 @@ fn describe_sweep(name: &str, info: &SweepInfo) -> String {
     else {
         return format!("{name} is the output of a sweep, and has no row yet.");
     };
-    let sequence = if info.outcomes == Some(true) { "outcomes" } else { "values" };
+    let sequence = match (info.misere, info.outcomes) {
+        (Some(true), _) => "misère quotients",
+        (_, Some(true)) => "outcomes",
+        _ => "values",
+    };
     let state = if info.is_finished { "a finished" } else { "an unfinished" };
     let limit = info.heap_limit.map_or_else(String::new, |heap| format!(" to heap {heap}"));
     let part = match shard == grundy::Shard::default() {

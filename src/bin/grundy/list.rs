@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use grundy::frontend::{parse_count, parse_heap};
-use grundy::{Game, Listing, Reading, Select, Setting, Subject};
+use grundy::{Game, Listing, Reading, Select, Setting, Source, Subject};
 
 use super::Answer;
-use super::arguments::{Condition, HeapRange, SliceOptions};
+use super::arguments::{Condition, HeapRange, SliceOptions, source_of};
 use super::context::Context;
 use super::failure::Result;
 use super::output::{file_of, unit, warn, warn_of_extension};
@@ -41,6 +41,9 @@ pub struct List {
     slice: SliceOptions,
     #[command(flatten)]
     condition: Condition,
+    /// The values of misère play, in which the last move loses
+    #[arg(long)]
+    misere: bool,
     /// Stop after this many heaps; then --value and --records need no -n
     #[arg(long, value_name = "K", value_parser = parse_count)]
     first: Option<u64>,
@@ -62,16 +65,16 @@ impl List {
     pub fn run(self, context: &Context) -> Result<Answer> {
         let reading = Reading::default().column(self.column.clone());
         let whole = Subject::open(&self.words.join(" "), &reading, &context.options)?;
-        let mut subject =
+        let subject =
             self.condition.on(self.heaps.narrow(self.slice.of(whole, &context.options)?)?)?;
         let listing = self.listing(context);
         self.warn_of_surprises(&listing, &subject);
+        let (unit, mut source) = (unit(subject.game()), source_of(subject, self.misere)?);
         match file_of(&self.output) {
-            Some(path) => self.save(context, &listing, &mut subject, path)?,
+            Some(path) => self.save(context, &listing, &mut *source, unit, path)?,
             None => {
-                let unit = unit(subject.game());
                 let write =
-                    || listing.write(&mut subject, self.heaps.bounds(), io::stdout().lock());
+                    || listing.write(&mut *source, self.heaps.bounds(), io::stdout().lock());
                 context.watch_printing(unit, write)?;
             }
         }
@@ -111,12 +114,13 @@ impl List {
         &self,
         context: &Context,
         listing: &Listing,
-        subject: &mut Subject,
+        source: &mut dyn Source,
+        unit: &'static str,
         path: &Path,
     ) -> Result<()> {
         context.will_write(path);
-        let unit = unit(subject.game());
-        let saved = context.watch(unit, || listing.save(subject, self.heaps.bounds(), path))?;
+
+        let saved = context.watch(unit, || listing.save(source, self.heaps.bounds(), path))?;
         if context.json || !context.quiet && path.is_file() {
             let name = saved.game.as_ref().map_or_else(|| self.words.join(" "), Game::excerpt);
             let heaps = if saved.count == 1 { unit.trim_end_matches('s') } else { unit };

@@ -7,6 +7,7 @@ mod compare;
 mod context;
 mod count;
 mod failure;
+mod genus;
 mod graph;
 mod info;
 mod limits;
@@ -15,6 +16,7 @@ mod options;
 mod output;
 mod period;
 mod plot;
+mod quotient;
 mod signals;
 mod solution;
 mod solve;
@@ -71,6 +73,8 @@ enum Command {
     Solve(solve::Solve),
     Options(options::ShowOptions),
     Count(count::Count),
+    Quotient(quotient::FindQuotient),
+    Genus(genus::ShowGenus),
     Graph(graph::SolveGraph),
     Compare(compare::Compare),
     Verify(verify::Verify),
@@ -114,6 +118,8 @@ impl Command {
             Self::Solve(command) => command.run(context),
             Self::Options(command) => command.run(context),
             Self::Count(command) => command.run(context),
+            Self::Quotient(command) => command.run(context),
+            Self::Genus(command) => command.run(context),
             Self::Graph(command) => command.run(context),
             Self::Compare(command) => command.run(context),
             Self::Verify(command) => command.run(context),

@@ -42,6 +42,9 @@ pub struct Sweep {
     /// The periods of wins and losses, not of the values
     #[arg(long)]
     outcomes: bool,
+    /// The misère quotient of each game, for 10 s each unless --time says otherwise
+    #[arg(long, conflicts_with_all = ["outcomes", "tables", "merge"])]
+    misere: bool,
     /// Only the subsets of K moves
     #[arg(long, value_name = "K", value_parser = parse_heap)]
     size: Option<u64>,
@@ -92,6 +95,7 @@ impl Sweep {
             .last_heap(self.max_heap)
             .time(self.time)
             .outcomes(self.outcomes)
+            .misere(self.misere)
             .tables(self.tables.clone())
             .shard(self.shard.unwrap_or_default())
             .build(options)?;

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use grundy::{Error, Export, Subject};
+use grundy::{Error, Export, Source, Subject};
 
 use super::Answer;
-use super::arguments::{Condition, GameArgument, HeapRange};
+use super::arguments::{Condition, GameArgument, HeapRange, source_of};
 use super::context::Context;
 use super::failure::{Failure, Result, usage};
 use super::output::{file_of, has_tuples, unit, warn, warn_of_extension};
@@ -29,6 +29,9 @@ pub struct Table {
     heaps: HeapRange,
     #[command(flatten)]
     condition: Condition,
+    /// The values of misère play, in which the last move loses
+    #[arg(long)]
+    misere: bool,
     /// Write to this file, or to standard output for -
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -74,14 +77,15 @@ impl From<Format> for grundy::Format {
 
 impl Table {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let mut subject = self.condition.on(self.heaps.narrow(self.game.open(context)?)?)?;
+        let subject = self.condition.on(self.heaps.narrow(self.game.open(context)?)?)?;
         let format = self.format(context)?;
         self.warn_of_surprises(format, &subject);
         let export = Export::new(format.into()).columns(self.columns).force(self.force);
+        let (unit, mut source) = (unit(subject.game()), source_of(subject, self.misere)?);
         match file_of(&self.output) {
-            Some(path) => self.save(context, &export, &mut subject, path)?,
-            None => context.watch_printing(unit(subject.game()), || {
-                export.write(&mut subject, self.heaps.bounds(), io::stdout().lock())
+            Some(path) => self.save(context, &export, &mut *source, unit, path)?,
+            None => context.watch_printing(unit, || {
+                export.write(&mut *source, self.heaps.bounds(), io::stdout().lock())
             })?,
         }
         Ok(Answer::Yes)
@@ -91,13 +95,13 @@ impl Table {
         &self,
         context: &Context,
         export: &Export,
-        subject: &mut Subject,
+        source: &mut dyn Source,
+        unit: &'static str,
         path: &Path,
     ) -> Result<()> {
         let is_native = export.format == grundy::Format::Grundy;
         context.will_write(path);
-        let saved =
-            context.watch(unit(subject.game()), || export.save(subject, self.heaps.bounds(), path));
+        let saved = context.watch(unit, || export.save(source, self.heaps.bounds(), path));
         let saved = saved.map_err(|error| match error {
             Error::Refused(_) | Error::Damaged { .. } if is_native && !self.force => {
                 Failure::hinted(
@@ -112,7 +116,8 @@ impl Table {
             let path = path.display();
             let extent = self.heaps.in_words(saved.game.as_ref(), saved.from, saved.last_heap)
                 + &self.condition.in_words();
-            context.print(&saved, || format!("{path} holds {extent} of {name}."))?;
+            let play = if self.misere { ", in misère play" } else { "" };
+            context.print(&saved, || format!("{path} holds {extent} of {name}{play}."))?;
         }
         Ok(())
     }

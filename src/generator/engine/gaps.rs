@@ -45,11 +45,7 @@ impl Computation {
             let to = self.history.replay_goal(next, reach);
             let wanted = next..to.end().min(heaps.end).min(tail.start);
             next = wanted.end;
-            gaps.push(Gap {
-                from: self.history.replay_start(wanted.start, reach),
-                wanted,
-                to,
-            });
+            gaps.push(Gap { from: self.history.replay_start(wanted.start, reach), wanted, to });
         }
         gaps
     }

@@ -23,7 +23,7 @@ pub use guy_smith::heaps_needed as heaps_for_guy_smith;
 pub use observed::observe;
 pub(crate) use pattern::theorem_named;
 pub use pattern::{Period, Proof, Status};
-pub use recurrence::end_occurs_before;
+pub use recurrence::{end_occurs_before, repeating_end};
 pub use reproof::{Reproof, first_exception, prove_again};
 pub use search::{Search, conclude_from_values};
 pub use single_range::SingleRange;

@@ -148,7 +148,7 @@ impl Sequence {
     }
 
     /// A cheaper sequence that has only the wins and losses of this one, if there is such.
-    pub(crate) fn outcomes_alone(&self) -> Option<Self> {
+    pub(crate) fn of_outcomes(&self) -> Option<Self> {
         let quantity = Quantity::for_outcomes(self.game());
         let is_cheaper = quantity != self.computation.quantity() && self.stored_heaps().is_none();
         is_cheaper.then(|| Self::with_setup(self.game(), quantity, self.setup()))

@@ -85,7 +85,7 @@ impl PeriodSearch {
         let last_heap = wanted.end.map(|end| end.saturating_sub(1));
         match source.sequence_mut() {
             None => self.run_on_file(source, wanted),
-            Some(sequence) => match sequence.outcomes_alone().filter(|_| self.outcomes) {
+            Some(sequence) => match sequence.of_outcomes().filter(|_| self.outcomes) {
                 Some(mut outcomes) => self.run_on_game(&mut outcomes, last_heap),
                 None => self.run_on_game(sequence, last_heap),
             },

@@ -63,6 +63,20 @@ pub trait Read {
         self.known_game()?.file()
     }
 
+    fn dimensions(&self) -> usize {
+        self.known_game().map_or(1, Game::dimensions)
+    }
+
+    /// A cheaper source that has 0 where this one has, if there is such.
+    fn outcomes_alone(&self) -> Option<Box<dyn Source>> {
+        Some(Box::new(self.sequence()?.of_outcomes()?))
+    }
+
+    /// Whether the values are those of misère play, which neither add up nor have rare heaps.
+    fn is_misere(&self) -> bool {
+        false
+    }
+
     /// Whether it leaves out the positions that fail some condition.
     fn has_condition(&self) -> bool {
         false

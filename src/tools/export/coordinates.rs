@@ -6,19 +6,19 @@ use std::path::Path;
 
 use super::{Export, Format};
 use crate::base::error::{At, Result, invalid};
-use crate::base::values::width_of;
+use crate::base::values::{Values, width_of};
 use crate::files::export::MappedNpy;
 use crate::files::export::heaps::{ExportLayout, decimal_len};
 use crate::files::export::tuples::RowExporter;
 use crate::files::guard::Guarded;
 use crate::generator::engine::{TupleTable, Wavefront};
-use crate::generator::sequence::{Lattice, Read, Source};
+use crate::generator::sequence::{Lattice, Source};
 
 impl Export {
     /// Writes the positions of `range`, once they are all computed.
     pub(super) fn encode_cuboid(
         &self,
-        lattice: &mut Lattice,
+        source: &mut dyn Source,
         range: Range<u64>,
         out: &mut dyn Write,
         name: &Path,
@@ -39,17 +39,30 @@ impl Export {
                 digits: decimal_len(largest.max(range.end - 1)),
             },
         };
-        let (budget, game) = (lattice.budget().clone(), lattice.game().clone());
-        let cuboid = lattice.cuboid(range)?;
-        let axes = cuboid.selection.axes.clone();
-        let largest = cuboid.rows().map(|(_, values)| values.max()).max().unwrap_or(0);
-        let layout = layout_for(largest, &axes[axes.len() - 1]);
+        let all = source.select(range)?;
+        let row = all.axes[all.axes.len() - 1].clone();
+        let mut largest = 0;
+        source.each(all.places.clone(), &mut |_, values| {
+            largest = largest.max(values.max());
+            Ok(())
+        })?;
+        let (layout, axes) = (layout_for(largest, &row), all.axes.clone());
         let mut exporter =
-            RowExporter::new(BufWriter::new(out), layout, Some(&game), axes).at(name)?;
-        for (first, values) in cuboid.rows() {
-            budget.check_stop()?;
-            exporter.write(first, values).at(name)?;
-        }
+            RowExporter::new(BufWriter::new(out), layout, source.known_game(), axes).at(name)?;
+        let row_len = row.end - row.start;
+        let mut gathered = Values::default();
+        source.each(all.places.clone(), &mut |place, values| {
+            // A lattice gives whole rows, and misère values come one by one.
+            if values.len() as u64 == row_len {
+                return exporter.write(all.position(place), values).at(name);
+            }
+            gathered.extend(values);
+            if gathered.len() as u64 == row_len {
+                let first = all.position(place - place % row_len);
+                exporter.write(first, std::mem::take(&mut gathered).as_slice()).at(name)?;
+            }
+            Ok(())
+        })?;
         exporter.finish().at(name)
     }
 

@@ -175,6 +175,9 @@ impl Export {
         path: &Path,
     ) -> Result<Exported> {
         source.check_heaps("a native table")?;
+        if source.is_misere() {
+            invalid!("a native table holds the values of normal play; choose another format");
+        }
         let Some(sequence) = source.sequence_mut() else {
             invalid!(
                 "a native table names its game, and a file of values has none; choose another \
@@ -204,13 +207,13 @@ impl Export {
             return self.encode_kept(source, heaps, out, name);
         }
         source.check_has_all("a format other than text or CSV")?;
-        if let Some(lattice) = source.lattice_mut() {
-            return self.encode_cuboid(lattice, heaps, out, name);
+        if source.dimensions() > 1 {
+            return self.encode_cuboid(source, heaps, out, name);
         }
         if self.format == Format::Outcomes
-            && let Some(mut outcomes) = source.sequence().and_then(Sequence::outcomes_alone)
+            && let Some(mut outcomes) = source.outcomes_alone()
         {
-            return self.encode(&mut outcomes, heaps, out, name);
+            return self.encode(&mut *outcomes, heaps, out, name);
         }
         if self.format == Format::Latex {
             return self.encode_latex(source, heaps, out, name);
@@ -244,6 +247,7 @@ impl Export {
                 format!("{subject}: {stated}, as its table states. The exceptions are in bold.")
             }
             Some(proved) => format!("{subject}: {proved}, proved. The exceptions are in bold."),
+            None if source.is_misere() => format!("{subject}: misère values."),
             None => format!("{subject}: no proved period was found, so nothing is in bold."),
         };
         let columns = self.row_len(source)?;

@@ -16,7 +16,7 @@ use crate::base::number::MAX_HEAP;
 use crate::base::setters::setters;
 use crate::files::guard::{Guarded, is_stream, open_stream};
 use crate::game::Game;
-use crate::generator::sequence::{Selection, Sequence, Source, Wanted};
+use crate::generator::sequence::{Selection, Source, Wanted};
 use crate::tools::export::serialize_path;
 use crate::tools::stats;
 use criterion::Criterion;
@@ -164,8 +164,10 @@ impl Listing {
         }
         let wanted = Wanted::new(heaps)?;
         let offered = wanted.offered_by(source);
-        let ends_by_count =
-            self.most.is_some() && self.select != Select::Rare && source.sequence().is_some();
+        let ends_by_count = self.most.is_some()
+            && self.select != Select::Rare
+            && source.dimensions() == 1
+            && !source.has_condition();
         if offered.end == u64::MAX && ends_by_count {
             Ok(offered.start..MAX_HEAP + 1)
         } else {
@@ -220,14 +222,12 @@ impl Listing {
         let mut sink = Collector::new(self.most, source.budget().clone(), visit);
         let first_of_all = source.stored_heaps().map_or(0, |stored| stored.start).min(heaps.start);
         match self.select {
-            Select::Value(value) => {
-                match source.sequence().filter(|_| value == 0).and_then(Sequence::outcomes_alone) {
-                    Some(mut outcomes) => {
-                        scan::list(&mut outcomes, Criterion::Value(0), heaps, &mut sink)
-                    }
-                    None => scan::list(source, Criterion::Value(value), heaps, &mut sink),
+            Select::Value(value) => match (value == 0).then(|| source.outcomes_alone()).flatten() {
+                Some(mut outcomes) => {
+                    scan::list(&mut *outcomes, Criterion::Value(0), heaps, &mut sink)
                 }
-            }
+                None => scan::list(source, Criterion::Value(value), heaps, &mut sink),
+            },
             Select::Records => {
                 let earlier = stats::tally(source, first_of_all..heaps.start, 0)?;
                 let largest = (heaps.start > first_of_all).then(|| earlier.largest().value);
@@ -244,6 +244,7 @@ impl Listing {
 fn check_has_rare_heaps(source: &dyn Source) -> Result<&Game> {
     source.check_has_all("a list of the rare heaps")?;
     match source.known_game() {
+        _ if source.is_misere() => invalid!("misère values have no rare heaps"),
         Some(game) if stats::has_masks(game) => Ok(game),
         Some(_) => invalid!(
             "only a code has rare heaps, and only if the most heaps that a move leaves is two"

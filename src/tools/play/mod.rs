@@ -4,7 +4,7 @@
 //! move exactly when that is 0. A winning move takes one part to the xor of all the others.
 
 mod far_moves;
-mod misere;
+
 mod moves;
 mod options;
 mod referee;
@@ -65,8 +65,9 @@ impl Sum {
 
     /// Solves misère play, in which the last move loses.
     ///
-    /// Sums of Nim and subtraction games take no longer than in normal play. Others are searched,
-    /// and are an error beyond about two million positions.
+    /// Sums of Nim and subtraction games take no longer than in normal play. Heaps of one octal
+    /// code go through its [quotient](crate::QuotientSearch), so if that is solved they may have any
+    /// size. Other sums are searched, and are an error beyond some millions of positions.
     ///
     /// ```
     /// let nim = "nim".parse()?;

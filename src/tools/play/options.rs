@@ -22,7 +22,8 @@ pub struct OptionList {
     pub position: Position,
     /// Its value: the least number that no option has.
     pub value: u64,
-    /// Each result of a move once, in the order of [`Solution::moves`](crate::Solution::moves).
+    /// Each result of a move once, by the tokens taken. Those that split the heap come after the one
+    /// that does not, by their parts. A rule keeps its own order.
     pub options: Vec<ValuedOption>,
     /// Whether there may be more than were listed.
     pub more_options: bool,
@@ -71,7 +72,13 @@ pub fn list(
             if plain.code().is_some() { heap } else { listable_takes(plain, heap, 1 << 20) };
         is_cut_short = longest < heap;
         let listed = plain.moves(longest).each(heap, budget, |parts| {
-            match add(&parts.iter().map(|&part| part.into()).collect::<Vec<_>>()) {
+            let rest: u64 = parts.iter().sum();
+            let may_stay_whole = parts.len() > 1
+                && plain.code().is_some_and(|code| code.digit(heap - rest).leaves(1));
+            let whole = if may_stay_whole { add(&[rest.into()]).map(drop) } else { Ok(()) };
+            match whole
+                .and_then(|()| add(&parts.iter().map(|&part| part.into()).collect::<Vec<_>>()))
+            {
                 Ok(flow) => flow.map_break(Ok),
                 Err(error) => ControlFlow::Break(Err(error)),
             }

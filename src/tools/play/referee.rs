@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::misere::MisereTree;
 use super::moves::Found;
 use super::options::{self, OptionList};
 use super::{Solution, Term};
@@ -16,6 +15,7 @@ use crate::files::subject::Subject;
 use crate::game::{Game, Position};
 use crate::generator::options::Options;
 use crate::generator::sequence::{Oracle, Read, Valuer};
+use crate::tools::misere::Judge;
 use crate::tools::solution::nim_sum;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -46,7 +46,7 @@ pub struct Referee {
     valuers: Vec<Valuer>,
     misere: bool,
     /// For misère play in games that Ferguson's rule does not cover.
-    tree: Option<MisereTree>,
+    judge: Option<Judge>,
     budget: Budget,
     /// For each position.
     time: Duration,
@@ -69,16 +69,15 @@ impl Referee {
             }
         };
         let valuers = games.into_iter().map(valuer).collect::<Result<_>>()?;
-        Ok(Self { valuers, misere: false, tree: None, budget, time: USUAL_TIME })
+        Ok(Self { valuers, misere: false, judge: None, budget, time: USUAL_TIME })
     }
 
     /// In misère play, the last move loses.
     #[must_use]
     pub fn misere(self, misere: bool) -> Self {
-        let needs_tree = misere && !self.games().all(|game| game.shape().is_subtraction);
-        let tree =
-            needs_tree.then(|| MisereTree::new(self.games().cloned().collect(), &self.budget));
-        Self { misere, tree, ..self }
+        let needs_judge = misere && !self.games().all(|game| game.shape().is_subtraction);
+        let judge = needs_judge.then(|| Judge::new(self.games().cloned().collect(), &self.budget));
+        Self { misere, judge, ..self }
     }
 
     /// The time for each sum, by default a minute. A heap that would take longer to compute is an
@@ -200,8 +199,8 @@ impl Referee {
         most_moves: usize,
     ) -> Result<Solution<Position>> {
         self.set_deadline(deadline);
-        let solution = match &mut self.tree {
-            Some(tree) => tree.solve(terms, most_moves, deadline),
+        let solution = match &mut self.judge {
+            Some(judge) => solve_by_judge(judge, terms, most_moves, &self.budget),
             None => self.solve_by_values(terms, most_moves),
         };
         solution.map_err(|error| match error {
@@ -293,6 +292,21 @@ impl Referee {
             ..found.finish(first_player_wins)
         })
     }
+}
+
+fn solve_by_judge(
+    judge: &mut Judge,
+    terms: &[Term],
+    most_moves: usize,
+    budget: &Budget,
+) -> Result<Solution<Position>> {
+    let sum: Vec<_> = terms.iter().map(|term| (term.game, term.position)).collect();
+    // One move more shows that there are more.
+    let verdict = judge.solve(&sum, if most_moves == 0 { 0 } else { most_moves + 1 }, budget)?;
+    let mut found = Found::new(most_moves);
+    verdict.moves.into_iter().for_each(|one| found.push_position(one.index, one.from, one.to));
+    verdict.cut_short_by.into_iter().try_for_each(|error| found.break_off(error))?;
+    Ok(found.finish(verdict.first_player_wins))
 }
 
 impl std::fmt::Debug for Referee {

@@ -91,6 +91,9 @@ impl Plot {
         let title = self.title.as_deref();
         let budget = source.budget().clone();
         source.check_has_all("a picture")?;
+        if source.is_misere() {
+            invalid!("a picture shows the values of normal play");
+        }
         let drawing = match source.lattice_mut() {
             None => draw::drawing(&Picture::of(source, heaps.clone())?, title),
             Some(lattice) => {

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result, Setting};
 use crate::base::setters::setters;
 use crate::game::Game;
 use crate::generator::engine::walsh_hadamard;
-use crate::generator::sequence::{Sequence, Source, Wanted};
+use crate::generator::sequence::{Source, Wanted};
 
 /// Word operations allowed, which take some tens of seconds.
 const MOST_WORK: f64 = 1e10;
@@ -74,15 +74,19 @@ impl Counting {
         if self.modulus == Some(0) {
             return Err(Error::Invalid("the modulus must be at least 1".into()));
         }
+        if source.is_misere() && self.heaps != 1 {
+            return Err(Error::Invalid(
+                "misère values do not decide sums, so only single heaps can be counted".into(),
+            ));
+        }
         let sizes = Wanted::new(sizes)?.of(source)?;
         let budget = source.budget().clone();
         let largest_counted = LARGEST_VALUE.min(budget.memory / BYTES_PER_VALUE);
         // One heap loses if its value is 0, whatever else it might be.
-        let outcomes =
-            source.sequence().filter(|_| self.heaps <= 1).and_then(Sequence::outcomes_alone);
+        let outcomes = (self.heaps <= 1).then(|| source.outcomes_alone()).flatten();
         let places = source.select(sizes.clone())?.places;
         let tally = match outcomes {
-            Some(mut outcomes) => super::tally(&mut outcomes, places, largest_counted),
+            Some(mut outcomes) => super::tally(&mut *outcomes, places, largest_counted),
             None => super::tally(source, places, largest_counted),
         }?;
         let histogram =

@@ -120,7 +120,8 @@ impl Tallying {
             Some(sequence) => self.job.run(sequence, &mut counted, selection.places.end)?,
             None => counted = tally(source, selection.places.clone(), LARGEST_COUNTED)?,
         }
-        Ok(Stats::from_tally(source.known_game(), &selection, &counted))
+        let stats = Stats::from_tally(source.known_game(), &selection, &counted);
+        Ok(Stats { rare: stats.rare.filter(|_| !source.is_misere()), ..stats })
     }
 }
 
@@ -219,8 +220,10 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
         }
         tally.add(values, &budget);
     }
+    let bytes = BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len) as u64;
+    // Other sources leave the eighth of the memory that a sequence has for its landmarks.
     budget.check_scratch(
-        BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len) as u64,
+        if source.sequence().is_some() { bytes } else { bytes / 3 * 2 },
         "the histogram",
     )
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::families::{Families, FamilyOptions};
+use super::row::SweepRow;
 use super::run::Sweep;
 use super::settings::{Settings, Shard};
-use crate::base::error::{Error, Result, Setting};
+use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::setters::setters;
 use crate::files::games::Keep;
 use crate::generator::options::Options;
@@ -14,6 +15,7 @@ use crate::generator::sequence::heap_after;
 
 /// The last heap of a sweep that has no other limit.
 const USUAL_LAST_HEAP: u64 = 10_000;
+const USUAL_QUOTIENT_TIME: Duration = Duration::from_secs(10);
 
 /// The settings of a [`Sweep`].
 ///
@@ -46,6 +48,9 @@ pub struct SweepBuilder {
     pub time: Option<Duration>,
     /// The periods of wins and losses, and not of the values.
     pub outcomes: bool,
+    /// The misère quotient of each game, and the period of its heaps' elements. Many are infinite,
+    /// so the time is then 10 seconds by default.
+    pub misere: bool,
     /// Also write each game's native table, to the last heap, in this folder.
     pub tables: Option<PathBuf>,
     /// The part of the games to do.
@@ -76,8 +81,7 @@ impl SweepBuilder {
         conditions: impl Into<Vec<String>>,
         last_heap: impl Into<Option<u64>>,
         time: impl Into<Option<Duration>>,
-        outcomes: bool,
-        tables: impl Into<Option<PathBuf>>,
+        outcomes: bool, misere: bool, tables: impl Into<Option<PathBuf>>,
         shard: Shard,
     );
 
@@ -88,8 +92,12 @@ impl SweepBuilder {
         if heap_limit.is_none() && self.tables.is_some() {
             return Err(Error::needs(Setting::LastHeap, "the tables need a last heap"));
         }
+        if self.misere && (self.outcomes || self.tables.is_some()) {
+            invalid!("a sweep of misère quotients has neither tables nor periods of outcomes");
+        }
         let keep = match (self.unproved, self.outcomes) {
             (false, _) => Keep::All,
+            (true, _) if self.misere => Keep::UnprovedQuotients,
             (true, false) => Keep::UnprovedValues,
             (true, true) => Keep::UnprovedOutcomes,
         };
@@ -100,9 +108,20 @@ impl SweepBuilder {
             shard: self.shard,
             family_id: families.id(),
             heap_limit,
-            time_limit: self.time.map(|time| time.as_secs_f64()),
+            time_limit: self
+                .time
+                .or(self.misere.then_some(USUAL_QUOTIENT_TIME))
+                .map(|time| time.as_secs_f64()),
             outcomes: self.outcomes,
+            misere: self.misere,
         };
-        Ok(Sweep { families, settings, tables: self.tables })
+        let mut columns = families.variables().to_vec();
+        for name in SweepRow::QUOTIENT_COLUMNS.into_iter().filter(|_| self.misere) {
+            if columns.iter().any(|taken| taken == name) {
+                invalid!("a row has a column called {name}; give the loop another name");
+            }
+            columns.push(name.into());
+        }
+        Ok(Sweep { families, settings, columns, tables: self.tables })
     }
 }

@@ -29,6 +29,8 @@ pub struct SweepInfo {
     pub heap_limit: Option<u64>,
     /// Whether the periods are those of wins and losses.
     pub outcomes: Option<bool>,
+    /// Whether the rows are of misère quotients.
+    pub misere: Option<bool>,
     /// What the rows say.
     pub summary: SweepSummary,
 }
@@ -54,6 +56,7 @@ impl SweepInfo {
             shard_size: settings.map(|settings| settings.rows()),
             heap_limit: settings.and_then(|settings| settings.heap_limit),
             outcomes: settings.map(|settings| settings.outcomes),
+            misere: settings.map(|settings| settings.misere),
             summary,
         }))
     }

@@ -83,7 +83,7 @@ impl<'a> Pool<'a> {
         // A table needs its game's own values, and the reference engine is to rest on nothing but
         // the definition.
         let is_literal = self.place.tables.is_some() || self.whole.tuning.by_definition;
-        if is_literal || self.place.families.are_subsets() {
+        if is_literal || self.place.settings.misere || self.place.families.are_subsets() {
             return Ok(Kinship::default());
         }
         // A game that cannot be made is reported when its turn comes.

@@ -25,7 +25,8 @@ pub struct Results {
 
 impl Results {
     pub fn open(path: &Path, budget: &Budget) -> Result<Self> {
-        let variables = loops_in(open_table(path, budget)?)?;
+        let mut variables = loops_in(open_table(path, budget)?)?;
+        variables.retain(|name| !super::SweepRow::QUOTIENT_COLUMNS.contains(&name.as_str()));
         let (header, table) = open_table(path, budget)?;
         Ok(Self { header, table, variables })
     }

@@ -9,6 +9,7 @@ use super::settings::Settings;
 use crate::game::Game;
 use crate::game::notation::parse_stored;
 use crate::generator::period::{Status, theorem_named};
+use crate::tools::misere::Quotient;
 
 /// The columns before those of the [`Settings`].
 const OWN_COLUMNS: [&str; 11] = [
@@ -53,7 +54,8 @@ pub struct SweepRow {
     pub index: u64,
     #[serde(flatten)]
     pub(super) settings: Settings,
-    /// The name and the value of each of a template's loops. In JSON each name is a key.
+    /// The name and the value of each of a template's loops, and then those of a misère quotient's
+    /// `order` and `losing`. In JSON each name is a key.
     #[serde(flatten, serialize_with = "serialize_variables")]
     pub variables: Vec<(String, i64)>,
     /// The name and the cell of each other column that was added to a file. A merge keeps them.
@@ -77,6 +79,21 @@ fn append_note(note: &str, line: &mut Vec<u8>) {
 }
 
 impl SweepRow {
+    pub(super) const QUOTIENT_COLUMNS: [&str; 2] = ["order", "losing"];
+    const QUOTIENT_PROOF: &str = "quotient";
+
+    pub(super) fn of_quotient(quotient: &Quotient, index: u64, settings: Settings) -> Self {
+        let finding = Finding { found: None, len: quotient.last_heap + 1, census: None };
+        Self {
+            status: quotient.period.map_or(Status::None, |_| Status::Proved),
+            preperiod: quotient.preperiod,
+            period: quotient.period,
+            saltus: quotient.period.map(|_| 0),
+            proof: quotient.period.map(|_| Self::QUOTIENT_PROOF.into()),
+            ..Self::new(quotient.game.clone(), finding, index, settings)
+        }
+    }
+
     pub(super) fn new(game: Game, finding: Finding, index: u64, settings: Settings) -> Self {
         let Finding { found, len, census } = finding;
         Self {
@@ -158,7 +175,11 @@ impl SweepRow {
             preperiod: optional(preperiod)?,
             period: optional(period)?,
             saltus: optional(saltus)?,
-            proof: if proof.is_empty() { None } else { Some(theorem_named(proof)?.into()) },
+            proof: match proof {
+                "" => None,
+                Self::QUOTIENT_PROOF => Some(Self::QUOTIENT_PROOF.into()),
+                _ => Some(theorem_named(proof)?.into()),
+            },
             last_heap: last_heap.parse().ok()?,
             max_value: optional(max_value)?,
             rare_heaps: optional(rare_heaps)?,

@@ -33,6 +33,8 @@ use crate::generator::options::Options;
 pub struct Sweep {
     pub(crate) families: Families,
     pub(super) settings: Settings,
+    /// Those after the settings.
+    pub(super) columns: Vec<String>,
     pub(super) tables: Option<PathBuf>,
 }
 
@@ -87,7 +89,7 @@ impl Sweep {
                 return self.go_on(Finished::default(), options, Outputs { stream, ..outputs });
             }
             let (file, finished) =
-                SweepFile::open(path, self.settings, self.families.variables(), &options.budget())?;
+                SweepFile::open(path, self.settings, &self.columns, &options.budget())?;
             let swept = self.go_on(finished, options, Outputs { file: Some(&file), ..outputs });
             let closed = file.close(swept.is_ok());
             swept.and_then(|summary| closed.map(|()| summary))
@@ -113,7 +115,7 @@ impl Sweep {
             budget.note_saved(format!("The tables in {} keep their heaps", folder.display()), true);
         }
         if let Some((out, name)) = &mut outputs.stream {
-            let header = SweepRow::header(self.families.variables());
+            let header = SweepRow::header(&self.columns);
             writeln!(out, "{header}").and_then(|()| out.flush()).at(name)?;
         }
 
@@ -124,6 +126,7 @@ impl Sweep {
         let delivery = Delivery::new(workers, budget.scratch(), csv, outputs.visit.is_some());
         let place = Workplace {
             families: &self.families,
+            columns: &self.columns,
             settings: self.settings,
             file,
             delivery: &delivery,

@@ -72,6 +72,8 @@ pub struct Settings {
     /// In seconds.
     pub time_limit: Option<f64>,
     pub outcomes: bool,
+    /// Whether the rows are of misère quotients.
+    pub misere: bool,
 }
 
 impl Settings {
@@ -99,7 +101,12 @@ impl Settings {
             format!("f{:08x}", self.family_id),
             self.heap_limit.map_or_else(String::new, |heap| heap.to_string()),
             self.time_limit.map_or_else(String::new, |seconds| seconds.to_string()),
-            if self.outcomes { "outcomes" } else { "values" }.into(),
+            match (self.misere, self.outcomes) {
+                (true, _) => "misere",
+                (_, true) => "outcomes",
+                _ => "values",
+            }
+            .into(),
         ]
     }
 
@@ -112,7 +119,8 @@ impl Settings {
             family_id: u32::from_str_radix(family_id.strip_prefix(['f', 'F'])?, 16).ok()?,
             heap_limit: if heap_limit.is_empty() { None } else { Some(heap_limit.parse().ok()?) },
             time_limit: if time_limit.is_empty() { None } else { Some(time_limit.parse().ok()?) },
-            outcomes: ["values", "outcomes"]
+            misere: sequence.eq_ignore_ascii_case("misere"),
+            outcomes: ["values", "outcomes", "misere"]
                 .iter()
                 .position(|word| sequence.eq_ignore_ascii_case(word))?
                 == 1,

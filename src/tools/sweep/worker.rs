@@ -20,11 +20,14 @@ use crate::base::error::{Error, Result};
 use crate::game::Game;
 use crate::generator::engine::{Quantity, Setup};
 use crate::generator::sequence::Sequence;
+use crate::tools::misere::Quotient;
 
 /// What all the workers of one run have in common.
 pub struct Workplace<'a> {
     pub families: &'a Families,
     pub settings: Settings,
+    /// Those of a row after its settings.
+    pub columns: &'a [String],
     pub file: Option<&'a SweepFile>,
     pub delivery: &'a Delivery,
     /// The folder for tables.
@@ -77,6 +80,7 @@ impl Worker<'_> {
     pub fn work_on(&mut self, chore: Chore) -> Result<Vec<Chore<'static>>> {
         self.setup.budget.check_stop()?;
         match chore {
+            Chore::Row(number) if self.place.settings.misere => self.quotient_row(number),
             Chore::Row(number) => self.row(number),
             Chore::Form(cousins) => self.rows_of(cousins),
             Chore::Table(number) => {
@@ -131,17 +135,36 @@ impl Worker<'_> {
         Ok(own_searches)
     }
 
+    /// A quotient that outgrows its share of the memory is a partial one, as if the time had run out.
+    fn quotient_row(&mut self, number: u64) -> Result<Vec<Chore<'static>>> {
+        let Workplace { settings, .. } = self.place;
+        let game = self.place.game(number)?;
+        let quotient =
+            Quotient::search(&game, settings.last_heap(), settings.time(), &self.setup.budget)?;
+        self.setup.budget.check_stop()?;
+        let row = SweepRow::of_quotient(&quotient, settings.shard.index_of(number), *settings);
+        self.hand_in_row(number, row, &[quotient.order as i64, quotient.losing as i64]);
+        // Few heaps may have been much work.
+        self.heaps_searched = self.heaps_searched.saturating_add(u32::MAX.into());
+        Ok(Vec::new())
+    }
+
     fn hand_in(&mut self, number: u64, game: Game, finding: Finding) {
-        let Workplace { families, settings, delivery, .. } = self.place;
-        let index = settings.shard.index_of(number);
-        let variables =
-            families.variables().iter().cloned().zip(families.values(index).iter().copied());
-        let row = SweepRow {
-            variables: variables.collect(),
-            ..SweepRow::new(game, finding, index, *settings)
-        };
-        self.summary.add_row(&row);
+        let settings = self.place.settings;
+        self.hand_in_row(
+            number,
+            SweepRow::new(game, finding, settings.shard.index_of(number), settings),
+            &[],
+        );
         self.heaps_searched = self.heaps_searched.saturating_add(finding.len);
+    }
+
+    /// `last_cells` follow those of the loops.
+    fn hand_in_row(&mut self, number: u64, mut row: SweepRow, last_cells: &[i64]) {
+        let Workplace { families, columns, delivery, .. } = self.place;
+        let cells = families.values(row.index).iter().chain(last_cells).copied();
+        row.variables = columns.iter().cloned().zip(cells).collect();
+        self.summary.add_row(&row);
         delivery.hand_in(self.tray, number, row);
     }
 

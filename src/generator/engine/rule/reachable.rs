@@ -173,8 +173,12 @@ impl Reachable {
                 };
                 waiting.extend(parts.iter().filter(is_new));
                 let bytes = BYTES_PER_POSITION * (values.len() + found.len()) as u64;
-                let purpose = if next.is_within(&from) { PURPOSE } else { PURPOSE_IF_GROWING };
-                budget.check_scratch(bytes, purpose).map(ControlFlow::Continue)
+                // Positions that grow may all have to be set aside, which takes their room twice more.
+                match next.is_within(&from) {
+                    true => budget.check_scratch(bytes, PURPOSE),
+                    false => budget.check_scratch(3 * bytes, PURPOSE_IF_GROWING),
+                }
+                .map(ControlFlow::Continue)
             })?;
         }
         Ok(ControlFlow::Continue(explored))

@@ -82,3 +82,30 @@ compare!(
     two_parts_250: TWO_PARTS to 250,
     two_parts_1000: TWO_PARTS to 1000
 );
+
+/// A rule whose second coordinate grows, beside the loop that one would write for it.
+#[divan::bench_group(sample_count = 3)]
+mod fibonacci_nim {
+    use super::*;
+
+    const LAST: usize = 1000;
+
+    #[divan::bench]
+    fn rule() -> u64 {
+        Trial::default().run_lattice(&"fibonacci-nim".parse().unwrap(), LAST as u64)
+    }
+
+    /// It knows that an r above n acts as n does, which the engine does not.
+    #[divan::bench]
+    fn plain_loop() -> u8 {
+        let mut values = vec![[0u8; LAST + 1]; LAST + 1];
+        for (n, r) in (0..=LAST).flat_map(|n| (0..=LAST).map(move |r| (n, r))) {
+            let mut is_option = [false; 256];
+            for k in 1..=n.min(r) {
+                is_option[usize::from(values[n - k][LAST.min(2 * k)])] = true;
+            }
+            values[n][r] = is_option.iter().take_while(|&&is| is).count() as u8;
+        }
+        values[LAST][LAST]
+    }
+}

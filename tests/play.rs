@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use grundy::{Game, ImpartialGame, Sequence, Solver, Sum};
+use grundy::{
+    Array, Game, ImpartialGame, Misere, Options, QuotientSearch, Referee, Sequence, Solver, Sum,
+};
 
 /// A game, with its digit for each number of tokens taken, and whether parts must be unequal.
 struct Rule {
@@ -139,6 +141,70 @@ fn winners_and_moves_match_the_game_tree() {
     }
 }
 
+/// Heaps of one octal code go through its quotient.
+#[test]
+fn misere_sums_of_one_game_match_the_game_tree() {
+    let (mut rng, mut solved) = (Rng::with_seed(4), 0);
+    for _ in 0..400 {
+        let digits = [4 * u64::from(rng.u8(..6) == 0), rng.u64(..8), rng.u64(..8), rng.u64(..8)];
+        let [a, b, c, d] = digits;
+        let digit = Box::new(move |taken| digits.get(taken as usize).copied().unwrap_or(0));
+        let game: Game = format!("{a}.{b}{c}{d}").parse().unwrap();
+        // A candidate that grows for ever would only send the sums to the library's own tree.
+        let small = Options::new().threads(1).memory(2 << 20);
+        let quotient = QuotientSearch::new().run(&game, ..=22, &small).unwrap();
+        let largest = if quotient.period.is_some() { 22 } else { quotient.last_heap };
+        solved += u32::from(quotient.period.is_some());
+        let mut referee = Referee::new([Sequence::new(&game)]).unwrap().misere(true);
+        let rules = [Rule { game, digit, unequal: false }];
+        let mut tree = Tree { rules: &rules, misere: true, wins: HashMap::new() };
+        for heaps in [1, 2, 2, 3, 3, 4, 5, 6] {
+            let position: Position =
+                (0..heaps).map(|_| (0, rng.u64(..=largest.min(22 / heaps + 1)))).collect();
+            let solution = referee.solve(&position, usize::MAX).unwrap();
+            let heaps_of =
+                |to: &[grundy::Position]| to.iter().map(|part| part.coordinates()[0]).collect();
+            let listed: Vec<_> =
+                solution.moves.iter().map(|found| (found.index, heaps_of(&found.to))).collect();
+            assert_eq!(
+                (solution.first_player_wins, listed),
+                (tree.wins(&position), tree.winning_moves(&position)),
+                "{} {position:?}",
+                rules[0].game
+            );
+        }
+    }
+    assert!(solved > 60, "{solved}");
+}
+
+/// A Nim heap of 1 beside a position is lost exactly when the position's misère value is 1, and so on.
+#[test]
+fn the_genus_has_the_nim_heaps_that_make_a_sum_lost() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..150 {
+        let digit = Box::new(|taken| 3 * u64::from(taken > 0));
+        let rules =
+            [random_rule(&mut rng), Rule { game: "nim".parse().unwrap(), digit, unequal: false }];
+        let mut tree = Tree { rules: &rules, misere: true, wins: HashMap::new() };
+        let mut normal = Sequence::new(&rules[0].game);
+        let mut misere = Misere::new(Sequence::new(&rules[0].game)).unwrap();
+        let Array::U8(values) = Array::of(&mut misere, 0..9).unwrap() else {
+            panic!("large values")
+        };
+        for heap in 0..9 {
+            let genus = misere.genus(heap).unwrap();
+            assert_eq!(
+                (genus.value, genus.digits[0]),
+                (normal.value(heap).unwrap(), values[heap as usize].into())
+            );
+            for (twos, &digit) in genus.digits.iter().enumerate().take(4) {
+                let sum = [vec![(0, heap), (1, digit)], vec![(1, 2); twos]].concat();
+                assert!(!tree.wins(&sum), "{} heap {heap} has {genus}", rules[0].game);
+            }
+        }
+    }
+}
+
 /// These heaps lie many periods out, so the search skips, and yet can be checked by listing every
 /// move.
 #[test]
@@ -193,7 +259,6 @@ fn huge_heaps_answer_at_once() {
         );
     }
     assert!(Sum::new().with(&"nim".parse().unwrap(), largest + 1).solve(0).is_err());
-    assert!(Sum::new().with(&"kayles".parse().unwrap(), largest).solve_misere(0).is_err());
 }
 
 impl ImpartialGame for Rule {

@@ -397,6 +397,39 @@ fn false_landmarks_and_masks_are_found() {
     streamed.with_bit_flipped(bytes.start).fails(1, &format!("heap {first} "));
 }
 
+/// The checksum holds, so only a replay can tell.
+#[test]
+fn grundy_finds_a_false_landmark_too() {
+    let (desk, made) = (Desk::new(), Specimen::made_by("period", "0.454 -n 6e6 --memory 8M"));
+    let pieces = made.pieces();
+    let head_end = pieces[0].1.len();
+    let dropped: Vec<_> = pieces.iter().filter(|(first, _)| *first > head_end).collect();
+    assert!(dropped.len() > 20);
+    // Some of the longer ones overlap a shorter one.
+    let longest = dropped[..dropped.len() - 1].iter().map(|(_, bytes)| bytes.len()).max();
+    for (first, bytes) in dropped.iter().filter(|(_, bytes)| Some(bytes.len()) >= longest) {
+        desk.write("c.state", made.with_bit_flipped(bytes.start).0);
+        let outcome = desk.run("verify c.state --sample 0");
+        assert!(outcome.status == 1 && outcome.stdout.contains("damaged"), "{first}");
+        desk.refuses(&format!("table c.state --from {0} -n {0}", first - 2000), "do not follow");
+    }
+}
+
+#[test]
+fn a_journal_spares_the_stretches_that_have_passed() {
+    let desk = Desk::new();
+    desk.ok("table 0.16 -n 3e5 -o t.grundy");
+    assert_eq!(desk.check("t.grundy --journal j --shard 0/2").1["stretches_from_journal"], 0);
+    let [half, all] = [(); 2].map(|()| {
+        let (status, report) = desk.check("t.grundy --journal j");
+        assert_eq!((status, &report["period"]), (0, &Value::from(149_459)));
+        report["stretches_from_journal"].as_u64().unwrap()
+    });
+    assert!(0 < half && half < all, "{half} {all}");
+    desk.write("t.grundy", Specimen(desk.read("t.grundy")).with_false_heap(2000).0);
+    assert_eq!(desk.check("t.grundy --journal j").0, 2);
+}
+
 #[test]
 fn shards_cover_every_heap_once_and_confirm_no_period() {
     let table = Specimen::made_by(TABLE, "0.454 -n 30000");

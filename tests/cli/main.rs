@@ -2,11 +2,13 @@
 
 mod brought;
 mod checker;
+mod checkpoints;
 mod data;
 mod defaults;
 mod files;
 mod graphs;
 mod manual;
+mod misere;
 mod overwriting;
 mod rules;
 #[cfg(target_os = "linux")]
@@ -92,6 +94,13 @@ impl Desk {
             .unwrap_or_else(|_| panic!("grundy {arguments}: {}", outcome.stderr))
     }
 
+    /// Runs `grundy-check --json`, and returns its status and its report.
+    fn check(&self, arguments: &str) -> (i32, Value) {
+        let mut command = self.command_of(env!("CARGO_BIN_EXE_grundy-check"), arguments);
+        let output = command.arg("--json").output().unwrap();
+        (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+    }
+
     fn refuses(&self, arguments: &str, hint: &str) {
         let outcome = self.run(arguments);
         assert!(
@@ -106,8 +115,7 @@ impl Desk {
 #[test]
 fn a_file_in_the_wrong_place_is_named_for_what_it_is() {
     let desk = Desk::new();
-    desk.ok("period kayles --checkpoint k.state");
-    desk.refuses("period k.state", "is a checkpoint");
+
     desk.write("moves.txt", "1\n");
     desk.refuses("table rule:moves.txt -n 5", "rule:@FILE");
     desk.refuses("table sub:moves.txt -n 5", "sub:@FILE");

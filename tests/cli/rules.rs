@@ -28,27 +28,56 @@ fn tables_and_checkpoints_of_a_rule_are_resumed() {
         );
         std::fs::remove_file(desk.path("c.state")).unwrap();
     }
-    let checker = std::process::Command::new(env!("CARGO_BIN_EXE_grundy-check"))
-        .arg(desk.path("t.grundy"))
-        .output();
-    let checker = checker.unwrap();
-    assert_eq!(checker.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&checker.stderr).contains("cannot check a rule"));
+    desk.ok(&format!("table {HALVING} -n 300 -o t.grundy --force"));
+    let (status, report) = desk.check("t.grundy");
+    assert!(status == 2 && report["problem"].as_str().unwrap().contains("cannot check a rule"));
 }
 
 #[test]
-fn a_twin_brings_no_proof() {
-    let desk = Desk::new();
-    for (rule, period) in [("n-1; n-2", 3), ("a, n-k-a for k in [1, 2] for a in 0..n-k", 12)] {
-        for limits in ["-n 1000", "-n 1e6 --memory 8M"] {
-            let found = desk.json(&format!("period 'rule: {rule}' {limits}"));
-            assert_eq!(
-                (&found["status"], &found["period"]),
-                (&json!("observed"), &json!(period)),
-                "{rule} {limits}"
-            );
-        }
+fn a_twin_brings_its_proof_and_a_near_miss_has_none() {
+    for (rule, twin, period) in
+        [("n-1; n-2", "sub:1,2", 3), ("a, n-k-a for k in [1, 2] for a in 0..n-k", "0.77", 12)]
+    {
+        let (desk, twin) = (Desk::new(), json!(twin.parse::<grundy::Game>().unwrap()));
+        assert_eq!(desk.json(&format!("info 'rule: {rule}'"))["same_as"], twin);
+        let found = desk.json(&format!("period 'rule: {rule}' --checkpoint c.state"));
+        assert_eq!((&found["status"], &found["period"]), (&json!("proved"), &json!(period)));
+        let (status, report) = desk.check("c.state");
+        assert_eq!((status, &report["game"], &report["period"]), (0, &twin, &json!(period)));
+        assert!(report["not_checked"][0].as_str().unwrap().contains("is this game"));
+
+        let near = desk.json(&format!("period 'rule: {rule} if n != 5000' -n 1000"));
+        assert_eq!(near["status"], "observed", "{rule}");
     }
+}
+
+#[test]
+fn a_cycle_is_shown_and_endless_play_meets_the_memory() {
+    let desk = Desk::new();
+    desk.refuses("solve 'rule(a, b): (b, a) if a != b' 1,2", "(1, 2) -> (2, 1) -> (1, 2)");
+    desk.refuses("table 'rule: n-1; n+1 if n == 4' -n 9", "cycle");
+    for command in
+        ["table 'rule: n+1' -n 3", "solve 'rule: n+1' 3", "solve 'rule(a, b): (a, b+1)' 1,1"]
+    {
+        desk.refuses(&format!("{command} --memory 8M"), "may never end");
+    }
+}
+
+#[test]
+fn the_cost_of_a_box_or_a_slice_follows_its_positions() {
+    let desk = Desk::new();
+    let row = desk.ok("table wythoff --along '3, n' -n 40000 --memory 32M");
+    let solved = desk.json("solve wythoff 3,40000 --memory 32M");
+    assert!(row.ends_with(&format!("\n40000 {}\n", solved["value"])));
+    let losing = desk.json("list wythoff --value 0 -n 3x40000 --where 'a < b' --memory 32M");
+    assert_eq!(losing["positions"], json!([[1, 2], [3, 5]]));
+}
+
+#[test]
+fn text_calls_a_game_by_its_name() {
+    let desk = Desk::new();
+    let text = desk.ok("solve nim 3 5 7");
+    assert!(text.contains("nim") && !text.contains("0.[3]"), "{text}");
 }
 
 #[test]
@@ -159,7 +188,7 @@ fn solving_needs_only_what_play_can_reach() {
     let many_parts = "'rule(a, b): (a-2, b); (a, b-1); [(a-1, b) for k in 1..10^5] if a%2'";
     assert_eq!(desk.json(&format!("solve {many_parts} 20,21"))["value"], 1);
     // The play is 100,000 moves long.
-    let deep = desk.json("solve 'rule: n - 10^13' 1.00001e18");
+    let deep = desk.json("solve 'rule: n - 10^13 if n != 1' 1.00001e18");
     assert_eq!((&deep["value"], &deep["proved"]), (&json!(1), &json!(true)));
     let halving = "'rule(a, b): (a/2, b) if a; (a, b/2) if b'";
     assert_eq!(
@@ -167,9 +196,9 @@ fn solving_needs_only_what_play_can_reach() {
         json!([[1u64 << 62, 1u64 << 60]])
     );
     assert_eq!(desk.json("solve 'rule: n/2' 2^61 --misere")["winner"], "first");
-    let guessed = desk.json("solve 'rule: n-1; n-2' 10^18 --memory 16M --guess");
+    let guessed = desk.json("solve 'rule: n-1; n-2 if n != 1' 10^18 --memory 16M --guess");
     assert_eq!((&guessed["value"], &guessed["proved"]), (&json!(1), &json!(false)));
-    for unseen in ["n-1; n-2; n-10^9", "n-1; n-2 if n*n < 10^16"] {
+    for unseen in ["n-1; n-2 if n != 1; n-10^9", "n-1; n-2 if n*n < 10^16"] {
         desk.refuses(&format!("solve 'rule: {unseen}' 2e9 --memory 16M"), "out of reach");
     }
     let repeated = desk.json("solve 'rule: a, n-a for a in 1..n-1' 4");

@@ -10,7 +10,7 @@ use grundy::{Error, Quotient, QuotientSearch};
 use super::Answer;
 use super::arguments::{open_game, up_to};
 use super::context::Context;
-use super::failure::Result;
+use super::failure::{Result, usage};
 use super::signals;
 use super::units::parse_time;
 
@@ -48,6 +48,9 @@ pub struct FindQuotient {
 
 impl FindQuotient {
     pub fn run(self, context: &Context) -> Result<Answer> {
+        if self.output.as_ref().is_some_and(|path| path.as_os_str() == "-") {
+            usage!("standard output has the report, so the certificate needs a file");
+        }
         let game = open_game(&self.words, context)?;
         self.output.iter().try_for_each(|path| Quotient::check_path(&game, path, self.force))?;
         signals::allow_winding_up();

@@ -88,6 +88,10 @@ impl Computation {
     fn replay(&self, gap: &Gap, setup: &Setup, mut visit: impl FnMut(Slice)) -> Result<()> {
         let mut replay = Replay::after(self, gap.from)?;
         let mut next = gap.from.end();
+        // A landmark may start in the gap and end after it.
+        let overlaps = |mark: &&Stretch| mark.end() > next && mark.start < gap.to.end();
+        let (_, landmarks, tail) = self.history.parts();
+        let held: Vec<_> = landmarks.chain([tail]).filter(overlaps).collect();
         while next < gap.to.end() {
             let values = replay.read(setup, next..gap.to.end())?;
             let end = next + values.len() as u64;
@@ -96,10 +100,13 @@ impl Computation {
                     [heaps.start, heaps.end].map(|heap| heap.clamp(next, end) - next);
                 values.range(first as usize..end as usize)
             };
-            let stored = gap.to.from(next.max(gap.to.start));
-            if stored.is_some_and(|stored| {
-                among(gap.to.start..u64::MAX).differences(stored).next().is_some()
-            }) {
+            let differs = |mark: &&Stretch| {
+                let stored = mark.from(next.max(mark.start));
+                stored.is_some_and(|stored| {
+                    among(mark.start..mark.end()).differences(stored).next().is_some()
+                })
+            };
+            if held.iter().any(differs) {
                 invalid!(
                     "the values before heap {end} do not follow from those before heap {}",
                     gap.from.end()

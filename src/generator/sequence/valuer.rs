@@ -153,6 +153,9 @@ impl Valuer {
         match reachable.solve(from, &mut self.tables, &budget, go_on) {
             Ok(ControlFlow::Continue(())) => Ok(Explored::Solved),
             Ok(ControlFlow::Break(explored)) => Ok(explored),
+            Err(endless) if Reachable::met_endless_play(&endless) && from.heap().is_some() => {
+                Err(endless)
+            }
             Err(shortage @ Error::Memory { .. }) => Ok(Explored::TooLarge(shortage)),
             Err(error) => Err(error),
         }
@@ -180,8 +183,8 @@ mod tests {
     #[test]
     fn only_a_search_that_would_outlast_the_time_is_given_up() {
         for (rule, heap, is_too_slow) in [
-            ("rule: n-1; n-2", 10u64.pow(18), true),
-            ("rule: n-1; n-2", 5000, false),
+            ("rule: n-1; n-2 if n != 7", 10u64.pow(18), true),
+            ("rule: n-1; n-2 if n != 7", 5000, false),
             ("rule: n/k for k in 2..6", 10u64.pow(18), false),
         ] {
             let mut valuer =

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::generator::engine::Mask;
-use crate::{EngineChoice, Options, Tallying};
+use crate::{EngineChoice, Options, Sequence, Tallying};
 
 const FAR: u64 = 10u64.pow(18);
 

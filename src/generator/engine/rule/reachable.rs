@@ -58,6 +58,11 @@ impl Reachable {
         self.evaluator.turns_taken()
     }
 
+    /// Whether a search failed because its positions kept growing.
+    pub fn met_endless_play(error: &Error) -> bool {
+        matches!(error, Error::Memory { purpose, .. } if purpose == PURPOSE_IF_GROWING)
+    }
+
     /// The value of `from`, beside a table that grows.
     pub fn value_beside(
         &mut self,

@@ -133,9 +133,18 @@ fn heaps(game: &Game, len: u64, setup: &Setup) -> (Vec<u64>, Option<String>) {
     (computation.history.tail().iter().collect(), error)
 }
 
-fn lattice(game: &Game, corner: &[u64], setup: &Setup) -> Result<Vec<u8>, String> {
-    let lattice = TupleTable::up_to(game, Position::new(corner).unwrap(), setup);
-    lattice.map(|lattice| lattice.bytes().to_vec()).map_err(|error| error.to_string())
+/// The values up to `corner`, in lexicographic order.
+fn lattice(game: &Game, corner: &[u64], setup: &Setup) -> Result<Vec<u64>, String> {
+    let mut position = Position::new(corner).unwrap();
+    let count = position.positions_up_to();
+    let table = TupleTable::up_to(game, position, setup).map_err(|error| error.to_string())?;
+    let value = |mut place| {
+        for (coordinate, last) in position.coordinates_mut().iter_mut().zip(corner).rev() {
+            (*coordinate, place) = (place % (last + 1), place / (last + 1));
+        }
+        table.value(&position).unwrap()
+    };
+    Ok((0..count).map(value).collect())
 }
 
 #[test]
@@ -358,7 +367,7 @@ fn long_loops_and_large_values_match_the_reference() {
 fn lines_that_outgrow_the_memory_are_given_up() {
     let wythoff = game(WYTHOFF);
     let expected = lattice(&wythoff, &[150, 190], &plain_setup()).unwrap();
-    assert_eq!(expected.len(), 2 * 151 * 191);
+    assert!(expected.iter().any(|&value| value > 255));
     for memory in [95_000, 130_000, 180_000, 1 << 30] {
         let mut setup = setup(Platform::fastest(), 2, 1 << 10);
         setup.budget.memory = memory;
@@ -436,7 +445,7 @@ fn positions_on_demand_agree_with_the_wavefront() {
         let solved = reachable
             .solve(corner, &mut Nothing, &setup.budget, |_| ControlFlow::<()>::Continue(()));
         assert!(solved.unwrap().is_continue());
-        assert_eq!(reachable.value(&corner), lattice.value(corner.coordinates()), "{game}");
+        assert_eq!(reachable.value(&corner), lattice.value(&corner), "{game}");
     }
 }
 
@@ -561,7 +570,9 @@ fn plain_sets_and_codes_have_twins() {
         ("n-1; n-3; n-4 if n >= 4", Some("sub:1,3,4")),
         ("n-k for k in 1..min(n, 3); n-s for s in squares", Some("sub:1..3,squares")),
         ("n - 2^k for k in 0..4 if k != 1", Some("sub:1,4,8,16")),
-        ("k for k in 0..n-2", Some("sub:2..9223372036854775807")),
+        ("k for k in 0..n-2", Some("allbut:1")),
+        ("n-k for k in 1..n", Some("nim")),
+        ("n-k for k in 9..n; n-s for s in squares", None),
         ("a, n-k-a for k in [1, 2] for a in 0..(n-k)//2", Some("0.77")),
         ("a, n-a for a in 1..n if 2*a < n", Some("4!.0")),
         ("n-k for k in 1..n; a, n-a for a in 1..n-1", Some("4.[3]")),
@@ -576,7 +587,7 @@ fn plain_sets_and_codes_have_twins() {
     }
     let mut rng = Rng::with_seed(6);
     check("rule: a, n-a for a in 1..n if 2*a < n", 3000, &mut rng);
-    check("rule: n-s for s in squares; n-k for k in 2500..n", 5000, &mut rng);
+    check("rule: n-2; n-7; n-k for k in 2500..n", 5000, &mut rng);
 }
 
 #[test]

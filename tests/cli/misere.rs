@@ -23,6 +23,8 @@ fn quotients_of_every_kind_of_game_are_confirmed() {
     for (arguments, is_proved) in [
         ("kayles", true),
         ("0.123", true),
+        ("4.0", true),
+        ("0.644", true),
         ("sub:2,5,7", true),
         ("'rule: n-1; n-3; n-4'", true),
         ("0.07 -n 26", false),
@@ -127,7 +129,10 @@ fn huge_heaps_play_as_their_remainders_do() {
 #[test]
 fn tables_and_lists_have_misere_values() {
     let desk = Desk::new();
-    assert_eq!(desk.ok("list sub:1..3 --misere --value 0 -n 21"), "1\n5\n9\n13\n17\n21\n");
+    assert_eq!(
+        desk.json("list sub:1..3 --misere --value 0 -n 21")["heaps"],
+        json!([1, 5, 9, 13, 17, 21])
+    );
     // The rule is walked as a tree, and the code goes by its period.
     let rule = "'rule: n-1 if n == 1; n-2 if n > 2; n-3'";
     assert_eq!(desk.json(&format!("compare 0.123 {rule} --misere -n 500"))["equal"], true);

@@ -18,6 +18,7 @@ mod game;
 mod journal;
 mod quotient;
 mod sequence;
+mod splits;
 mod theorems;
 mod value_set;
 
@@ -189,7 +190,8 @@ fn game_of(stored: &str) -> Result<(String, Game, Vec<String>)> {
             true => ": it cannot check a rule of one's own, unless that is a set or a code",
             false => "",
         };
-        fail!(Error, "this checker does not know the rules of `{notation:.100}`{why}")
+        let more = if notation.len() > 100 { "..." } else { "" };
+        fail!(Error, "this checker does not know the rules of `{notation:.100}{more}`{why}")
     };
     let trusted = (!rule.is_empty()).then(|| format!("that `{rule:.100}` is this game"));
     Ok((notation.into(), game, Vec::from_iter(trusted)))

@@ -7,12 +7,11 @@ use serde::Deserialize;
 
 use crate::conditions::{gcd, splits};
 use crate::failure::Result;
-use crate::game::{ENDLESS, Game};
+use crate::game::{Code, ENDLESS, Game};
+use crate::splits::{Element, Splits};
 
 /// The whole table is held, and a pair of elements has a flag.
 const LARGEST_ORDER: usize = 1 << 14;
-
-type Element = u16;
 
 #[derive(Deserialize)]
 pub struct Certificate {
@@ -88,6 +87,7 @@ impl Certificate {
     /// Maps that commute, and that take 1 to every element, generate a commutative monoid with one
     /// member for each element: a member is decided by where it takes 1.
     fn monoid(&self) -> Result<Monoid> {
+        require!(self.generators.len() < self.order, False, "it has too many generators");
         for (place, a) in self.generators.iter().enumerate() {
             let commute = |b: &Vec<usize>| (0..self.order).all(|x| a[b[x]] == b[a[x]]);
             require!(
@@ -121,9 +121,9 @@ impl Certificate {
     }
 
     /// T(h).
-    fn options(&self, game: &Game, monoid: &Monoid, heap: usize) -> Set {
+    fn options(&self, game: &Game, monoid: &Monoid, in_two: &mut Splits, heap: usize) -> Set {
         let mut options = vec![false; self.order];
-        let mut add = |parts: [usize; 3]| {
+        let add = |options: &mut Set, parts: [usize; 3]| {
             let times = |x: usize, part: usize| usize::from(monoid.table[self.heaps[part]][x]);
             options[times(times(self.heaps[parts[2]], parts[1]), parts[0])] = true;
         };
@@ -132,16 +132,24 @@ impl Certificate {
                 .takes_below(heap as u64 + 1)
                 .into_iter()
                 .flat_map(|(least, most)| least..=most);
-            takes.for_each(|take| add([0, 0, heap - take as usize]));
+            takes.for_each(|take| add(&mut options, [0, 0, heap - take as usize]));
             return options;
         };
         let last_take = if code.block.is_empty() { heap.min(code.length() as usize) } else { heap };
+        in_two.forget_below(heap - last_take);
         for (take, digit) in (0..=last_take).map(|take| (take, code.digit(take as u64))) {
-            for count in (0..=3).filter(|&count| digit.may_leave(count)) {
+            if digit.may_leave(2) {
+                let products = in_two.products(heap - take, digit.unequal);
+                options
+                    .iter_mut()
+                    .zip(products)
+                    .for_each(|(is_option, is_product)| *is_option |= is_product);
+            }
+            for count in [0, 1, 3].into_iter().filter(|&count| digit.may_leave(count)) {
                 let differ = |&[a, b, c]: &[usize; 3]| (a == 0 || a < b) && (b == 0 || b < c);
                 splits(heap - take, count)
                     .filter(|parts| !digit.unequal || differ(parts))
-                    .for_each(&mut add);
+                    .for_each(|parts| add(&mut options, parts));
             }
         }
         options
@@ -150,8 +158,9 @@ impl Certificate {
     /// Returns, for each element, the union of B(h) over its heaps. It is empty if there are none.
     fn first_test(&self, game: &Game, monoid: &Monoid) -> Result<Vec<Set>> {
         let mut owed = vec![Set::new(); self.order];
+        let mut in_two = Splits::new(&monoid.table, &self.heaps);
         for (heap, &element) in self.heaps.iter().enumerate().skip(1) {
-            let options = self.options(game, monoid, heap);
+            let options = self.options(game, monoid, &mut in_two, heap);
             if !options.contains(&true) {
                 require!(element == 0, False, "heap {heap} has no move, and is not the element 1");
                 continue;
@@ -180,7 +189,12 @@ impl Certificate {
             .code
             .as_ref()
             .is_none_or(|code| code.block.is_empty() && !code.has_digit(|digit| digit.unequal));
-        let t = game.longest_take();
+        let last_digit = |code: &Code| {
+            (0..=code.length())
+                .rfind(|&take| (0..=2).any(|count| code.digit(take).may_leave(count)))
+        };
+        let t =
+            game.code.as_ref().map_or(game.longest_take(), |code| last_digit(code).unwrap_or(0));
         require!(
             is_plain && k <= 2 && t != ENDLESS,
             False,
@@ -220,25 +234,31 @@ fn second_test(monoid: &Monoid, owed: &[Set]) -> Result<()> {
     let order = owed.len();
     let mut debtors = Vec::new();
     for (g, contexts) in owed.iter().enumerate().filter(|(_, contexts)| !contexts.is_empty()) {
-        let mut cofactors = vec![Vec::new(); order];
-        (0..order).for_each(|z| cofactors[usize::from(monoid.table[g][z])].push(z));
-        debtors.push((g, contexts, cofactors));
+        // The z, sorted by their product with g, and where those of each product start.
+        let times = &monoid.table[g];
+        let mut sorted: Vec<Element> = (0..order as Element).collect();
+        sorted.sort_unstable_by_key(|&z| times[usize::from(z)]);
+        let start = |y| sorted.partition_point(|&z| times[usize::from(z)] < y) as Element;
+        let starts: Vec<Element> = (0..=order as Element).map(start).collect();
+        debtors.push((times, contexts, sorted, starts));
     }
     let mut is_in_r = vec![vec![false; order]; order];
     // With no heap so far, u is 1, and any z may come.
-    let mut open: Vec<_> = (0..order).map(|z| (0, z)).collect();
-    while let Some((u, product)) = open.pop() {
-        for (g, contexts, cofactors) in &debtors {
-            let next = usize::from(monoid.table[*g][u]);
-            for &z in
-                cofactors[product].iter().filter(|&&z| contexts[usize::from(monoid.table[u][z])])
-            {
+    let mut open: Vec<_> = (0..order as Element).map(|z| [0, z]).collect();
+    while let Some([u, y]) = open.pop().map(|pair| pair.map(usize::from)) {
+        for (times, contexts, sorted, starts) in &debtors {
+            for &z in &sorted[starts[y].into()..starts[y + 1].into()] {
+                let (next, owes) =
+                    (times[u], contexts[usize::from(monoid.table[u][usize::from(z)])]);
                 require!(
-                    z != 0,
+                    !owes || z != 0,
                     False,
-                    "test 2 fails: some sum that it calls won has no winning move"
+                    "test 2 fails: a sum that it calls won has no winning move"
                 );
-                open.extend((!std::mem::replace(&mut is_in_r[next][z], true)).then_some((next, z)));
+                if owes && !std::mem::replace(&mut is_in_r[usize::from(next)][usize::from(z)], true)
+                {
+                    open.push([next, z]);
+                }
             }
         }
     }

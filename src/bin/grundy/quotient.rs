@@ -70,7 +70,10 @@ impl FindQuotient {
 fn text(quotient: &Quotient) -> String {
     let Quotient { game, order, losing, last_heap, .. } = quotient;
     let name = game.excerpt();
-    let size = format!("{order} elements, {losing} of them losing");
+    let size = match order {
+        1 => "1 element, which is not losing".into(),
+        _ => format!("{order} elements, {losing} of them losing"),
+    };
     let mut lines = vec![match quotient.period.zip(quotient.preperiod) {
         Some((period, preperiod)) => format!(
             "{name}: the misère quotient has {size}.\nThe heaps' elements have period {period} from \
@@ -81,10 +84,8 @@ fn text(quotient: &Quotient) -> String {
         }
     }];
     lines.extend(quotient.stopped_by.filter(|&limit| limit != "interruption").map(|limit| {
-        format!(
-            "The {limit} ran out at heap {}, where the quotient may be infinite.",
-            last_heap + 1
-        )
+        let why = if quotient.is_stalled() { ", where the quotient may be infinite" } else { "" };
+        format!("The {limit} ran out at heap {}{why}.", last_heap + 1)
     }));
     match quotient.presentation() {
         None => lines.push("It is too large to print; -o FILE writes it.".into()),
@@ -106,8 +107,7 @@ fn text(quotient: &Quotient) -> String {
 fn paragraph(title: &str, mut items: Vec<String>) -> String {
     const INDENT: usize = 12;
     if items.len() > MOST_SHOWN {
-        let more = format!("and {} more", items.len() - MOST_SHOWN);
-        items.splice(MOST_SHOWN.., [more]);
+        items.splice(MOST_SHOWN.., ["and more".into()]);
     }
     let (mut text, mut column) = (format!("{title:INDENT$}"), INDENT);
     for (place, item) in items.iter().enumerate() {

@@ -12,6 +12,7 @@ use std::ops::ControlFlow;
 
 use super::debts::Debts;
 use super::monoid::{Element, Elements, HeapSum, Monoid, ONE, first_shared, unite};
+use super::splits::Splits;
 use crate::base::budget::Budget;
 use crate::base::error::{Result, invalid};
 use crate::game::{Code, Digit, Game};
@@ -22,7 +23,8 @@ pub struct Candidate {
     pub elements: Vec<Element>,
     debts: Debts,
     /// For the latest totals, and whether their parts differ: where a split of it wins.
-    splits: Vec<((usize, bool), Elements)>,
+    winning_splits: Vec<((usize, bool), Elements)>,
+    splits: Splits,
 }
 
 impl Candidate {
@@ -32,11 +34,17 @@ impl Candidate {
     }
 
     pub fn unverified(monoid: Monoid, elements: Vec<Element>) -> Self {
-        Self { monoid, elements, debts: Debts::default(), splits: Vec::new() }
+        Self {
+            monoid,
+            elements,
+            debts: Debts::default(),
+            winning_splits: Vec::new(),
+            splits: Splits::default(),
+        }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.monoid.bytes() + self.debts.bytes() + 2 * size_of_val(&self.elements[..]) as u64
+        self.monoid.bytes() + self.debts.bytes() + 4 * size_of_val(&self.elements[..]) as u64
     }
 
     /// The old candidate is kept beside the new one, and an expansion takes the other half.
@@ -79,7 +87,7 @@ impl Candidate {
         Ok(found.is_some())
     }
 
-    /// The least sum whose claim is wrong, if any is. Only those with the last heap may be.
+    /// The least sum whose claim is wrong, if any is.
     pub fn least_failure(&mut self, game: &Game, budget: &Budget) -> Result<Option<HeapSum>> {
         let mut least: Option<HeapSum> = None;
         for heap in 1..self.elements.len() {
@@ -93,7 +101,11 @@ impl Candidate {
             }
             self.debts.add(heap, element, &self.settled(element, &winning));
         }
-        self.debts.least_failure(&self.monoid, self.elements.len() - 1, least, budget)
+        // An expansion should keep the claims of sums without the last heap, but that is not relied on.
+        match self.debts.least_failure(&self.monoid, self.elements.len() - 1, least, budget)? {
+            None => self.debts.any_failure(&self.monoid, budget),
+            failure => Ok(failure),
+        }
     }
 
     /// The contexts in which a heap of this `element` leaves no move owed.
@@ -144,7 +156,7 @@ impl Candidate {
         heap: usize,
         budget: &Budget,
     ) -> Result<Option<Elements>> {
-        self.splits.retain(|&((total, _), _)| total + code.prefix_len() as usize >= heap);
+        self.winning_splits.retain(|&((total, _), _)| total + code.prefix_len() as usize >= heap);
         let (mut contexts, mut has_move) = (self.monoid.no_elements(), false);
         for (taken, digit) in code.prefix().take(heap + 1) {
             let total = heap - taken as usize;
@@ -155,31 +167,30 @@ impl Candidate {
             if digit.leaves(2) && digit.largest_smaller_part(total as u64) > 0 {
                 let key = (total, digit.unequal());
                 let place = self
-                    .splits
+                    .winning_splits
                     .iter()
                     .position(|split| split.0 == key)
-                    .unwrap_or(self.splits.len());
-                if place == self.splits.len() {
-                    self.splits.push((key, self.contexts_of_splits(total, digit, budget)?));
+                    .unwrap_or(self.winning_splits.len());
+                if place == self.winning_splits.len() {
+                    let contexts = self.contexts_of_splits(total, digit, budget)?;
+                    self.winning_splits.push((key, contexts));
                 }
-                unite(&mut contexts, &self.splits[place].1);
+                unite(&mut contexts, &self.winning_splits[place].1);
                 has_move = true;
             }
         }
         Ok(has_move.then_some(contexts))
     }
 
-    fn contexts_of_splits(&self, total: usize, digit: Digit, budget: &Budget) -> Result<Elements> {
-        let smaller = &self.elements[1..=digit.largest_smaller_part(total as u64) as usize];
-        let mut rows: Vec<&[Element]> = vec![&[]; self.monoid.order()];
-        for element in self.debts.elements().chain([ONE]) {
-            rows[element as usize] = &self.monoid.row(element).times;
-        }
-        let mut is_option = vec![false; self.monoid.order()];
-        for (&small, &large) in smaller.iter().zip(self.elements[..total].iter().rev()) {
-            is_option[rows[small as usize][large as usize] as usize] = true;
-        }
-        self.where_any_loses((0..is_option.len()).filter(|&element| is_option[element]), budget)
+    fn contexts_of_splits(
+        &mut self,
+        total: usize,
+        digit: Digit,
+        budget: &Budget,
+    ) -> Result<Elements> {
+        let largest_smaller = digit.largest_smaller_part(total as u64) as usize;
+        let options = self.splits.products(&self.monoid, &self.elements, total, largest_smaller);
+        self.where_any_loses(options.iter_ones(), budget)
     }
 }
 
@@ -194,7 +205,10 @@ pub fn each_option(
     let listed = game.moves(heap).each(heap, budget, |parts| {
         match parts.iter().find(|&&part| part >= heap) {
             Some(&large) => ControlFlow::Break(large),
-            None => ControlFlow::Continue(visit(parts)),
+            None => {
+                visit(parts);
+                ControlFlow::Continue(())
+            }
         }
     })?;
     if let ControlFlow::Break(large) = listed {

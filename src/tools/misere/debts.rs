@@ -92,7 +92,8 @@ impl Debts {
     ) -> Result<bool> {
         let before = self.place_of(element).map(|place| (place, self.0[place].clone()));
         self.add(heap, element, settled);
-        let holds = self.search(monoid, heap, None, false, budget).map(|failure| failure.is_none());
+        let holds =
+            self.search(monoid, Some(heap), None, false, budget).map(|failure| failure.is_none());
         match before {
             _ if matches!(holds, Ok(true)) => {}
             Some((place, debtor)) => self.0[place] = debtor,
@@ -109,13 +110,19 @@ impl Debts {
         known: Option<HeapSum>,
         budget: &Budget,
     ) -> Result<Option<HeapSum>> {
-        self.search(monoid, last_heap, known, true, budget)
+        self.search(monoid, Some(last_heap), known, true, budget)
     }
 
+    /// The whole test, which takes nothing for granted about earlier heaps.
+    pub fn any_failure(&self, monoid: &Monoid, budget: &Budget) -> Result<Option<HeapSum>> {
+        self.search(monoid, None, None, false, budget)
+    }
+
+    /// Only among the sums that have `last_heap`, if that is given.
     fn search(
         &self,
         monoid: &Monoid,
-        last_heap: usize,
+        last_heap: Option<usize>,
         known: Option<HeapSum>,
         needs_least: bool,
         budget: &Budget,
@@ -123,12 +130,14 @@ impl Debts {
         let mut totals = monoid.no_elements();
         for debtor in &self.0 {
             let products = monoid.row(debtor.element).times.iter().zip(&debtor.first_heap);
-            for (&total, _) in products.filter(|&(_, &heap)| heap as usize == last_heap) {
+            let is_wanted = |heap| last_heap.map_or(heap != NONE, |last| heap as usize == last);
+            for (&total, _) in products.filter(|&(_, &heap)| is_wanted(heap)) {
                 totals.set(total as usize, true);
             }
         }
         let threads = if monoid.order() < LEAST_SHARED_ORDER { 1 } else { budget.threads };
-        let mut workers: Vec<_> = (0..threads).map(|_| Search::default()).collect();
+        let search = |_| Search { needs_last_heap: last_heap.is_some(), ..Search::default() };
+        let mut workers: Vec<_> = (0..threads).map(search).collect();
         let (share, outcome) = (budget.share(threads), Mutex::new(Ok(known)));
         let lock = || outcome.lock().unwrap_or_else(PoisonError::into_inner);
         budget.share_out(&mut workers, totals.iter_ones(), |search, total| {
@@ -156,9 +165,10 @@ impl Debts {
 #[derive(Default)]
 #[repr(align(128))]
 struct Search {
+    needs_last_heap: bool,
     /// The heaps that owe a move in some sum of this total, ascending, each with its debtor.
     heaps: Vec<(u32, usize)>,
-    /// The elements that may be to come, which are those of sums with the last heap.
+    /// The elements that may be to come: those of sums, with the last heap if that is needed.
     to_come: Vec<Element>,
     /// For each of them, the largest that the smallest heap of such a sum can be. Else 0.
     floor: Vec<u32>,
@@ -177,7 +187,7 @@ struct State {
 }
 
 impl Search {
-    /// The least failing sum of this `total` that has the last heap.
+    /// The least failing sum of this `total`.
     fn run(
         &mut self,
         debts: &Debts,
@@ -207,7 +217,7 @@ impl Search {
             let mut next = 0;
             while let Some(&State { so_far, to_come, .. }) = self.states.get(next) {
                 for &after in monoid.cofactors(*element, to_come) {
-                    let is_end = after == ONE && heap == last_heap;
+                    let is_end = after == ONE && (heap == last_heap || !self.needs_last_heap);
                     let may_come = is_end || self.floor[after as usize] >= heap;
                     if !may_come || first_heap[monoid.times(after, so_far) as usize] != heap {
                         continue;
@@ -239,8 +249,9 @@ impl Search {
         for &(heap, place) in self.heaps.iter().rev() {
             let element = debts.0[place].element;
             if self.to_come.is_empty() {
-                self.to_come.push(element);
-                self.floor[element as usize] = heap;
+                let first = if self.needs_last_heap { element } else { ONE };
+                self.to_come.push(first);
+                self.floor[first as usize] = heap;
             }
             let times = &monoid.row(element).times;
             let mut next =

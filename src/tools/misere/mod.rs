@@ -4,6 +4,7 @@
 //! quotient       the question, its answer and its certificate;  `words` writes its elements
 //!   search       takes heap after heap, until `periodicity` proves the rest
 //!     candidate  a `monoid` with an element for each heap, and its tests;  `debts` is the second
+//!       splits   the products of a heap's splits, which both tests need
 //!     expansion  makes a better candidate out of one that fails
 //!
 //! values         the source of misère values, outcomes and the genus
@@ -21,6 +22,7 @@ mod periodicity;
 mod pieces;
 mod quotient;
 mod search;
+mod splits;
 mod tree;
 mod values;
 mod words;

@@ -21,6 +21,7 @@ use crate::generator::sequence::Wanted;
 const USUAL_TIME: Duration = Duration::from_secs(10);
 /// A larger quotient is not put into words.
 const LARGEST_PRESENTED_ORDER: u64 = 10_000;
+const MOST_PRESENTED_HEAPS: u64 = 100_000;
 
 /// A search for the misère quotient of a game on heaps: the monoid in which sums of its heaps are
 /// equal if no other sum tells them apart.
@@ -87,6 +88,7 @@ pub struct Presentation {
     /// The losing elements.
     pub losing: Vec<String>,
     /// The element of each heap from 0, to the end of the first period or else to the last heap.
+    /// It ends after 100,000, and the certificate has all.
     pub heaps: Vec<String>,
 }
 
@@ -151,6 +153,12 @@ impl Quotient {
         })
     }
 
+    /// Whether the search was stopped while the next heap made the quotient grow and grow, as an
+    /// infinite one does.
+    pub fn is_stalled(&self) -> bool {
+        self.found.is_stalled
+    }
+
     fn losing_elements(&self) -> impl Iterator<Item = Element> {
         let is_losing = &self.found.verified.monoid.is_losing;
         (0..self.order as Element).filter(|&element| is_losing[element as usize])
@@ -169,7 +177,9 @@ impl Quotient {
                 .collect(),
             relations: words::relations(monoid),
             losing: self.losing_elements().map(word).collect(),
-            heaps: (0..end).map(|heap| word(self.found.element(heap))).collect(),
+            heaps: (0..end.min(MOST_PRESENTED_HEAPS))
+                .map(|heap| word(self.found.element(heap)))
+                .collect(),
         })
     }
 

@@ -27,6 +27,8 @@ pub struct PartialQuotient {
     pub changes: Vec<[u64; 3]>,
     /// Of the heaps' elements. With it, this is the quotient of all heaps.
     pub period: Option<Period>,
+    /// Whether the latest error came while the quotient was growing.
+    pub is_stalled: bool,
     next_look: u64,
 }
 
@@ -37,6 +39,7 @@ impl PartialQuotient {
             verified: Candidate::trivial(),
             changes: Vec::new(),
             period: None,
+            is_stalled: false,
             next_look: 1,
         }
     }
@@ -83,9 +86,10 @@ impl PartialQuotient {
             ..budget.clone()
         };
         while let Some(failure) = candidate.least_failure(&self.game, budget)? {
+            self.is_stalled = true;
             candidate = expansion::correcting(&candidate, &failure, &self.game, budget)?;
         }
-        self.verified = candidate;
+        (self.verified, self.is_stalled) = (candidate, false);
         let monoid = &self.verified.monoid;
         self.changes.push([self.last_heap(), monoid.order() as u64, monoid.count_losing() as u64]);
         Ok(())

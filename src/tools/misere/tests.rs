@@ -2,8 +2,11 @@
 
 use fastrand::Rng;
 
+use super::candidate::Candidate;
+use super::monoid::Monoid;
 use super::pieces::{Pieces, after};
 use super::search::PartialQuotient;
+use super::splits::Splits;
 use super::tree::Tree;
 use crate::base::budget::Budget;
 use crate::game::Game;
@@ -26,6 +29,41 @@ fn solved_games_have_their_published_quotients() {
         assert_eq!((size(&found).0, found.period.unwrap().period), (order, period), "{game}");
     }
     assert_eq!(size(&quotient("0.07", 33, 1)), (638, 109));
+}
+
+#[test]
+fn a_wrong_claim_about_earlier_heaps_is_found() {
+    let (game, budget) = ("sub:1".parse().unwrap(), Budget::new(1, 1 << 30));
+    // Heap 2 owes a move where heap 1 did already, so no sum needs the last heap to fail.
+    let mut nobody_loses = Candidate::unverified(Monoid::trivial(), vec![0, 0, 0]);
+    assert_eq!(nobody_loses.least_failure(&game, &budget).unwrap(), Some(vec![1]));
+}
+
+#[test]
+fn grouped_splits_have_the_plain_products() {
+    let (mut rng, kayles) = (Rng::with_seed(2), quotient("kayles", 99, 1));
+    let monoid = &kayles.verified.monoid;
+    for round in 0..60 {
+        let usual: Vec<_> = (0..6).map(|_| rng.u32(..40)).collect();
+        let element = |heap: usize| match rng.u32(..400) {
+            0 => rng.u32(..40),
+            _ => usual[heap % (1 + round % 3) + 3 * usize::from(rng.u8(..) < 9)],
+        };
+        let (elements, mut splits): (Vec<_>, _) =
+            ((0..4000).map(element).collect(), Splits::default());
+        for total in (3..4000).step_by(37).flat_map(|total| [total, total - 1]) {
+            let largest_smaller = (total - round % 2) / 2;
+            let mut expected = monoid.no_elements();
+            for part in 1..=largest_smaller {
+                expected.set(monoid.times(elements[part], elements[total - part]) as usize, true);
+            }
+            assert_eq!(
+                splits.products(monoid, &elements, total, largest_smaller),
+                expected,
+                "{round} {total}"
+            );
+        }
+    }
 }
 
 #[test]

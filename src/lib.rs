@@ -99,7 +99,9 @@ pub mod reports {
 #[doc(hidden)]
 pub mod frontend {
     pub use crate::base::number::{parse_count, parse_heap};
+    pub use crate::files::guard::Guarded;
     pub use crate::files::subject::TableFile;
+    pub use crate::tools::timings::{TimingRatios, Timings};
 }
 
 #[cfg(doctest)]

@@ -4,7 +4,7 @@
 //! refuses any other.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{At, Error, Result, Setting};
@@ -34,11 +34,17 @@ impl Guarded {
         Ok(Self { replacement: Replacement::new(path)?, path: path.into(), force })
     }
 
-    pub fn file(&self) -> &File {
+    pub(crate) fn file(&self) -> &File {
         self.replacement.file()
     }
 
-    pub fn publish(self) -> Result<()> {
+    /// Makes `bytes` the file's content.
+    pub fn save(self, bytes: &[u8]) -> Result<()> {
+        self.file().write_all(bytes).at(&self.path)?;
+        self.publish()
+    }
+
+    pub(crate) fn publish(self) -> Result<()> {
         // Another run may have taken the name in the meantime.
         check_content(&self.path, self.force)?;
         self.replacement.publish().map(drop)

@@ -274,6 +274,9 @@ impl Read for Subject {
     }
 
     fn select_in_time(&mut self, range: Range<u64>, time: Duration) -> Result<Selection> {
+        if self.has_condition() && !matches!(self.origin, Origin::Tuples(_)) {
+            invalid!("heaps that meet a condition are counted to the last, and take no time limit");
+        }
         let all = self.source_mut().select_in_time(range, time)?;
         self.keep(all)
     }

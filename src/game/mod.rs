@@ -156,7 +156,8 @@ impl Game {
     }
 
     /// The file that the rules were read from, if any.
-    pub(crate) fn file(&self) -> Option<&Path> {
+    #[doc(hidden)]
+    pub fn file(&self) -> Option<&Path> {
         self.0.file.as_deref()
     }
 
@@ -198,7 +199,8 @@ impl Game {
     }
 
     /// A slice has values alone.
-    pub(crate) fn has_moves(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_moves(&self) -> bool {
         !matches!(self.rules(), Rules::Slice(_))
     }
 

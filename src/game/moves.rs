@@ -18,7 +18,8 @@ impl Game {
     /// loops would have too many turns.
     pub(crate) fn for_listing(&self, position: Position) -> &Self {
         const LARGEST_LOOPED_HEAP: u64 = 10_000_000;
-        let has_few_moves = self.shape().longest_move.is_some() && self.shape().most_parts <= 1;
+        let is_short = self.shape().longest_move.is_some_and(|take| take <= LARGEST_LOOPED_HEAP);
+        let has_few_moves = is_short && self.shape().most_parts <= 1;
         let is_far = position.heap() > Some(LARGEST_LOOPED_HEAP) && !has_few_moves;
         self.twin().filter(|_| is_far).unwrap_or(self)
     }

@@ -14,4 +14,5 @@ pub mod solution;
 pub mod solver;
 pub mod stats;
 pub mod sweep;
+pub mod timings;
 pub mod verify;

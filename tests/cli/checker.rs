@@ -410,8 +410,8 @@ fn grundy_finds_a_false_landmark_too() {
     for (first, bytes) in dropped.iter().filter(|(_, bytes)| Some(bytes.len()) >= longest) {
         desk.write("c.state", made.with_bit_flipped(bytes.start).0);
         let outcome = desk.run("verify c.state --sample 0");
-        assert!(outcome.status == 1 && outcome.stdout.contains("damaged"), "{first}");
-        desk.refuses(&format!("table c.state --from {0} -n {0}", first - 2000), "do not follow");
+        assert!(outcome.status == 1 && outcome.stderr.contains("damaged"), "{first}");
+        desk.refuses(&format!("table c.state --from {} -n {first}", first - 2000), "do not follow");
     }
 }
 

@@ -16,7 +16,7 @@ fn every_command_reads_a_checkpoint_as_it_does_the_table() {
         for command in [
             "table # --from 2999000 -n 3001000",
             "stats # --json",
-            "stats # --from 1500001 -n 4e6 --json",
+            "stats # -n 4e6 --json",
             "list # --value 3 --from 5900000",
             "solve # 3141592 2718281 --moves 2 --json",
         ] {

@@ -5,11 +5,14 @@ use super::Desk;
 #[test]
 fn a_winner_is_guessed_only_on_request() {
     let desk = Desk::new();
-    let solve = "solve 'rule: n-1; n-3; n-4' --time 0.5s --moves 0";
+    let solve = "solve 0.[8!] --time 0.5s --moves 0";
     desk.refuses(&format!("{solve} 1e18"), "--guess");
     let guessed = desk.json(&format!("{solve} 1e18 --guess"));
-    assert_eq!((guessed["value"].as_u64(), guessed["proved"].as_bool()), (Some(1), Some(false)));
-    desk.write("heaps", "1e18\n7\n1e18 1\n");
+    assert_eq!(
+        (guessed["winner"].as_str(), guessed["proved"].as_bool()),
+        (Some("first"), Some(false))
+    );
+    desk.write("heaps", "1e18\n6\n1e18 1e18\n");
     assert_eq!(
         desk.ok(&format!("{solve} --guess - < heaps")),
         "first (guessed)\nsecond\nsecond (guessed)\n"

@@ -1,5 +1,6 @@
 //! The command line, as users and scripts see it.
 
+mod bench;
 mod brought;
 mod checker;
 mod checkpoints;
@@ -250,6 +251,9 @@ fn every_command_has_help_with_examples() {
         "sweep",
         "plot",
         "bench",
+        "options",
+        "genus",
+        "quotient",
         "completions",
     ] {
         assert!(

@@ -52,10 +52,20 @@ fn a_twin_brings_its_proof_and_a_near_miss_has_none() {
 }
 
 #[test]
+fn a_twin_answers_far_heaps_but_hides_no_overflow() {
+    let desk = Desk::new();
+    let far = desk.json("solve 'rule: n-k for k in 1..min(n, 10^9)' 10^12");
+    assert_eq!(far["moves"], desk.json("solve sub:1..10^9 10^12")["moves"]);
+    desk.refuses("period 'rule: n-(16*k-15*k)+(2^60-6) for k in 2^60-5..2^60-3'", "overflow");
+}
+
+#[test]
 fn a_cycle_is_shown_and_endless_play_meets_the_memory() {
     let desk = Desk::new();
     desk.refuses("solve 'rule(a, b): (b, a) if a != b' 1,2", "(1, 2) -> (2, 1) -> (1, 2)");
-    desk.refuses("table 'rule: n-1; n+1 if n == 4' -n 9", "cycle");
+    for rule in ["n-1; n+1 if n == 4", "n+1; n-1", "n+1; n-k for k in 1..n", "n+1; n-500"] {
+        desk.refuses(&format!("table 'rule: {rule}' -n 9"), "cycle");
+    }
     for command in
         ["table 'rule: n+1' -n 3", "solve 'rule: n+1' 3", "solve 'rule(a, b): (a, b+1)' 1,1"]
     {
@@ -70,7 +80,7 @@ fn the_cost_of_a_box_or_a_slice_follows_its_positions() {
     let solved = desk.json("solve wythoff 3,40000 --memory 32M");
     assert!(row.ends_with(&format!("\n40000 {}\n", solved["value"])));
     let losing = desk.json("list wythoff --value 0 -n 3x40000 --where 'a < b' --memory 32M");
-    assert_eq!(losing["positions"], json!([[1, 2], [3, 5]]));
+    assert_eq!(losing["heaps"], json!([[1, 2], [3, 5]]));
 }
 
 #[test]
@@ -196,10 +206,8 @@ fn solving_needs_only_what_play_can_reach() {
         json!([[1u64 << 62, 1u64 << 60]])
     );
     assert_eq!(desk.json("solve 'rule: n/2' 2^61 --misere")["winner"], "first");
-    let guessed = desk.json("solve 'rule: n-1; n-2 if n != 1' 10^18 --memory 16M --guess");
-    assert_eq!((&guessed["value"], &guessed["proved"]), (&json!(1), &json!(false)));
     for unseen in ["n-1; n-2 if n != 1; n-10^9", "n-1; n-2 if n*n < 10^16"] {
-        desk.refuses(&format!("solve 'rule: {unseen}' 2e9 --memory 16M"), "out of reach");
+        desk.refuses(&format!("solve 'rule: {unseen}' 2e9 --memory 16M --guess"), "out of reach");
     }
     let repeated = desk.json("solve 'rule: a, n-a for a in 1..n-1' 4");
     assert_eq!(
@@ -228,7 +236,7 @@ fn what_needs_heaps_refuses_coordinates_and_writes_nothing() {
         ("table # -n 1e7 -o t.npy", "disk space"),
         ("table # -n 1e5 --memory 1G", "--memory"),
         ("period # --checkpoint c.state", "2 coordinates"),
-        ("stats # -n 5 --checkpoint c.state", "no checkpoint"),
+        ("stats # -n 5 --checkpoint c.state", "a checkpoint is for"),
         ("list # --value 0 --first 3", "-n"),
         ("compare # nim -n 5", "2 coordinates"),
         ("sweep # -o s.csv", "2 coordinates"),

@@ -24,6 +24,9 @@ pub struct GameArgument {
 }
 
 impl GameArgument {
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
     pub fn text(&self) -> String {
         self.words.join(" ")
     }

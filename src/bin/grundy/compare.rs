@@ -1,10 +1,13 @@
 //! `grundy compare`
 
+use std::path::Path;
+
 use grundy::frontend::parse_heap;
 use grundy::{Comparing, Comparison, Subject};
 
 use super::Answer;
 use super::arguments::{SliceOptions, ValuesFile, source_of, up_to};
+use super::bench::{compare_results, open_results};
 use super::context::Context;
 use super::failure::Result;
 use super::output::{has_tuples, short};
@@ -13,7 +16,7 @@ use super::output::{has_tuples, short};
 #[derive(clap::Args)]
 #[command(after_help = "\
 A file has a heap and its value on each line, like an OEIS b-file, or lists values only, or is
-what `grundy table` writes.
+what `grundy table` writes. Two results of `grundy bench -o` give the ratios of their speeds.
 
 Examples:
   grundy compare 0.161 0.36 -n 1000
@@ -21,7 +24,7 @@ Examples:
   grundy compare dawsons-chess b002187.txt
   grundy compare kayles values.txt --offset 1")]
 pub struct Compare {
-    /// A game, a .grundy file or a file of values
+    /// A game, a .grundy file, a checkpoint or a file of values
     a: String,
     /// Likewise
     b: String,
@@ -42,6 +45,9 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, context: &Context) -> Result<Answer> {
+        if let Some([a, b]) = open_results(&[self.a.clone(), self.b.clone()], context)?.as_deref() {
+            return compare_results(a, b, context);
+        }
         let options = context.options.clone().memory(context.options.memory_limit() / 2);
         let mut a = Subject::open(&self.a, &self.file.reading(), &options)?;
         let mut b = Subject::open(&self.b, &self.file.reading(), &options)?;
@@ -54,6 +60,11 @@ impl Compare {
         if slices_b {
             b = self.slice.of(b, &options)?;
         }
+        let name = |text: &String, subject: &Subject| match subject.game() {
+            Some(game) if !game.has_moves() && !Path::new(text).exists() => game.excerpt(),
+            _ => short(text),
+        };
+        let names = [name(&self.a, &a), name(&self.b, &b)];
         let [a, b] = [a, b].map(|subject| {
             let misere = self.misere && subject.game().is_some();
             source_of(subject, misere)
@@ -62,12 +73,11 @@ impl Compare {
         let comparing = Comparing::new().shift(self.shift);
         let comparison =
             context.watch("heaps", || comparing.run(&mut *a, &mut *b, up_to(self.max_heap)))?;
-        context.print(&comparison, || self.text(&comparison))?;
+        context.print(&comparison, || self.text(&comparison, names))?;
         Ok(comparison.equal.into())
     }
 
-    fn text(&self, comparison: &Comparison) -> String {
-        let [a, b] = [&self.a, &self.b].map(short);
+    fn text(&self, comparison: &Comparison, [a, b]: [String; 2]) -> String {
         let a = if self.shift > 0 { format!("{a} shifted by {}", self.shift) } else { a };
         match comparison.heap.zip(comparison.values) {
             None => format!(

@@ -46,9 +46,14 @@ impl Describe {
 }
 
 fn describe_game(info: &GameInfo) -> String {
-    let name = short(&info.game);
-    let names =
-        if info.names.is_empty() { String::new() } else { format!(" ({})", info.names.join(", ")) };
+    // A named rule is too long for a heading, and its moves follow.
+    let is_named_rule = !info.game.coordinates().is_empty() && !info.names.is_empty();
+    let name = if is_named_rule { info.names.join(", ") } else { short(&info.game) };
+    let names = if info.names.is_empty() || is_named_rule {
+        String::new()
+    } else {
+        format!(" ({})", info.names.join(", "))
+    };
     let heading = if info.moves.is_empty() { "has no move." } else { "has these moves:" };
     let mut lines = vec![format!("{name}{names} {heading}")];
     lines.extend(info.moves.iter().take(MOST_MOVES_SHOWN).map(|kind| format!("  {kind}")));

@@ -5,21 +5,23 @@ use std::path::{Path, PathBuf};
 
 use super::Answer;
 use super::arguments::{GameArgument, HeapRange};
+use super::bench::open_results;
 use super::context::Context;
 use super::failure::Result;
 use super::output::{short, unit, warn};
 
-/// Draw values against heaps, or a sweep's periods, as PNG or SVG
+/// Draw values against heaps, a sweep's periods or a benchmark's speed-ups, as PNG or SVG
 #[derive(clap::Args)]
 #[command(after_help = "\
 GAME may also be a sweep's CSV. Its periods are drawn against its preperiods, or over the one or
-two names that --for gave it.
+two names that --for gave it. Or it is up to three results of `grundy bench -o`.
 
 Examples:
   grundy plot kayles -n 200 -o kayles.svg
   grundy plot officers -n 30000 --title '' -o officers.png
   grundy plot octal.csv -o periods.png
-  grundy plot sets.csv --x a --y b --color preperiod -o map.svg")]
+  grundy plot sets.csv --x a --y b --color preperiod -o map.svg
+  grundy plot laptop.json server.json -o speed.svg")]
 pub struct Plot {
     #[command(flatten)]
     game: GameArgument,
@@ -59,7 +61,12 @@ impl Plot {
         let text = self.game.text();
         let is_sweep =
             grundy::Plot::is_sweep(text.as_ref()) && text.parse::<grundy::Game>().is_err();
-        if is_sweep {
+        if let Some(results) = open_results(self.game.words(), context)? {
+            self.will_write(context);
+            plot.speedups(&results, &self.output, &context.options)?;
+            let shown = serde_json::json!({"path": self.output.to_string_lossy()});
+            self.report(context, &shown, "speed-up against threads".into())
+        } else if is_sweep {
             self.draw_sweep(context, &plot, text.as_ref())
         } else {
             self.draw_values(context, &plot)

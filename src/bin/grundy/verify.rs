@@ -40,9 +40,10 @@ impl Verify {
         let title = format!("{}: heaps 0 to {last_heap} of {}", self.file.display(), short(game));
         if verdict.damaged.is_empty() {
             let recomputed = verdict.recomputed;
-            let whole = format!(
-                "{title} are whole. {recomputed} were recomputed from the definition, and agree."
-            );
+            let mut whole = format!("{title} are whole.");
+            if recomputed > 0 {
+                whole += &format!(" {recomputed} were recomputed from the definition, and agree.");
+            }
             return match verdict.stored_period {
                 None => whole,
                 Some(period) if verdict.period_confirmed => {

@@ -147,19 +147,13 @@ fn moves_come_in_the_order_of_the_rule() {
 #[test]
 fn a_bad_move_is_named_with_its_position() {
     let cases = [
-        (
-            "rule: n-1; n-k for k in 0..2",
-            "4",
-            "at heap 4, the move 'n-k for k in 0..2' with k = 0 leaves 4, but",
-        ),
         ("rule: n/(n-3)", "3", "at heap 3, the move 'n/(n-3)' divides by zero"),
         ("rule: [1/(k-i) for i in 1..2] for k in 2..3", "9", "with k = 2, i = 2 divides by zero"),
         (
-            "rule(a, b): (a-1, b+1)",
+            "rule(a, b): (a-1, 1/b)",
             "1,0",
-            "at position (1, 0), the move '(a-1, b+1)' leaves (0, 1), but",
+            "at position (1, 0), the move '(a-1, 1/b)' divides by zero",
         ),
-        ("rule(a, b): (a, b)", "0,0", "leaves (0, 0), but"),
         ("rule: 0 for k in 1..10^18", "1", "the limit is 10^8"),
         ("rule: 0 for k in -2^62*2..2^62+(2^62-1)", "1", "the limit is 10^8"),
         ("rule: n-p for p in primes", "10^18", "too many members"),

@@ -23,7 +23,7 @@ const MOST_UNROLLING_WORK: u64 = 1 << 20;
 const MOST_DIGITS: u64 = 1000;
 /// Within these, no expression overflows at a heap that could ever be computed.
 const LARGEST_FACTOR: i64 = 16;
-const LARGEST_CONSTANT: i64 = 1 << 60;
+const LARGEST_CONSTANT: i64 = 1 << 56;
 
 impl Rule {
     /// The set or the code that has the same moves, if the rule is plainly one.

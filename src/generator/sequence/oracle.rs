@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::{Read, Sequence, heap_after};
+use super::{Sequence, heap_after};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result, Setting};
 
@@ -111,7 +111,7 @@ impl Oracle {
     /// period.
     fn approach(&mut self, until: u64) -> Result<Approach> {
         let sequence = &mut self.sequence;
-        let time = sequence.budget().time_left().max(LEAST_TIME);
+        let time = sequence.setup().budget.time_left().max(LEAST_TIME);
         let mut pace = Pace::new(sequence.computation.len());
         loop {
             let stepped = sequence.step(until.max(sequence.known().saturating_add(LEAST_STEP)));

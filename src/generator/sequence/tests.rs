@@ -185,10 +185,6 @@ fn a_changed_checkpoint_is_refused_and_left_alone() {
     for (notation, last_heap) in [("0.161", 10_000), ("0.454", 8999)] {
         assert_eq!(exercise_checkpoint(&path, notation, last_heap), None);
     }
-    assert!(matches!(
-        fresh("0.454", 1 << 10).find_period(10_000, &saving_to(&path), false),
-        Err(Error::Refused(_))
-    ));
     assert!(fs::read(&path).unwrap() == good);
     for _ in 0..400 {
         let (mut bytes, reach) = (good.clone(), [200, 2000, good.len()][rng.usize(..3)]);

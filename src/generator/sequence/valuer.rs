@@ -108,6 +108,12 @@ impl Valuer {
                 let extended = self.tables.extend_to(position);
                 extended.or_else(|error| self.do_without_table(position, error))
             }
+            Explored::TooLarge(endless) if Reachable::met_endless_play(&endless) => {
+                self.tables.extend_to(position).map_err(|error| match error {
+                    Error::Limit(_) => endless,
+                    other => other,
+                })
+            }
             Explored::TooSlow | Explored::TooLarge(_) => {
                 self.patient_turns = LATER_PATIENT_TURNS;
                 self.tables.extend_to(position)
@@ -128,7 +134,11 @@ impl Valuer {
         };
         match explored {
             Explored::Solved => Ok(()),
-            Explored::TooLarge(shortage) if !is_past_limit => Err(shortage),
+            Explored::TooLarge(shortage)
+                if !is_past_limit || Reachable::met_endless_play(&shortage) =>
+            {
+                Err(shortage)
+            }
             Explored::Crowded | Explored::TooSlow | Explored::TooLarge(_) => Err(table_error),
         }
     }
@@ -153,9 +163,6 @@ impl Valuer {
         match reachable.solve(from, &mut self.tables, &budget, go_on) {
             Ok(ControlFlow::Continue(())) => Ok(Explored::Solved),
             Ok(ControlFlow::Break(explored)) => Ok(explored),
-            Err(endless) if Reachable::met_endless_play(&endless) && from.heap().is_some() => {
-                Err(endless)
-            }
             Err(shortage @ Error::Memory { .. }) => Ok(Explored::TooLarge(shortage)),
             Err(error) => Err(error),
         }

@@ -29,6 +29,14 @@ impl Axis {
         }
     }
 
+    /// For a curve: the first and the last number stand near the ends, however few there are.
+    pub fn without_ends(self) -> Self {
+        const MARGIN: f64 = 0.03;
+        let steps = (self.numbers.end() - self.numbers.start()).max(1) as f64;
+        let half_stretch = 0.5 / (steps + 1.0);
+        Self { margin: (MARGIN - half_stretch) / (1.0 - 2.0 * half_stretch), ..self }
+    }
+
     pub fn is_logarithmic(&self) -> bool {
         self.is_logarithmic
     }

@@ -29,6 +29,23 @@ const RAMP: [Colour; 5] = [
     Colour(68, 1, 84),
 ];
 
+/// For few values: white for 0, and then the scheme of Okabe and Ito, which suits the colour-blind,
+/// with four of Tol's.
+pub const PALETTE: [Colour; 12] = [
+    Colour(255, 255, 255),
+    Colour(0, 114, 178),
+    Colour(230, 159, 0),
+    Colour(0, 158, 115),
+    Colour(204, 121, 167),
+    Colour(86, 180, 233),
+    Colour(213, 94, 0),
+    Colour(240, 228, 66),
+    Colour(51, 34, 136),
+    Colour(153, 153, 51),
+    Colour(136, 34, 85),
+    Colour(0, 0, 0),
+];
+
 /// The colour at a `share` of the way through some `colours`.
 pub fn blend(colours: &[Colour], share: f64) -> Colour {
     let place = share.clamp(0.0, 1.0) * (colours.len() - 1) as f64;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::axis::Axis;
 use super::canvas::{Colour, Drawing, Image, Mark, PIXELS_PER_UNIT};
-use super::chart::{Chart, Layout, Symbol, colour_of};
+use super::chart::{Chart, Layout, PALETTE, Symbol, colour_of};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::show::{excerpt, excerpt_of};
@@ -22,22 +22,6 @@ const BYTES_PER_PIXEL: u64 = 12;
 /// Of a rule. A longer title would be too small to read.
 const MOST_TITLE_CHARACTERS: usize = 100;
 const LOSING: Colour = Colour(200, 0, 30);
-/// For few values: white for 0, and then the scheme of Okabe and Ito, which suits the colour-blind,
-/// with four of Tol's.
-const PALETTE: [Colour; 12] = [
-    Colour(255, 255, 255),
-    Colour(0, 114, 178),
-    Colour(230, 159, 0),
-    Colour(0, 158, 115),
-    Colour(204, 121, 167),
-    Colour(86, 180, 233),
-    Colour(213, 94, 0),
-    Colour(240, 228, 66),
-    Colour(51, 34, 136),
-    Colour(153, 153, 51),
-    Colour(136, 34, 85),
-    Colour(0, 0, 0),
-];
 
 pub struct HeatMap<'a> {
     game: &'a Game,

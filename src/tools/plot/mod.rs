@@ -1,4 +1,4 @@
-//! Pictures: of values against heaps, and of a sweep's results.
+//! Pictures: of values against heaps, of a sweep's results, and of a benchmark's.
 
 mod axis;
 mod canvas;
@@ -6,6 +6,7 @@ mod chart;
 mod draw;
 mod heat;
 mod picture;
+mod speedups;
 mod sweep;
 
 use std::io::Write;
@@ -18,8 +19,10 @@ use crate::base::setters::setters;
 use crate::files::guard::Guarded;
 use crate::generator::options::Options;
 use crate::generator::sequence::{Source, Wanted};
+use crate::generator::store::is_same_file;
 use crate::tools::export::{Exported, serialize_path};
 use crate::tools::sweep::Results;
+use crate::tools::timings::Timings;
 use canvas::Drawing;
 use heat::HeatMap;
 use picture::Picture;
@@ -108,6 +111,18 @@ impl Plot {
         Ok(Exported::new(source, heaps, path))
     }
 
+    /// Draws speed-up against threads.
+    #[doc(hidden)]
+    pub fn speedups(&self, results: &[Timings], path: &Path, options: &Options) -> Result<()> {
+        if results.len() > speedups::MOST_RESULTS {
+            invalid!("a picture tells up to {} results apart", speedups::MOST_RESULTS);
+        }
+        let input =
+            results.iter().map(|result| &*result.path).find(|input| is_same_file(input, path));
+        let page = Page::new(path, input, self.force)?;
+        page.publish(&speedups::drawing(results, self.title.as_deref()), &options.budget())
+    }
+
     /// Whether `file` has a sweep's columns `game`, `status` and `period`, and so is one for
     /// [`Self::sweep`].
     #[doc(hidden)]
@@ -174,7 +189,6 @@ impl<'a> Page<'a> {
             let mut out = std::io::stdout().lock();
             return out.write_all(&bytes).and_then(|()| out.flush()).at("standard output");
         };
-        replacement.file().write_all(&bytes).at(self.path)?;
-        replacement.publish()
+        replacement.save(&bytes)
     }
 }

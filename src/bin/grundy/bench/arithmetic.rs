@@ -20,11 +20,6 @@ pub fn spread(seconds: &[f64]) -> f64 {
     (slowest - fastest(seconds)) / median(seconds)
 }
 
-/// The speed-up over one thread.
-pub fn amdahl_speedup(serial_share: f64, threads: usize) -> f64 {
-    1.0 / (serial_share + (1.0 - serial_share) / threads as f64)
-}
-
 /// The serial share at which `many` threads are `speedup` times as fast as `few`, cut to lie from 0
 /// to 1.
 pub fn serial_share(few: usize, many: usize, speedup: f64) -> f64 {
@@ -48,11 +43,8 @@ mod tests {
         assert_eq!(spread(&[2.0]), 0.0);
     }
 
-    #[test]
-    fn amdahls_law_gives_known_figures() {
-        assert_eq!(amdahl_speedup(0.0, 64), 64.0);
-        assert_eq!(amdahl_speedup(1.0, 64), 1.0);
-        assert_eq!(amdahl_speedup(0.25, 3), 2.0);
+    fn amdahl_speedup(serial_share: f64, threads: usize) -> f64 {
+        1.0 / (serial_share + (1.0 - serial_share) / threads as f64)
     }
 
     #[test]

@@ -38,6 +38,13 @@ pub struct Measured {
     pub undisturbed_speedup: f64,
 }
 
+/// What the runs of one size gave.
+pub struct AtSize {
+    pub checksum: u32,
+    /// The fastest on the first thread count.
+    pub seconds: Option<f64>,
+}
+
 pub struct Series<F> {
     /// Makes one run of a size on some threads.
     time: F,
@@ -45,18 +52,18 @@ pub struct Series<F> {
     size: u64,
     largest_size: u64,
     /// Of every size that has run.
-    checksums: BTreeMap<u64, u32>,
+    sizes: BTreeMap<u64, AtSize>,
     latest: Option<Measured>,
 }
 
 impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
     pub fn new(time: F, sizes: RangeInclusive<u64>, effort: Effort) -> Self {
         let (size, largest_size) = sizes.into_inner();
-        Self { time, effort, size, largest_size, checksums: BTreeMap::new(), latest: None }
+        Self { time, effort, size, largest_size, sizes: BTreeMap::new(), latest: None }
     }
 
-    pub fn checksums(&self) -> &BTreeMap<u64, u32> {
-        &self.checksums
+    pub fn sizes(&self) -> &BTreeMap<u64, AtSize> {
+        &self.sizes
     }
 
     pub fn measure(&mut self, threads: usize) -> Result<Measured> {
@@ -72,7 +79,7 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
             speedup: 1.0,
             undisturbed_speedup: 1.0,
         };
-        if let Some(before) = self.latest.take() {
+        if let Some(before) = self.latest.clone() {
             let earlier_seconds = self.seconds_at_this_size(&before)?;
             let gain = |typical: fn(&[f64]) -> f64| {
                 typical(&earlier_seconds) / typical(&measured.all_seconds)
@@ -98,8 +105,7 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
                     timings.clear();
                 }
                 Err(failure)
-                    if is_out_of_memory(&failure)
-                        && self.checksums.contains_key(&(self.size / 2)) =>
+                    if is_out_of_memory(&failure) && self.sizes.contains_key(&(self.size / 2)) =>
                 {
                     self.size /= 2;
                     self.largest_size = self.size;
@@ -121,8 +127,12 @@ impl<F: FnMut(u64, usize) -> Result<Timing>> Series<F> {
     /// One run, whose values must be those of every other run of its size.
     fn run(&mut self, threads: usize) -> Result<Timing> {
         let timing = (self.time)(self.size, threads)?;
-        let first = *self.checksums.entry(self.size).or_insert(timing.checksum);
-        if timing.checksum != first {
+        let first = AtSize { checksum: timing.checksum, seconds: None };
+        let AtSize { checksum, seconds } = self.sizes.entry(self.size).or_insert(first);
+        if self.latest.is_none() {
+            *seconds = Some(seconds.unwrap_or(f64::MAX).min(timing.seconds));
+        }
+        if timing.checksum != *checksum {
             let size = self.size;
             return Err(Failure::Usage(format!(
                 "a run of size {size} on {threads} threads gave other values than the one before \
@@ -157,7 +167,7 @@ mod tests {
             assert_eq!((measured.size, measured.all_seconds.len()), (size, 3));
             assert!((measured.speedup * (0.1 + 0.9 / threads as f64) - 1.0).abs() < 1e-9);
         }
-        assert!(series.checksums().keys().eq(&[1, 2, 4, 8, 16, 32]));
+        assert!(series.sizes().keys().eq(&[1, 2, 4, 8, 16, 32]));
     }
 
     #[test]

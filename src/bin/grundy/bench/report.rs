@@ -1,15 +1,20 @@
 //! What was measured, as JSON and as text.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::arithmetic::{amdahl_speedup, median, serial_share, spread};
-use super::measure::Measured;
+use super::arithmetic::{median, serial_share, spread};
+use super::machine::{Load, cpu_name};
+use super::measure::{AtSize, Measured};
 use super::suite::{Workload, checksum};
-use crate::output::rounded;
+use crate::output::{rounded, short};
 
-const PREDICTED_CORES: [usize; 2] = [16, 64];
+/// On two threads, times that are this far out move the serial share by about as much.
+const WIDEST_SPREAD: f64 = 0.15;
+/// Of a core, what the threads may lack before the machine counts as busy.
+const SLACK: f64 = 0.3;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -17,6 +22,13 @@ pub struct Report {
     cpu: String,
     cores: usize,
     kernel: &'static str,
+    date: String,
+    /// The cores' worth of other work at the start.
+    load: f64,
+    /// Whether that, or the spread, hid a serial share.
+    busy: bool,
+    #[serde(skip)]
+    free_cores: f64,
     /// Of each workload at its first size, which every machine runs.
     checksum: String,
     runs: Vec<Run>,
@@ -29,7 +41,7 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct Run {
     regime: &'static str,
-    game: &'static str,
+    game: String,
     size: u64,
     heaps: u64,
     threads: usize,
@@ -48,31 +60,29 @@ pub struct Run {
 #[derive(Serialize)]
 struct Regime {
     regime: &'static str,
-    game: &'static str,
+    game: String,
     checksums: Vec<SizeChecksum>,
     serial_share: Option<f64>,
-    predicted: Vec<Prediction>,
 }
 
 #[derive(Serialize)]
 struct SizeChecksum {
     size: u64,
     checksum: String,
-}
-
-#[derive(Serialize)]
-struct Prediction {
-    cores: usize,
-    speedup: f64,
+    seconds: Option<f64>,
 }
 
 impl Report {
-    pub fn new(kernel: &'static str) -> Self {
+    pub fn new(kernel: &'static str, load: Load) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION"),
             cpu: cpu_name(),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             kernel,
+            date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            load: (100.0 * load.busy).round() / 100.0,
+            busy: false,
+            free_cores: load.free,
             checksum: String::new(),
             runs: Vec::new(),
             regimes: Vec::new(),
@@ -87,7 +97,7 @@ impl Report {
         let seconds = median(&all_seconds);
         self.runs.push(Run {
             regime: workload.regime,
-            game: workload.game,
+            game: workload.game.clone(),
             size,
             heaps,
             threads,
@@ -103,22 +113,22 @@ impl Report {
         &self.runs[self.runs.len() - 1]
     }
 
-    /// Sums up a workload whose runs were added. `checksums` are by size.
-    pub fn add_regime(&mut self, workload: &Workload, checksums: &BTreeMap<u64, u32>) {
-        let serial_share = self.serial_share_of(workload);
-        let predict =
-            |cores| Some(Prediction { cores, speedup: amdahl_speedup(serial_share?, cores) });
+    /// Sums up a workload whose runs were added.
+    pub fn add_regime(&mut self, workload: &Workload, sizes: &BTreeMap<u64, AtSize>) {
+        let share = self.serial_share_of(workload);
+        self.busy |= share.is_some_and(|(_, is_disturbed)| is_disturbed);
+        let at_size = |(&size, at): (&u64, &AtSize)| SizeChecksum {
+            size,
+            checksum: hex(at.checksum),
+            seconds: at.seconds,
+        };
         self.regimes.push(Regime {
             regime: workload.regime,
-            game: workload.game,
-            checksums: checksums
-                .iter()
-                .map(|(&size, &sum)| SizeChecksum { size, checksum: hex(sum) })
-                .collect(),
-            serial_share,
-            predicted: PREDICTED_CORES.into_iter().filter_map(predict).collect(),
+            game: workload.game.clone(),
+            checksums: sizes.iter().map(at_size).collect(),
+            serial_share: share.and_then(|(share, is_disturbed)| (!is_disturbed).then_some(share)),
         });
-        self.first_checksums.extend(checksums.values().next().map(|&sum| u64::from(sum)));
+        self.first_checksums.extend(sizes.values().next().map(|at| u64::from(at.checksum)));
         self.checksum = hex(checksum(self.first_checksums.iter().copied()));
     }
 
@@ -126,16 +136,16 @@ impl Report {
         self.runs.iter().filter(|run| run.game == workload.game)
     }
 
-    fn serial_share_of(&self, workload: &Workload) -> Option<f64> {
+    /// With whether other work may have falsified it.
+    fn serial_share_of(&self, workload: &Workload) -> Option<(f64, bool)> {
         // Threads that share a core say nothing about more cores.
         let runs = self.runs_of(workload).filter(|run| run.threads <= self.cores);
         let few = runs.clone().min_by_key(|run| run.threads)?;
         let many = runs.max_by_key(|run| run.threads).filter(|many| many.threads > few.threads)?;
-        Some(serial_share(
-            few.threads,
-            many.threads,
-            many.undisturbed_speedup / few.undisturbed_speedup,
-        ))
+        let speedup = many.undisturbed_speedup / few.undisturbed_speedup;
+        let is_disturbed = few.spread.max(many.spread) > WIDEST_SPREAD
+            || many.threads as f64 > self.free_cores + SLACK;
+        Some((serial_share(few.threads, many.threads, speedup), is_disturbed))
     }
 
     /// The text before the runs.
@@ -159,29 +169,30 @@ impl Report {
 
     /// The text after the runs.
     pub fn summary(&self) -> String {
-        let checksum = format!("\nChecksum of the first sizes: {}", self.checksum);
-        let lines: Vec<_> = self.regimes.iter().filter_map(Regime::line).collect();
-        if lines.is_empty() {
-            return format!(
-                "{checksum}\nA serial share needs two thread counts, neither above the cores."
-            );
+        let mut lines = vec![format!("\nChecksum of the first sizes: {}", self.checksum)];
+        let shares: Vec<_> = self.regimes.iter().filter_map(Regime::line).collect();
+        if !shares.is_empty() {
+            lines.push(format!("\n{:15} {:11} serial share", "regime", "game"));
+        } else if !self.busy {
+            lines.push("A serial share needs two thread counts, neither above the cores.".into());
         }
-        let cores = PREDICTED_CORES.map(|cores| format!("{cores:3} cores")).join(" ");
-        format!(
-            "{checksum}\n\nA prediction, not a measurement: the speed-up that Amdahl's law gives \
-             for each serial share.\n{:15} {:11} {:>12} {cores}\n{}",
-            "regime",
-            "game",
-            "serial share",
-            lines.join("\n")
-        )
+        lines.extend(shares);
+        lines.extend(self.busy.then(|| {
+            format!(
+                "The machine was busy: other work took {:.1} cores at the start. No serial share is \
+                 given\nwhere the threads lacked cores, or the times spread by over {:.0}%.",
+                self.load,
+                100.0 * WIDEST_SPREAD
+            )
+        }));
+        lines.join("\n")
     }
 }
 
 impl Run {
     pub fn line(&self) -> String {
         let Self { regime, game, size, threads, seconds, speedup, checksum, .. } = self;
-        let spread = 100.0 * self.spread;
+        let (game, spread) = (short(game), 100.0 * self.spread);
         let rate = rounded(self.heaps_per_second);
         let efficiency = 100.0 * self.efficiency;
         format!(
@@ -194,9 +205,7 @@ impl Run {
 impl Regime {
     fn line(&self) -> Option<String> {
         let percent = 100.0 * self.serial_share?;
-        let speedups: Vec<_> =
-            self.predicted.iter().map(|predicted| format!("{:8.1}x", predicted.speedup)).collect();
-        Some(format!("{:15} {:11} {percent:11.1}% {}", self.regime, self.game, speedups.join(" ")))
+        Some(format!("{:15} {:11} {percent:11.1}%", self.regime, short(&self.game)))
     }
 }
 
@@ -204,10 +213,38 @@ fn hex(checksum: u32) -> String {
     format!("{checksum:08x}")
 }
 
-fn cpu_name() -> String {
-    let mut system = sysinfo::System::new();
-    system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
-    let brand =
-        system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
-    brand.unwrap_or(std::env::consts::ARCH).into()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bench::suite::suite;
+
+    #[test]
+    fn other_work_or_a_wide_spread_hides_the_serial_share() {
+        for (free, slowest, expected) in
+            [(2.0, 1.1, Some(0.25)), (1.0, 1.1, None), (2.0, 1.4, None)]
+        {
+            let mut report =
+                Report { cores: 2, ..Report::new("", Load { busy: 2.0 - free, free }) };
+            let workload = &suite()[0];
+            for (threads, speedup) in [(1, 1.0), (2, 1.6)] {
+                let all_seconds = vec![1.0, 1.0, slowest];
+                let measured = Measured {
+                    threads,
+                    size: 1,
+                    heaps: 1,
+                    checksum: 0,
+                    all_seconds,
+                    speedup,
+                    undisturbed_speedup: speedup,
+                };
+                report.add_run(workload, measured);
+            }
+            report.add_regime(workload, &BTreeMap::new());
+            assert_eq!(
+                report.regimes[0].serial_share.map(|share| (100.0 * share).round() / 100.0),
+                expected
+            );
+            assert_eq!(report.summary().contains("busy"), expected.is_none());
+        }
+    }
 }

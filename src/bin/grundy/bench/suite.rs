@@ -3,23 +3,30 @@
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use grundy::{Options, Sweep, Tallying};
+use grundy::{Game, Options, Sweep, Tallying};
 
 use crate::failure::{Failure, Result};
 
 /// The first sizes are past each game's opening phase where that is quick, and take milliseconds.
-pub const SUITE: [Workload; 10] = [
-    Workload::stats("few rare heaps", "0.167", 1 << 20),
-    Workload::stats("few rare heaps", "0.106", 1 << 20),
-    Workload::stats("some rare heaps", "0.161", 1 << 18),
-    Workload::stats("many rare heaps", "0.6", 1 << 17),
-    Workload::stats("large values", "4.3244", 1 << 15),
-    Workload::stats("dense", "0.007", 1 << 14),
-    Workload::stats("subtraction", "sub:squares", 1 << 17),
-    Workload::stats("subtraction", "sub:primes", 1 << 16),
-    Workload::stats("hexadecimal", "0.F6", 1 << 11),
-    Workload { regime: "sweep", game: "octal codes", kind: Kind::Sweep, first_size: 1 << 5 },
-];
+pub fn suite() -> Vec<Workload> {
+    vec![
+        Workload::stats("few rare heaps", "0.167", 1 << 20),
+        Workload::stats("few rare heaps", "0.106", 1 << 20),
+        Workload::stats("some rare heaps", "0.161", 1 << 18),
+        Workload::stats("many rare heaps", "0.6", 1 << 17),
+        Workload::stats("large values", "4.3244", 1 << 15),
+        Workload::stats("dense", "0.007", 1 << 14),
+        Workload::stats("subtraction", "sub:squares", 1 << 17),
+        Workload::stats("subtraction", "sub:primes", 1 << 16),
+        Workload::stats("hexadecimal", "0.F6", 1 << 11),
+        Workload {
+            regime: "sweep",
+            game: "octal codes".into(),
+            kind: Kind::Sweep,
+            first_size: 1 << 5,
+        },
+    ]
+}
 
 /// No game of the suite has a period that would shorten the work on this many heaps.
 const MOST_HEAPS: u64 = 1 << 36;
@@ -31,15 +38,17 @@ const SWEEP_LAST_HEAP: u64 = 2000;
 
 pub struct Workload {
     pub regime: &'static str,
-    pub game: &'static str,
+    pub game: String,
     kind: Kind,
-    /// A power of two.
+    /// In the suite, a power of two.
     first_size: u64,
 }
 
 enum Kind {
     /// The size is the number of heaps.
     Stats,
+    /// Likewise, and it stays as the user gave it.
+    Own(Game),
     /// The size is the number of games.
     Sweep,
 }
@@ -53,14 +62,24 @@ pub struct Timing {
 }
 
 impl Workload {
-    const fn stats(regime: &'static str, game: &'static str, first_size: u64) -> Self {
-        Self { regime, game, kind: Kind::Stats, first_size }
+    fn stats(regime: &'static str, game: &str, first_size: u64) -> Self {
+        Self { regime, game: game.into(), kind: Kind::Stats, first_size }
+    }
+
+    pub fn own(game: Game, heaps: u64) -> Self {
+        Self {
+            regime: "own game",
+            game: game.to_string(),
+            kind: Kind::Own(game),
+            first_size: heaps,
+        }
     }
 
     pub fn sizes(&self, by_definition: bool) -> RangeInclusive<u64> {
         match (&self.kind, by_definition) {
             (Kind::Stats, false) => self.first_size..=MOST_HEAPS,
             (Kind::Stats, true) => FIRST_HEAPS_BY_DEFINITION..=MOST_HEAPS,
+            (Kind::Own(_), _) => self.first_size..=self.first_size,
             (Kind::Sweep, false) => self.first_size..=MOST_GAMES,
             (Kind::Sweep, true) => FIRST_GAMES_BY_DEFINITION..=MOST_GAMES,
         }
@@ -73,17 +92,18 @@ impl Workload {
         })?;
         let mut options = options.clone();
         options.threads = Some(threads);
-        pool.install(|| match self.kind {
-            Kind::Stats => time_stats(self.game, size, &options),
+        pool.install(|| match &self.kind {
+            Kind::Stats => time_stats(&self.game.parse()?, size, &options),
+            Kind::Own(game) => time_stats(game, size, &options),
             Kind::Sweep => time_sweep(size, &options),
         })
     }
 }
 
-fn time_stats(game: &str, heaps: u64, options: &Options) -> Result<Timing> {
-    let mut sequence = options.sequence(&game.parse()?);
+fn time_stats(game: &Game, size: u64, options: &Options) -> Result<Timing> {
+    let mut subject = options.subject(game);
     let start = Instant::now();
-    let stats = Tallying::new().run(&mut sequence, ..heaps)?;
+    let stats = Tallying::new().run(&mut subject, ..size)?;
     let seconds = start.elapsed().as_secs_f64();
 
     let [max_heap, last_zero] = [stats.max_heap, stats.last_zero].map(|heap| heap.coordinates()[0]);
@@ -92,7 +112,7 @@ fn time_stats(game: &str, heaps: u64, options: &Options) -> Result<Timing> {
     let records = stats.records.into_iter().flatten().flatten();
     Ok(Timing {
         seconds,
-        heaps,
+        heaps: size.saturating_pow(game.dimensions() as u32),
         checksum: checksum(ends.into_iter().chain(histogram).chain(records)),
     })
 }
@@ -142,7 +162,7 @@ mod tests {
 
     #[test]
     fn a_checksum_depends_on_the_size_and_not_on_the_threads() {
-        for workload in &SUITE {
+        for workload in suite() {
             let size = 4 * workload.sizes(true).start();
             let checksum =
                 |size, threads| workload.time(size, threads, &Options::default()).unwrap().checksum;

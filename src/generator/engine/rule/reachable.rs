@@ -9,7 +9,7 @@
 //! In most rules each option comes before its position in that order. If one does not, the position
 //! is set aside on a stack until the option has its value. So nothing recurses.
 
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -26,6 +26,9 @@ const BYTES_PER_POSITION: u64 = 256;
 const PURPOSE: &str = "holding the positions that play can reach";
 const PURPOSE_IF_GROWING: &str =
     "play reaches ever larger positions, and may never end: holding those so far";
+/// Play that grows may never be explored to its end, so this many first positions are searched for
+/// a cycle on the way.
+const EARLY_LOOKS: [usize; 2] = [64, 1024];
 /// Of a cycle, in a message.
 const MOST_SHOWN: usize = 12;
 
@@ -52,6 +55,10 @@ pub struct Reachable {
 impl Reachable {
     pub fn new(rule: &Arc<Rule>) -> Self {
         Self { evaluator: Evaluator::new(rule), values: HashMap::new(), next_pruning: 0 }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.values.len() as u64
     }
 
     pub fn turns_taken(&self) -> u64 {
@@ -169,6 +176,9 @@ impl Reachable {
                 return Ok(ControlFlow::Break(reason));
             }
             explored.push(next);
+            if EARLY_LOOKS.contains(&explored.len()) && !next.is_within(&from) {
+                check_for_cycle(evaluator, &explored, budget)?;
+            }
             evaluator.each_move(next, budget, |parts| {
                 if parts.contains(&next) {
                     return Err(cycle(&[next], &next));
@@ -181,13 +191,43 @@ impl Reachable {
                 // Positions that grow may all have to be set aside, which takes their room twice more.
                 match next.is_within(&from) {
                     true => budget.check_scratch(bytes, PURPOSE),
-                    false => budget.check_scratch(3 * bytes, PURPOSE_IF_GROWING),
+                    false => budget.check_scratch(
+                        bytes + 2 * BYTES_PER_POSITION * found.len() as u64,
+                        PURPOSE_IF_GROWING,
+                    ),
                 }
                 .map(ControlFlow::Continue)
             })?;
         }
         Ok(ControlFlow::Continue(explored))
     }
+}
+
+/// Fails if the moves among `positions` have a cycle.
+fn check_for_cycle(
+    evaluator: &mut Evaluator,
+    positions: &[Position],
+    budget: &Budget,
+) -> Result<()> {
+    let mut untried: HashMap<_, _> =
+        positions.iter().map(|&from| (from, BTreeSet::new())).collect();
+    for &from in positions {
+        let mut options = BTreeSet::new();
+        evaluator.each_move(from, budget, |parts| {
+            options.extend(parts.iter().copied().filter(|part| untried.contains_key(part)));
+            Ok(ControlFlow::Continue(()))
+        })?;
+        untried.insert(from, options);
+    }
+    let mut path = positions[..1].to_vec();
+    while let Some(options) = path.last().and_then(|last| untried.get_mut(last)) {
+        match options.pop_first() {
+            Some(again) if path.contains(&again) => return Err(cycle(&path, &again)),
+            Some(option) => path.push(option),
+            None => drop(path.pop()),
+        }
+    }
+    Ok(())
 }
 
 /// The error for a `path` of moves whose last position has a move to one of them `again`.

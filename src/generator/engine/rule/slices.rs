@@ -21,10 +21,12 @@ pub struct SliceEngine {
     game: Game,
     tables: TupleTables,
     reachable: Reachable,
-    /// The indices below this have been thought of, and the corner of a table for them if that has
-    /// not been tried.
-    planned_end: u64,
+    /// The latest indices that were thought of, and the corner of a table for them if that has not
+    /// been tried.
+    planned: Range<u64>,
     corner: Option<Position>,
+    /// The positions that had been solved without a table by then.
+    solved_before: u64,
 }
 
 impl Engine for SliceEngine {
@@ -46,7 +48,8 @@ impl SliceEngine {
             game: game.clone(),
             tables: TupleTables::new(&slice.whole),
             reachable: Reachable::new(rule),
-            planned_end: 0,
+            planned: 0..0,
+            solved_before: 0,
             corner: None,
         }
     }
@@ -62,10 +65,10 @@ impl SliceEngine {
         for index in history.len()..until {
             let position = self.position(index)?;
             if !self.tables.has(&position) && self.reachable.value(&position).is_none() {
-                if index >= self.planned_end {
+                if index >= self.planned.end {
                     self.plan(index..end_of_plan(index, setup.budget.goal), setup)?;
                 }
-                self.reach(position, setup)?;
+                self.reach(index, position, setup)?;
             }
             let solved = self.reachable.value(&position);
             history.push(solved.map_or_else(|| self.tables.value(&position), Ok)?)?;
@@ -83,11 +86,12 @@ impl SliceEngine {
                 setup.budget.check_stop()?;
             }
         }
-        (self.planned_end, self.corner) = (indices.end, Some(corner));
+        (self.planned, self.corner) = (indices, Some(corner));
+        self.solved_before = self.reachable.count();
         Ok(())
     }
 
-    fn reach(&mut self, position: Position, setup: &Setup) -> Result<()> {
+    fn reach(&mut self, index: u64, position: Position, setup: &Setup) -> Result<()> {
         let Some(corner) = self.corner else {
             return self
                 .reachable
@@ -95,8 +99,17 @@ impl SliceEngine {
                 .map(drop);
         };
         let crowd = corner.positions_up_to() / TABLE_ADVANTAGE;
+        // The rest of the plan is likely to reach as many for each index.
+        let (Range { start, end }, before) = (self.planned.clone(), self.solved_before);
+        let expected = |found: u64| {
+            (found - before).saturating_mul(end - start) / (index + 1 - start) + before
+        };
         let explored = self.reachable.solve(position, &mut self.tables, &setup.budget, |state| {
-            if state.found > crowd { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if expected(state.found) > crowd {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         if !matches!(explored, Ok(ControlFlow::Break(())) | Err(Error::Memory { .. })) {
             return explored.map(drop);
@@ -105,7 +118,7 @@ impl SliceEngine {
             // The table may have failed where play never goes.
             Err(failure @ (Error::Invalid(_) | Error::Limit(_) | Error::Memory { .. })) => {
                 self.corner = None;
-                self.reach(position, setup).map_err(|error| match error {
+                self.reach(index, position, setup).map_err(|error| match error {
                     Error::Memory { .. } if matches!(failure, Error::Memory { .. }) => failure,
                     error => error,
                 })

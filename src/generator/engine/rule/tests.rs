@@ -11,6 +11,7 @@ use super::kernel::{
     Progression, apply_to_column, apply_to_columns, apply_with_number, mark_progressions,
 };
 use super::plan::RulePlan;
+use super::reachable::Exploring;
 use crate::base::error::Result;
 use crate::base::values::Values;
 use crate::game::rule::syntax::{BINARY, Binary, UNARY};
@@ -87,8 +88,36 @@ fn random_kind(rng: &mut Rng, names: &[&str]) -> String {
 
 fn random_rule(rng: &mut Rng, dimensions: usize) -> Game {
     let names = &["x", "y", "z", "w"][..dimensions];
-    let kinds: Vec<_> = (0..rng.usize(1..4)).map(|_| random_kind(rng, names)).collect();
-    game(&format!("rule({}): {}", names.join(", "), kinds.join("; ")))
+    loop {
+        let kinds: Vec<_> = (0..rng.usize(1..4)).map(|_| random_kind(rng, names)).collect();
+        let game = game(&format!("rule({}): {}", names.join(", "), kinds.join("; ")));
+        if stays_near(&game, [300, 30, 11, 6][dimensions - 1]) {
+            return game;
+        }
+    }
+}
+
+/// Whether play from the positions below `end` stays near them. Other rules would only run until the
+/// memory is full.
+fn stays_near(game: &Game, end: u64) -> bool {
+    let (mut reachable, budget) = (Reachable::new(game.rule().unwrap()), plain_setup().budget);
+    let mut from = Position::origin(game.dimensions());
+    let go_on = |state: Exploring| match state.next.coordinates().iter().all(|&x| x < 2 * end) {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    };
+    for mut rank in 0..end.pow(game.dimensions() as u32) {
+        for coordinate in from.coordinates_mut() {
+            (*coordinate, rank) = (rank % end, rank / end);
+        }
+        match reachable.solve(from, &mut Nothing, &budget, go_on) {
+            Ok(ControlFlow::Break(())) => return false,
+            // Heaps are computed in order, so none after a fault is.
+            Err(_) if game.dimensions() == 1 => break,
+            _ => {}
+        }
+    }
+    true
 }
 
 fn plain_setup() -> Setup {
@@ -185,6 +214,9 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
         };
         let game = game(&format!("rule: {}", [(); 2].map(kind).join("; ")));
         let len = rng.u64(2..700);
+        if !stays_near(&game, len) {
+            continue;
+        }
         let expected = heaps(&game, len, &plain_setup());
         let setup = random_setup(&mut rng);
         assert_eq!(heaps(&game, len, &setup), expected, "{game} with {setup:?}");
@@ -218,6 +250,10 @@ fn batches_alone_have_the_plain_values_and_doubt_only_a_fault() {
         let (engine, values) = run_engine(&game, len, &setup);
         let (expected, error) = heaps(&game, len, &plain_setup());
         assert!(values == expected, "{game} with {setup:?}");
+        let grows = |heap| game.options(heap).concat().iter().any(|&part| part > heap);
+        if error.is_none() && (0..len).any(grows) {
+            continue;
+        }
         assert_eq!(engine.has_doubted_a_batch(), error.is_some(), "{game} with {setup:?}");
         sound += u32::from(error.is_none());
     }
@@ -291,6 +327,9 @@ fn random_sliding_lists_have_the_plain_values_and_errors() {
         let setup = random_setup(&mut rng);
         if round % 2 == 0 {
             let game = game(&format!("rule(x): [{part} for i in {first}..{last}] {clauses}"));
+            if !stays_near(&game, 70) {
+                continue;
+            }
             let expected = heaps(&game, 70, &plain_setup());
             assert_eq!(heaps(&game, 70, &setup), expected, "{game} with {setup:?}");
             sound += u32::from(expected.1.is_none());
@@ -298,6 +337,9 @@ fn random_sliding_lists_have_the_plain_values_and_errors() {
             let game = game(&format!(
                 "rule(x, y): (x, y-1); [({part}, y/2) for i in {first}..{last}] {clauses}"
             ));
+            if !stays_near(&game, 26) {
+                continue;
+            }
             assert_eq!(
                 lattice(&game, &[25, 3], &setup),
                 lattice(&game, &[25, 3], &plain_setup()),

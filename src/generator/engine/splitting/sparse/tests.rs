@@ -253,7 +253,7 @@ fn a_replay_from_altered_values_stops_at_one_above_the_largest() {
         let mut replayer = Replayer::new(space.clone());
         let error =
             (0..1000).find_map(|_| replayer.step(&mut history, &setup, u64::MAX).err()).unwrap();
-        assert!(error.to_string().contains("altered"), "{error}");
+        assert!(error.to_string().contains("contradict"), "{error}");
     }
 }
 

@@ -98,6 +98,8 @@ pub mod reports {
 /// promised to stay.
 #[doc(hidden)]
 pub mod frontend {
+    pub use crate::tools::sweep::Ledger;
+
     pub use crate::base::number::{parse_count, parse_heap};
     pub use crate::files::guard::Guarded;
     pub use crate::files::subject::TableFile;

@@ -8,12 +8,26 @@ array([0, 1, 2, 3, 1, 4, 3], dtype=uint8)
 'first'
 """
 
-from . import _native
+from . import _help, _native
 from ._arguments import Limits
 from ._games import Game, Table, open, solve
 from ._graph import Graph
+from ._misere import Genus, Presentation, Quotient
 from ._native import Error
-from ._results import Comparison, Count, Move, Period, Progress, RareHeaps, Solution, Stats, SweepRow
+from ._picture import Picture
+from ._results import (
+    Comparison,
+    Count,
+    Move,
+    Option,
+    Options,
+    Period,
+    Progress,
+    RareHeaps,
+    Solution,
+    Stats,
+    SweepRow,
+)
 from ._solver import Solver
 from ._sweep import sweep
 
@@ -24,11 +38,17 @@ __all__ = [
     "Count",
     "Error",
     "Game",
+    "Genus",
     "Graph",
     "Limits",
     "Move",
+    "Option",
+    "Options",
     "Period",
+    "Picture",
+    "Presentation",
     "Progress",
+    "Quotient",
     "RareHeaps",
     "Solution",
     "Solver",
@@ -39,3 +59,5 @@ __all__ = [
     "solve",
     "sweep",
 ]
+
+_help.make_plain([Game, Graph, Picture, Quotient, Solver, Table, open, solve, sweep])

@@ -1,4 +1,4 @@
-"""Checks of what callers pass, so that the native half gets only plain values within their ranges."""
+"""Checks of what callers pass, so that the native half gets only plain values in range."""
 
 import json
 import math
@@ -42,9 +42,9 @@ class Limits(TypedDict, total=False):
     threads: SupportsIndex | None
     """The threads to use. The default is all cores."""
     memory: SupportsIndex | str | None
-    """The cap on the call's memory, in bytes or like "256M". The default is half of what the system allows."""
+    """The call's cap, in bytes or like "256M". The default is half of what the system allows."""
     progress: Callable[[Progress], object] | None
-    """Is called about ten times a second, on the caller's thread. If it raises an exception, the work stops."""
+    """Is called about ten times a second, on the caller's thread. An exception stops the work."""
 
 
 class CheckedLimits(NamedTuple):
@@ -73,11 +73,15 @@ def integer(given: SupportsIndex, name: str, least: int = 0, most: int = MAX_HEA
     return number
 
 
-def optional_integer(given: SupportsIndex | None, name: str, least: int = 0, most: int = MAX_HEAP) -> int | None:
+def optional_integer(
+    given: SupportsIndex | None, name: str, least: int = 0, most: int = MAX_HEAP
+) -> int | None:
     return None if given is None else integer(given, name, least, most)
 
 
-def heap_range(min_heap: SupportsIndex | None, max_heap: SupportsIndex | None) -> tuple[int | None, int | None]:
+def heap_range(
+    min_heap: SupportsIndex | None, max_heap: SupportsIndex | None
+) -> tuple[int | None, int | None]:
     return optional_integer(min_heap, "min_heap"), optional_integer(max_heap, "max_heap")
 
 
@@ -110,7 +114,10 @@ def text(given: object, name: str) -> str:
 
 
 def texts(given: str | Iterable[str], name: str) -> list[str]:
-    return [text(item, f"each of {name}") for item in ([given] if isinstance(given, str) else items(given, name))]
+    return [
+        text(item, f"each of {name}")
+        for item in ([given] if isinstance(given, str) else items(given, name))
+    ]
 
 
 def items(given: Iterable[T], name: str) -> Iterator[T]:
@@ -121,7 +128,7 @@ def items(given: Iterable[T], name: str) -> Iterator[T]:
 
 
 def absolute_path(given: Path, name: str = "path") -> str:
-    """An absolute path is never taken for a game or for standard input, and outlasts a change of folder."""
+    """It is never taken for a game or for standard input, and outlasts a change of folder."""
     if not isinstance(given, str | bytes | os.PathLike):
         raise WrongType.of(given, name, "a string or a path")
     path = os.fsdecode(given)
@@ -146,7 +153,9 @@ def memory_size(given: SupportsIndex | str | None) -> int | None:
     if isinstance(given, str):
         size = re.fullmatch(r"([0-9]{1,20}(?:\.[0-9]+)?) ?([kmgt]?)(?:i?b)?", given.strip().lower())
         if size is None:
-            raise Error(f"memory must be a number of bytes, or like '256M' or '4G', and not {shown(given)}")
+            raise Error(
+                f"memory must be a number of bytes, or like '256M' or '4G', and not {shown(given)}"
+            )
         given = int(float(size[1]) * 1024 ** ["", "k", "m", "g", "t"].index(size[2]))
     return optional_integer(given, "memory", LEAST_MEMORY, MAX_COUNT)
 
@@ -161,5 +170,7 @@ def checked(limits: Limits) -> CheckedLimits:
     return CheckedLimits(
         threads=optional_integer(limits.get("threads"), "threads", 1, MOST_THREADS),
         memory=memory_size(limits.get("memory")),
-        progress=None if callback is None else lambda report: callback(from_keys(Progress, json.loads(report))),
+        progress=None
+        if callback is None
+        else lambda report: callback(from_keys(Progress, json.loads(report))),
     )

@@ -11,7 +11,19 @@ from typing import Any, Generic, SupportsIndex, TypeVar, Unpack
 import numpy as np
 
 from . import _native
-from ._arguments import Limits, Path, WrongType, absolute_path, checked, flag, integer, is_row, items, shown, text
+from ._arguments import (
+    Limits,
+    Path,
+    WrongType,
+    absolute_path,
+    checked,
+    flag,
+    integer,
+    is_row,
+    items,
+    shown,
+    text,
+)
 from ._native import Error
 from ._numbering import Numbering
 from ._results import Solution, solution_from
@@ -25,12 +37,17 @@ LONGEST_NAME = 60
 class Graph(Generic[P]):
     """A finite impartial game, from its moves. Positions are any hashable objects.
 
-    An edge `(a, b)` is a move from a to b. With a list, as in `(a, [b, c])`, the move leaves the sum of those parts.
-    `positions` adds those that no edge touches. A cycle is an error that shows it.
+    An edge `(a, b)` is a move from a to b. With a list, as in `(a, [b, c])`, the move leaves the
+    sum of those parts. `positions` adds those that no edge touches. A cycle is an error that shows
+    it.
     """
 
     def __init__(
-        self, edges: Iterable[tuple[P, P | list[P]]], *, positions: Iterable[P] = (), **limits: Unpack[Limits]
+        self,
+        edges: Iterable[tuple[P, P | list[P]]],
+        *,
+        positions: Iterable[P] = (),
+        **limits: Unpack[Limits],
     ) -> None:
         checked(limits)
         self._numbering: Numbering[P] = Numbering()
@@ -40,11 +57,15 @@ class Graph(Generic[P]):
         self._build(limits)
 
     def _build(self, limits: Limits) -> None:
-        self._names = [name_of(position, number) for number, position in enumerate(self._numbering.positions)]
+        self._names = [
+            name_of(position, number) for number, position in enumerate(self._numbering.positions)
+        ]
         if len(set(self._names)) < len(self._names):
             self._names = [f"#{number} {name}" for number, name in enumerate(self._names)]
         self._positions = dict(zip(self._names, self._numbering.positions, strict=True))
-        self._native = _native.Graph.build(self._names, np.array(self._moves, dtype=np.uint32), checked(limits))
+        self._native = _native.Graph.build(
+            self._names, np.array(self._moves, dtype=np.uint32), checked(limits)
+        )
 
     @staticmethod
     def read(
@@ -54,7 +75,8 @@ class Graph(Generic[P]):
 
         A pickled graph reads its file again, and refuses one that has changed.
 
-        `header` says whether the first line is one. With `adjacency`, a line is a position and then all its options.
+        `header` says whether the first line is one. With `adjacency`, a line is a position and then
+        all its options.
         """
         has_header = None if header is None else flag(header, "header")
         return GraphFile(absolute_path(path), has_header, flag(adjacency, "adjacency"), **limits)
@@ -74,7 +96,9 @@ class Graph(Generic[P]):
     def solve(self, positions: Iterable[P], *, moves: SupportsIndex = 10) -> Solution[P]:
         """Who wins the sum of `positions`, with up to this many winning `moves`."""
         names = [self._name_of(position) for position in items(positions, "positions")]
-        return solution_from(json.loads(self._native.solve(names, integer(moves, "moves"))), self._position_named)
+        return solution_from(
+            json.loads(self._native.solve(names, integer(moves, "moves"))), self._position_named
+        )
 
     def _name_of(self, position: P) -> str:
         number = self._numbering.find(position)
@@ -102,7 +126,9 @@ class Graph(Generic[P]):
 class GraphFile(Graph[str]):
     """A graph whose positions are their own names, so that Python holds none of them."""
 
-    def __init__(self, path: str, header: bool | None, adjacency: bool, **limits: Unpack[Limits]) -> None:
+    def __init__(
+        self, path: str, header: bool | None, adjacency: bool, **limits: Unpack[Limits]
+    ) -> None:
         self._reading = (path, header, adjacency)
         self._native = _native.Graph.read(path, header, adjacency, checked(limits))
         self._digest = digest_of(path)
@@ -135,18 +161,27 @@ def read_again(digest: str | None, path: str, header: bool | None, adjacency: bo
 def check_is_edges(edges: object) -> None:
     """Refuses what would be read without an error, but as another game."""
     refusal = f"edges must be pairs, and not a {type(edges).__name__}"
-    # A graph and a mapping iterate over positions, and a position that is a pair would pass for an edge.
+    # A graph and a mapping iterate over positions, and one that is a pair would pass for an edge.
     if hasattr(edges, "edges"):
         raise WrongType(f"{refusal}; give its edges, as in graph.edges")
     # The edges of networkx are a mapping too, and also a set.
     is_mapping = isinstance(edges, Mapping) and not isinstance(edges, Set)
     # In a mapping's items, each list of options would pass for one move to their sum.
     if is_mapping or isinstance(edges, ItemsView):
-        raise WrongType(f"{refusal}; from a dict of options, give [(a, b) for a in options for b in options[a]]")
+        raise WrongType(
+            f"{refusal}; from a dict of options, give [(a, b) for a in options for b in options[a]]"
+        )
     # The edges of an undirected graph are listed one way round, and contain both.
     first = next(iter(edges), None) if isinstance(edges, Set) else None
-    if isinstance(edges, Set) and isinstance(first, tuple) and len(first) == 2 and first[::-1] in edges:
-        raise Error(f"the edge {shown(first)} leads both ways, which is a cycle; a graph must be directed")
+    if (
+        isinstance(edges, Set)
+        and isinstance(first, tuple)
+        and len(first) == 2
+        and first[::-1] in edges
+    ):
+        raise Error(
+            f"the edge {shown(first)} leads both ways, which is a cycle; a graph must be directed"
+        )
 
 
 def numbered_moves(edges: Iterable[Any], numbering: Numbering[P]) -> "array[int]":
@@ -165,13 +200,17 @@ def numbered_moves(edges: Iterable[Any], numbering: Numbering[P]) -> "array[int]
 
 
 def name_of(position: object, number: int) -> str:
-    """What a message calls a position. It is normalised, as the library would take two spellings for one name."""
+    """What a message calls a position. It is normalised, as the library joins two spellings."""
     try:
         name = repr(position)[:LONGEST_NAME]
     except ValueError:
         # Python refuses to print an int of thousands of digits.
         return f"#{number}"
-    return name if name.isascii() else unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    return (
+        name
+        if name.isascii()
+        else unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    )
 
 
 def unknown(position: object) -> Error:

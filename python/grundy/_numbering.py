@@ -19,7 +19,9 @@ class Numbering(Generic[P]):
         try:
             return self._numbers.get(position)
         except TypeError:
-            raise WrongType.of(position, "a position", "hashable, like a number, a string or a tuple") from None
+            raise WrongType.of(
+                position, "a position", "hashable, like a number, a string or a tuple"
+            ) from None
 
     def add(self, position: P) -> int:
         number = self.find(position)

@@ -1,4 +1,4 @@
-"""The results. Their attributes are named like the command's JSON keys, and `from_` stands for `from`."""
+"""The results, whose attributes are named like the command's JSON keys, with `from_` for `from`."""
 
 import dataclasses
 from collections.abc import Callable
@@ -16,13 +16,18 @@ MOST_DIGITS = 640
 @dataclass(frozen=True, repr=False)
 class Result:
     def __repr__(self) -> str:
-        shown = (f"{field.name}={brief(getattr(self, field.name))}" for field in dataclasses.fields(self))
+        shown = (
+            f"{field.name}={brief(getattr(self, field.name))}" for field in dataclasses.fields(self)
+        )
         return f"{type(self).__name__}({', '.join(shown)})"
+
+    def __str__(self) -> str:
+        return vars(self).get("_words") or repr(self)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Period(Result):
-    """The least period and preperiod: G(n + period) = G(n) + saltus, for every n from the preperiod on."""
+    """The least period and preperiod: G(n + period) = G(n) + saltus, from the preperiod on."""
 
     game: str | None
     status: Literal["proved", "observed"]
@@ -37,7 +42,7 @@ class Period(Result):
     period_from: str | None
     """The table or checkpoint that states the period, if this search did not prove it."""
     exceptions: list[int] | None
-    """If they were asked for, the heaps before the preperiod that differ from the period carried backwards."""
+    """On request, the heaps before the preperiod that differ from the period carried backwards."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -84,7 +89,7 @@ class Count(Result):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Comparison(Result):
-    """How two sequences compare on the heaps from `from_` to `last_heap`. It is true if they are equal."""
+    """How two sequences compare on heaps `from_` to `last_heap`. It is true if they are equal."""
 
     equal: bool
     from_: int
@@ -119,15 +124,39 @@ class Solution(Result, Generic[P]):
     values: list[int] | None
     """The value of each position. None in misère play."""
     proved: bool
-    """False if `guess` was allowed, and a heap was answered from a pattern that is only observed."""
+    """False if `guess` was allowed, and a heap was answered from an observed pattern."""
     period_from: list[str] | None
-    """The tables whose stated periods gave some of the values, if any did. These were not proved again."""
+    """Any tables whose stated periods gave some of the values. These were not proved again."""
     moves: list[Move[P]]
     """The first winning moves."""
     more_moves: bool | None
-    """Whether there are more. None if looking for them was cut short, and so may also have passed some over."""
+    """Whether there are more. None if the search was cut short, and may have passed some over."""
     game: str | None
     """The game, if every position is of the same one."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Option(Result):
+    """The result of one move."""
+
+    to: list[int | tuple[int, ...]]
+    """The parts that it leaves."""
+    values: list[int]
+    value: int
+    """Their xor."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Options(Result):
+    """A position's options, each once."""
+
+    game: str
+    position: int | tuple[int, ...]
+    value: int
+    """The least number that no option has."""
+    options: list[Option]
+    more_options: bool
+    """Whether there may be more than were listed."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -150,7 +179,7 @@ class SweepRow(Result):
     index: int
     """The game's place in the family, from 0."""
     variables: dict[str, int]
-    """The value of each of a template's loops."""
+    """The value of each of a template's loops, and a misère quotient's `order` and `losing`."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -171,13 +200,25 @@ class Progress(Result):
 
 def from_keys(kind: type[R], keys: dict[str, Any], **converted: object) -> R:
     """A result from its JSON keys, with the `converted` attributes in place of theirs."""
-    given = {field.name: keys.get(field.name.removesuffix("_")) for field in dataclasses.fields(kind)}
+    given = {
+        field.name: keys.get(field.name.removesuffix("_")) for field in dataclasses.fields(kind)
+    }
     return kind(**given | converted)
+
+
+def worded(result: R, words: str) -> R:
+    """Gives `result` its `str`. That is no field, so equality and data frames ignore it."""
+    vars(result)["_words"] = words
+    return result
 
 
 def solution_from(keys: dict[str, Any], position: Callable[[Any], P]) -> Solution[P]:
     moves = [
-        Move(index=move["index"], from_=position(move["from"]), to=[position(part) for part in move["to"]])
+        Move(
+            index=move["index"],
+            from_=position(move["from"]),
+            to=[position(part) for part in move["to"]],
+        )
         for move in keys["moves"]
     ]
     return from_keys(Solution, keys, moves=moves)

@@ -3,26 +3,27 @@
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Generic, SupportsIndex, TypeVar
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sized
+from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar
 
 from . import _native
-from ._arguments import MAX_HEAP, WrongType, integer, items, memory_size, shown
+from ._arguments import MAX_HEAP, WrongType, flag, integer, items, memory_size, shown
 from ._native import Error
 from ._numbering import Numbering
 from ._results import Move, Solution
 
 P = TypeVar("P", bound=Hashable)
 
-# About what a small position with a few moves takes while it waits for their values.
-BYTES_A_POSITION = 512
+Sum: TypeAlias = tuple[int, ...]
+"""The numbers of its positions, ascending."""
 
 
 class Solver(Generic[P]):
     """The Grundy values of any finite impartial game, each computed once and without recursion.
 
-    `options(position)` returns or yields a list for each move: the parts that the move leaves, which are then played
-    as a sum. Most moves leave one. Positions are any hashable objects.
+    `options(position)` returns or yields a list for each move: the parts that the move leaves,
+    which are then played as a sum. Most moves leave one. Positions are any hashable objects.
 
     >>> Solver(lambda n: [[n - k] for k in (1, 2) if k <= n]).value(100)
     1
@@ -30,29 +31,56 @@ class Solver(Generic[P]):
     `memory` limits the number of positions, which stops a game whose play never ends.
     """
 
-    def __init__(self, options: Callable[[P], Iterable[list[P]]], *, memory: SupportsIndex | str | None = None) -> None:
+    def __init__(
+        self,
+        options: Callable[[P], Iterable[list[P]]],
+        *,
+        memory: SupportsIndex | str | None = None,
+    ) -> None:
         if not callable(options):
             raise WrongType.of(options, "options", "a function")
         self._options = options
         self._memory = memory_size(memory)
-        self._most_positions = (self._memory or _native.usual_memory()) // BYTES_A_POSITION
+        self._bytes = self._memory or _native.usual_memory()
+        self._in_use = threading.Lock()
+        self._values: dict[P, int | None] = {}
         self._numbering: Numbering[P] = Numbering()
-        self._native = _native.Solver()
+        self._numbered_moves: dict[int, list[Sum]] = {}
+        self._misere_values: dict[Sum | None, int | None] = {None: 0}
 
-    def value(self, position: P) -> int:
-        """The Grundy value of `position`. It is an error if play from it can return to a position."""
-        return self._value_of(self._numbering.add(position))
+    def value(self, position: P, *, misere: bool = False) -> int:
+        """The Grundy value of `position`, or its `misere` value. A cycle is an error."""
+        if misere is not False and flag(misere, "misere"):
+            return self._misere_value([position])
+        return self._evaluate(position, self._options, self._values)
 
-    def solve(self, positions: Iterable[P], *, moves: SupportsIndex = 10) -> Solution[P]:
-        """Who wins the sum of `positions`, with up to this many winning `moves`."""
+    def solve(
+        self, positions: Iterable[P], *, misere: bool = False, moves: SupportsIndex = 10
+    ) -> Solution[P]:
+        """Who wins the sum of `positions`, with up to this many winning `moves`.
+
+        In `misere` play the last move loses, and every sum that play reaches is searched.
+        """
         most_moves = min(integer(moves, "moves"), MAX_HEAP - 1)
-        numbers = [self._numbering.add(position) for position in items(positions, "positions")]
-        values = [self._value_of(number) for number in numbers]
-        total = nim_sum(values)
-        winning = list(itertools.islice(self._winning_moves(numbers, total), most_moves + 1)) if total else []
+        terms = list(items(positions, "positions"))
+        values = None if flag(misere, "misere") else list(map(self.value, terms))
+        total = self._misere_value(terms) if values is None else nim_sum(values)
+
+        def wins(index: int, parts: list[P]) -> bool:
+            if values is None:
+                return self._misere_value(terms[:index] + parts + terms[index + 1 :]) == 0
+            return nim_sum(map(self.value, parts)) == values[index] ^ total
+
+        found = (
+            Move(index=index, from_=term, to=parts)
+            for index, term in enumerate(terms)
+            for parts in self._moves(term)
+            if wins(index, parts)
+        )
+        winning = list(itertools.islice(found, most_moves + 1)) if total else []
         return Solution(
             winner="first" if total else "second",
-            value=total,
+            value=None if values is None else total,
             values=values,
             proved=True,
             period_from=None,
@@ -61,36 +89,62 @@ class Solver(Generic[P]):
             game=None,
         )
 
-    def _value_of(self, number: int) -> int:
-        return self._native.value(number, self._numbered_options)
+    def _evaluate(self, position: object, options: Callable[[Any], object], values: Sized) -> int:
+        if self._in_use.locked():
+            raise Error("this solver is in use, by another thread or by its own function")
+        with self._in_use:
+            return _native.evaluate(position, options, values, self._bytes, complaint)
 
-    def _winning_moves(self, numbers: list[int], total: int) -> Iterator[Move[P]]:
-        positions = self._numbering.positions
-        for index, number in enumerate(numbers):
-            wanted = self._value_of(number) ^ total
-            for parts in dict.fromkeys(map(tuple, self._numbered_options(number))):
-                if nim_sum(map(self._value_of, parts)) == wanted:
-                    yield Move(index=index, from_=positions[number], to=[positions[part] for part in parts])
+    def _moves(self, position: P) -> Iterator[list[P]]:
+        """Each once, of a position that has been valued."""
+        return map(list, dict.fromkeys(map(tuple, self._options(position))))
 
-    def _numbered_options(self, number: int) -> list[list[int]]:
-        positions = self._numbering.positions
-        options = []
-        for parts in items(self._options(positions[number]), "the result of options"):
-            # A tuple might be one position, or the parts of a sum.
-            if not isinstance(parts, list):
-                wanted = "a list of the parts that it leaves, like [n - 1]"
-                raise WrongType.of(parts, f"a move from {shown(positions[number])}", wanted)
-            options.append(list(map(self._numbering.add, parts)))
-            if len(positions) > self._most_positions:
-                reached = f"play has reached {len(positions)} positions, such as {shown(positions[-1])}"
-                raise Error(f"{reached}; check that it ends, or raise memory=")
-        return options
+    def _misere_value(self, positions: list[P]) -> int:
+        for position in positions:
+            # This finds the faults of the game, in its own terms.
+            self.value(position)
+        return self._evaluate(self._sum_of(positions), self._misere_options, self._misere_values)
+
+    def _sum_of(self, positions: list[P]) -> Sum:
+        """Only a position without a move is left out, and it has the value 0."""
+        live = (
+            one for one in positions if self._values[one] or any(True for _ in self._moves(one))
+        )
+        return tuple(sorted(map(self._numbering.add, live)))
+
+    def _misere_options(self, numbers: Sum) -> Iterator[list[Sum | None]]:
+        if not numbers:
+            # One more move makes the end of play a win.
+            yield [None]
+        for number in set(numbers):
+            if number not in self._numbered_moves:
+                moves = self._moves(self._numbering.positions[number])
+                self._numbered_moves[number] = list(set(map(self._sum_of, moves)))
+            place = numbers.index(number)
+            others = numbers[:place] + numbers[place + 1 :]
+            for parts in self._numbered_moves[number]:
+                yield [tuple(sorted(others + parts))]
 
     def __repr__(self) -> str:
         return f"Solver({self._options!r})"
 
     def __reduce__(self) -> tuple[object, ...]:
         return functools.partial(type(self), memory=self._memory), (self._options,)
+
+
+def complaint(kind: str, position: object, given: Sized) -> Error:
+    match kind:
+        case "cycle":
+            return Error(f"the game has a cycle of moves through {shown(position)}")
+        case "position":
+            return WrongType.of(given, "a position", "hashable, like a number, a string or a tuple")
+        case "options":
+            return WrongType.of(given, "the result of options", "a list or another iterable")
+        case "move":
+            wanted = "a list of the parts that it leaves, like [n - 1]"
+            return WrongType.of(given, f"a move from {shown(position)}", wanted)
+    reached = f"play has reached {len(given)} positions, such as {shown(position)}"
+    return Error(f"{reached}; check that it ends, or raise memory=")
 
 
 def nim_sum(values: Iterable[int]) -> int:

@@ -8,6 +8,8 @@ mod arrays;
 mod errors;
 mod graph;
 mod play;
+mod quotient;
+mod scope;
 mod solver;
 mod source;
 mod sweep;
@@ -27,9 +29,11 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Error", module.py().get_type::<errors::Error>())?;
     module.add_class::<graph::Graph>()?;
-    module.add_class::<solver::Solver>()?;
+    module.add_class::<quotient::Quotient>()?;
     module.add_class::<source::Source>()?;
     module.add_class::<sweep::Sweep>()?;
+    module.add_class::<sweep::Ledger>()?;
+    module.add_function(wrap_pyfunction!(solver::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(play::solve, module)?)?;
     module.add_function(wrap_pyfunction!(usual_memory, module)?)
 }

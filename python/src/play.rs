@@ -1,4 +1,4 @@
-//! Sums, and the values of single positions.
+//! Sums, and the values and options of single positions.
 
 use std::process;
 use std::sync::Mutex;
@@ -32,6 +32,22 @@ pub fn solve(
     run(py, options, limits.progress, move |_| {
         let mut referee = Referee::new(subjects)?.misere(misere).guess(guess).time(time);
         Ok(to_json(&referee.solve(&terms, most_moves)?))
+    })
+}
+
+pub fn options(
+    py: Python,
+    source: &Source,
+    coordinates: &[u64],
+    most: usize,
+    time: Option<Duration>,
+    limits: Limits,
+) -> PyResult<String> {
+    let position = Position::new(coordinates).map_err(exception)?;
+    let options = limits.options();
+    let subject = source.subject(&options)?;
+    run(py, options, limits.progress, move |_| {
+        Ok(to_json(&Referee::new([subject])?.time(time).options(0, position, most)?))
     })
 }
 

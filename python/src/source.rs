@@ -1,35 +1,22 @@
 //! The questions about one game, table or file of values.
 
-use std::ops::{Bound as End, RangeBounds};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use grundy::{
-    Array, Comparing, Counting, Export, Format, Game, Job, Listing, Options, PeriodSearch, Reading,
-    Select, Sequence, Setting, Subject, Tallying,
+    Array, Comparing, Counting, Export, Format, Game, Job, Listing, Misere, Options, PeriodSearch,
+    Plot, Reading, Select, Sequence, Setting, Subject, Tallying,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::{self, Mapping};
 use crate::errors::{Error, Outcome, exception};
-use crate::play::Memo;
+use crate::play::{self, Memo};
+use crate::quotient::Quotient;
+use crate::scope::{Heaps, Scope};
 use crate::work::{Limits, lock, run, to_json};
-
-/// The first and the last heap. An open end stands for that of the table or the file.
-#[derive(Clone, Copy, FromPyObject)]
-pub struct Heaps(Option<u64>, Option<u64>);
-
-impl RangeBounds<u64> for Heaps {
-    fn start_bound(&self) -> End<&u64> {
-        self.0.as_ref().map_or(End::Unbounded, End::Included)
-    }
-
-    fn end_bound(&self) -> End<&u64> {
-        self.1.as_ref().map_or(End::Unbounded, End::Included)
-    }
-}
 
 /// The time and the checkpoint of a [`Job`].
 #[derive(FromPyObject)]
@@ -69,6 +56,25 @@ impl Source {
         let mut subject = self.subject(&options)?;
         run(py, options, limits.progress, move |_| question(&mut subject))
     }
+
+    fn ask_within<T: Send + 'static>(
+        &self,
+        py: Python,
+        scope: Scope,
+        limits: Limits,
+        question: impl FnOnce(&mut dyn grundy::Source, Heaps) -> Outcome<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let options = limits.options();
+        let subject = self.subject(&options)?;
+        run(py, options, limits.progress, move |_| {
+            question(&mut *scope.source(subject)?, scope.heaps)
+        })
+    }
+
+    fn rules(&self) -> PyResult<Game> {
+        let game = lock(&self.original).game().cloned();
+        game.ok_or_else(|| Error::new_err("this needs the rules of a game, and not only values"))
+    }
 }
 
 #[pymethods]
@@ -105,6 +111,24 @@ impl Source {
         }
     }
 
+    #[staticmethod]
+    fn of_array(py: Python, npy: &[u8], offset: Option<u64>, limits: Limits) -> PyResult<Self> {
+        let (npy, reading) = (npy.to_vec(), Reading::default().offset(offset));
+        limits.run(py, move |options| Subject::of_array(npy, &reading, options).map(Self::new))
+    }
+
+    /// The sequence `along` a position, or else that of the antidiagonals.
+    fn slice(&self, along: Option<&str>) -> PyResult<Self> {
+        let whole = self.rules()?;
+        let slice = along.map_or_else(|| whole.antidiagonals(), |position| whole.along(position));
+        Ok(Self::new(Options::new().subject(&slice.map_err(exception)?)))
+    }
+
+    /// What the command calls the game.
+    fn name(&self) -> Option<String> {
+        lock(&self.original).game().map(Game::excerpt)
+    }
+
     fn game(&self) -> Option<String> {
         lock(&self.original).game().map(Game::to_string)
     }
@@ -120,15 +144,18 @@ impl Source {
     fn values<'py>(
         &self,
         py: Python<'py>,
-        heaps: Heaps,
+        scope: Scope,
         limits: Limits,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let is_table = self.game().is_some() && self.heaps().is_some();
-        match self.ask(py, limits, move |subject| Ok(Array::of(subject, heaps)))? {
+        let is_normal = !scope.misere;
+        let can_be_mapped = || matches!(lock(&self.original).checked_file(..=0), Ok(Some(_)));
+        match self.ask_within(py, scope, limits, |source, heaps| Ok(Array::of(source, heaps)))? {
             Ok(array) => Ok(arrays::owning(py, array)),
-            Err(error @ grundy::Error::Memory { .. }) if is_table => Err(Error::new_err(format!(
-                "{error}; raise memory=, or map the stored values with copy=False"
-            ))),
+            Err(error @ grundy::Error::Memory { .. }) if is_normal && can_be_mapped() => {
+                Err(Error::new_err(format!(
+                    "{error}; raise memory=, or map the stored values with copy=False"
+                )))
+            }
             Err(error) => Err(exception(error)),
         }
     }
@@ -151,6 +178,56 @@ impl Source {
         self.memo.value(py, self, &position, time, limits)
     }
 
+    fn options(
+        &self,
+        py: Python,
+        position: Vec<u64>,
+        most: usize,
+        time: Option<Duration>,
+        limits: Limits,
+    ) -> PyResult<String> {
+        play::options(py, self, &position, most, time, limits)
+    }
+
+    fn genus(&self, py: Python, last_heap: u64, limits: Limits) -> PyResult<String> {
+        let game = self.rules()?;
+        if game.dimensions() > 1 {
+            let name = game.excerpt();
+            return Err(Error::new_err(format!(
+                "the genus is of heaps, and {name} has coordinates"
+            )));
+        }
+        limits.run(py, move |options| {
+            let mut misere = Misere::new(options.sequence(&game))?;
+            let genera = (0..=last_heap).map(|heap| misere.genus(heap));
+            Ok(to_json(&genera.collect::<Outcome<Vec<_>>>()?))
+        })
+    }
+
+    fn quotient(
+        &self,
+        py: Python,
+        heaps: Heaps,
+        time: Option<Duration>,
+        limits: Limits,
+    ) -> PyResult<Quotient> {
+        Quotient::search(py, self.rules()?, heaps, time, limits)
+    }
+
+    fn plot(
+        &self,
+        py: Python,
+        path: PathBuf,
+        scope: Scope,
+        title: Option<String>,
+        limits: Limits,
+    ) -> PyResult<()> {
+        let plot = Plot::new().title(title);
+        self.ask_within(py, scope, limits, move |source, heaps| {
+            plot.values(source, heaps, &path).map(drop)
+        })
+    }
+
     fn period(
         &self,
         py: Python,
@@ -167,12 +244,14 @@ impl Source {
     fn stats(
         &self,
         py: Python,
-        heaps: Heaps,
+        scope: Scope,
         job: JobSettings,
         limits: Limits,
     ) -> PyResult<String> {
         let tallying = Tallying::new().job(job.into());
-        self.ask(py, limits, move |subject| Ok(to_json(&tallying.run(subject, heaps)?)))
+        self.ask_within(py, scope, limits, move |source, heaps| {
+            Ok(to_json(&tallying.run(source, heaps)?))
+        })
     }
 
     /// The coordinates of each position in turn. Without a `value` they are the `rare` ones, or
@@ -180,7 +259,7 @@ impl Source {
     fn list<'py>(
         &self,
         py: Python<'py>,
-        heaps: Heaps,
+        scope: Scope,
         value: Option<u64>,
         rare: bool,
         most: Option<u64>,
@@ -188,38 +267,47 @@ impl Source {
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
         let select = value.map_or(if rare { Select::Rare } else { Select::Records }, Select::Value);
         let listing = Listing::new(select).most(most);
-        let numbers =
-            self.ask(py, limits, move |subject| Ok(listing.run(subject, heaps)?.heaps))?;
+        let numbers = self.ask_within(py, scope, limits, move |source, heaps| {
+            Ok(listing.run(source, heaps)?.heaps)
+        })?;
         Ok(numbers.into_pyarray(py))
     }
 
     fn count(
         &self,
         py: Python,
-        sizes: Heaps,
+        scope: Scope,
         heaps: u64,
         ordered: bool,
         modulus: Option<u64>,
         limits: Limits,
     ) -> PyResult<String> {
         let counting = Counting::new(heaps).ordered(ordered).modulus(modulus);
-        self.ask(py, limits, move |subject| Ok(to_json(&counting.run(subject, sizes)?)))
+        self.ask_within(py, scope, limits, move |source, sizes| {
+            Ok(to_json(&counting.run(source, sizes)?))
+        })
     }
 
     fn compare(
         &self,
         py: Python,
         other: &Self,
-        heaps: Heaps,
+        scope: Scope,
         shift: u64,
         limits: Limits,
     ) -> PyResult<String> {
         let options = limits.options();
         let halved = options.clone().memory(options.memory_limit() / 2);
-        let mut own = self.subject(&halved)?;
-        let mut other = other.subject(&halved)?;
+        let own = self.subject(&halved)?;
+        let other = other.subject(&halved)?;
         run(py, options, limits.progress, move |_| {
-            Ok(to_json(&Comparing::new().shift(shift).run(&mut own, &mut other, heaps)?))
+            // As in the command, a file of values is taken as it is.
+            let [own, other] = [own, other].map(|subject| {
+                let misere = scope.misere && subject.game().is_some();
+                Scope { misere, ..scope.clone() }.source(subject)
+            });
+            let comparing = Comparing::new().shift(shift);
+            Ok(to_json(&comparing.run(&mut *own?, &mut *other?, scope.heaps)?))
         })
     }
 
@@ -227,13 +315,15 @@ impl Source {
         &self,
         py: Python,
         path: PathBuf,
-        heaps: Heaps,
+        scope: Scope,
         format: &str,
         force: bool,
         limits: Limits,
     ) -> PyResult<()> {
         let export = Export::new(format_named(format)?).force(force);
-        self.ask(py, limits, move |subject| export.save(subject, heaps, &path).map(drop))
+        self.ask_within(py, scope, limits, move |source, heaps| {
+            export.save(source, heaps, &path).map(drop)
+        })
     }
 }
 

@@ -207,9 +207,9 @@ impl<T: Send + 'static> Work<T> {
     }
 
     /// Cancels the work, and waits until it has saved what it did. A second Ctrl-C ends the wait.
-    fn stop(&mut self, py: Python) -> PyResult<()> {
+    pub fn stop(&mut self, py: Python) -> PyResult<()> {
         self.cancel.store(true, Ordering::Relaxed);
-        while !matches!(self.wait_briefly(py), Some(Message::End(_))) {
+        while !self.is_of_parent() && !matches!(self.wait_briefly(py), Some(Message::End(_))) {
             py.check_signals()?;
         }
         Ok(())

@@ -5,7 +5,9 @@ import itertools
 import operator
 from collections.abc import Callable, Iterable
 
-WYTHOFF = "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in 1..min(a, b)"
+WYTHOFF = (
+    "rule(a, b): (a-k, b) for k in 1..a; (a, b-k) for k in 1..b; (a-k, b-k) for k in 1..min(a, b)"
+)
 
 
 def nim_sum(values: Iterable[int]) -> int:
@@ -38,10 +40,30 @@ def halving(heap: int) -> list[list[int]]:
 
 def queen(position: tuple[int, int]) -> list[list[tuple[int, int]]]:
     a, b = position
-    moves = [(a - k * x, b - k * y) for x, y in [(1, 0), (0, 1), (1, 1)] for k in range(1, a + b + 1)]
+    moves = [
+        (a - k * x, b - k * y) for x, y in [(1, 0), (0, 1), (1, 1)] for k in range(1, a + b + 1)
+    ]
     return [[move] for move in moves if min(move) >= 0]
 
 
 @functools.cache
 def wythoff(a: int, b: int) -> int:
     return mex(wythoff(*move) for [move] in queen((a, b)))
+
+
+def misere_values(options: Callable[[int], list[list[int]]]) -> Callable[[Iterable[int]], int]:
+    """The misère value of any sum of heaps, by its whole game tree."""
+
+    @functools.cache
+    def value(heaps: tuple[int, ...]) -> int:
+        moves = [
+            of_sum([*heaps[:place], *parts, *heaps[place + 1 :]])
+            for place, heap in enumerate(heaps)
+            for parts in options(heap)
+        ]
+        return mex(moves) if moves else 1
+
+    def of_sum(heaps: Iterable[int]) -> int:
+        return value(tuple(sorted(filter(None, heaps))))
+
+    return of_sum

@@ -26,7 +26,15 @@ def copy_of_the_project(in_empty_folder: None) -> None:
 def hunt(arguments: str, grundy: Path = GRUNDY) -> subprocess.CompletedProcess[str]:
     """Each run starts with no checkpoint."""
     shutil.rmtree("work", ignore_errors=True)
-    command = [sys.executable, "scripts/hunt.py", "--grundy", str(grundy), "--work", "work", *arguments.split()]
+    command = [
+        sys.executable,
+        "scripts/hunt.py",
+        "--grundy",
+        str(grundy),
+        "--work",
+        "work",
+        *arguments.split(),
+    ]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
@@ -45,7 +53,12 @@ def test_a_better_result_replaces_a_worse_one_and_never_the_reverse() -> None:
     for last_heap, deepest in [(50, "50"), (100, "100"), (60, "100")]:
         assert hunt(f"0.77 -n {last_heap}").returncode == 0
         assert listed("0.77", "status last_heap") == ["none", deepest]
-    for flags, checked in [("--check none", ""), ("", "sample"), ("--check full", "full"), ("", "full")]:
+    for flags, checked in [
+        ("--check none", ""),
+        ("", "sample"),
+        ("--check full", "full"),
+        ("", "full"),
+    ]:
         assert hunt(f"0.77 -n 1000 {flags}").returncode == 0
         assert listed("0.77", "status preperiod period checked") == ["proved", "71", "12", checked]
     assert hunt("0.77 -n 100").returncode == 0
@@ -91,12 +104,17 @@ LATER_BY = {"a": 0, "b": 2}
 
 def test_a_long_run_is_shifted_for_each_cousin() -> None:
     hunted = row("a,proved,3000,17,window,4000,11,6,2500")
-    assert carried_over(hunted, SWEPT, LATER_BY) == {"a": hunted, "b": row("b,proved,3002,17,window,4002,11,8,2502")}
+    assert carried_over(hunted, SWEPT, LATER_BY) == {
+        "a": hunted,
+        "b": row("b,proved,3002,17,window,4002,11,8,2502"),
+    }
 
 
 def test_a_shallower_run_leaves_the_atlas_alone() -> None:
     assert carried_over(row("a,none,,,,999,9,5,40"), SWEPT, LATER_BY) == {}
-    assert carried_over(row("a,none,,,,2000,9,5,40"), SWEPT, LATER_BY)["b"] == row("b,none,,,,2002,9,7,42")
+    assert carried_over(row("a,none,,,,2000,9,5,40"), SWEPT, LATER_BY)["b"] == row(
+        "b,none,,,,2002,9,7,42"
+    )
 
 
 def test_rare_heaps_that_a_cousin_has_not_reached_are_not_guessed() -> None:

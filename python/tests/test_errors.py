@@ -4,6 +4,7 @@ from collections.abc import Callable
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
 import pytest
 
 import definition
@@ -56,7 +57,36 @@ REFUSALS: list[tuple[Callable[[], object], str]] = [
     (lambda: kayles.list(5), "give one of"),
     (lambda: kayles.list(5, value=0, rare=True), "give one of"),
     (lambda: kayles.count(5, heaps=2, modulus=0), "modulus"),
-    (lambda: kayles.compare([0, 1], 1), "a Game"),
+    (lambda: kayles.compare({0, 1}, 1), "a Game"),
+    (lambda: kayles.compare([0, -1]), "a value must be from 0"),
+    (lambda: kayles.compare(np.array([0, -1])), "item 1 is negative"),
+    (lambda: kayles.compare(np.array([0, 0.5])), "whole number"),
+    (lambda: kayles.compare(np.zeros((2, 2), int)), "one axis"),
+    (lambda: kayles.compare(np.ma.array([0, 1], mask=[False, True])), "masked"),
+    (lambda: untyped.open([]), "some values"),
+    (lambda: untyped.open([0, 1], column="value"), "no effect"),
+    (lambda: untyped.open([0, 1]).quotient(), "rules of a game"),
+    (lambda: untyped.open([0, 1]).values(misere=True), "rules of a game"),
+    (lambda: untyped.Game([]), "needs a move"),
+    (lambda: untyped.Game([0, 1]), "a move must be from 1"),
+    (lambda: untyped.Game(b"0.77"), "must be a string"),
+    (lambda: untyped.Game("nim").values(128, dtype="int8"), "128 does not fit"),
+    (lambda: untyped.Game("nim").values(2049, dtype="float16"), "2049 does not fit"),
+    (lambda: kayles.values(10**6, dtype="int64", memory="16M"), "raise memory="),
+    (lambda: kayles.values(5, dtype=bool), "dtype must be"),
+    (lambda: kayles.values((3, 4)), "one number"),
+    (lambda: wythoff.values((3, 4, 5)), "each of the 2"),
+    (lambda: wythoff.values((3, 4), min_heap=(0, 5)), "lower min_heap"),
+    (lambda: wythoff.values(min_heap=(0, 5)), "give max_heap"),
+    (lambda: wythoff.list(5, value=0, where="a < c"), r"\bc\b"),
+    (lambda: wythoff.genus(5), "coordinates"),
+    (lambda: wythoff.along("3, n").options(5), "needs moves"),
+    (lambda: kayles.along("3, n"), "has heaps"),
+    (lambda: kayles.outcomes(), "give max_heap"),
+    (lambda: kayles.outcomes(10**18), "raise memory="),
+    (lambda: kayles.plot(9).save("k.jpg"), "FILE.png"),
+    (lambda: untyped.sweep("0.?", executor=4), "Executor"),
+    (lambda: untyped.Solver(lambda n: [[[n]]]).value(1), "hashable"),
     (lambda: kayles.write_table("k", 5, format="png"), "format must be"),
     (lambda: kayles.write_table(5, "k"), "path"),
     (lambda: untyped.open(""), "names no file"),

@@ -10,9 +10,28 @@ import pytest
 
 import grundy
 
-NAMES = ["a", "b_1", "Été", "7", "-1.5", ".5", '"x y"', r'"say \"no\""', r'"back\\"', '"node"', '"a" + "b"', '"a\\\nb"']
+NAMES = [
+    "a",
+    "b_1",
+    "Été",
+    "7",
+    "-1.5",
+    ".5",
+    '"x y"',
+    r'"say \"no\""',
+    r'"back\\"',
+    '"node"',
+    '"a" + "b"',
+    '"a\\\nb"',
+]
 GAPS = [" ", " ", "\n", "\t", " /* a -> b */ ", " // } \n", "\n# 12\n"]
-ATTRIBUTES = ["", "", "[]", '[label="a -> b]", color=red; w=1,h=2]', '[label="x" + "y"][tooltip=<<b>}</b>>]']
+ATTRIBUTES = [
+    "",
+    "",
+    "[]",
+    '[label="a -> b]", color=red; w=1,h=2]',
+    '[label="x" + "y"][tooltip=<<b>}</b>>]',
+]
 
 
 def random_dot(rng: random.Random) -> str:
@@ -23,7 +42,10 @@ def random_dot(rng: random.Random) -> str:
 
     def endpoint(depth: int) -> str:
         if depth < 3 and rng.random() < 0.3:
-            return spaced(rng.choice(["", "subgraph", "subgraph s", 'SubGraph "s"', "subgraph t"]), body(depth + 1))
+            return spaced(
+                rng.choice(["", "subgraph", "subgraph s", 'SubGraph "s"', "subgraph t"]),
+                body(depth + 1),
+            )
         name = rng.choice(NAMES) if rng.random() < 0.3 else f"n{rng.randrange(60)}"
         return spaced(name, rng.choice(["", "", "", ":p", ":p:ne", f", n{rng.randrange(60)}"]))
 
@@ -35,9 +57,13 @@ def random_dot(rng: random.Random) -> str:
 
     def body(depth: int) -> str:
         count = rng.randrange(3) if depth else rng.randrange(2, 7)
-        return spaced("{", *(spaced(statement(depth), rng.choice(["", ";"])) for _ in range(count)), "}")
+        return spaced(
+            "{", *(spaced(statement(depth), rng.choice(["", ";"])) for _ in range(count)), "}"
+        )
 
-    return spaced(rng.choice(["", "strict"]), "digraph", rng.choice(["", "G", '"my game"']), body(0))
+    return spaced(
+        rng.choice(["", "strict"]), "digraph", rng.choice(["", "G", '"my game"']), body(0)
+    )
 
 
 def values_by_definition(graph: pygraphviz.AGraph) -> dict[str, int] | None:
@@ -73,7 +99,9 @@ def test_a_graph_is_read_as_graphviz_reads_it() -> None:
 @pytest.mark.parametrize("kind", ["u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f4", "f8"])
 @pytest.mark.parametrize("order", "<>")
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
-def test_an_array_is_read_as_numpy_reads_it(kind: str, order: str, version: tuple[int, int]) -> None:
+def test_an_array_is_read_as_numpy_reads_it(
+    kind: str, order: str, version: tuple[int, int]
+) -> None:
     dtype = np.dtype(order + kind)
     most = 2 ** np.finfo(dtype).nmant if dtype.kind == "f" else np.iinfo(dtype).max
     rng = random.Random(1)

@@ -29,8 +29,17 @@ ENDLESS: list[Callable[[], object]] = [
     lambda: DENSE.count(10**8, heaps=2),
     lambda: DENSE.compare(DENSE, 10**8),
     lambda: DENSE.write_table("dense.txt", 10**8),
-    lambda: Game("rule(a, b): (a-k, b-j) for k in 1..a for j in 1..b if gcd(k, j) == 1").values(2000),
+    lambda: Game("rule(a, b): (a-k, b-j) for k in 1..a for j in 1..b if gcd(k, j) == 1").values(
+        2000
+    ),
     lambda: grundy.solve([(DENSE, 10**8)], time=1e9),
+    lambda: DENSE.quotient(time=1e9),
+    lambda: DENSE.genus(10**4),
+    lambda: DENSE.values(10**4, misere=True),
+    lambda: DENSE.options(10**8, time=1e9),
+    lambda: DENSE.plot(10**8),
+    lambda: grundy.solve([(DENSE, 10**4)], misere=True, time=1e9),
+    lambda: list(grundy.sweep(DENSE, misere=True, time=1e9)),
     lambda: list(grundy.sweep("0.00?", 10**8)),
     lambda: grundy.sweep("subsets:1..{a}", size=1, loops=["a in 90000..99999", "b in 1..999"]),
 ]
@@ -103,7 +112,13 @@ def test_games_and_results_pickle() -> None:
     game = Game("sub:@moves.txt")
     Path("moves.txt").unlink()
     results = [game.period(1000), game.stats(50), game.count(9, heaps=2), game.compare("nim", 5)]
-    for original in [game, Game(definition.WYTHOFF), *results, grundy.solve([(game, 7)]), next(grundy.sweep(game))]:
+    for original in [
+        game,
+        Game(definition.WYTHOFF),
+        *results,
+        grundy.solve([(game, 7)]),
+        next(grundy.sweep(game)),
+    ]:
         assert pickle.loads(pickle.dumps(original)) == original
         assert repr(original).startswith(f"{type(original).__name__}(")
     assert type(pickle.loads(pickle.dumps(grundy.Error("why")))) is grundy.Error
@@ -161,7 +176,8 @@ def test_a_forked_child_does_not_keep_a_lock() -> None:
 def test_a_list_that_the_system_has_no_memory_for_is_an_error() -> None:
     program = """
 import resource, grundy
-used = next(int(line.split()[1]) << 10 for line in open("/proc/self/status") if line.startswith("VmData"))
+status = open("/proc/self/status")
+used = next(int(line.split()[1]) << 10 for line in status if line.startswith("VmData"))
 resource.setrlimit(resource.RLIMIT_DATA, (used + (64 << 20),) * 2)
 try:
     grundy.Game("sub:1").list(10**10, value=0, memory="1000G", threads=1)

@@ -28,7 +28,9 @@ def test_tuples_are_positions() -> None:
     board = list(itertools.product(range(9), range(9)))
     graph = Graph((position, move) for position in board for [move] in definition.queen(position))
     assert graph.values() == {position: definition.wythoff(*position) for position in board}
-    assert Solver(definition.queen).solve([(3, 6)]).moves == [grundy.Move(index=0, from_=(3, 6), to=[(3, 5)])]
+    assert Solver(definition.queen).solve([(3, 6)]).moves == [
+        grundy.Move(index=0, from_=(3, 6), to=[(3, 5)])
+    ]
 
 
 def test_positions_that_look_alike_stay_apart() -> None:

@@ -2,9 +2,11 @@
 
 import gc
 import os
+import pickle
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
@@ -68,7 +70,11 @@ def test_a_changed_file_is_an_error_at_the_next_call(table: grundy.Table, change
         shutil.copyfile("other.grundy", FILE)
     else:
         FILE.write_bytes({"flip": whole[:-1] + b"\xff", "empty": b"", "cut": whole[:-9000]}[change])
-    questions: list[Callable[[], object]] = [table.values, table.stats, lambda: table.values(copy=False)]
+    questions: list[Callable[[], object]] = [
+        table.values,
+        table.stats,
+        lambda: table.values(copy=False),
+    ]
     for ask in questions:
         with pytest.raises(OSError):
             ask()
@@ -120,3 +126,31 @@ def test_trouble_with_a_file_is_an_os_error(table: grundy.Table) -> None:
     with pytest.raises(OSError, match="another game"):
         Game("nim").write_table(FILE, 5)
     assert grundy.open(FILE).game == "0.77"
+
+
+def test_a_checkpoint_is_a_table() -> None:
+    game, last = Game("0.106"), 3_000_000
+    stats, expected = game.stats(last, checkpoint="c.state"), game.values(last)
+    saved = Path("c.state").read_bytes()
+    table = pickle.loads(pickle.dumps(grundy.open("c.state")))
+    assert (table.game, table.first_heap, table.last_heap) == ("0.106", 0, last)
+    assert [table.value(heap) for heap in (last, 5, 10**6)] == expected[[last, 5, 10**6]].tolist()
+    assert np.array_equal(table.values(copy=False), expected) and table.stats() == stats
+    assert np.array_equal(table.list(value=0), np.flatnonzero(expected == 0))
+    assert table.compare(expected) and table.value(last + 99) == game.value(last + 99)
+    assert Path("c.state").read_bytes() == saved
+
+
+def test_any_array_is_a_sequence() -> None:
+    values = Game("kayles").values(300)
+    forms: list[Any] = [values.tolist(), values.astype(">i2"), values.astype(float)]
+    for form in [*forms, values.astype(object), np.repeat(values, 2)[::2]]:
+        table = pickle.loads(pickle.dumps(grundy.open(form)))
+        assert table.last_heap == 300 and np.array_equal(table.values(), values)
+    assert Game("kayles").compare([0, 1, 2, 3, 4]).values == [1, 4]
+    assert grundy.open([1, 2**64 - 1], offset=7).value(8) == 2**64 - 1
+
+
+def test_a_view_takes_another_type_as_a_copy(table: grundy.Table) -> None:
+    values = table.values(copy=False, dtype="int64")
+    assert values.dtype == np.int64 and np.array_equal(values, table.values())

@@ -102,6 +102,15 @@ impl Subject {
         Ok(sequence.into())
     }
 
+    /// The values in the bytes of an `.npy` file.
+    #[doc(hidden)]
+    pub fn of_array(npy: Vec<u8>, reading: &Reading, options: &Options) -> Result<Self> {
+        let (name, budget) = (String::from("the array"), options.budget());
+        let bytes = Box::new(std::io::Cursor::new(npy));
+        let file = Arc::new(SequenceFile::parse(name.clone(), bytes, reading, &budget)?);
+        Ok(Self::of(Origin::File(ListedValues { name, file, budget })))
+    }
+
     fn of(origin: Origin) -> Self {
         Self { origin, condition: None, kept: None }
     }

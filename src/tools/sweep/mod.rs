@@ -10,6 +10,7 @@ mod file;
 mod file_name;
 mod finding;
 mod info;
+mod ledger;
 mod merge;
 mod pool;
 mod reader;
@@ -29,6 +30,7 @@ mod worker;
 
 pub use builder::SweepBuilder;
 pub use info::SweepInfo;
+pub use ledger::Ledger;
 #[cfg(feature = "internals")]
 pub(crate) use reader::RowFile;
 #[cfg(feature = "plot")]

@@ -22,6 +22,9 @@ def npy_of(values: Numbers) -> bytes:
     """The library reads this as it does a file, and refuses what is no whole number."""
     if np.ma.is_masked(values):
         raise Error("the array has masked items, and a sequence has no gaps")
+    labels: Any = getattr(values, "index", None)
+    if np.ndim(labels) == 1 and not np.array_equal(np.asarray(labels), np.arange(len(values))):
+        raise Error("the series has an index of its own; pass its to_numpy(), with offset=")
     if isinstance(values, list | tuple):
         # NumPy would round a mixture of large and small integers to floats.
         array = np.array([integer(one, "a value", most=MAX_COUNT) for one in values], np.uint64)

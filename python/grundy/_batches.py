@@ -31,12 +31,17 @@ def search(settings: dict[str, object], limits: CheckedLimits, seconds: float) -
     """On a worker: the CSV of the first games, one at least, and the time that they took."""
     start = time.monotonic()
     running = _native.Sweep.batch(settings, limits)
-    csv = []
-    while (rows := running.next_rows()) is not None:
-        csv.append(rows)
-        if time.monotonic() - start >= seconds:
-            running.stop()
-            break
+    csv: list[str] = []
+    try:
+        while (rows := running.next_rows()) is not None:
+            csv.append(rows)
+            if time.monotonic() - start >= seconds:
+                running.stop()
+                break
+    except _native.Error:
+        # The failing game goes out again, and is then the first of its batch.
+        if not csv:
+            raise
     return "".join(csv), time.monotonic() - start
 
 
@@ -58,6 +63,8 @@ class Batches:
         self._back: queue.SimpleQueue[Future[tuple[str, float]]] = queue.SimpleQueue()
         self._size = 1
         self._unsent: Games = []
+        # By the first row of each batch that failed. The rows before it are still given.
+        self._failures: dict[int, BaseException] = {}
         self._next_unseen = ledger.next_due()
         self._start = self._reported = time.monotonic()
 
@@ -66,6 +73,8 @@ class Batches:
         try:
             yield self._ledger.hand_in([], "")[1]
             while self._ledger.next_due() < self._ledger.rows():
+                if failure := self._failures.get(self._ledger.next_due()):
+                    raise failure
                 self._send_more()
                 try:
                     future = self._back.get(timeout=PROGRESS_SECONDS)
@@ -75,8 +84,9 @@ class Batches:
                     yield self._take(future)
                 self._report()
         finally:
-            for future in self._out:
-                future.cancel()
+            for future in list(self._out):
+                if not future.cancel() and future.done():
+                    self._take(future)
 
     def _send_more(self) -> None:
         # Results come first, since they tell the cost.
@@ -93,10 +103,13 @@ class Batches:
         while not self._unsent and self._next_unseen < min(rows, horizon):
             first, self._next_unseen = self._next_unseen, min(self._next_unseen + self._size, rows)
             self._unsent = self._ledger.open_games(first, self._next_unseen)
-        return bool(self._unsent)
+        return bool(self._unsent) and self._unsent[0][0] < min(self._failures, default=rows)
 
     def _take(self, future: Future[tuple[str, float]]) -> str:
         games = self._out.pop(future)
+        if failure := future.exception():
+            self._failures[games[0][0]] = failure
+            return "[]"
         csv, seconds = future.result()
         count, due = self._ledger.hand_in([number for number, _ in games], csv)
         # Half of the time is to spare, so that most batches finish.

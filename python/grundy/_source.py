@@ -131,7 +131,7 @@ class Source:
         1
         """
         numbers = coordinates(position)
-        if self._native.game() is None and len(numbers) == 1:
+        if not self._native.has_moves() and len(numbers) == 1:
             return int(self._native.values(Scope((numbers[0], numbers[0])), checked(limits))[0])
         return self._native.value(numbers, duration(time), checked(limits))
 

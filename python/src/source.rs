@@ -178,6 +178,10 @@ impl Source {
         self.memo.value(py, self, &position, time, limits)
     }
 
+    fn has_moves(&self) -> bool {
+        self.rules().is_ok_and(|game| game.has_moves())
+    }
+
     fn options(
         &self,
         py: Python,

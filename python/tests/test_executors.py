@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,32 @@ def test_rows_that_wait_for_an_earlier_one_outlast_a_stop() -> None:
     assert sum(executor.batches, []) == ["0.01", "0.02"]
     assert Path("s.csv").read_bytes() == Path("whole.csv").read_bytes()
     assert not Path("s.csv.work").exists()
+
+
+def test_the_rows_before_a_failing_game_are_given_and_kept() -> None:
+    games = ["0.6", "0.007", "0.7", "0.3", "rule: n-1; n/(n-5)", "0.77"]
+    rows = []
+    with ThreadPoolExecutor(2) as pool, pytest.raises(grundy.Error, match="divides by zero"):
+        for row in grundy.sweep(games, 20000, output="s.csv", executor=pool):
+            rows.append(row)
+    assert len(rows) == len(Path("s.csv").read_text().splitlines()) - 1 == 4
+
+
+def test_batches_that_came_back_unread_outlast_a_stop() -> None:
+    class Late(Inline):
+        def submit(self, call: Callable[..., Any], /, *args: Any, **_: Any) -> Future[Any]:
+            waiting.append((Future(), call, args))
+            return waiting[-1][0]
+
+    def stop(progress: grundy.Progress) -> None:
+        for future, call, args in waiting:
+            future.set_result(call(*args))
+        raise KeyboardInterrupt
+
+    waiting: list[tuple[Future[Any], Callable[..., Any], Any]] = []
+    with pytest.raises(KeyboardInterrupt):
+        list(grundy.sweep("0.?", 300, output="s.csv", executor=Late(), progress=stop))
+    assert len(Path("s.csv").read_text().splitlines()) == 1 + 8
 
 
 def test_a_dropped_sweep_gives_up_its_file() -> None:

@@ -242,3 +242,22 @@ def test_attributes_are_the_commands_keys(line: str, ask: Callable[[], Any]) -> 
     )
     assert keys.pop("period_from", None) is None
     assert keys == json.loads(printed)
+
+
+def test_a_slice_has_single_values() -> None:
+    assert grundy.Game("wythoff").along("3, n").value(4) == 2
+
+
+def test_a_series_with_its_own_index_is_refused() -> None:
+    class Series:
+        index = np.array([1, 2, 3])
+
+        def __len__(self) -> int:
+            return 3
+
+        def __array__(self, *_: object, **__: object) -> "np.ndarray[Any, Any]":
+            return np.array([1, 2, 3])
+
+    series: Any = Series()
+    with pytest.raises(grundy.Error, match="index of its own"):
+        grundy.open(series)

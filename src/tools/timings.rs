@@ -20,6 +20,8 @@ pub struct Timings {
     pub path: PathBuf,
     pub(crate) runs: Vec<TimedRun>,
     regimes: Vec<TimedGame>,
+    #[serde(default)]
+    busy: bool,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +54,10 @@ pub struct TimingRatios {
     pub checksums_agree: bool,
     /// The games with a size at which they differ.
     pub differing: Vec<String>,
+    /// Whether either machine was busy, so that the ratios are doubtful.
+    pub busy: bool,
+    /// How many runs of the two have no partner.
+    pub unpaired: usize,
     /// For each game and thread count that can be compared.
     pub runs: Vec<TimingRatio>,
 }
@@ -102,7 +108,10 @@ impl Timings {
             let ratio = self.ratio(other, run)?;
             Some(TimingRatio { game: run.game.clone(), threads: run.threads, ratio })
         });
-        Ok(TimingRatios { checksums_agree: differing.is_empty(), differing, runs: runs.collect() })
+        let runs: Vec<_> = runs.collect();
+        let unpaired = (self.runs.len() + other.runs.len()).saturating_sub(2 * runs.len());
+        let (checksums_agree, busy) = (differing.is_empty(), self.busy || other.busy);
+        Ok(TimingRatios { checksums_agree, differing, busy, unpaired, runs })
     }
 
     /// Time grows faster than the size in most games, so only runs of one size are compared. If these

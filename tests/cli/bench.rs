@@ -44,6 +44,11 @@ fn results_are_compared_at_one_size_and_drawn() {
     let picture = desk.ok("plot a.json b.json -o -");
     assert!(picture.contains("b.json") && picture.contains("speed-up"));
 
+    b["runs"][0]["threads"] = json!(4);
+    desk.write("b.json", b.to_string());
+    assert!(desk.ok("plot a.json b.json -o -").contains("speed-up over 2 threads"));
+    assert_eq!(desk.json("compare a.json b.json")["unpaired"], 4);
+
     b["regimes"][0]["checksums"][0]["checksum"] = json!("0");
     desk.write("b.json", b.to_string());
     let outcome = desk.run("compare a.json b.json");

@@ -402,11 +402,11 @@ fn false_landmarks_and_masks_are_found() {
 fn grundy_finds_a_false_landmark_too() {
     let (desk, made) = (Desk::new(), Specimen::made_by("period", "0.454 -n 6e6 --memory 8M"));
     let pieces = made.pieces();
-    let head_end = pieces[0].1.len();
-    let dropped: Vec<_> = pieces.iter().filter(|(first, _)| *first > head_end).collect();
+    let between = pieces[0].1.len()..pieces[pieces.len() - 1].0;
+    let dropped: Vec<_> = pieces.iter().filter(|(first, _)| between.contains(first)).collect();
     assert!(dropped.len() > 20);
     // Some of the longer ones overlap a shorter one.
-    let longest = dropped[..dropped.len() - 1].iter().map(|(_, bytes)| bytes.len()).max();
+    let longest = dropped.iter().map(|(_, bytes)| bytes.len()).max();
     for (first, bytes) in dropped.iter().filter(|(_, bytes)| Some(bytes.len()) >= longest) {
         desk.write("c.state", made.with_bit_flipped(bytes.start).0);
         let outcome = desk.run("verify c.state --sample 0");

@@ -87,7 +87,7 @@ fn a_monoid_that_fails_one_condition_is_refuted_for_it() {
         })
     };
     let mut nobody_loses = of_one_token(1, json!([]), json!([0]), 1);
-    nobody_loses["heaps"] = json!([0, 0, 0]);
+    (nobody_loses["heaps"], nobody_loses["generators"]) = (json!([0, 0, 0]), json!([]));
     for (certificate, reason) in [
         (nobody_loses, "test 2"),
         (of_one_token(4, json!([1, 3]), json!([1, 2, 3, 0]), 2), "not reduced"),
@@ -137,7 +137,8 @@ fn tables_and_lists_have_misere_values() {
     let rule = "'rule: n-1 if n == 1; n-2 if n > 2; n-3'";
     assert_eq!(desk.json(&format!("compare 0.123 {rule} --misere -n 500"))["equal"], true);
     assert_eq!(desk.ok("table 0.123 --misere --from 1e15 -n 1e15"), "1000000000000000 0\n");
-    desk.refuses("table kayles --misere -n 5 -o t.grundy", "misère");
+    assert_eq!(desk.json("table kayles --misere -n 5 --format json")["misere"], true);
+    desk.refuses("table kayles --misere -n 5 -o t.grundy", "normal play");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::arguments::{SliceOptions, ValuesFile, source_of, up_to};
 use super::bench::{compare_results, open_results};
 use super::context::Context;
 use super::failure::Result;
-use super::output::{has_tuples, short};
+use super::output::{has_tuples, short, warn};
 
 /// Find the first heap at which two games, tables or files of values differ
 #[derive(clap::Args)]
@@ -46,6 +46,9 @@ pub struct Compare {
 impl Compare {
     pub fn run(self, context: &Context) -> Result<Answer> {
         if let Some([a, b]) = open_results(&[self.a.clone(), self.b.clone()], context)?.as_deref() {
+            if self.max_heap.is_some() || self.shift > 0 || self.misere {
+                warn("-n, --shift and --misere have no effect on results of `grundy bench`");
+            }
             return compare_results(a, b, context);
         }
         let options = context.options.clone().memory(context.options.memory_limit() / 2);

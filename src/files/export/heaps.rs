@@ -14,7 +14,9 @@ const BATCH: u64 = 1 << 13;
 pub enum ExportLayout {
     Text,
     Csv,
-    Json,
+    Json {
+        misere: bool,
+    },
     Outcomes,
     /// `width` bytes for each value.
     Npy {
@@ -49,11 +51,7 @@ impl<W: Write> Exporter<W> {
         match layout {
             ExportLayout::Text | ExportLayout::Outcomes => {}
             ExportLayout::Csv => writeln!(out, "heap,value")?,
-            ExportLayout::Json => write!(
-                out,
-                r#"{{"game":{},"from":{first},"values":["#,
-                serde_json::to_string(&game)?
-            )?,
+            ExportLayout::Json { misere } => start_json(&mut out, game, misere, first)?,
             ExportLayout::Npy { width } => {
                 out.write_all(&npy_header(width, &[last - first + 1]))?
             }
@@ -120,12 +118,24 @@ impl<W: Write> Exporter<W> {
 
     pub fn finish(mut self) -> io::Result<()> {
         match self.layout {
-            ExportLayout::Json => writeln!(self.out, "]}}")?,
+            ExportLayout::Json { .. } => writeln!(self.out, "]}}")?,
             ExportLayout::Outcomes => writeln!(self.out)?,
             _ => {}
         }
         self.out.flush()
     }
+}
+
+/// As far as the first value.
+pub fn start_json(
+    out: &mut impl Write,
+    game: Option<&Game>,
+    misere: bool,
+    from: impl std::fmt::Display,
+) -> io::Result<()> {
+    let (game, play) =
+        (serde_json::to_string(&game)?, if misere { r#""misere":true,"# } else { "" });
+    write!(out, r#"{{"game":{game},{play}"from":{from},"values":["#)
 }
 
 pub fn decimal_len(number: u64) -> usize {

@@ -5,7 +5,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::heaps::{ExportLayout, decimal_len, npy_header};
+use super::heaps::{ExportLayout, decimal_len, npy_header, start_json};
 use crate::base::values::{Slice, Values};
 use crate::game::{Game, Position, Rule};
 
@@ -32,14 +32,13 @@ impl<W: Write> RowExporter<W> {
             ExportLayout::Text | ExportLayout::Outcomes => {}
             // A name is letters and digits, which need no quotes.
             ExportLayout::Csv => writeln!(out, "{names},{}", Rule::VALUE_COLUMN)?,
-            ExportLayout::Json => {
+            ExportLayout::Json { misere } => {
                 let firsts: Vec<_> = axes.iter().map(|axis| axis.start).collect();
                 let from = match firsts.iter().all(|&first| first == firsts[0]) {
                     true => serde_json::json!(firsts[0]),
                     false => serde_json::json!(firsts),
                 };
-                let game = serde_json::to_string(&game)?;
-                write!(out, r#"{{"game":{game},"from":{from},"values":["#)?;
+                start_json(&mut out, game, misere, from)?;
             }
             ExportLayout::Npy { width } => {
                 let shape: Vec<_> = axes.iter().map(|axis| axis.end - axis.start).collect();
@@ -67,7 +66,7 @@ impl<W: Write> RowExporter<W> {
         match self.layout {
             ExportLayout::Text => self.write_lines(first, values, " "),
             ExportLayout::Csv => self.write_lines(first, values, ","),
-            ExportLayout::Json => self.write_list(leading, values),
+            ExportLayout::Json { .. } => self.write_list(leading, values),
             ExportLayout::Outcomes => {
                 let letters: String =
                     values.iter().map(|value| if value == 0 { 'L' } else { 'W' }).collect();
@@ -122,7 +121,7 @@ impl<W: Write> RowExporter<W> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        if matches!(self.layout, ExportLayout::Json) {
+        if matches!(self.layout, ExportLayout::Json { .. }) {
             writeln!(self.out, "]}}")?;
         }
         self.out.flush()

@@ -31,7 +31,8 @@ impl Export {
             }
             Format::Text => |_, _| ExportLayout::Text,
             Format::Csv => |_, _| ExportLayout::Csv,
-            Format::Json => |_, _| ExportLayout::Json,
+            Format::Json if source.is_misere() => |_, _| ExportLayout::Json { misere: true },
+            Format::Json => |_, _| ExportLayout::Json { misere: false },
             Format::Outcomes => |_, _| ExportLayout::Outcomes,
             Format::Npy => |largest, _| ExportLayout::Npy { width: width_of(largest) },
             Format::Grid => |largest, range| ExportLayout::Grid {

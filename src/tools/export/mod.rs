@@ -275,7 +275,7 @@ impl Export {
             Format::Latex => unreachable!("a tabular has a writer of its own"),
             Format::Text => ExportLayout::Text,
             Format::Csv => ExportLayout::Csv,
-            Format::Json => ExportLayout::Json,
+            Format::Json => ExportLayout::Json { misere: source.is_misere() },
             Format::Outcomes => ExportLayout::Outcomes,
             Format::Npy => ExportLayout::Npy { width: width_of(largest(source)?) },
             Format::Grid => {

@@ -120,7 +120,7 @@ impl Plot {
         let input =
             results.iter().map(|result| &*result.path).find(|input| is_same_file(input, path));
         let page = Page::new(path, input, self.force)?;
-        page.publish(&speedups::drawing(results, self.title.as_deref()), &options.budget())
+        page.publish(&speedups::drawing(results, self.title.as_deref())?, &options.budget())
     }
 
     /// Whether `file` has a sweep's columns `game`, `status` and `period`, and so is one for

@@ -25,7 +25,7 @@ pub struct Report {
     date: String,
     /// The cores' worth of other work at the start.
     load: f64,
-    /// Whether that, or the spread, hid a serial share.
+    /// Whether that left too few cores, or the spread was too wide, for some run.
     busy: bool,
     #[serde(skip)]
     free_cores: f64,
@@ -115,8 +115,9 @@ impl Report {
 
     /// Sums up a workload whose runs were added.
     pub fn add_regime(&mut self, workload: &Workload, sizes: &BTreeMap<u64, AtSize>) {
-        let share = self.serial_share_of(workload);
-        self.busy |= share.is_some_and(|(_, is_disturbed)| is_disturbed);
+        let is_disturbed = |run: &Run| run.threads <= self.cores && self.is_disturbed(run);
+        let is_busy = self.runs_of(workload).any(is_disturbed);
+        self.busy |= is_busy;
         let at_size = |(&size, at): (&u64, &AtSize)| SizeChecksum {
             size,
             checksum: hex(at.checksum),
@@ -126,7 +127,7 @@ impl Report {
             regime: workload.regime,
             game: workload.game.clone(),
             checksums: sizes.iter().map(at_size).collect(),
-            serial_share: share.and_then(|(share, is_disturbed)| (!is_disturbed).then_some(share)),
+            serial_share: self.serial_share_of(workload),
         });
         self.first_checksums.extend(sizes.values().next().map(|at| u64::from(at.checksum)));
         self.checksum = hex(checksum(self.first_checksums.iter().copied()));
@@ -136,16 +137,18 @@ impl Report {
         self.runs.iter().filter(|run| run.game == workload.game)
     }
 
-    /// With whether other work may have falsified it.
-    fn serial_share_of(&self, workload: &Workload) -> Option<(f64, bool)> {
+    fn is_disturbed(&self, run: &Run) -> bool {
+        run.spread > WIDEST_SPREAD || run.threads as f64 > self.free_cores + SLACK
+    }
+
+    fn serial_share_of(&self, workload: &Workload) -> Option<f64> {
         // Threads that share a core say nothing about more cores.
         let runs = self.runs_of(workload).filter(|run| run.threads <= self.cores);
         let few = runs.clone().min_by_key(|run| run.threads)?;
         let many = runs.max_by_key(|run| run.threads).filter(|many| many.threads > few.threads)?;
         let speedup = many.undisturbed_speedup / few.undisturbed_speedup;
-        let is_disturbed = few.spread.max(many.spread) > WIDEST_SPREAD
-            || many.threads as f64 > self.free_cores + SLACK;
-        Some((serial_share(few.threads, many.threads, speedup), is_disturbed))
+        let is_clear = !self.is_disturbed(few) && !self.is_disturbed(many);
+        is_clear.then(|| serial_share(few.threads, many.threads, speedup))
     }
 
     /// The text before the runs.

@@ -26,7 +26,7 @@ pub fn open_results(words: &[String], context: &Context) -> Result<Option<Vec<Ti
 pub fn compare_results(a: &Timings, b: &Timings, context: &Context) -> Result<Answer> {
     let ratios = a.against(b)?;
     context.print(&ratios, || {
-        let TimingRatios { runs, differing, .. } = &ratios;
+        let TimingRatios { runs, differing, busy, unpaired, .. } = &ratios;
         let [a, b] = [a, b].map(|result| result.path.display());
         let mut lines = vec![
             format!("The speed of {b} as a multiple of that of {a}:"),
@@ -36,6 +36,8 @@ pub fn compare_results(a: &Timings, b: &Timings, context: &Context) -> Result<An
             .extend(runs.iter().map(|run| {
                 format!("{:11} {:7} {:6.2}x", short(&run.game), run.threads, run.ratio)
             }));
+        lines.extend((*unpaired > 0).then(|| format!("Runs without a partner: {unpaired}.")));
+        lines.extend(busy.then(|| "A machine was busy, so the ratios are doubtful.".into()));
         lines.push(match differing.is_empty() {
             true => "The checksums agree.".into(),
             false => format!("The checksums DIFFER for {}.", short(differing.join(", "))),

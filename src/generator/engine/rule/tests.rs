@@ -91,15 +91,16 @@ fn random_rule(rng: &mut Rng, dimensions: usize) -> Game {
     loop {
         let kinds: Vec<_> = (0..rng.usize(1..4)).map(|_| random_kind(rng, names)).collect();
         let game = game(&format!("rule({}): {}", names.join(", "), kinds.join("; ")));
-        if stays_near(&game, [300, 30, 11, 6][dimensions - 1]) {
+        if stays_near(&game) {
             return game;
         }
     }
 }
 
-/// Whether play from the positions below `end` stays near them. Other rules would only run until the
-/// memory is full.
-fn stays_near(game: &Game, end: u64) -> bool {
+/// Whether play from the first positions stays near them. Other rules would only run until the memory
+/// is full.
+fn stays_near(game: &Game) -> bool {
+    let end: u64 = [24, 9, 5, 4][game.dimensions() - 1];
     let (mut reachable, budget) = (Reachable::new(game.rule().unwrap()), plain_setup().budget);
     let mut from = Position::origin(game.dimensions());
     let go_on = |state: Exploring| match state.next.coordinates().iter().all(|&x| x < 2 * end) {
@@ -214,7 +215,7 @@ fn random_rules_with_few_moves_have_the_plain_values_and_errors() {
         };
         let game = game(&format!("rule: {}", [(); 2].map(kind).join("; ")));
         let len = rng.u64(2..700);
-        if !stays_near(&game, len) {
+        if !stays_near(&game) {
             continue;
         }
         let expected = heaps(&game, len, &plain_setup());
@@ -251,7 +252,7 @@ fn batches_alone_have_the_plain_values_and_doubt_only_a_fault() {
         let (expected, error) = heaps(&game, len, &plain_setup());
         assert!(values == expected, "{game} with {setup:?}");
         let grows = |heap| game.options(heap).concat().iter().any(|&part| part > heap);
-        if error.is_none() && (0..len).any(grows) {
+        if error.is_none() && engine.has_doubted_a_batch() && (0..len).any(grows) {
             continue;
         }
         assert_eq!(engine.has_doubted_a_batch(), error.is_some(), "{game} with {setup:?}");
@@ -327,7 +328,7 @@ fn random_sliding_lists_have_the_plain_values_and_errors() {
         let setup = random_setup(&mut rng);
         if round % 2 == 0 {
             let game = game(&format!("rule(x): [{part} for i in {first}..{last}] {clauses}"));
-            if !stays_near(&game, 70) {
+            if !stays_near(&game) {
                 continue;
             }
             let expected = heaps(&game, 70, &plain_setup());
@@ -337,7 +338,7 @@ fn random_sliding_lists_have_the_plain_values_and_errors() {
             let game = game(&format!(
                 "rule(x, y): (x, y-1); [({part}, y/2) for i in {first}..{last}] {clauses}"
             ));
-            if !stays_near(&game, 26) {
+            if !stays_near(&game) {
                 continue;
             }
             assert_eq!(
@@ -482,7 +483,9 @@ fn positions_on_demand_agree_with_the_wavefront() {
         let game = random_rule(&mut rng, 2 + round % 2);
         let setup = random_setup(&mut rng);
         let corner = Position::new(&[9, 7, 5][..game.dimensions()]).unwrap();
-        let Ok(lattice) = TupleTable::up_to(&game, corner, &setup) else { continue };
+        let mut cramped = setup.clone();
+        cramped.budget.memory = 1 << 20;
+        let Ok(lattice) = TupleTable::up_to(&game, corner, &cramped) else { continue };
         let mut reachable = Reachable::new(game.rule().unwrap());
         let solved = reachable
             .solve(corner, &mut Nothing, &setup.budget, |_| ControlFlow::<()>::Continue(()));

@@ -17,7 +17,7 @@ COLUMNS = ["game", "status", "preperiod", "period", "last_heap", "order", "losin
 FIRST_SECONDS = 0.1
 SECOND_SECONDS = 0.5
 # A quotient that gets this far in the second pass has all but stopped growing.
-QUIET_HEAP = 128
+QUIET_HEAP = 1000
 LATEST_NORMAL_PERIOD = 10**6
 # A proof needs twice the heaps of the first period, and the misère period may start later than the normal one.
 DEEP_HEAPS_PER_NORMAL_HEAP = 3

@@ -49,6 +49,11 @@ impl Tables {
         }
     }
 
+    /// Whether extending to `position` costs about what has been spent already.
+    pub fn is_near(&self, position: Position) -> bool {
+        matches!(self, Self::Tuples(tables, _) if tables.is_near(position))
+    }
+
     pub fn extend_to(&mut self, position: Position) -> Result<()> {
         match self {
             Self::Heaps(oracle) => oracle.reach(position.coordinates()[0]),

@@ -101,8 +101,8 @@ impl Valuer {
             return Ok(());
         }
         let crowd = self.tables.len_with(position) / TABLE_ADVANTAGE;
-        let has_twin = self.tables.game().twin().is_some();
-        match if has_twin { Explored::Crowded } else { self.explore(position, crowd)? } {
+        let is_table_cheap = self.tables.game().twin().is_some() || self.tables.is_near(position);
+        match if is_table_cheap { Explored::Crowded } else { self.explore(position, crowd)? } {
             Explored::Solved => Ok(()),
             Explored::Crowded => {
                 let extended = self.tables.extend_to(position);

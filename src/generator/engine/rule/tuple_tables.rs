@@ -28,6 +28,12 @@ impl TupleTables {
         })
     }
 
+    /// Whether a table would at most double by taking in `position`.
+    pub fn is_near(&self, position: Position) -> bool {
+        let mut corners = self.tables.iter().map(TupleTable::corner);
+        corners.any(|old| old.joined(&position).positions_up_to() / 2 <= old.positions_up_to())
+    }
+
     /// Computes the positions up to `corner`.
     pub fn add(&mut self, corner: Position, setup: &Setup) -> Result<()> {
         // The old tables hold options of solved positions, so they stay until the new one is whole.

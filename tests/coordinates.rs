@@ -1,5 +1,5 @@
-//! Rules whose coordinates grow, their boxes and their slices, against a plain recursion that shares
-//! no code with the library.
+//! Rules whose coordinates grow, their boxes and their slices, against a plain recursion that
+//! shares no code with the library.
 
 use std::collections::HashMap;
 

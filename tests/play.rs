@@ -177,7 +177,8 @@ fn misere_sums_of_one_game_match_the_game_tree() {
     assert!(solved > 60, "{solved}");
 }
 
-/// A Nim heap of 1 beside a position is lost exactly when the position's misère value is 1, and so on.
+/// A Nim heap of 1 beside a position is lost exactly when the position's misère value is 1, and so
+/// on.
 #[test]
 fn the_genus_has_the_nim_heaps_that_make_a_sum_lost() {
     let mut rng = Rng::with_seed(5);

@@ -229,7 +229,8 @@ impl EarlierRun {
         }
         if (keep == Keep::UnprovedQuotients) != sequence.eq_ignore_ascii_case("misere") {
             invalid!(
-                "only one of the two sweeps is of misère play, so a proof in one says nothing of the other; sweep all its games"
+                "only one of the two sweeps is of misère play, so a proof in one says nothing of \
+                 the other; sweep all its games"
             );
         }
         let Some(size) = self.family_size else { return Ok(()) };

@@ -257,7 +257,8 @@ impl Game {
         if self.dimensions() > 1 {
             let game = self.excerpt();
             invalid!(
-                "{purpose} is for a game on heaps, and '{game}' has {} coordinates; take a slice of it",
+                "{purpose} is for a game on heaps, and '{game}' has {} coordinates; take a slice \
+                 of it",
                 self.dimensions()
             );
         }

@@ -114,8 +114,8 @@ impl Timings {
         Ok(TimingRatios { checksums_agree, differing, busy, unpaired, runs })
     }
 
-    /// Time grows faster than the size in most games, so only runs of one size are compared. If these
-    /// two differ in size, their speed-ups carry over the ratio on the first thread count.
+    /// Time grows faster than the size in most games, so only runs of one size are compared. If
+    /// these two differ in size, their speed-ups carry over the ratio on the first thread count.
     fn ratio(&self, other: &Self, run: &TimedRun) -> Option<f64> {
         let same = other.runs_of(&run.game).find(|same| same.threads == run.threads)?;
         if same.size == run.size {

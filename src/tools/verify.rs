@@ -60,8 +60,8 @@ impl Verification {
     /// values, the last heap first, for 10 seconds at most. If all is well so far, it proves the
     /// stored period again, for a minute at most.
     ///
-    /// Of a checkpoint, every replay must arrive too. The sample is of the first heaps, as far as it
-    /// holds them all.
+    /// Of a checkpoint, every replay must arrive too. The sample is of the first heaps, as far as
+    /// it holds them all.
     pub fn of(path: impl AsRef<Path>, sample: u64, options: &Options) -> Result<Self> {
         let path = path.as_ref();
         let checked = Sequence::open(path, options)

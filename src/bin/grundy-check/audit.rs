@@ -97,8 +97,8 @@ impl<'a> Audit<'a> {
         Ok(())
     }
 
-    /// Confirms that each of these heaps' ranges holds one that breaks its pattern. `pattern_of` gives
-    /// the period, the saltus, and what is false if it holds.
+    /// Confirms that each of these heaps' ranges holds one that breaks its pattern. `pattern_of`
+    /// gives the period, the saltus, and what is false if it holds.
     pub fn confirm_breaks(
         &self,
         step: &str,

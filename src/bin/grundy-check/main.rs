@@ -217,7 +217,8 @@ fn check_quotient(certificate: &Certificate, report: &mut Value) -> Result<Strin
         report["period"] = json!(period);
         report["proof"] = json!("quotient");
         text += &format!(
-            "\nIt is that of all heaps, with period {period} from heap {preperiod}: confirmed, and the least."
+            "\nIt is that of all heaps, with period {period} from heap {preperiod}: confirmed, \
+             and the least."
         );
     }
     Ok(not_checked.iter().fold(text, |text, what| format!("{text}\nNot checked: {what}.")))

@@ -1,5 +1,5 @@
-//! Confirms the certificate of a misère quotient. `docs/misere.md` states and proves what is tested,
-//! in the same letters, and `docs/formats.md` has the layout.
+//! Confirms the certificate of a misère quotient. `docs/misere.md` states and proves what is
+//! tested, in the same letters, and `docs/formats.md` has the layout.
 
 use std::collections::HashSet;
 

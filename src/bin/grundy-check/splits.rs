@@ -1,8 +1,8 @@
 //! In a misère quotient, the products of all splits of a total in two.
 //!
-//! Heaps are grouped by element and parity. Of the two parts of a split, one is in a group that comes
-//! no later than the other's. So each group is tried against itself and the later ones, and only
-//! until all that it could give with them is known.
+//! Heaps are grouped by element and parity. Of the two parts of a split, one is in a group that
+//! comes no later than the other's. So each group is tried against itself and the later ones, and
+//! only until all that it could give with them is known.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -193,8 +193,8 @@ fn is_endless(run: &Run) -> bool {
     run.last == MAX_HEAP
 }
 
-/// A set with a range that has no end is an all-but game, or Nim. It must not pass for a finite one,
-/// which would have a period.
+/// A set with a range that has no end is an all-but game, or Nim. It must not pass for a finite
+/// one, which would have a period.
 fn subtraction_game(set: MoveSet) -> Option<Game> {
     if !set.numbers().last().is_some_and(is_endless) {
         return Some(Game::new(Rules::Subtraction(Subtraction(set))));

@@ -118,8 +118,8 @@ impl Computation {
         }
     }
 
-    /// Computes at least one more value unless the time is due, and at most `until` in all. They end
-    /// the history's tail.
+    /// Computes at least one more value unless the time is due, and at most `until` in all. They
+    /// end the history's tail.
     pub fn advance(&mut self, until: u64) -> Result<()> {
         debug_assert!(until > self.len(), "there is nothing to compute");
         self.grow(|engine, history, setup| match engine {

@@ -101,7 +101,8 @@ impl Candidate {
             }
             self.debts.add(heap, element, &self.settled(element, &winning));
         }
-        // An expansion should keep the claims of sums without the last heap, but that is not relied on.
+        // An expansion should keep the claims of sums without the last heap, but that is not relied
+        // on.
         match self.debts.least_failure(&self.monoid, self.elements.len() - 1, least, budget)? {
             None => self.debts.any_failure(&self.monoid, budget),
             failure => Ok(failure),

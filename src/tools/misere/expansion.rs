@@ -298,8 +298,8 @@ fn mark(
     Ok(is_losing)
 }
 
-/// The class of each element, and the place of each class's first. Two are in one class if they lose
-/// in the same contexts.
+/// The class of each element, and the place of each class's first. Two are in one class if they
+/// lose in the same contexts.
 ///
 /// Each element has a hash of its outcomes in ever more contexts. Equal hashes are only a guess,
 /// which stands once the generators respect it.

@@ -1,5 +1,5 @@
-//! Conway's genus, by a walk through the whole game tree. The genus of the parts does not decide that
-//! of a sum, so each sum that play reaches has its own.
+//! Conway's genus, by a walk through the whole game tree. The genus of the parts does not decide
+//! that of a sum, so each sum that play reaches has its own.
 
 use std::fmt;
 

@@ -58,7 +58,8 @@ impl Judge {
         self.quotient.as_ref()?.period
     }
 
-    /// The verdict on a sum of positions, each with the place of its game, with `most_moves` at most.
+    /// The verdict on a sum of positions, each with the place of its game, with `most_moves` at
+    /// most.
     pub fn solve(
         &mut self,
         sum: &[(usize, Position)],
@@ -83,7 +84,8 @@ impl Judge {
             self.tree = Tree::new(Pieces::new(std::mem::take(&mut self.tree.pieces.games), budget));
             quotient.extend(largest, budget).map_err(|error| match error {
                 Error::OutOfTime | Error::Memory { .. } => Error::Limit(format!(
-                    "heap {largest} of {} is out of reach in misère play: its game tree is too large, and \
+                    "heap {largest} of {} is out of reach in misère play: its game tree is too \
+                     large, and \
                      the time and memory allowed take its quotient only to heap {}",
                     quotient.game.excerpt(),
                     quotient.last_heap()

@@ -20,7 +20,8 @@ pub type HeapSum = Vec<usize>;
 
 pub struct Monoid {
     pub generators: Vec<Generator>,
-    /// For each element but the first, its least sum's first generator, and the element of the rest.
+    /// For each element but the first, its least sum's first generator, and the element of the
+    /// rest.
     least: Vec<(u32, Element)>,
     pub is_losing: Vec<bool>,
     rows: Vec<OnceLock<Box<Row>>>,

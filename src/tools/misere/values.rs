@@ -3,7 +3,7 @@
 //! | Game | Its values come from |
 //! |---|---|
 //! | A subtraction game | The normal values, with 0 and 1 swapped (Ferguson) |
-//! | Another finite code that never splits a heap | Each heap's options in turn, until a period is proved |
+//! | Another finite code that never splits a heap | Each heap's options, until a period is proved |
 //! | Any other | The genus. Outcomes alone come from the judge, and so perhaps from a quotient. |
 
 use std::ops::Range;

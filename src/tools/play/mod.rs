@@ -66,8 +66,8 @@ impl Sum {
     /// Solves misère play, in which the last move loses.
     ///
     /// Sums of Nim and subtraction games take no longer than in normal play. Heaps of one octal
-    /// code go through its [quotient](crate::QuotientSearch), so if that is solved they may have any
-    /// size. Other sums are searched, and are an error beyond some millions of positions.
+    /// code go through its [quotient](crate::QuotientSearch), so if that is solved they may have
+    /// any size. Other sums are searched, and are an error beyond some millions of positions.
     ///
     /// ```
     /// let nim = "nim".parse()?;

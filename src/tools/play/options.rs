@@ -22,8 +22,8 @@ pub struct OptionList {
     pub position: Position,
     /// Its value: the least number that no option has.
     pub value: u64,
-    /// Each result of a move once, by the tokens taken. Those that split the heap come after the one
-    /// that does not, by their parts. A rule keeps its own order.
+    /// Each result of a move once, by the tokens taken. Those that split the heap come after the
+    /// one that does not, by their parts. A rule keeps its own order.
     pub options: Vec<ValuedOption>,
     /// Whether there may be more than were listed.
     pub more_options: bool,

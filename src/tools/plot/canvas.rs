@@ -85,7 +85,8 @@ impl Drawing {
                 text.insert_str(after_background, &image.svg()?);
             }
         }
-        // Its coordinates are whole numbers, so it is drawn large and shown at the size of the page.
+        // Its coordinates are whole numbers, so it is drawn large and shown at the size of the
+        // page.
         let attributes = |(width, height)| format!(r#"width="{width}" height="{height}""#);
         let [large, shown] = [FINE_SCALE, 1].map(|scale| attributes(self.pixels(scale)));
         Ok(text.replacen(&large, &shown, 1).into_bytes())

@@ -135,7 +135,8 @@ impl Worker<'_> {
         Ok(own_searches)
     }
 
-    /// A quotient that outgrows its share of the memory is a partial one, as if the time had run out.
+    /// A quotient that outgrows its share of the memory is a partial one, as if the time had run
+    /// out.
     fn quotient_row(&mut self, number: u64) -> Result<Vec<Chore<'static>>> {
         let Workplace { settings, .. } = self.place;
         let game = self.place.game(number)?;

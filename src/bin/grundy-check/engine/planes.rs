@@ -1,8 +1,9 @@
-//! Witnesses for many heaps at once. A *plane* has a bit for each heap, which is set if the heap has
-//! one certain value.
+//! Witnesses for many heaps at once. A *plane* has a bit for each heap, which is set if the heap
+//! has one certain value.
 //!
-//! Take a move that leaves the heap d back, beside a small part of value x. It leads to w from every
-//! heap whose heap d back has the value w ^ x. Those heaps are the plane of w ^ x, moved up by d.
+//! Take a move that leaves the heap d back, beside a small part of value x. It leads to w from
+//! every heap whose heap d back has the value w ^ x. Those heaps are the plane of w ^ x, moved up
+//! by d.
 //!
 //! So that a plane moves by whole bytes, the heaps are cut into eight *lanes*. Bit j of a plane's
 //! bytes follows lane j, from `REACH` heaps before it.

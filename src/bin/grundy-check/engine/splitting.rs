@@ -5,8 +5,8 @@
 //! *candidate*. It is the mex if each rare value below it has a *witness*, a move that leads to it.
 //! This is exact for every mask.
 //!
-//! Candidates are guessed for many heaps, and then their witnesses are sought. This file can do both
-//! for any heap. `words` and `planes` do most of it sooner.
+//! Candidates are guessed for many heaps, and then their witnesses are sought. This file can do
+//! both for any heap. `words` and `planes` do most of it sooner.
 
 use std::ops::Range;
 

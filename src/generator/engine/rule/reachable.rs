@@ -188,7 +188,8 @@ impl Reachable {
                 };
                 waiting.extend(parts.iter().filter(is_new));
                 let bytes = BYTES_PER_POSITION * (values.len() + found.len()) as u64;
-                // Positions that grow may all have to be set aside, which takes their room twice more.
+                // Positions that grow may all have to be set aside, which takes their room twice
+                // more.
                 match next.is_within(&from) {
                     true => budget.check_scratch(bytes, PURPOSE),
                     false => budget.check_scratch(

@@ -97,8 +97,8 @@ fn random_rule(rng: &mut Rng, dimensions: usize) -> Game {
     }
 }
 
-/// Whether play from the first positions stays near them. Other rules would only run until the memory
-/// is full.
+/// Whether play from the first positions stays near them. Other rules would only run until the
+/// memory is full.
 fn stays_near(game: &Game) -> bool {
     let end: u64 = [24, 9, 5, 4][game.dimensions() - 1];
     let (mut reachable, budget) = (Reachable::new(game.rule().unwrap()), plain_setup().budget);

@@ -167,6 +167,7 @@ impl Cuboid {
     }
 
     /// The first position and the values of each run in which only the last coordinate changes.
+    #[cfg(feature = "plot")]
     pub fn rows(&self) -> impl Iterator<Item = (Position, Slice<'_>)> {
         let ranks = self.selection.places.clone().step_by(self.row_len() as usize);
         ranks.map(|rank| (self.selection.position(rank), self.rest_of_row(rank)))

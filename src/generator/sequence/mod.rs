@@ -22,7 +22,9 @@ use std::path::{Path, PathBuf};
 pub use chunks::{Chunk, Chunks, Unsigned};
 pub use exceptions::exceptions;
 pub use job::{Job, SaveTimer, Task};
-pub use lattice::{Cuboid, Lattice};
+#[cfg(feature = "plot")]
+pub use lattice::Cuboid;
+pub use lattice::Lattice;
 pub use oracle::Oracle;
 pub use period_report::{PeriodReport, PeriodSearch};
 pub use periods::FindPeriod;

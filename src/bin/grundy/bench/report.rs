@@ -183,8 +183,7 @@ impl Report {
         lines.extend(self.busy.then(|| {
             format!(
                 "The machine was busy: other work took {:.1} cores at the start. No serial share \
-                 is \
-                 given\nwhere the threads lacked cores, or the times spread by over {:.0}%.",
+                 is given\nwhere the threads lacked cores, or the times spread by over {:.0}%.",
                 self.load,
                 100.0 * WIDEST_SPREAD
             )

@@ -264,3 +264,23 @@ fn the_longest_subtraction_periods_are_as_listed() {
         );
     }
 }
+
+#[test]
+fn misere_quotients_are_as_listed() {
+    let (desk, rows, mut rng) = (Desk::new(), rows("misere-4.csv"), Rng::with_seed(7));
+    for shown in shown_rows("Code") {
+        let row = rows.iter().find(|row| row["game"] == shown["Code"]).unwrap();
+        for column in ["Order", "Losing", "Period", "Preperiod"] {
+            assert_eq!(row[&column.to_lowercase()], shown[column], "{}", row["game"]);
+        }
+    }
+    let is_small = |row: &Row| number(row, "order") < 600 && number(row, "last_heap") < 20_000;
+    let solved = sample(&rows, 40, &mut rng, |row| is_proved(row) && is_small(row));
+    let open = sample(&rows, 20, &mut rng, |row| !is_proved(row) && is_small(row));
+    for row in solved.into_iter().chain(open) {
+        let found =
+            desk.json(&format!("quotient {} -n {} -o q.json", row["game"], row["last_heap"]));
+        assert_listed(&found, row, &["preperiod", "period", "order", "losing"]);
+        assert_eq!(desk.check("q.json").1["period_confirmed"], is_proved(row), "{}", row["game"]);
+    }
+}

@@ -53,7 +53,7 @@ impl Contents {
 }
 
 /// So many heaps are few enough to read at once.
-pub const BATCH_HEAPS: u64 = 1 << 16;
+pub const BATCH_HEAPS: u64 = 1 << 17;
 pub fn batches(heaps: Range<u64>) -> impl Iterator<Item = Range<u64>> {
     heaps
         .clone()

@@ -42,6 +42,21 @@ impl Mask {
         (u64::from((value & self.bits).count_ones()) + from_heap).is_multiple_of(2)
     }
 
+    /// The place of a common value among the common values, from the least up. The lowest bit of
+    /// the mask follows from the higher ones, so this drops it, and the rank of an xor is the xor
+    /// of the ranks.
+    pub fn rank(self, value: u16) -> u16 {
+        let below = (self.bits & self.bits.wrapping_neg()) - 1;
+        value & below | value >> 1 & !below
+    }
+
+    /// The value of this rank that is common for the heap, of which only the parity counts.
+    pub fn common(self, heap: u16, rank: u16) -> u16 {
+        let lowest = self.bits & self.bits.wrapping_neg();
+        let value = rank & (lowest - 1) | (rank & !(lowest - 1)) << 1;
+        value | (lowest * u16::from(self.is_rare(heap.into(), value)))
+    }
+
     /// The mask with the fewest rare heaps, or nothing if the values have outgrown 16 bits.
     pub fn choose(code: &Code, file: &Contents) -> Result<Option<Self>> {
         let parity = (0..2).find(|&parity| code.takes_leaving(2).all(|take| take % 2 == parity));

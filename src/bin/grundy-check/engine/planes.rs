@@ -45,6 +45,7 @@ impl Planes {
 
     /// `values` are those of the `REACH` heaps before `heaps`, and then theirs, in whole tiles.
     /// Returns the heaps that may have a rare value below their own without a witness.
+    #[inline(always)]
     pub fn unsettled(&self, mask: Mask, heaps: Range<u64>, values: &[u16]) -> Vec<u64> {
         let count = usize::from(values.iter().fold(0, |largest, &value| value.max(largest))) + 1;
         if count > MOST_PLANES {
@@ -94,19 +95,22 @@ impl Planes {
 }
 
 /// The bits of `open` that are set in none of the tiles of `planes` with these `starts`.
-#[inline(never)]
+#[inline(always)]
 fn strike(mut open: [u8; TILE], planes: &[u8], starts: &[usize]) -> [u8; TILE] {
     for some in starts.chunks(16) {
         if open.iter().fold(0, |any, byte| any | byte) == 0 {
             break;
         }
         let mut given = [0; TILE];
-        some.iter().for_each(|&start| add(&mut given, &planes[start..][..TILE]));
-        open = std::array::from_fn(|at| open[at] & !given[at]);
+        for &start in some {
+            add(&mut given, &planes[start..][..TILE]);
+        }
+        open.iter_mut().zip(given).for_each(|(open, given)| *open &= !given);
     }
     open
 }
 
+#[inline(always)]
 fn add(bits: &mut [u8], more: &[u8]) {
     bits.iter_mut().zip(more).for_each(|(bits, more)| *bits |= more);
 }

@@ -6,9 +6,12 @@
 //! This is exact for every mask.
 //!
 //! Candidates are guessed for many heaps, and then their witnesses are sought. This file can do
-//! both for any heap. `words` and `planes` do most of it sooner.
+//! both for any heap. `words` and `planes` do most of it sooner. They are plain loops, which
+//! `dispatch!` compiles once for each kind of vector that a processor may have.
 
 use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
 
 use super::mask::{Rare, Space, VALUES};
 use super::past::{Past, Recent, read_as};
@@ -21,6 +24,8 @@ use crate::game::Code;
 /// Up to this many values, it is quicker to search the splits for each than to mark what every
 /// split leads to.
 const FEW_MISSING: usize = 10;
+/// The words make room for all the heaps that they are asked for, and may stop at the first.
+const WORDS_BATCH: u64 = 1024;
 
 pub struct Splitting<'a> {
     code: &'a Code,
@@ -65,16 +70,19 @@ impl Engine for Splitting<'_> {
         self.recent.forget_oldest();
         self.reach_back(first, self.space.last_rare())?;
         let fresh = || Words::new(self.code, &self.space, first, &self.recent.values);
-        let mut words = self.words.take().or_else(fresh);
-        for heap in first..first + count {
-            let rank = words.as_mut().map_or(64, |words| words.rank(heap, &self.recent.values));
-            let candidate = match rank {
-                ..64 => self.space.common[heap as usize % 2][rank],
-                _ => self.candidate(heap)?,
-            };
-            self.recent.values.push(candidate);
+        self.words = self.words.take().or_else(fresh);
+        while let left @ 1.. = first + count - self.recent.next_heap() {
+            let (heap, asked) = (self.recent.next_heap(), left.min(WORDS_BATCH));
+            if let Some(words) = &mut self.words {
+                let values = &mut self.recent.values;
+                dispatch!(Level::new(), _ => words.extend(values, heap, asked as usize));
+            }
+            if self.recent.next_heap() < heap + asked {
+                let candidate = self.candidate(self.recent.next_heap())?;
+                self.recent.values.push(candidate);
+                self.words.iter_mut().for_each(|words| words.push(candidate));
+            }
         }
-        self.words = words;
         let guesses = &self.recent.values[self.recent.place_of(first)..];
         Ok(guesses.iter().map(|&value| value.into()).collect())
     }
@@ -170,8 +178,8 @@ impl<'a> Splitting<'a> {
             none => none.insert(Planes::new(self.code, &read_as(&mut *self.past, 0..reach)?)),
         };
         let places = self.recent.place_of(heaps.start - reach)..self.recent.place_of(end);
-        let tiled =
-            planes.unsettled(self.space.mask, heaps.start..end, &self.recent.values[places]);
+        let (mask, values) = (self.space.mask, &self.recent.values[places]);
+        let tiled = dispatch!(Level::new(), _ => planes.unsettled(mask, heaps.start..end, values));
         Ok(tiled.into_iter().chain(end..heaps.end).collect())
     }
 

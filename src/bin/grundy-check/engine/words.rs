@@ -1,109 +1,164 @@
-//! Candidates among the 64 least common values, with a heap's options as the bits of one word.
+//! Candidates for many heaps, with a heap's common options as the bits of two words.
 //!
-//! This serves once the heaps are more than twice the last rare one. Then every rare heap is the
-//! smaller part of a split, for each take that may split, and the larger part is common. So each
-//! such split leads to a common value.
+//! This serves once the heaps are more than twice the last rare one. Then each move that leads to a
+//! common value leaves a common heap a fixed way back, alone or beside a rare one. So the
+//! candidate's [rank](Mask::rank) is the mex, over those moves, of the xor of two ranks.
 
-use super::mask::{Rare, Space, VALUES};
+use std::cmp::Reverse;
+
+use super::mask::{Mask, Space};
 use crate::game::Code;
 
-/// Splits whose larger part lies at least so far back are looked up for so many heaps together.
+/// The heaps whose options are collected together.
 const GROUP: usize = 8;
+/// Stands for the rank of a heap yet to be guessed. No word has it, beside any rare rank.
+const UNKNOWN: u16 = 1 << 15;
+
+/// How far back the common heap lies, and the rank of the rare one, or 0 if there is none.
+type Move = (usize, u64);
+/// For each heap of a group, its options of ranks below 64, and then those from 64 to 127.
+type Options = [[u64; GROUP]; 2];
 
 pub struct Words {
-    /// The bit of each value's rank among the common ones, or 0 if that is 64 or more.
-    bits: Box<[u64; VALUES]>,
-    /// Those that leave one heap, of a value that is common for the heap taken from.
-    single_takes: Vec<usize>,
-    /// The splits under the least take that has any: how far back the larger part lies, and the
-    /// value of the rare part.
-    near: Vec<(usize, u16)>,
-    /// The same, but with the larger part's place among the latest `reach` values.
-    far: Vec<(u32, u32)>,
+    mask: Mask,
+    /// The ranks of the latest heaps, `reach` at least.
+    ranks: Vec<u16>,
     reach: usize,
-    /// What those give the latest heaps, by the heap's lowest byte. The far ones are ahead.
-    given: [u64; 256],
-    next_group: u64,
-    /// How much more than the least each other take that may split is. It gives a heap what the
-    /// least gave so many heaps before, whose common values are the same.
-    lags: Vec<u8>,
+    /// The splits that go back two groups or more, under the least take that may split.
+    far: Vec<Move>,
+    /// How much more than the least each take that may split is. Its far splits give a heap what
+    /// those of the least gave so many heaps before.
+    lags: Vec<usize>,
+    others: Vec<Move>,
+    /// For each rank that the words hold, what such a heap gives to those 0, 1, 2... after it.
+    near: Vec<[u128; GROUP]>,
 }
 
 impl Words {
     /// For `heap` and later ones, if it serves there. `before` ends just before that heap.
     pub fn new(code: &Code, space: &Space, heap: u64, before: &[u16]) -> Option<Self> {
-        let is_late_enough = heap > 2 * (space.last_rare() + code.length());
-        if !is_late_enough || !code.block.is_empty() || code.length() > 200 {
+        let (mask, reach) = (space.mask, (space.last_rare() + code.length()) as usize);
+        if heap <= 2 * reach as u64 || !code.block.is_empty() {
             return None;
         }
+        let keeps_common = |take: &u64| mask.is_rare(*take, 0) == mask.is_rare(0, 0);
+        let singles = code.takes_leaving(1).filter(keeps_common);
+        let mut others: Vec<Move> = singles.map(|take| (take as usize, 0)).collect();
+        let (mut far, mut lags) = (Vec::new(), Vec::new());
         let least = code.takes_leaving(2).next()?;
-        let mut bits: Box<[u64; VALUES]> = vec![0; VALUES].try_into().expect("it is that long");
-        // Even and odd heaps have the same common values, or else share none.
-        for common in &space.common {
-            (0..64).for_each(|rank| bits[usize::from(common[rank])] = 1 << rank);
-        }
-        let keeps_common = |take: &u64| space.mask.is_rare(*take, 0) == space.mask.is_rare(0, 0);
-        let splits =
-            space.rare.iter().map(|&(part, value): &Rare| ((least + part) as usize, value));
-        let (near, far): (Vec<_>, Vec<_>) = splits.partition(|split| split.0 < GROUP);
-        let reach = far.last().map_or(0, |split| split.0);
-        let mut words = Self {
-            bits,
-            single_takes: code
-                .takes_leaving(1)
-                .filter(keeps_common)
-                .map(|take| take as usize)
-                .collect(),
-            near,
-            far: far.iter().map(|&(back, value)| ((reach - back) as u32, value.into())).collect(),
-            reach,
-            given: [0; 256],
-            next_group: 0,
-            lags: code.takes_leaving(2).skip(1).map(|take| (take - least) as u8).collect(),
-        };
-        for lag in (1..=code.length() - least).rev() {
-            words.split(heap - lag, &before[..before.len() - lag as usize]);
-        }
-        Some(words)
-    }
-
-    /// The rank of the heap's candidate among its common values, or 64 if that is at least 64. It
-    /// must be asked of every heap in turn.
-    #[inline(always)]
-    pub fn rank(&mut self, heap: u64, before: &[u16]) -> usize {
-        let mut options = self.split(heap, before);
-        for &lag in &self.lags {
-            options |= self.given[usize::from((heap as u8).wrapping_sub(lag))];
-        }
-        for &take in &self.single_takes {
-            options |= self.bits[usize::from(before[before.len() - take])];
-        }
-        options.trailing_ones() as usize
-    }
-
-    #[inline(always)]
-    fn split(&mut self, heap: u64, before: &[u16]) -> u64 {
-        if heap >= self.next_group {
-            self.start_group(heap, before);
-        }
-        let (bits, given) = (&self.bits, &mut self.given[heap as usize % 256]);
-        let option =
-            |&(back, value): &(usize, u16)| bits[usize::from(before[before.len() - back] ^ value)];
-        *given = self.near.iter().fold(*given, |all, split| all | option(split));
-        *given
-    }
-
-    #[inline(never)]
-    fn start_group(&mut self, heap: u64, before: &[u16]) {
-        let mut group = [0; GROUP];
-        let window = &before[before.len() - self.reach..];
-        for &(place, value) in &self.far {
-            let larger = &window[place as usize..place as usize + GROUP];
-            for (given, &larger) in group.iter_mut().zip(larger) {
-                *given |= self.bits[usize::from(larger) ^ (value as usize % VALUES)];
+        for take in code.takes_leaving(2) {
+            let lag = (take - least) as usize;
+            lags.extend((lag <= GROUP).then_some(lag));
+            for &(part, value) in space.rare.iter().rev() {
+                let split = ((take + part) as usize, mask.rank(value).into());
+                if lag > GROUP || split.0 - lag < 2 * GROUP {
+                    others.push(split);
+                } else if lag == 0 {
+                    far.push(split);
+                }
             }
         }
-        (0..GROUP).for_each(|later| self.given[(heap as usize + later) % 256] = group[later]);
-        self.next_group = heap + GROUP as u64;
+        // The processor can start on the distant moves while it is still in the chain before.
+        others.sort_by_key(|&(back, _)| Reverse(back));
+        let latest = before[before.len() - reach..].iter().map(|&value| mask.rank(value));
+        // One word is quicker, and it is enough if the ranks are far below its end.
+        let mut near = vec![[0; GROUP]; if latest.clone().max()? < 40 { 64 } else { 128 }];
+        for &(back, rare) in others.iter().filter(|&&(back, _)| back < GROUP) {
+            for (rank, given) in (0..).zip(&mut near) {
+                given[back] |= 1u128.unbounded_shl(rank ^ rare as u32);
+            }
+        }
+        let ranks = [UNKNOWN; GROUP].into_iter().chain(latest).collect();
+        Some(Self { mask, ranks, reach: reach + GROUP, far, lags, others, near })
     }
+
+    /// Takes note of a candidate that the words do not hold.
+    pub fn push(&mut self, value: u16) {
+        self.ranks.push(self.mask.rank(value));
+    }
+
+    /// Appends the candidates of the `count` heaps from `heap` on, or of those before the first
+    /// that the words do not hold. Each heap must pass through here or through `push`.
+    #[inline(always)]
+    pub fn extend(&mut self, values: &mut Vec<u16>, heap: u64, count: usize) {
+        if self.ranks.len() > 2 * self.reach {
+            self.ranks.drain(..self.ranks.len() - self.reach);
+        }
+        let start = self.ranks.len();
+        self.ranks.resize(start + count + GROUP, UNKNOWN);
+        let end = self.guess(start, start + count);
+        self.ranks.truncate(end);
+        let (mask, ranks) = (self.mask, &self.ranks[start..]);
+        values.resize(values.len() + ranks.len(), 0);
+        let new = values.len() - ranks.len()..;
+        for (at, (value, &rank)) in values[new].iter_mut().zip(ranks).enumerate() {
+            *value = mask.common((heap as u16).wrapping_add(at as u16), rank);
+        }
+    }
+
+    /// Fills in the ranks from `start` to `end`, or to one that is too large, and says where.
+    #[inline(always)]
+    fn guess(&mut self, start: usize, end: usize) -> usize {
+        let mut earlier = self.add(Options::default(), &self.far, start - GROUP);
+        for place in (start..end).step_by(GROUP) {
+            let far = self.add(Options::default(), &self.far, place);
+            let both = [[earlier[0], far[0]], [earlier[1], far[1]]];
+            let mut options = Options::default();
+            for lag in &self.lags {
+                for (options, both) in options.iter_mut().zip(&both) {
+                    let lagged = &both.as_flattened()[GROUP - lag..][..GROUP];
+                    (0..GROUP).for_each(|at| options[at] |= lagged[at]);
+                }
+            }
+            let options = self.add(options, &self.others, place);
+            let found = self.chain(place, &options);
+            if found < GROUP {
+                return end.min(place + found);
+            }
+            earlier = far;
+        }
+        end
+    }
+
+    /// Adds what these moves give to the group from `place` on, from the heaps before it.
+    #[inline(always)]
+    fn add(&self, mut options: Options, moves: &[Move], place: usize) -> Options {
+        let known = &self.ranks[..place + GROUP];
+        for (word, options) in options.iter_mut().enumerate().take(self.near.len() / 64) {
+            let mut bits = *options;
+            for &(back, rare) in moves {
+                let (common, rare) = (&known[place - back..][..GROUP], rare ^ (64 * word as u64));
+                for at in 0..GROUP {
+                    let rank = u64::from(common[at]) ^ rare;
+                    bits[at] |= if rank < 64 { 1 << rank } else { 0 };
+                }
+            }
+            *options = bits;
+        }
+        options
+    }
+
+    /// Adds the moves within a group, and fills in its ranks until one is too large. Says how many.
+    #[inline(never)]
+    fn chain(&mut self, place: usize, [low, high]: &Options) -> usize {
+        let (mut low, ranks) = (*low, &mut self.ranks[place..place + GROUP]);
+        for at in 0..GROUP {
+            let mut rank = low[at].trailing_ones();
+            if rank == 64 {
+                rank += high_rank(&self.near, high[at], &ranks[..at]);
+            }
+            let Some(given) = self.near.get(rank as usize) else { return at };
+            ranks[at] = rank as u16;
+            (at + 1..GROUP).for_each(|later| low[later] |= given[later - at] as u64);
+        }
+        GROUP
+    }
+}
+
+/// Each heap waits for the one before, so the seldom needed second word is kept off that path.
+#[cold]
+#[inline(never)]
+fn high_rank(near: &[[u128; GROUP]], high: u64, before: &[u16]) -> u32 {
+    let given = before.iter().rev().zip(1..).map(|(&rank, back)| near[usize::from(rank)][back]);
+    given.fold(high, |high, given| high | (given >> 64) as u64).trailing_ones()
 }

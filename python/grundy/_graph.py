@@ -26,7 +26,7 @@ from ._arguments import (
 )
 from ._native import Error
 from ._numbering import Numbering
-from ._results import Solution, solution_from
+from ._results import Solution, of_positions, solution_from
 
 P = TypeVar("P", bound=Hashable)
 
@@ -95,10 +95,9 @@ class Graph(Generic[P]):
 
     def solve(self, positions: Iterable[P], *, moves: SupportsIndex = 10) -> Solution[P]:
         """Who wins the sum of `positions`, with up to this many winning `moves`."""
-        names = [self._name_of(position) for position in items(positions, "positions")]
-        return solution_from(
-            json.loads(self._native.solve(names, integer(moves, "moves"))), self._position_named
-        )
+        terms = list(items(positions, "positions"))
+        keys = json.loads(self._native.solve([*map(self._name_of, terms)], integer(moves, "moves")))
+        return of_positions(solution_from(keys, self._position_named), terms)
 
     def _name_of(self, position: P) -> str:
         number = self._numbering.find(position)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
+from . import _wording
+
 P = TypeVar("P")
 R = TypeVar("R", bound="Result")
 
@@ -134,6 +136,12 @@ class Solution(Result, Generic[P]):
     game: str | None
     """The game, if every position is of the same one."""
 
+    def __str__(self) -> str:
+        # Positions of any type are put into words only on request, since that may be slow or fail.
+        if (positions := vars(self).get("_positions")) is None:
+            return super().__str__()
+        return _wording.named_solution(positions, vars(self) | {"moves": [*map(vars, self.moves)]})
+
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Option(Result):
@@ -180,6 +188,8 @@ class SweepRow(Result):
     """The game's place in the family, from 0."""
     variables: dict[str, int]
     """The value of each of a template's loops, and a misère quotient's `order` and `losing`."""
+    seconds: float | None
+    """On request, the time that the game took."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -210,6 +220,12 @@ def worded(result: R, words: str) -> R:
     """Gives `result` its `str`. That is no field, so equality and data frames ignore it."""
     vars(result)["_words"] = words
     return result
+
+
+def of_positions(solution: Solution[P], positions: list[P]) -> Solution[P]:
+    """Gives `solution` the positions that its `str` names."""
+    vars(solution)["_positions"] = positions
+    return solution
 
 
 def solution_from(keys: dict[str, Any], position: Callable[[Any], P]) -> Solution[P]:

@@ -11,7 +11,7 @@ from . import _native
 from ._arguments import MAX_HEAP, WrongType, flag, integer, items, memory_size, shown
 from ._native import Error
 from ._numbering import Numbering
-from ._results import Move, Solution
+from ._results import Move, Solution, of_positions
 
 P = TypeVar("P", bound=Hashable)
 
@@ -78,7 +78,7 @@ class Solver(Generic[P]):
             if wins(index, parts)
         )
         winning = list(itertools.islice(found, most_moves + 1)) if total else []
-        return Solution(
+        solution = Solution(
             winner="first" if total else "second",
             value=None if values is None else total,
             values=values,
@@ -88,6 +88,7 @@ class Solver(Generic[P]):
             more_moves=len(winning) > most_moves,
             game=None,
         )
+        return of_positions(solution, terms)
 
     def _evaluate(self, position: object, options: Callable[[Any], object], values: Sized) -> int:
         if self._in_use.locked():

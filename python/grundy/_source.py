@@ -275,8 +275,10 @@ class Source:
         )
         keys = json.loads(counted)
         losing, winning = keys["losing"], keys["winning"]
+        title = f"{'Tuples' if ordered else 'Multisets'} of {heaps} {self._counted(scope)}"
+        title += "" if modulus is None else f", modulo {modulus}"
         count = from_keys(Count, keys, losing=long_integer(losing), winning=long_integer(winning))
-        return worded(count, f"losing  {losing}\nwinning {winning}")
+        return worded(count, f"{title}:\nlosing  {losing}\nwinning {winning}")
 
     def compare(
         self,
@@ -382,12 +384,22 @@ class Source:
         end = 1 + (stored[1] if last is None else last)
         return (range(stored[0] if first is None else first, end),) * self._dimensions
 
+    def _counted(self, scope: Scope) -> str:
+        axes = self._axes(scope)
+        if len(axes) > 1:
+            last = max(axis.stop for axis in axes) - 1
+            return f"positions of {self._name}, each with {self._extent(scope, last)}"
+        where = "" if scope.condition is None else f" where {scope.condition}"
+        return f"heaps of {self._name}, each of {axes[0].start} to {axes[0].stop - 1} tokens{where}"
+
     def _extent(self, scope: Scope, last: int) -> str:
         axes = self._axes(scope)
         extent = f"{'heaps' if len(axes) == 1 else 'coordinates'} {axes[0].start} to {last}"
         if scope.corners:
             named = zip(self._native.coordinates(), axes, strict=True)
-            extent = ", ".join(f"{name} = 0 to {min(axis[-1], last)}" for name, axis in named)
+            extent = ", ".join(
+                f"{name} = {axis[0]} to {min(axis[-1], last)}" for name, axis in named
+            )
         return extent if scope.condition is None else f"{extent} where {scope.condition}"
 
 

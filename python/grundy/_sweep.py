@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from contextlib import closing
 from typing import SupportsIndex, Unpack
 
-from . import _native
+from . import _native, _wording
 from ._arguments import (
     CheckedLimits,
     Limits,
@@ -23,7 +23,7 @@ from ._arguments import (
 )
 from ._batches import Batches
 from ._games import Game
-from ._results import SweepRow, from_keys
+from ._results import SweepRow, from_keys, worded
 
 
 def sweep(
@@ -33,6 +33,7 @@ def sweep(
     time: float | None = None,
     outcomes: bool = False,
     misere: bool = False,
+    seconds: bool = False,
     size: SupportsIndex | None = None,
     unproved: bool = False,
     loops: str | Iterable[str] = (),
@@ -45,7 +46,7 @@ def sweep(
     """Searches each game for a period, up to `max_heap` and for `time` seconds. Rows come in order.
 
     With neither limit, `max_heap` is 10,000. With `misere` the search is for each game's quotient,
-    for 10 seconds by default.
+    for 10 seconds by default. With `seconds` each row says how long its game took.
 
     A family is a game, a code like "0.??" or "0.xx", "subsets:1..15" (with a `size`, only those of
     so many moves), or "@FILE" (with `unproved`, only the games that a sweep's file leaves open).
@@ -71,6 +72,7 @@ def sweep(
         "time": duration(time),
         "outcomes": flag(outcomes, "outcomes"),
         "misere": flag(misere, "misere"),
+        "seconds": flag(seconds, "seconds"),
         "size": optional_integer(size, "size"),
         "unproved": flag(unproved, "unproved"),
         "loops": texts(loops, "loops"),
@@ -111,4 +113,7 @@ def rows_from_afar(
 
 def parsed(rows: str) -> Iterator[SweepRow]:
     for keys, variables in json.loads(rows):
-        yield from_keys(SweepRow, keys, variables=dict(variables))
+        # A loop may be called seconds too.
+        timed = {"seconds": None} if "seconds" in dict(variables) else {}
+        row = from_keys(SweepRow, keys, variables=dict(variables), **timed)
+        yield worded(row, _wording.sweep_row(keys))

@@ -2,12 +2,13 @@
 
 import heapq
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 Keys: TypeAlias = dict[str, Any]
 
 MOST_FREQUENT_SHOWN = 8
+PERIOD_KEYS = ("preperiod", "period", "saltus", "proof", "last_heap")
 NOT_PROVED_AGAIN = "This run did not prove it again; `grundy-check` on the file does."
 
 
@@ -32,6 +33,13 @@ def period(name: str, keys: Keys) -> str:
     if keys.get("exceptions") is not None:
         text += f"\nExceptions: {joined(keys['exceptions']) or 'none'}"
     return f"{name}: {text}"
+
+
+def sweep_row(keys: Keys) -> str:
+    name = keys["game"] + ("" if keys["sequence"] == "values" else f", {keys['sequence']}")
+    if keys["period"] is None:
+        return f"{name}: no period found up to heap {keys['last_heap']}."
+    return period(name, {key: keys[key] for key in PERIOD_KEYS})
 
 
 def stats(title: str, keys: Keys) -> str:
@@ -94,21 +102,34 @@ def solution(terms: Sequence[tuple[str, bool, list[int]]], keys: Keys) -> str:
             return f"Heap {index + 1} ({sides[0]} of {name})"
         return f"Position {index + 1}, {position(sides)},"
 
+    def describe(move: Keys) -> str:
+        return f"{label(move['index']).rstrip(',')}: {action(move, terms[move['index']][1])}"
+
+    return explanation(keys, label, describe)
+
+
+def named_solution(positions: Sequence[object], keys: Keys) -> str:
+    """Of a graph or a solver, whose positions are any objects."""
+
+    def describe(move: Keys) -> str:
+        return f"{move['from_']} -> {' + '.join(map(str, move['to'])) or 'nothing'}"
+
+    return explanation(keys, lambda index: f"Position {positions[index]}", describe)
+
+
+def explanation(keys: Keys, label: Callable[[int], str], describe: Callable[[Keys], str]) -> str:
     values = keys["values"]
     lines = [f"{label(index)} has value {value}." for index, value in enumerate(values or [])]
     lines.append(verdict(keys))
     if keys["moves"]:
         aim = "" if values is None else ", each of which makes the nim-sum 0"
         lines.append(f"Winning moves{aim}:")
-    for move in keys["moves"]:
-        lines.append(
-            f"  {label(move['index']).rstrip(',')}: {action(move, terms[move['index']][1])}"
-        )
+    lines += (f"  {describe(move)}" for move in keys["moves"])
     if keys["more_moves"] is None:
         lines.append("The search for moves was cut short, so there may be others.")
     elif keys["more_moves"] and keys["moves"]:
         lines.append("There are more; moves=K lists the first K.")
-    for file in keys.get("period_from", []):
+    for file in keys.get("period_from") or []:
         lines.append(f"The period is the one that {file} states. {NOT_PROVED_AGAIN}")
     if not keys["proved"]:
         lines.append(

@@ -22,6 +22,7 @@ struct Settings {
     time: Option<Duration>,
     outcomes: bool,
     misere: bool,
+    seconds: bool,
     shard: String,
 }
 
@@ -37,6 +38,7 @@ impl Settings {
             .time(self.time)
             .outcomes(self.outcomes)
             .misere(self.misere)
+            .seconds(self.seconds)
             .shard(self.shard.parse().map_err(exception)?);
         run(py, limits.options(), None, |options| builder.build(options))
     }

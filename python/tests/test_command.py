@@ -42,6 +42,13 @@ WORDS: dict[str, Callable[[], object]] = {
     "stats wythoff -n 5x9 --where a<b": lambda: WYTHOFF.stats((5, 9), where="a<b"),
     "compare 0.161 0.36 -n 1000": lambda: Game("0.161").compare("0.36", 1000),
     "compare 0.07 0.137 -n 99 --shift 1": lambda: Game("0.07").compare("0.137", 99, shift=1),
+    "count nim --from 2 -n 9 --heaps 3 --ordered": lambda: Game("nim").count(
+        9, min_heap=2, heaps=3, ordered=True
+    ),
+    "count wythoff --from 1x2 -n 5x9 --heaps 2 --where a<b --mod 7": lambda: WYTHOFF.count(
+        (5, 9), min_heap=(1, 2), heaps=2, where="a<b", modulus=7
+    ),
+    "period 0.6 -n 100": lambda: next(grundy.sweep("0.6", 100)),
     "options kayles 5": lambda: KAYLES.options(5),
     "options kayles 0": lambda: KAYLES.options(0),
     "options wythoff 2,3": lambda: WYTHOFF.options((2, 3)),
@@ -59,6 +66,27 @@ WORDS: dict[str, Callable[[], object]] = {
 @pytest.mark.parametrize("line", WORDS)
 def test_a_result_prints_in_the_commands_words(line: str) -> None:
     assert str(WORDS[line]()).split() == run(line).split()
+
+
+@pytest.mark.parametrize("terms", ["a", "a b", "c", "d"])
+def test_a_graph_and_a_solver_print_in_the_commands_words(terms: str) -> None:
+    Path("moves.txt").write_text("a -> b + c\na -> c\nb -> c\nd ->\n")
+    options = {"a": [["b", "c"], ["c"]], "b": [["c"]], "c": [], "d": [[]]}
+    for game in [grundy.Graph.read("moves.txt"), grundy.Solver(options.__getitem__)]:
+        assert f"{game.solve(terms.split())}\n" == run(f"graph moves.txt {terms}")
+
+
+@pytest.mark.parametrize("has_executor", [False, True])
+def test_the_command_goes_on_from_a_timed_sweep(has_executor: bool) -> None:
+    with ThreadPoolExecutor(2) as pool:
+        executor = pool if has_executor else None
+        rows = list(grundy.sweep("0.?", 500, seconds=True, output="own.csv", executor=executor))
+    lines = Path("own.csv").read_text().splitlines(keepends=True)
+    assert [row.seconds for row in rows] == [float(line.split(",")[-1]) for line in lines[1:]]
+    Path("own.csv").write_text("".join(lines[:4]))
+    run("sweep 0.? -n 500 --seconds -o own.csv")
+    assert len(Path("own.csv").read_text().splitlines()) == len(lines) == 9
+    assert next(grundy.sweep("0.?", 500)).seconds is None
 
 
 def test_the_checker_confirms_a_saved_quotient() -> None:

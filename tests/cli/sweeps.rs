@@ -45,6 +45,28 @@ fn a_sweep_goes_on_from_any_cut() {
 }
 
 #[test]
+fn seconds_are_a_last_column_that_is_resumed_and_merged() {
+    let (desk, sweep) = (Desk::new(), "sweep 0.{a}? --for 'a in 1..2' -n 500");
+    for shard in 0..2 {
+        let (timed, name) =
+            (format!("{sweep} --shard {shard}/2 --seconds"), format!("{shard}.csv"));
+        desk.write(&name, &desk.ok(&timed).as_bytes()[..500]);
+        desk.refuses(&format!("{sweep} --shard {shard}/2 -o {name}"), "begun with the seconds");
+        desk.ok(&format!("{timed} -o {name}"));
+    }
+    let merged = desk.ok("sweep --merge 0.csv 1.csv");
+    let (plain, seconds): (Vec<_>, Vec<_>) =
+        merged.lines().map(|line| line.rsplit_once(',').unwrap()).unzip();
+    assert_eq!(plain, desk.ok(sweep).lines().collect::<Vec<_>>());
+    assert_eq!(seconds[0], "seconds");
+    assert!(seconds[1..].iter().all(|cell| cell.parse::<f64>().is_ok_and(|time| time >= 0.0)));
+
+    let row: serde_json::Value = desk.ok("sweep kayles --seconds --json").parse().unwrap();
+    assert!(row["seconds"].is_f64());
+    desk.refuses("sweep 0.{seconds} --for 'seconds in 1..2' --seconds", "another name");
+}
+
+#[test]
 fn shards_merge_into_the_whole() {
     let desk = Desk::new();
     (0..3).for_each(|shard| {

@@ -45,6 +45,9 @@ pub struct Sweep {
     /// The misère quotient of each game, for 10 s each unless --time says otherwise
     #[arg(long, conflicts_with_all = ["outcomes", "tables", "merge"])]
     misere: bool,
+    /// Add a column with the seconds that each game took
+    #[arg(long, conflicts_with = "merge")]
+    seconds: bool,
     /// Only the subsets of K moves
     #[arg(long, value_name = "K", value_parser = parse_heap)]
     size: Option<u64>,
@@ -96,6 +99,7 @@ impl Sweep {
             .time(self.time)
             .outcomes(self.outcomes)
             .misere(self.misere)
+            .seconds(self.seconds)
             .tables(self.tables.clone())
             .shard(self.shard.unwrap_or_default())
             .build(options)?;

@@ -51,6 +51,8 @@ pub struct SweepBuilder {
     /// The misère quotient of each game, and the period of its heaps' elements. Many are infinite,
     /// so the time is then 10 seconds by default.
     pub misere: bool,
+    /// Give each row its [`seconds`](SweepRow::seconds), so that a pilot run can size a job.
+    pub seconds: bool,
     /// Also write each game's native table, to the last heap, in this folder.
     pub tables: Option<PathBuf>,
     /// The part of the games to do.
@@ -81,7 +83,10 @@ impl SweepBuilder {
         conditions: impl Into<Vec<String>>,
         last_heap: impl Into<Option<u64>>,
         time: impl Into<Option<Duration>>,
-        outcomes: bool, misere: bool, tables: impl Into<Option<PathBuf>>,
+        outcomes: bool,
+        misere: bool,
+        seconds: bool,
+        tables: impl Into<Option<PathBuf>>,
         shard: Shard,
     );
 
@@ -116,12 +121,13 @@ impl SweepBuilder {
             misere: self.misere,
         };
         let mut columns = families.variables().to_vec();
-        for name in SweepRow::QUOTIENT_COLUMNS.into_iter().filter(|_| self.misere) {
+        let of_quotients = SweepRow::QUOTIENT_COLUMNS.into_iter().filter(|_| self.misere);
+        for name in of_quotients.chain(self.seconds.then_some(SweepRow::SECONDS)) {
             if columns.iter().any(|taken| taken == name) {
                 invalid!("a row has a column called {name}; give the loop another name");
             }
             columns.push(name.into());
         }
-        Ok(Sweep { families, settings, columns, tables: self.tables })
+        Ok(Sweep { families, settings, columns, is_timed: self.seconds, tables: self.tables })
     }
 }

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::cousins::Kinship;
 use super::schedule::{Schedule, lock};
@@ -166,6 +167,8 @@ impl<'a> Pool<'a> {
             setup,
             summary: SweepSummary::default(),
             heaps_searched: 0,
+            clock: None,
+            earlier: Duration::ZERO,
         };
         let outcome = work(&mut worker);
         lock(&self.summary).add_all(&worker.summary);

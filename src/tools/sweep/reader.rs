@@ -197,6 +197,12 @@ impl RowFile {
                 && header.names.join(",") == SweepRow::header(variables)
                 && rows.input().is_ascii_compatible()
         };
+        let is_seconds = |name: &String| name == SweepRow::SECONDS;
+        let has_seconds = self.extra.iter().any(|column| is_seconds(&column.label));
+        if self.has_header() && has_seconds != variables.iter().any(is_seconds) {
+            let word = if has_seconds { "with" } else { "without" };
+            invalid!("{} was begun {word} the seconds of each game; go on {word} them", self.name);
+        }
         if !self.table.iter().all(is_own) {
             invalid!(
                 "{} was saved again in another layout, so no rows can be added to it",

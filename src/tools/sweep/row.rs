@@ -58,16 +58,32 @@ pub struct SweepRow {
     /// `order` and `losing`. In JSON each name is a key.
     #[serde(flatten, serialize_with = "serialize_variables")]
     pub variables: Vec<(String, i64)>,
-    /// The name and the cell of each other column that was added to a file. A merge keeps them.
-    #[serde(flatten, serialize_with = "serialize_variables")]
+    /// The name and the cell of each further column: the seconds, and any that somebody has added
+    /// to a file. A merge keeps them.
+    #[serde(flatten, serialize_with = "serialize_notes")]
     pub(super) notes: Vec<(String, String)>,
 }
 
 fn serialize_variables<S: serde::Serializer>(
-    variables: &[(String, impl serde::Serialize)],
+    variables: &[(String, i64)],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(variables.iter().map(|(name, value)| (name, value)))
+}
+
+fn serialize_notes<S: serde::Serializer>(
+    notes: &[(String, String)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let value = |note: &(String, String)| match seconds_in(note) {
+        Some(seconds) => serde_json::Value::from(seconds),
+        None => note.1.as_str().into(),
+    };
+    serializer.collect_map(notes.iter().map(|note| (&note.0, value(note))))
+}
+
+fn seconds_in((label, cell): &(String, String)) -> Option<f64> {
+    cell.parse().ok().filter(|seconds: &f64| label == SweepRow::SECONDS && seconds.is_finite())
 }
 
 /// Adds a cell of any text to a line of CSV.
@@ -80,7 +96,13 @@ fn append_note(note: &str, line: &mut Vec<u8>) {
 
 impl SweepRow {
     pub(super) const QUOTIENT_COLUMNS: [&str; 2] = ["order", "losing"];
+    pub(super) const SECONDS: &str = "seconds";
     const QUOTIENT_PROOF: &str = "quotient";
+
+    /// The time that the row took, if the sweep [was timed](super::SweepBuilder::seconds).
+    pub fn seconds(&self) -> Option<f64> {
+        self.notes.iter().find_map(seconds_in)
+    }
 
     pub(super) fn of_quotient(quotient: &Quotient, index: u64, settings: Settings) -> Self {
         let finding = Finding { found: None, len: quotient.last_heap + 1, census: None };

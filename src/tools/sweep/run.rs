@@ -35,6 +35,7 @@ pub struct Sweep {
     pub(super) settings: Settings,
     /// Those after the settings.
     pub(super) columns: Vec<String>,
+    pub(super) is_timed: bool,
     pub(super) tables: Option<PathBuf>,
 }
 
@@ -127,6 +128,7 @@ impl Sweep {
         let place = Workplace {
             families: &self.families,
             columns: &self.columns,
+            is_timed: self.is_timed,
             settings: self.settings,
             file,
             delivery: &delivery,

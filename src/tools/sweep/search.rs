@@ -18,6 +18,8 @@ pub struct Searched {
     pub found: Option<Period>,
     /// It is needless once the game's row is saved.
     pub checkpoint: Option<PathBuf>,
+    /// The time that earlier runs gave it.
+    pub earlier: Duration,
 }
 
 /// Searches within the limits of the `settings`, of which the time counts across runs. With a
@@ -34,7 +36,7 @@ pub fn search(
         |spent| settings.time().and_then(|time| Deadline::after(time.saturating_sub(spent)));
     let Some(file) = file else {
         sequence.work(&mut task, end, deadline_after(Duration::ZERO), &mut |_, _| Ok(()))?;
-        return Ok(Searched { found: task.found, checkpoint: None });
+        return Ok(Searched { found: task.found, checkpoint: None, earlier: Duration::ZERO });
     };
     let name = name();
     let open = |task: &dyn Task| Checkpoint::open(&file.folder.checkpoint(&name), task.purpose());
@@ -60,5 +62,5 @@ pub fn search(
         save(sequence, &task)?;
     }
     let checkpoint = checkpoint.map(|checkpoint| checkpoint.path().into());
-    worked.map(|()| Searched { found: task.found, checkpoint })
+    worked.map(|()| Searched { found: task.found, checkpoint, earlier })
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use super::cousins::{Cousin, Cousins};
 use super::delivery::Delivery;
@@ -28,6 +29,7 @@ pub struct Workplace<'a> {
     pub settings: Settings,
     /// Those of a row after its settings.
     pub columns: &'a [String],
+    pub is_timed: bool,
     pub file: Option<&'a SweepFile>,
     pub delivery: &'a Delivery,
     /// The folder for tables.
@@ -73,12 +75,16 @@ pub struct Worker<'a> {
     pub summary: SweepSummary,
     /// A measure of its work on them.
     pub heaps_searched: u64,
+    /// In a timed sweep: when the work on its next row began, and what earlier runs spent on that.
+    pub clock: Option<Instant>,
+    pub earlier: Duration,
 }
 
 impl Worker<'_> {
     /// Does `chore`, and returns those that follow from it.
     pub fn work_on(&mut self, chore: Chore) -> Result<Vec<Chore<'static>>> {
         self.setup.budget.check_stop()?;
+        self.restart_clock();
         match chore {
             Chore::Row(number) if self.place.settings.misere => self.quotient_row(number),
             Chore::Row(number) => self.row(number),
@@ -96,6 +102,7 @@ impl Worker<'_> {
         let deadline = self.deadline();
         let mut sequence = self.sequence(&game, settings.outcomes);
         let searched = search(&mut sequence, settings, *file, &|| format!("row-{number}"))?;
+        self.earlier = searched.earlier;
         let finding = Finding::of(&mut sequence, searched.found)?;
         self.hand_in(number, game, finding);
         self.give_up_checkpoint(searched);
@@ -112,6 +119,7 @@ impl Worker<'_> {
         let Workplace { settings, file, .. } = self.place;
         let mut form = self.sequence(&cousins.form, settings.outcomes);
         let searched = search(&mut form, settings, *file, &|| file_stem(&cousins.form))?;
+        self.earlier = searched.earlier;
         let has_pattern = searched.found.is_some();
         let mut derived = Vec::new();
         let mut own_searches = Vec::new();
@@ -165,8 +173,18 @@ impl Worker<'_> {
         let Workplace { families, columns, delivery, .. } = self.place;
         let cells = families.values(row.index).iter().chain(last_cells).copied();
         row.variables = columns.iter().cloned().zip(cells).collect();
+        if let Some(clock) = self.clock {
+            // The decimal point keeps a reader from taking the column for a loop.
+            let seconds = format!("{:.6}", (self.earlier + clock.elapsed()).as_secs_f64());
+            row.notes.push((SweepRow::SECONDS.into(), seconds));
+        }
         self.summary.add_row(&row);
         delivery.hand_in(self.tray, number, row);
+        self.restart_clock();
+    }
+
+    fn restart_clock(&mut self) {
+        (self.clock, self.earlier) = (self.place.is_timed.then(Instant::now), Duration::ZERO);
     }
 
     fn give_up_checkpoint(&self, searched: Searched) {

@@ -44,7 +44,7 @@ impl Mask {
 
     /// The place of a common value among the common values, from the least up. The lowest bit of
     /// the mask follows from the higher ones, so this drops it, and the rank of an xor is the xor
-    /// of the ranks.
+    /// of the ranks. That also gives a rare value a rank.
     pub fn rank(self, value: u16) -> u16 {
         let below = (self.bits & self.bits.wrapping_neg()) - 1;
         value & below | value >> 1 & !below

@@ -24,7 +24,7 @@ use crate::game::Code;
 /// Up to this many values, it is quicker to search the splits for each than to mark what every
 /// split leads to.
 const FEW_MISSING: usize = 10;
-/// The words make room for all the heaps that they are asked for, and may stop at the first.
+/// The words are asked for so many heaps at most, since they make room for all and may stop early.
 const WORDS_BATCH: u64 = 1024;
 
 pub struct Splitting<'a> {

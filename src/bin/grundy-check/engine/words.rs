@@ -1,12 +1,14 @@
 //! Candidates for many heaps, with a heap's common options as the bits of two words.
 //!
-//! This serves once the heaps are more than twice the last rare one. Then each move that leads to a
-//! common value leaves a common heap a fixed way back, alone or beside a rare one. So the
-//! candidate's [rank](Mask::rank) is the mex, over those moves, of the xor of two ranks.
+//! This serves once the heaps are more than twice the *reach*: the last rare heap plus the longest
+//! take. Then each move that leads to a common value leaves a common heap a fixed way back, alone
+//! or beside a rare one. So the candidate's [rank](Mask::rank) is the mex, over those moves, of the
+//! xor of two ranks.
+//!
+//! A group of heaps first gets what the heaps before it give. Then its *chain* takes one mex after
+//! another, with the moves within the group.
 
-use std::cmp::Reverse;
-
-use super::mask::{Mask, Space};
+use super::mask::{Mask, Rare, Space};
 use crate::game::Code;
 
 /// The heaps whose options are collected together.
@@ -21,14 +23,16 @@ type Options = [[u64; GROUP]; 2];
 
 pub struct Words {
     mask: Mask,
-    /// The ranks of the latest heaps, `reach` at least.
+    /// The ranks of the latest heaps, `kept` at least: the reach, and a group more.
     ranks: Vec<u16>,
-    reach: usize,
-    /// The splits that go back two groups or more, under the least take that may split.
+    kept: usize,
+    /// The splits under the least take that has any, if they go back two groups or more. One would
+    /// do, but with two the processor can work on them during the chain of the group before.
     far: Vec<Move>,
     /// How much more than the least each take that may split is. Its far splits give a heap what
     /// those of the least gave so many heaps before.
     lags: Vec<usize>,
+    /// The moves that leave one heap, and the nearer splits of every take.
     others: Vec<Move>,
     /// For each rank that the words hold, what such a heap gives to those 0, 1, 2... after it.
     near: Vec<[u128; GROUP]>,
@@ -38,38 +42,30 @@ impl Words {
     /// For `heap` and later ones, if it serves there. `before` ends just before that heap.
     pub fn new(code: &Code, space: &Space, heap: u64, before: &[u16]) -> Option<Self> {
         let (mask, reach) = (space.mask, (space.last_rare() + code.length()) as usize);
-        if heap <= 2 * reach as u64 || !code.block.is_empty() {
+        let least = code.takes_leaving(2).next()? as usize;
+        let lags: Vec<_> = code.takes_leaving(2).map(|take| take as usize - least).collect();
+        if heap <= 2 * reach as u64 || !code.block.is_empty() || lags[lags.len() - 1] > GROUP {
             return None;
         }
+        let split = |&(part, value): &Rare| (least + part as usize, mask.rank(value).into());
+        let (far, close): (Vec<Move>, Vec<Move>) =
+            space.rare.iter().rev().map(split).partition(|&(back, _)| back >= 2 * GROUP);
         let keeps_common = |take: &u64| mask.is_rare(*take, 0) == mask.is_rare(0, 0);
-        let singles = code.takes_leaving(1).filter(keeps_common);
-        let mut others: Vec<Move> = singles.map(|take| (take as usize, 0)).collect();
-        let (mut far, mut lags) = (Vec::new(), Vec::new());
-        let least = code.takes_leaving(2).next()?;
-        for take in code.takes_leaving(2) {
-            let lag = (take - least) as usize;
-            lags.extend((lag <= GROUP).then_some(lag));
-            for &(part, value) in space.rare.iter().rev() {
-                let split = ((take + part) as usize, mask.rank(value).into());
-                if lag > GROUP || split.0 - lag < 2 * GROUP {
-                    others.push(split);
-                } else if lag == 0 {
-                    far.push(split);
-                }
-            }
-        }
-        // The processor can start on the distant moves while it is still in the chain before.
-        others.sort_by_key(|&(back, _)| Reverse(back));
+        let singles = code.takes_leaving(1).filter(keeps_common).map(|take| (take as usize, 0));
+        let lagged = |&(back, rare): &Move| lags.iter().map(move |lag| (back + lag, rare));
+        let others: Vec<Move> = close.iter().flat_map(lagged).chain(singles).collect();
+
         let latest = before[before.len() - reach..].iter().map(|&value| mask.rank(value));
-        // One word is quicker, and it is enough if the ranks are far below its end.
+        // One word is quicker while few ranks outgrow it. The choice changes no candidate.
         let mut near = vec![[0; GROUP]; if latest.clone().max()? < 40 { 64 } else { 128 }];
         for &(back, rare) in others.iter().filter(|&&(back, _)| back < GROUP) {
             for (rank, given) in (0..).zip(&mut near) {
                 given[back] |= 1u128.unbounded_shl(rank ^ rare as u32);
             }
         }
+        // The padding is read for heaps that no lag reaches.
         let ranks = [UNKNOWN; GROUP].into_iter().chain(latest).collect();
-        Some(Self { mask, ranks, reach: reach + GROUP, far, lags, others, near })
+        Some(Self { mask, ranks, kept: reach + GROUP, far, lags, others, near })
     }
 
     /// Takes note of a candidate that the words do not hold.
@@ -81,8 +77,8 @@ impl Words {
     /// that the words do not hold. Each heap must pass through here or through `push`.
     #[inline(always)]
     pub fn extend(&mut self, values: &mut Vec<u16>, heap: u64, count: usize) {
-        if self.ranks.len() > 2 * self.reach {
-            self.ranks.drain(..self.ranks.len() - self.reach);
+        if self.ranks.len() > 2 * self.kept {
+            self.ranks.drain(..self.ranks.len() - self.kept);
         }
         let start = self.ranks.len();
         self.ranks.resize(start + count + GROUP, UNKNOWN);

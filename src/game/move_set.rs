@@ -21,15 +21,23 @@ impl Run {
 
     /// Sorts runs, and joins those that overlap or touch.
     pub fn merged(mut runs: Vec<Self>) -> Vec<Self> {
-        runs.sort_unstable();
-        runs.dedup_by(|next, kept| {
-            let joins = next.first <= kept.last + 1;
-            if joins {
-                kept.last = kept.last.max(next.last);
-            }
-            joins
-        });
+        Self::merge_from(&mut runs, 0);
         runs
+    }
+
+    /// The same, where those before `start` are merged already, and lie before the others.
+    fn merge_from(runs: &mut Vec<Self>, start: usize) {
+        runs[start..].sort_unstable();
+        let mut kept = start.saturating_sub(1);
+        for index in kept + 1..runs.len() {
+            if runs[index].first <= runs[kept].last + 1 {
+                runs[kept].last = runs[kept].last.max(runs[index].last);
+            } else {
+                kept += 1;
+                runs[kept] = runs[index];
+            }
+        }
+        runs.truncate(kept + 1);
     }
 }
 
@@ -73,7 +81,11 @@ impl Named {
             Self::Factorials => orbit(&|n, factor| Some([n.checked_mul(factor)?, factor + 1])),
             Self::Fibonacci => orbit(&|n, next| Some([next, n.saturating_add(next)])),
             Self::Powers(base) => orbit(&|n, _| Some([n.checked_mul(base)?, 0])),
-            Self::Primes => primes(limit),
+            Self::Primes => {
+                let mut primes = Vec::new();
+                each_prime(0, limit, |prime| primes.push(prime));
+                primes
+            }
         }
     }
 
@@ -87,10 +99,10 @@ impl Named {
     }
 }
 
-fn primes(limit: u64) -> Vec<u64> {
+fn each_prime(first: u64, limit: u64, visit: impl FnMut(u64)) {
     let sieve = primal_sieve::Sieve::new(limit as usize);
-    let mut primes = sieve.primes_from(0).map(|prime| prime as u64);
-    (0..sieve.prime_pi(limit as usize)).map(|_| primes.next().unwrap_or(0)).collect()
+    let primes = sieve.primes_from(first.min(limit) as usize).map(|prime| prime as u64);
+    primes.skip_while(|&prime| prime < first).take_while(|&prime| prime <= limit).for_each(visit);
 }
 
 /// A non-empty set of positive numbers, in canonical form.
@@ -140,10 +152,26 @@ impl MoveSet {
 
     /// The members up to `limit`.
     pub fn runs(&self, limit: u64) -> Vec<Run> {
-        let listed = self.numbers.iter().take_while(|run| run.first <= limit);
-        let clipped = listed.map(|run| Run { first: run.first, last: run.last.min(limit) });
-        let named = self.names.iter().flat_map(|name| name.members(limit)).map(Run::single);
-        Run::merged(clipped.chain(named).collect())
+        let mut runs = Vec::new();
+        self.extend_runs(&mut runs, 1, limit);
+        runs
+    }
+
+    /// Adds the members from `first` to `limit` to the `runs` of those before.
+    pub fn extend_runs(&self, runs: &mut Vec<Run>, first: u64, limit: u64) {
+        let start = runs.len();
+        let clip = |run: &Run| Run { first: run.first.max(first), last: run.last.min(limit) };
+        runs.extend(self.numbers.iter().map(clip).filter(|run| run.first <= run.last));
+        for name in &self.names {
+            let add = |member| runs.push(Run::single(member));
+            match name {
+                // They may be very many, so they are in no other list on the way.
+                Named::Primes => each_prime(first, limit, add),
+                _ => name.members(limit).into_iter().filter(|&n| n >= first).for_each(add),
+            }
+        }
+        Run::merge_from(runs, start);
+        runs.shrink_to_fit();
     }
 
     /// The positive numbers up to `limit` that are not members.

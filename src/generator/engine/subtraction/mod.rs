@@ -44,6 +44,8 @@ pub struct SubtractionEngine {
     sieve_lost_until: u64,
     /// The sieve that has just reached its horizon, for the next one to take over.
     spent_sieve: Option<Sieve>,
+    /// The moves of the latest sieve, and the horizon below which they are listed.
+    sieved_moves: Option<(Vec<Run>, u64)>,
 }
 
 /// A method, and the heaps that it is ready for.
@@ -120,6 +122,7 @@ impl SubtractionEngine {
             outgrew_bytes: false,
             sieve_lost_until: 0,
             spent_sieve: None,
+            sieved_moves: None,
         }
     }
 
@@ -169,11 +172,16 @@ impl SubtractionEngine {
             least_cycles = methods.price(Method::Sieve, choice.cycles_per_heap);
             sieve = Some(choice);
         }
-        let spare_bytes = listing_bytes.saturating_add(Tapped::bytes(near_runs));
+        let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
+        let may_tap = wants_values
+            && !self.outgrew_bytes
+            && methods.allows(Method::Taps)
+            && Tapped::least_cycles(near_runs.len() as u64, setup) <= to_beat;
+        let tap_bytes = if may_tap { Tapped::bytes(near_runs) } else { 0 };
+        let spare_bytes = listing_bytes.saturating_add(tap_bytes);
         let spent = spent.filter(|spent| sieve.is_some() && spent.spare_bytes() >= spare_bytes);
         let mut tapped = None;
-        if wants_values && !self.outgrew_bytes && methods.allows(Method::Taps) {
-            let to_beat = if methods.forces(Method::Taps) { f64::MAX } else { least_cycles };
+        if may_tap {
             tapped = Tapped::if_cheaper(to_beat, near_runs, near, history, setup);
         }
 
@@ -181,6 +189,7 @@ impl SubtractionEngine {
             Ok((Prepared::Tapped(Box::new(tapped)), near))
         } else if let Some(choice) = sieve {
             let sieve = Sieve::new(&runs, self.quantity, &choice, spent, history, setup)?;
+            self.sieved_moves = Some((runs, far));
             Ok((Prepared::Sieve(Box::new(sieve)), history.len() + choice.extent.new as u64))
         } else if let Some(choice) = products {
             let products = Products::new(near_runs, near, choice, history, setup);
@@ -202,7 +211,8 @@ impl SubtractionEngine {
     ) -> Result<Option<sieve::cost::SieveChoice>> {
         let len = history.len();
         let (near, far) = self.horizons(len, setup);
-        let moves: u64 = runs.iter().map(|run| run.len()).sum();
+        let first_runs = runs.iter().take(tuning::LEAST_SIEVED_MOVES as usize);
+        let moves: u64 = first_runs.map(|run| run.len()).sum();
         let has_chance = moves >= tuning::LEAST_SIEVED_MOVES && len >= self.sieve_lost_until;
         if !setup.tuning.methods.takes(Method::Sieve, has_chance) {
             return Ok(None);
@@ -234,7 +244,7 @@ impl SubtractionEngine {
     /// further.
     fn horizons(&self, len: u64, setup: &Setup) -> (u64, u64) {
         let near = len + (len / 4).max(tuning::LEAST_PLAN_HEAPS);
-        let far = near.max(2 * len);
+        let far = setup.budget.goal.min(2 * len).max(near);
         let has_room = setup.budget.has_scratch(self.listing_bytes(far));
         (near, if has_room { far } else { near })
     }
@@ -244,9 +254,14 @@ impl SubtractionEngine {
     }
 
     /// The moves below `horizon`, if there is memory to list them.
-    fn moves_below(&self, horizon: u64, setup: &Setup) -> Result<Vec<Run>> {
+    fn moves_below(&mut self, horizon: u64, setup: &Setup) -> Result<Vec<Run>> {
+        let earlier = self.sieved_moves.take().filter(|&(_, listed)| listed <= horizon);
         setup.budget.check_scratch(self.listing_bytes(horizon), "listing the moves")?;
-        Ok(self.game.takes(horizon - 1))
+        let Some(((mut runs, listed), set)) = earlier.zip(self.game.subtraction_set()) else {
+            return Ok(self.game.takes(horizon - 1));
+        };
+        set.extend_runs(&mut runs, listed, horizon - 1);
+        Ok(runs)
     }
 
     /// In a code like 0.12, what may be taken whole and what may leave a heap differ, below this

@@ -55,9 +55,10 @@ fn cycles(ranges: usize, singles: u64) -> u64 {
 
 impl Sliding {
     pub fn cycles_per_heap(runs: &[Run], setup: &Setup) -> f64 {
-        let singles = count_singles(runs, setup);
-        let ranges = runs.iter().filter(|run| singles == 0 || !is_markable(run)).count();
-        cycles(ranges, singles) as f64
+        let sample = &runs[runs.len().saturating_sub(tuning::SLIDING_SAMPLE_RUNS)..];
+        let singles = count_singles(sample, setup);
+        let ranges = sample.iter().filter(|run| singles == 0 || !is_markable(run)).count();
+        cycles(ranges, singles) as f64 * (runs.len() as f64 / sample.len() as f64).max(1.0)
     }
 
     pub fn new(mut ranges: Vec<Run>, history: &History, setup: &Setup) -> Result<Self> {

@@ -22,6 +22,10 @@ pub struct Tapped {
     horizon: u64,
 }
 
+fn slowness(setup: &Setup) -> f64 {
+    tuning::TAPS_PRICED_VECTOR_BYTES / setup.tuning.platform.vector_bytes() as f64
+}
+
 impl Tapped {
     /// `None` unless the values are bytes, and a heap takes fewer cycles than `rival`. `runs`
     /// are the moves of the heaps below `horizon`.
@@ -34,10 +38,8 @@ impl Tapped {
     ) -> Option<Self> {
         let Slice::U8(past) = history.tail() else { return None };
         let moves: u64 = runs.iter().map(|run| run.len()).sum();
-        let slowness =
-            tuning::TAPS_PRICED_VECTOR_BYTES / setup.tuning.platform.vector_bytes() as f64;
-        if moves as f64 * tuning::LEAST_CYCLES_PER_TAP * slowness > rival
-            || !setup.budget.has_scratch(Self::bytes(runs))
+        let slowness = slowness(setup);
+        if Self::least_cycles(moves, setup) > rival || !setup.budget.has_scratch(Self::bytes(runs))
         {
             return None;
         }
@@ -65,6 +67,11 @@ impl Tapped {
             step_heaps,
             horizon,
         })
+    }
+
+    /// No heap takes fewer, with so many moves.
+    pub fn least_cycles(moves: u64, setup: &Setup) -> f64 {
+        moves as f64 * tuning::LEAST_CYCLES_PER_TAP * slowness(setup)
     }
 
     /// The working space for these moves.

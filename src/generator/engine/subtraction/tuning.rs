@@ -57,12 +57,18 @@ pub const MOST_SIEVE_BLOCK_HEAPS: usize = 1 << 21;
 /// With more than one, threads idle less while the relay fills and drains.
 /// Benchmark: `subtraction::primes_on_two_threads`.
 pub const SIEVE_BLOCKS_PER_THREAD: usize = 4;
+/// Fewer are sorted into their classes by one thread. An estimate, not measured.
+pub const LEAST_SHARED_RUNS: usize = 1 << 13;
 /// A block walks every list once, so it has at least one heap for this many that are held. A bound,
 /// not measured.
 pub const HELD_HEAPS_PER_BLOCK_HEAP: usize = 64;
 /// More share a burst better, but leave more moves too short for that.
 /// Benchmark: `subtraction::outcomes_of_squares`.
 pub const BATCHES_PER_STACK: usize = 16;
+/// A long walk of one value is divided into pieces of so many batches. Chosen on 16 simulated cores.
+pub const BATCHES_PER_SHARED_WALK: usize = 2;
+/// Such a piece then takes some tens of microseconds. Chosen on 16 simulated cores.
+pub const LEAST_SHARED_WALK_NUMBERS: usize = 2000;
 /// What a burst of moves may span of a plane: 28 KB.
 /// Benchmark: `subtraction::outcomes_of_squares`.
 pub const MOST_BURST_BITS: u32 = 28 << 13;
@@ -89,6 +95,9 @@ pub const LEAST_SIEVE_SAMPLE_HEAPS: usize = 1 << 12;
 pub const MOST_SIEVE_SAMPLE_HEAPS: usize = 1 << 16;
 
 // Sliding counts.
+
+/// The longest runs, by which all are priced. A bound, not measured.
+pub const SLIDING_SAMPLE_RUNS: usize = 1 << 14;
 
 /// Fewer single moves do not pay for clearing the marks. An estimate, not measured.
 pub const LEAST_MARKED_MOVES: u64 = 16;

@@ -22,7 +22,7 @@ pub struct ProductChoice {
 
 /// The cheapest choice for the moves `runs`. `None` if they are too many, or need too much memory.
 pub fn choose(runs: &[Run], history: &History, setup: &Setup) -> Option<ProductChoice> {
-    let moves: u64 = runs.iter().map(|run| run.len()).sum();
+    let moves: u64 = runs.iter().take(MOST_MOVES as usize + 1).map(|run| run.len()).sum();
     let reach = runs.last()?.last;
     if moves > MOST_MOVES || reach > u64::from(u32::MAX / 2) {
         return None;

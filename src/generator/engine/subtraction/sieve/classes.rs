@@ -5,13 +5,16 @@ use std::ops::Range;
 
 use super::super::kernel::{BitPlane, SIEVE_BATCH_HEAPS, ShortMoves};
 use super::super::tuning;
+use super::extent::SieveExtent;
 use super::prices::Prices;
+use crate::game::Run;
 use crate::generator::engine::Setup;
 
 /// The numbers of a set that share a residue, each divided by the modulus.
 #[derive(Default)]
 pub struct Class {
-    /// Ascending.
+    pub count: usize,
+    /// Ascending. Only the first, if the class has given up its list.
     pub quotients: Vec<u32>,
     /// The same numbers as bits, if they are dense.
     pub plane: Option<BitPlane>,
@@ -20,10 +23,24 @@ pub struct Class {
 impl Class {
     pub fn extend(&mut self, quotients: &[u32]) {
         debug_assert!(quotients.first().is_none_or(|first| self.quotients.last() < Some(first)));
-        self.quotients.extend_from_slice(quotients);
+        if self.is_listed() {
+            self.quotients.extend_from_slice(quotients);
+        }
+        self.count += quotients.len();
         if let Some(plane) = &mut self.plane {
             plane.insert(quotients);
         }
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.quotients.len() == self.count
+    }
+
+    /// Leaves a class with its plane alone.
+    pub fn give_up_list(&mut self) {
+        debug_assert!(self.plane.is_some());
+        self.quotients.truncate(1);
+        self.quotients.shrink_to_fit();
     }
 
     /// The quotients that `other` can bring into `sums`, with a carry or without.
@@ -52,15 +69,13 @@ pub struct ValueHeaps {
 }
 
 impl ValueHeaps {
-    /// What a class takes beside its numbers, with the allocator's share.
-    pub const BYTES_PER_CLASS: u64 = 2 * size_of::<Class>() as u64;
-
     pub fn new(modulus: usize) -> Self {
         Self { classes: (0..modulus).map(|_| Class::default()).collect() }
     }
 }
 
 /// The moves that share a residue.
+#[derive(Default)]
 pub struct MoveClass {
     pub all: Class,
     /// Those that span a stack or more, shortest first.
@@ -131,7 +146,7 @@ impl MoveClass {
         let end = quotients.last().map_or(0, |&last| last as usize + 1);
         let is_dense = quotients.len() as f64 > prices.least_move_density() * end as f64;
         let plane = is_dense.then(|| BitPlane::new(&quotients, end));
-        Self { all: Class { quotients, plane }, far, near }
+        Self { all: Class { count: quotients.len(), quotients, plane }, far, near }
     }
 }
 
@@ -143,20 +158,22 @@ pub struct MoveClasses {
 }
 
 impl MoveClasses {
-    pub fn new(
-        moves: impl Iterator<Item = u32>,
-        modulus: usize,
-        prices: &Prices,
-        layout: WalkLayout,
-    ) -> Self {
-        let mut quotients = vec![Vec::new(); modulus];
-        for taken in moves {
-            quotients[(taken % modulus as u32) as usize].push(taken / modulus as u32);
-        }
-        let classes: Vec<_> = quotients
-            .into_iter()
-            .map(|quotients| MoveClass::new(quotients, prices, layout))
-            .collect();
+    pub fn new(runs: &[Run], extent: SieveExtent, modulus: usize, setup: &Setup) -> Self {
+        let (prices, layout) = (Prices::on(setup.tuning.platform), WalkLayout::new(setup));
+        let share_len = runs.len().div_ceil(setup.budget.threads).max(tuning::LEAST_SHARED_RUNS);
+        let mut shares: Vec<_> = runs.chunks(share_len).map(|runs| (runs, Vec::new())).collect();
+        setup.budget.each_piece(&mut shares, 1, |_, share| {
+            let (runs, quotients) = &mut share[0];
+            quotients.resize(modulus, Vec::new());
+            for taken in extent.moves(runs) {
+                quotients[(taken % modulus as u32) as usize].push(taken / modulus as u32);
+            }
+        });
+        let mut classes: Vec<_> = (0..modulus).map(|_| MoveClass::default()).collect();
+        setup.budget.each_piece(&mut classes, 1, |residue, class| {
+            let lists: Vec<&[u32]> = shares.iter().map(|share| &share.1[residue][..]).collect();
+            class[0] = MoveClass::new(lists.concat(), &prices, layout);
+        });
         let short_moves = |residue: usize| {
             ShortMoves::new(residue, below(&classes[residue].all.quotients, SIEVE_BATCH_HEAPS))
         };
@@ -166,6 +183,11 @@ impl MoveClasses {
 
     pub fn modulus(&self) -> usize {
         self.classes.len()
+    }
+
+    /// The number of moves in the fullest class.
+    pub fn most_in_a_class(&self) -> usize {
+        self.classes.iter().fold(0, |most, class| most.max(class.all.count))
     }
 
     /// The moves that join a heap of class `source` to a later one of class `target`, and the

@@ -49,7 +49,7 @@ pub fn choose(
     let extent = (halvings.map(|new| SieveExtent { past: past.len(), new }))
         .find(|&extent| extent.is_addressable() && spare_bytes(extent, 1).is_some())?;
 
-    let sample = SieveSample::new(runs, quantity, extent, history, setup.tuning.platform);
+    let sample = SieveSample::new(runs, &needs, quantity, extent, history, setup.tuning.platform);
     // A short run would spend much of its time on the heaps that round it up to batches.
     let most_classes =
         extent.new / setup.tuning.threshold(2 * SIEVE_BATCH_HEAPS, SIEVE_BATCH_HEAPS / 2);
@@ -70,7 +70,9 @@ pub fn choose(
         let may_gain = |&modulus: &usize| {
             modulus <= largest_modulus && sample.overhead(modulus) < best.cycles_per_heap
         };
-        let choices = multiples.take_while(may_gain).filter_map(priced);
+        let mut choices: Vec<_> = multiples.take_while(may_gain).map(|m| (m, None)).collect();
+        setup.budget.each_piece(&mut choices, 1, |_, one| one[0].1 = priced(one[0].0));
+        let choices = choices.into_iter().filter_map(|(_, choice)| choice);
         match choices.reduce(|kept, next| if next.is_clearly_cheaper(&kept) { next } else { kept })
         {
             Some(next) if next.is_clearly_cheaper(&best) => best = next,
@@ -148,6 +150,7 @@ struct SieveSample {
 impl SieveSample {
     fn new(
         runs: &[Run],
+        needs: &Needs,
         quantity: Quantity,
         extent: SieveExtent,
         history: &History,
@@ -157,13 +160,14 @@ impl SieveSample {
             .clamp(tuning::LEAST_SIEVE_SAMPLE_HEAPS, tuning::MOST_SIEVE_SAMPLE_HEAPS);
         // The other methods are priced with the moves that this many heaps have.
         let priced_heaps = (extent.past + extent.new / 4) as u64;
-        let runs = &runs[..runs.partition_point(|run| run.first <= priced_heaps)];
+        let (runs, later) = runs.split_at(runs.partition_point(|run| run.first <= priced_heaps));
         let moves: Vec<u32> = extent.moves(runs).rev().take(size).collect();
-        let move_count: u64 = runs.iter().map(|run| run.len()).sum();
+        let move_count = needs.moves - later.iter().map(|run| run.len()).sum::<u64>();
 
         let values = match quantity {
             Quantity::Values => {
-                vector::largest(platform, history.latest(extent.past.max(size) as u64)) as usize + 1
+                needs.values.max(vector::largest(platform, history.latest(size as u64)) + 1)
+                    as usize
             }
             Quantity::Outcomes => 1,
         };

@@ -1,9 +1,12 @@
 //! The heaps that one sieve covers, and the memory that they take.
 
-use super::super::kernel::{SIEVE_BATCH_HEAPS, ShortMoves};
+use super::super::kernel::{BitPlane, SIEVE_BATCH_HEAPS, ShortMoves};
 use super::super::tuning;
-use super::classes::ValueHeaps;
+
 use crate::game::Run;
+
+/// What a class of one value's heaps takes beside its numbers, with the allocator's share.
+const BYTES_PER_CLASS: u64 = 2 * size_of::<(Vec<u32>, Option<BitPlane>)>() as u64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SieveExtent {
@@ -21,10 +24,11 @@ impl SieveExtent {
         let in_hand = (self.new + rounding)
             .min(tuning::SIEVE_BLOCKS_PER_THREAD * threads * tuning::MOST_SIEVE_BLOCK_HEAPS)
             as u64;
-        // Lists grow by doubling, so a number may take 8 bytes. A move is in two lists.
-        let lists = 8 * heaps + 16 * moves;
-        let classes = modulus as u64
-            * (2 * ShortMoves::BYTES as u64 + 2 * ValueHeaps::BYTES_PER_CLASS * values);
+        // Lists grow by doubling, so a number may take 8 bytes. A move is in two lists, and
+        // for a while in a third that has no slack.
+        let lists = 8 * heaps + 20 * moves;
+        let classes =
+            modulus as u64 * (2 * ShortMoves::BYTES as u64 + 2 * BYTES_PER_CLASS * values);
         lists + heaps / 8 + 5 * in_hand + classes
     }
 

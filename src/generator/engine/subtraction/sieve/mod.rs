@@ -14,7 +14,7 @@
 //!
 //! Nearly all the time goes into the first step, which adds two sets.
 //!
-//! 1. **Lists and planes.** Each set is a list, and a dense one is a bit plane too. Walking one
+//! 1. **Lists and planes.** Each set is a list, and a dense one is a bit plane too, or only that. Walking one
 //!    set's list over the other's plane serves a whole batch with a few loads. The shorter list is
 //!    walked. If neither set has a plane, each pair is added singly.
 //! 2. **Stopping early.** A batch is left as soon as none of its heaps is open. But one heap that
@@ -25,8 +25,8 @@
 //! 4. **Stacks.** What lies far enough back is applied to several batches at once, while it is in
 //!    cache. See [`walk`].
 //! 5. **A relay.** A value needs its own heaps in the blocks before, and the value before in
-//!    its own block. So each thread takes a block, and hands the heaps of each value on to the
-//!    thread with the next one.
+//!    its own block. So the blocks are sieved side by side, and each hands the heaps of a value
+//!    on to the next. See [`relay`].
 //!
 //! Within its class, a heap or a move goes by its *quotient*: its number, divided by the modulus.
 //! Heaps are counted from the first one held.
@@ -36,13 +36,12 @@ pub mod cost;
 pub mod extent;
 mod pass;
 mod prices;
+mod relay;
 mod walk;
 
-use std::sync::mpsc::{Receiver, Sender, channel};
-
-use classes::{MoveClasses, ValueHeaps, WalkLayout};
+use classes::{Class, MoveClasses, ValueHeaps};
 use extent::{SieveExtent, block_batches};
-use pass::{SieveBlock, ValuePass};
+use pass::SieveBlock;
 use prices::Prices;
 
 use super::kernel::{BitPlane, SIEVE_BATCH_HEAPS};
@@ -92,9 +91,8 @@ impl Sieve {
         let next_quotient = extent.past.div_ceil(modulus).next_multiple_of(SIEVE_BATCH_HEAPS);
         let end_quotient =
             next_quotient + extent.new.div_ceil(modulus).next_multiple_of(SIEVE_BATCH_HEAPS);
-        let prices = Prices::on(setup.tuning.platform);
         let mut sieve = Self {
-            moves: MoveClasses::new(extent.moves(runs), modulus, &prices, WalkLayout::new(setup)),
+            moves: MoveClasses::new(runs, extent, modulus, setup),
             extent,
             horizon: history.len() + extent.new as u64,
             by_value,
@@ -105,6 +103,11 @@ impl Sieve {
             unread: (blocks.len(), 0),
             blocks,
         };
+        let too_few = sieve.least_unlisted() / 2;
+        let mut classes = sieve.by_value.iter().flat_map(|heaps| &heaps.classes);
+        if classes.any(|class| !class.is_listed() && class.count < too_few) {
+            sieve.by_value.clear();
+        }
         if sieve.by_value.is_empty() {
             sieve.list_past_heaps(history.latest(extent.past as u64), setup)?;
         }
@@ -129,13 +132,20 @@ impl Sieve {
 
     /// Makes room in the planes that were taken over, and drops those for which there is none.
     fn lengthen_planes(&mut self) {
-        let classes = self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes);
-        let mut planes: Vec<_> =
-            classes.map(|class| &mut class.plane).filter(|plane| plane.is_some()).collect();
-        let kept = planes.len().min(self.spare_planes as usize);
-        self.spare_planes -= kept as u64;
-        planes.drain(kept..).for_each(|plane| *plane = None);
-        planes.into_iter().flatten().for_each(|plane| plane.lengthen(self.end_quotient));
+        for class in self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes) {
+            // A class without a list has the room that the list would take.
+            if class.is_listed() && class.plane.is_some() {
+                class.plane.take_if(|_| self.spare_planes == 0);
+                self.spare_planes = self.spare_planes.saturating_sub(1);
+            }
+            class.plane.iter_mut().for_each(|plane| plane.lengthen(self.end_quotient));
+        }
+    }
+
+    /// With so many heaps in a class, walking the moves is cheaper than walking its list, and its
+    /// plane is far smaller.
+    fn least_unlisted(&self) -> usize {
+        (self.moves.most_in_a_class() / 2).max(self.end_quotient / 16)
     }
 
     /// A value is in the hands of one worker at a time, and one more can clear its block meanwhile.
@@ -173,28 +183,35 @@ impl Sieve {
         if self.unread.0 == self.blocks.len() {
             self.add_planes(setup);
             self.cut_blocks(wanted as usize, setup);
-            self.run_relay(setup)?;
+            let by_value = std::mem::take(&mut self.by_value);
+            self.by_value =
+                relay::run(by_value, &mut self.blocks, &self.moves, self.most_values, setup)?;
         }
         let (block, place) = self.unread;
-        let unread = &self.blocks[block].values[place..];
+        let unread = self.blocks[block].values.as_slice().skip(place);
         let count = unread.len().min(wanted.min(setup.tuning.least_held) as usize);
-        history.extend(Slice::U32(&unread[..count]))?;
+        history.extend(unread.take(count as u64))?;
         self.unread = if count == unread.len() { (block + 1, 0) } else { (block, place + count) };
         Ok(())
     }
 
-    /// Gives planes to the classes that have become dense enough, while memory lasts.
+    /// Gives planes to the classes that have become dense enough, while memory lasts. The densest
+    /// then give up their lists.
     fn add_planes(&mut self, setup: &Setup) {
         let least_heaps =
             Prices::on(setup.tuning.platform).least_heap_density() * self.next_quotient as f64;
         let mut dense: Vec<_> = (self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes))
-            .filter(|class| class.plane.is_none() && class.quotients.len() as f64 > least_heaps)
+            .filter(|class| class.plane.is_none() && class.count as f64 > least_heaps)
             .take(self.spare_planes as usize)
             .collect();
         self.spare_planes -= dense.len() as u64;
         setup.budget.each_piece(&mut dense, 1, |_, class| {
             class[0].plane = Some(BitPlane::new(&class[0].quotients, self.end_quotient));
         });
+        let least = self.least_unlisted();
+        (self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes))
+            .filter(|class| class.plane.is_some() && class.count >= least)
+            .for_each(Class::give_up_list);
     }
 
     /// Lays out the next blocks, which cover `wanted` heaps unless that is too many.
@@ -220,67 +237,6 @@ impl Sieve {
         }
         self.unread = (0, 0);
     }
-
-    /// Sieves every block. The heaps of each value pass through them in order, along a chain of
-    /// channels.
-    fn run_relay(&mut self, setup: &Setup) -> Result<()> {
-        let workers = self.workers(setup);
-        let (first_sender, mut last_receiver) = channel();
-        self.by_value.drain(..).for_each(move |heaps| send(&first_sender, heaps));
-        let mut stages = Vec::new();
-        for block in &mut self.blocks {
-            let (to_next, receiver) = channel();
-            stages.push(Stage {
-                block,
-                from_previous: std::mem::replace(&mut last_receiver, receiver),
-                to_next,
-            });
-        }
-        // Stages start in order, so a thread only ever waits for one that is already running.
-        let mut results: Vec<_> = stages.iter().take(workers).map(|_| Ok(())).collect();
-        setup.budget.share_out(&mut results, stages.into_iter(), |result, stage| {
-            *result = stage.run(&self.moves, self.most_values, setup);
-            result.is_ok()
-        });
-        // After an error the last stage may never have started, and its channel would not close.
-        results.into_iter().collect::<Result<()>>()?;
-        self.by_value.extend(last_receiver);
-        Ok(())
-    }
-}
-
-/// A block's place in the relay.
-struct Stage<'a> {
-    block: &'a mut SieveBlock,
-    from_previous: Receiver<ValueHeaps>,
-    to_next: Sender<ValueHeaps>,
-}
-
-impl Stage<'_> {
-    /// Gives every heap its value. After an error, the later stages' values are wrong too.
-    fn run(self, moves: &MoveClasses, most_values: usize, setup: &Setup) -> Result<()> {
-        self.block.clear(moves.modulus(), most_values as u32);
-        for value in 0..most_values as u32 {
-            setup.budget.check_stop()?;
-            let wants_more = !self.block.is_full();
-            // The channel closes after the largest value so far. Any further one has no heaps yet.
-            let mut heaps = match self.from_previous.recv() {
-                Ok(heaps) => heaps,
-                Err(_) if wants_more => ValueHeaps::new(moves.modulus()),
-                Err(_) => break,
-            };
-            if wants_more {
-                ValuePass::new(setup.tuning.platform, moves, value, &mut heaps, self.block).run();
-            }
-            send(&self.to_next, heaps);
-        }
-        Ok(())
-    }
-}
-
-/// A receiver is gone only if its stage has failed, and then nothing is kept of the relay.
-fn send(sender: &Sender<ValueHeaps>, heaps: ValueHeaps) {
-    drop(sender.send(heaps));
 }
 
 /// Adds to the values of `share`, which starts at `first_value`, their heaps among `values`.
@@ -295,7 +251,7 @@ fn list_heaps<T: Value>(
     let mut class = first_heap % modulus;
     for &value in values {
         if let Some(heaps) = share.get_mut((value.into() as usize).wrapping_sub(first_value)) {
-            heaps.classes[class].quotients.push(quotient as u32);
+            heaps.classes[class].extend(&[quotient as u32]);
         }
         class += 1;
         if class == modulus {

@@ -4,9 +4,13 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::super::kernel::{self, SIEVE_BATCH_HEAPS, SieveBatch};
+use super::super::tuning;
 use super::classes::{Class, MoveClasses, ValueHeaps, below};
 use super::prices::Prices;
 use super::walk::{Link, Sources, Walk, Way};
+use crate::base::budget::Budget;
+use crate::base::values::{Value, Values, each_width, width_of};
+use crate::generator::engine::Setup;
 use crate::generator::vector::Platform;
 
 /// Consecutive new heaps: the same whole batches of every class.
@@ -21,7 +25,7 @@ pub struct SieveBlock {
     /// Those that the pass in hand has not reached yet.
     open: Vec<SieveBatch>,
     /// In the order of the heaps.
-    pub values: Vec<u32>,
+    pub values: Values,
 }
 
 impl SieveBlock {
@@ -31,15 +35,16 @@ impl SieveBlock {
         self.batches = batches;
     }
 
-    /// Makes ready for the first pass. The heaps that no pass takes have the value `otherwise`.
-    pub fn clear(&mut self, modulus: usize, otherwise: u32) {
+    /// Makes ready for the first pass. The heaps that no pass takes have the value 1, as
+    /// outcomes do.
+    pub fn clear(&mut self, modulus: usize) {
         let batches = self.batches;
         self.unvalued_count = batches * modulus * SIEVE_BATCH_HEAPS;
         self.unvalued.clear();
         self.unvalued.resize(batches * modulus, [u64::MAX; SIEVE_BATCH_HEAPS / 64]);
-        self.values.clear();
-        self.values.reserve_exact(self.unvalued_count);
-        self.values.resize(self.unvalued_count, otherwise);
+        self.values.truncate(0);
+        self.values.try_grow(self.unvalued_count);
+        self.values.resize(self.unvalued_count, 1);
     }
 
     /// Whether every heap has its value.
@@ -68,6 +73,9 @@ impl SieveBlock {
 
 pub struct ValuePass<'a> {
     platform: Platform,
+    budget: &'a Budget,
+    /// Walks of so many numbers are divided among threads.
+    least_shared: usize,
     moves: &'a MoveClasses,
     value: u32,
     heaps: &'a mut [Class],
@@ -83,7 +91,7 @@ pub struct ValuePass<'a> {
 
 impl<'a> ValuePass<'a> {
     pub fn new(
-        platform: Platform,
+        setup: &'a Setup,
         moves: &'a MoveClasses,
         value: u32,
         heaps: &'a mut ValueHeaps,
@@ -91,7 +99,9 @@ impl<'a> ValuePass<'a> {
     ) -> Self {
         let modulus = moves.modulus();
         Self {
-            platform,
+            platform: setup.tuning.platform,
+            budget: &setup.budget,
+            least_shared: setup.tuning.threshold(tuning::LEAST_SHARED_WALK_NUMBERS, 4),
             moves,
             value,
             heaps: &mut heaps.classes,
@@ -104,6 +114,7 @@ impl<'a> ValuePass<'a> {
     }
 
     pub fn run(mut self) {
+        self.block.values.widen(width_of(self.value.into()));
         self.block.open.clone_from(&self.block.unvalued);
         self.choose_links();
         self.clear_pairs_of_earlier_heaps();
@@ -111,17 +122,14 @@ impl<'a> ValuePass<'a> {
         let mut live = Vec::new();
         for first in (0..self.block.batches).step_by(stack_batches) {
             let stack = first..self.block.batches.min(first + stack_batches);
-            for target in 0..self.moves.modulus() {
-                self.walk(target, Sources::Far, stack.start, stack.clone());
-            }
+            self.walk(Sources::Far, first, stack.clone());
             for batch in stack {
-                live.clear();
+                self.walk(Sources::Near, first, batch..batch + 1);
+                let block = &*self.block;
+                let open = |class| &block.open[block.batches_from(class, batch).start];
                 let classes = 0..self.moves.modulus();
-                live.extend(
-                    classes.filter(|&target| {
-                        self.walk(target, Sources::Near, first, batch..batch + 1)
-                    }),
-                );
+                live.clear();
+                live.extend(classes.filter(|&class| kernel::is_open(self.platform, open(class))));
                 if !live.is_empty() {
                     self.take_open_heaps(&live, batch);
                 }
@@ -131,7 +139,7 @@ impl<'a> ValuePass<'a> {
 
     fn choose_links(&mut self) {
         let mut sources: Vec<usize> = (0..self.moves.modulus()).collect();
-        sources.sort_by_key(|&source| Reverse(self.heaps[source].quotients.len()));
+        sources.sort_by_key(|&source| Reverse(self.heaps[source].count));
         for target in 0..self.moves.modulus() {
             let unvalued = &self.block.unvalued[self.block.batches_from(target, 0)];
             if !unvalued.iter().any(|batch| kernel::is_open(self.platform, batch)) {
@@ -153,6 +161,7 @@ impl<'a> ValuePass<'a> {
         match (&heaps.plane, &moves.plane) {
             (None, None) => Way::Pairs,
             (Some(_), None) => Way::WalkMoves,
+            _ if !heaps.is_listed() => Way::WalkMoves,
             (None, Some(_)) => Way::WalkHeaps,
             (Some(_), Some(_)) => {
                 let prices = Prices::on(self.platform);
@@ -176,26 +185,33 @@ impl<'a> ValuePass<'a> {
         }
     }
 
-    /// Clears what some of the earlier heaps reach in `batches`, of the stack that starts at the
-    /// batch `stack`. Returns whether any heap is left open.
-    fn walk(
-        &mut self,
-        target: usize,
-        sources: Sources,
-        stack: usize,
-        batches: Range<usize>,
-    ) -> bool {
-        let walk = Walk {
-            platform: self.platform,
-            layout: self.moves.layout,
-            links: &self.walks[target],
-            heaps: self.heaps,
-            sources,
-            stack_quotient: self.block.quotients_from(stack).start,
-        };
+    /// Clears what some of the earlier heaps reach in `batches` of every class, in the stack that
+    /// starts at the batch `stack`.
+    fn walk(&mut self, sources: Sources, stack: usize, batches: Range<usize>) {
+        let stack_quotient = self.block.quotients_from(stack).start;
         let first_quotient = self.block.quotients_from(batches.start).start;
-        let first_batch = self.block.batches_from(target, batches.start).start;
-        walk.clear(&mut self.block.open[first_batch..][..batches.len()], first_quotient)
+        let Self { platform, budget, moves, heaps, walks, .. } = self;
+        let mut pieces = Vec::new();
+        let mut is_shared = false;
+        for (open, links) in self.block.open.chunks_mut(self.block.batches).zip(&*walks) {
+            // Only a class that has the value keeps its batches open to the end of the lists.
+            let is_long = matches!(sources, Sources::Far)
+                && budget.threads > 1
+                && links.first().is_some_and(|link| heaps[link.target].count > 0)
+                && links.iter().map(|link| link.walked(heaps)).sum::<usize>() >= self.least_shared;
+            is_shared |= is_long;
+            let len = if is_long { tuning::BATCHES_PER_SHARED_WALK } else { batches.len() };
+            let firsts = (first_quotient..).step_by(len * SIEVE_BATCH_HEAPS);
+            let stacks = open[batches.clone()].chunks_mut(len).zip(firsts);
+            pieces.extend(stacks.filter(|_| !links.is_empty()).map(|stack| (stack, links)));
+        }
+        budget.each_piece(&mut pieces, if is_shared { 1 } else { usize::MAX }, |_, pieces| {
+            for ((open, first_quotient), links) in pieces {
+                let (platform, layout) = (*platform, moves.layout);
+                let walk = Walk { platform, layout, links, heaps, sources, stack_quotient };
+                walk.clear(open, *first_quotient);
+            }
+        });
     }
 
     /// Finishes a batch whose open heaps, in the `live` classes, have no move to the value in an
@@ -225,15 +241,18 @@ impl<'a> ValuePass<'a> {
         let block = &mut *self.block;
         let first_quotient = block.quotients_from(batch).start as u32;
         let unvalued = &mut block.unvalued[class * block.batches + batch];
-        let values = &mut block.values[batch * SIEVE_BATCH_HEAPS * modulus + class..];
+
         unvalued
             .iter_mut()
             .zip(&self.in_hand[class])
             .for_each(|(unvalued, taken)| *unvalued &= !taken);
-        for bit in &mut self.taken[class] {
-            values[*bit as usize * modulus] = self.value;
-            *bit += first_quotient;
-        }
+        each_width!(Values, &mut block.values, values => {
+            let values = &mut values[batch * SIEVE_BATCH_HEAPS * modulus + class..];
+            for bit in &mut self.taken[class] {
+                values[*bit as usize * modulus] = Value::truncated(self.value.into());
+                *bit += first_quotient;
+            }
+        });
         block.unvalued_count -= self.taken[class].len();
         self.heaps[class].extend(&self.taken[class]);
     }

@@ -39,6 +39,11 @@ pub struct Link<'a> {
 }
 
 impl Link<'_> {
+    /// The length of the list that it walks.
+    pub fn walked(&self, heaps: &[Class]) -> usize {
+        if self.way == Way::WalkMoves { self.moves.all.count } else { heaps[self.source].count }
+    }
+
     /// What a heap's quotient and a move's add up to, if they lead to `quotient`.
     pub fn sum_at(&self, quotient: usize) -> isize {
         quotient as isize - self.carry as isize
@@ -73,9 +78,8 @@ enum WalkStep<'a> {
 }
 
 impl Walk<'_> {
-    /// Clears what the links reach in some batches of the stack. Returns whether any heap is left
-    /// open.
-    pub fn clear(&self, batches: &mut [SieveBatch], first_quotient: usize) -> bool {
+    /// Clears what the links reach in some batches of the stack.
+    pub fn clear(&self, batches: &mut [SieveBatch], first_quotient: usize) {
         debug_assert!(batches.len() <= u64::BITS as usize);
         let quotients = first_quotient..first_quotient + batches.len() * SIEVE_BATCH_HEAPS;
         // A bit for each batch that has an open heap.
@@ -107,7 +111,6 @@ impl Walk<'_> {
             }
             round += 1;
         }
-        live != 0
     }
 
     /// `None` once the link has nothing more for `quotients`.

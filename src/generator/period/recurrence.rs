@@ -5,13 +5,15 @@ use memchr::memmem;
 use super::Period;
 use crate::base::values::{Slice, Value, Values, each_width};
 
+const SNIPPET_HEAPS: usize = 64;
+
 /// The least shift, up to `longest`, at which the last `count` values occurred before.
 pub fn least_shift(values: Slice, count: usize, longest: usize) -> Option<usize> {
     let len = values.len();
     let width = values.width();
     let bytes = values.bytes();
     let count = count.max(1);
-    let longest = longest.min(len.checked_sub(count)?);
+    let longest = longest_possible(values, count, longest.min(len.checked_sub(count)?));
     // Preparing a needle costs its length, and a short one nearly always settles the matter.
     let mut needle = count.min(64);
     let mut shift = 1;
@@ -32,6 +34,27 @@ pub fn least_shift(values: Slice, count: usize, longest: usize) -> Option<usize>
         shift += 1;
     }
     None
+}
+
+/// A shift, `longest` at most, beyond which the last `count` values did not occur. Most ends never
+/// have, and this finds that out in about the square root of the time.
+///
+/// It notes the snippets that end at each of the last `stride` heaps, and probes every `stride`-th
+/// heap from the earliest on. An earlier copy of the end has one of them at some probe.
+fn longest_possible(values: Slice, count: usize, longest: usize) -> usize {
+    let (len, width) = (values.len(), values.width());
+    let stride = longest.isqrt().min((count + 1).saturating_sub(SNIPPET_HEAPS));
+    if stride < SNIPPET_HEAPS / 4 {
+        return longest;
+    }
+    let snippet = |back: usize| {
+        &values.bytes()[(len - back - SNIPPET_HEAPS) * width..][..SNIPPET_HEAPS * width]
+    };
+    let last: hashbrown::HashSet<&[u8]> = (0..stride).map(snippet).collect();
+    // A copy at the shift s has those snippets from s back to s + stride - 1, so a probe that far
+    // back leaves s possible.
+    let mut probes = (1..=longest).rev().step_by(stride);
+    probes.find(|&back| last.contains(snippet(back))).unwrap_or(0)
 }
 
 /// Whether the last `count` values occurred anywhere before.

@@ -43,6 +43,18 @@ fn short_ends_are_found_at_every_width() {
     }
 }
 
+/// Only every so many heaps are probed at first, and a copy may lie anywhere between them.
+#[test]
+fn a_single_copy_is_found_at_every_shift() {
+    let mut rng = Rng::with_seed(3);
+    for (count, largest) in [(79, 3), (85, 3), (200, 300)] {
+        for shift in 1..=410 {
+            let start: Vec<u64> = (0..500).map(|_| rng.u64(..largest)).collect();
+            check_least_shift(&continued(&start, shift, 0, 500 + count), count, 400);
+        }
+    }
+}
+
 /// The search starts with the last 64 values, and must go on when only those recur.
 #[test]
 fn long_ends_are_not_taken_for_their_last_values() {

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
+use rayon::Scope;
 
 use super::cancel::Cancel;
 use super::deadline::Deadline;
@@ -13,6 +13,10 @@ use super::shares::Share;
 
 /// Working space may take one part in this many of the memory. The rest is for the values.
 const SCRATCH_SHARE: u64 = 4;
+
+/// Halving the work, as rayon's iterators do, takes four hand-overs to reach 16 workers, and short
+/// tasks are over by then. Chosen on 16 and 64 simulated cores.
+const WORKERS_STARTED_BY_EACH: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -157,12 +161,12 @@ impl Budget {
         piece_len: usize,
         work: impl Fn(usize, &mut [T]) + Sync,
     ) {
-        let work = |(index, piece): (usize, &mut [T])| work(index * piece_len, piece);
-        if self.threads > 1 && items.len() > piece_len {
-            items.par_chunks_mut(piece_len).enumerate().with_max_len(1).for_each(work);
-        } else {
-            items.chunks_mut(piece_len).enumerate().for_each(work);
-        }
+        let workers = items.len().div_ceil(piece_len).min(self.threads);
+        let pieces = items.chunks_mut(piece_len).enumerate();
+        self.share_out(&mut vec![(); workers], pieces, |(), (index, piece)| {
+            work(index * piece_len, piece);
+            true
+        });
     }
 
     /// Has the `workers` take the `tasks` side by side, so each meets its own in order. A task
@@ -175,8 +179,20 @@ impl Budget {
     ) {
         let tasks = Mutex::new(tasks);
         let next_task = || tasks.lock().expect("nothing panics under this lock").next();
-        self.each_piece(workers, 1, |_, worker| {
-            std::iter::from_fn(next_task).all(|task| work(&mut worker[0], task));
-        });
+        let run = |worker: &mut W| _ = std::iter::from_fn(next_task).all(|task| work(worker, task));
+        if self.threads > 1 && workers.len() > 1 {
+            rayon::in_place_scope(|scope| fan_out(scope, workers, &run));
+        } else {
+            workers.iter_mut().for_each(run);
+        }
     }
+}
+
+/// Runs the first worker here, and has others start the rest.
+fn fan_out<'a, W: Send>(scope: &Scope<'a>, workers: &'a mut [W], run: &'a (dyn Fn(&mut W) + Sync)) {
+    let Some((first, rest)) = workers.split_first_mut() else { return };
+    for branch in rest.chunks_mut(rest.len().div_ceil(WORKERS_STARTED_BY_EACH).max(1)) {
+        scope.spawn(move |scope| fan_out(scope, branch, run));
+    }
+    run(first);
 }

@@ -99,7 +99,12 @@ impl Splitting {
             self.space.largest_packed().saturating_pow(2) / dense::tuning::SQUARED_VALUES_PER_HEAP;
         let is_eager = setup.tuning.methods.forces(Method::Sparse) || setup.tuning.tiny_thresholds;
         let earliest = self.calm_from.max(if is_eager { 0 } else { learning });
-        if suits { earliest.max(self.space.reach() + calm) } else { u64::MAX }
+        let is_repaid = setup.budget.goal / dense::tuning::GOAL_PER_LEARNING_HEAP >= learning;
+        if suits && (is_eager || is_repaid) {
+            earliest.max(self.space.reach() + calm)
+        } else {
+            u64::MAX
+        }
     }
 
     fn run_sparse(&mut self, history: &mut History, setup: &Setup, until: u64) -> Result<Step> {

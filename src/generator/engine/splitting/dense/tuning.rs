@@ -40,6 +40,8 @@ pub const LEAST_SHARED_SPLITS: u64 = 1 << 11;
 /// costs as much as one heap here for so many packed values squared, so it does not start sooner.
 /// From profiles of 0.565 and 0.6.
 pub const SQUARED_VALUES_PER_HEAP: u64 = 4;
+/// Nor does it start unless the work is to go this many times as far. From a profile of 0.565.
+pub const GOAL_PER_LEARNING_HEAP: u64 = 4;
 
 // What is struck out before the screen.
 

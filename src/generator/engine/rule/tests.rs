@@ -1,5 +1,7 @@
 //! The fast methods against the plain evaluator, on random rules.
 
+mod twins;
+
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
@@ -7,14 +9,9 @@ use fastrand::Rng;
 use super::RuleEngine;
 use super::batch::{ColumnStack, Lanes, Numbers};
 use super::counts::TurnCounts;
-use super::kernel::{
-    Progression, apply_to_column, apply_to_columns, apply_with_number, mark_progressions,
-};
 use super::plan::RulePlan;
 use super::reachable::Exploring;
 use crate::base::error::Result;
-use crate::base::values::Values;
-use crate::game::rule::syntax::{BINARY, Binary, UNARY};
 use crate::game::rule::tests::random_expression;
 use crate::game::{Game, Position};
 use crate::generator::engine::tests::{check, game, setup};
@@ -492,188 +489,4 @@ fn positions_on_demand_agree_with_the_wavefront() {
         assert!(solved.unwrap().is_continue());
         assert_eq!(reachable.value(&corner), lattice.value(&corner), "{game}");
     }
-}
-
-#[test]
-fn columns_have_the_exact_results() {
-    let mut rng = Rng::with_seed(5);
-    let mut applied = 0;
-    for round in 0..6000 {
-        let (_, operator, _) = BINARY[round % BINARY.len()];
-        let bounds = [(); 2]
-            .map(|()| [3, 1000, 1 << 25, 1 << 31, 1 << 50, 1 << 53, 1 << 62][rng.usize(..7)]);
-        let len = rng.usize(..70);
-        let [left, right] = bounds.map(|bound: i64| {
-            let number = |_| {
-                [bound, -bound, bound - 1, rng.i64(-bound..=bound), rng.i64(1..=bound)]
-                    [rng.usize(..5)]
-            };
-            (0..len).map(number).collect::<Vec<_>>()
-        });
-        for platform in Platform::all() {
-            let mut results = left.clone();
-            let bound = apply_to_columns(
-                platform,
-                operator,
-                &mut results,
-                &right,
-                bounds.map(i64::unsigned_abs),
-            );
-            let Some(bound) = bound else {
-                assert_eq!(results, left);
-                continue;
-            };
-            for ((&x, &y), result) in left.iter().zip(&right).zip(results) {
-                assert_eq!(
-                    Ok(result),
-                    operator.apply(x, y),
-                    "{operator:?} of {x} and {y} on {platform:?}"
-                );
-                assert!(result.unsigned_abs() <= bound);
-            }
-            applied += 1;
-        }
-    }
-    assert!(applied > 3000);
-}
-
-#[test]
-fn columns_with_one_number_or_none_have_the_exact_results() {
-    let mut rng = Rng::with_seed(12);
-    let mut applied = 0;
-    for round in 0..4000 {
-        let bound = [3, 1000, 1 << 31, 1 << 50, 1 << 62][rng.usize(..5)];
-        let number = [rng.i64(-1..70), rng.i64(1..=bound), 1 << rng.u32(..52)][rng.usize(..3)];
-        let least = [0, -bound][rng.usize(..2)];
-        // Roots and quotients are hardest next to where they change.
-        let hard = |_| {
-            let x = rng.i64(least..=bound);
-            let near = [x, bound, x.abs().isqrt().pow(2), x - x % number.max(1)][rng.usize(..4)];
-            (near - rng.i64(0..2)).max(least)
-        };
-        let column: Vec<i64> = (0..40).map(hard).collect();
-        let unary = UNARY[round % UNARY.len()].1;
-        let binary =
-            [Binary::Divide, Binary::Remainder, Binary::ShiftLeft, Binary::ShiftRight][round % 4];
-        for platform in Platform::all() {
-            let mut check =
-                |found: Option<u64>, results: &[i64], exact: &dyn Fn(i64) -> Option<i64>| {
-                    for (&x, &result) in column.iter().zip(results) {
-                        let expected = if found.is_some() { exact(x) } else { Some(x) };
-                        assert_eq!(
-                            Some(result),
-                            expected,
-                            "{unary:?} or {binary:?} of {x} and {number} on {platform:?}"
-                        );
-                        assert!(found.is_none_or(|bound| result.unsigned_abs() <= bound));
-                    }
-                    applied += u32::from(found.is_some());
-                };
-            let mut results = column.clone();
-            check(apply_to_column(platform, unary, &mut results, bound as u64), &results, &|x| {
-                unary.apply(x).ok()
-            });
-            let mut results = column.clone();
-            let found = apply_with_number(platform, binary, &mut results, number, bound as u64);
-            check(found, &results, &|x| binary.apply(x, number).ok());
-        }
-    }
-    assert!(applied > 4000);
-}
-
-#[test]
-fn progressions_are_read_as_a_plain_loop_reads_them() {
-    let mut rng = Rng::with_seed(9);
-    for _ in 0..400 {
-        let bound = 1 << rng.u32(..18);
-        let count = [1, 2, 63, 64, 65, 512, 513, 1100][rng.usize(..8)];
-        let values: Values = (0..3 * (count - 1) + 1).map(|_| rng.u64(..bound)).collect();
-        let values = values.as_slice();
-        let mut part = |_| {
-            let step = rng.isize(-3..=3);
-            let slack = rng.usize(..values.len() - step.unsigned_abs() * (count - 1));
-            Progression { start: if step < 0 { values.len() - 1 - slack } else { slack }, step }
-        };
-        let parts: Vec<_> = (0..1 + count % 3).map(&mut part).collect();
-        let mut expected = vec![0; bound as usize];
-        let moves = [0, rng.usize(..count)][rng.usize(..2)]..count;
-        for turn in moves.clone() {
-            expected[parts.iter().fold(0, |sum, part| sum ^ values.get(part.skip(turn).start))
-                as usize] = 1;
-        }
-        for platform in Platform::all() {
-            let mut marks = vec![0; bound as usize];
-            mark_progressions(platform, values, &parts, moves.clone(), &mut marks);
-            assert!(marks == expected, "{count} of {parts:?} on {platform:?}");
-        }
-    }
-}
-
-#[test]
-fn plain_sets_and_codes_have_twins() {
-    for (rule, twin) in [
-        ("n-1; n-3; n-4 if n >= 4", Some("sub:1,3,4")),
-        ("n-k for k in 1..min(n, 3); n-s for s in squares", Some("sub:1..3,squares")),
-        ("n - 2^k for k in 0..4 if k != 1", Some("sub:1,4,8,16")),
-        ("k for k in 0..n-2", Some("allbut:1")),
-        ("n-k for k in 1..n", Some("nim")),
-        ("n-k for k in 9..n; n-s for s in squares", None),
-        ("a, n-k-a for k in [1, 2] for a in 0..(n-k)//2", Some("0.77")),
-        ("a, n-a for a in 1..n if 2*a < n", Some("4!.0")),
-        ("n-k for k in 1..n; a, n-a for a in 1..n-1", Some("4.[3]")),
-        ("n-k for k in 1..n-1", None),
-        ("n-k for k in 0..3", None),
-        ("n-k for k in 1..10^18", None),
-        ("n-1 if n > 1", None),
-        ("a, n-a for a in 1..n", None),
-    ] {
-        let found = game(&format!("rule: {rule}")).rule().unwrap().twin();
-        assert_eq!(found, twin.map(game), "{rule}");
-    }
-    let mut rng = Rng::with_seed(6);
-    check("rule: a, n-a for a in 1..n if 2*a < n", 3000, &mut rng);
-    check("rule: n-2; n-7; n-k for k in 2500..n", 5000, &mut rng);
-}
-
-#[test]
-fn a_twin_has_the_moves_of_its_rule() {
-    let mut rng = Rng::with_seed(7);
-    let mut twins = 0;
-    for _ in 0..30_000 {
-        let kind = |_| {
-            let parts = pick(
-                &mut rng,
-                "n-k|n-k|n-k-j|k|n-j|n-2*k|k, n-k|k, n-j-k|k, n-j-k|n-k-j, k|k+1, n-k-2|n-k, k-j",
-            );
-            let first = pick(&mut rng, "0|0|1|1|1|2|j|-1|n-3");
-            let last = pick(
-                &mut rng,
-                "n|n|n-1|n-j|n-j-1|n/2|(n-j)/2|(n-j-1)/2|(n+1)/2|3|min(n, 4)|n/3|n+1",
-            );
-            let range = format!("{first}..{last}");
-            let source = pick(&mut rng, "#|#|#|#|#|#|squares|[1, 3]|[2]").replace('#', &range);
-            let test = pick(
-                &mut rng,
-                "||||if 2*k < n|if k < n-j-k|if k <= n-k|if k > 0|if n > j|if n >= j|if 1 < k < 4",
-            );
-            format!(
-                "{parts} for j in {} for k in {source} {test}",
-                pick(&mut rng, "[1]|[2]|1..2|0..1")
-            )
-        };
-        let rule = game(&format!("rule: {}", [(); 2].map(kind)[..1 + twins % 2].join("; ")));
-        let Some(twin) = rule.rule().unwrap().twin() else { continue };
-        let results = |game: &Game, heap| {
-            let sorted = |mut parts: Vec<u64>| {
-                parts.sort_unstable();
-                parts
-            };
-            game.options(heap).into_iter().map(sorted).collect::<std::collections::BTreeSet<_>>()
-        };
-        (0..14).for_each(|heap| {
-            assert_eq!(results(&rule, heap), results(&twin, heap), "{rule} as {twin}")
-        });
-        twins += 1;
-    }
-    assert!(twins > 300, "{twins}");
 }

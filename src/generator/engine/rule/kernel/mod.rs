@@ -10,3 +10,6 @@ pub use columns::{
     count_nonzero, fill_ramp,
 };
 pub use progressions::{Progression, mark_progressions};
+
+#[cfg(test)]
+mod tests;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::disk;
@@ -66,7 +66,7 @@ impl Replacement {
         fs::rename(&self.partial, &own_name).at(target)?;
         self.partial = own_name;
         self.check_still_named(target)?;
-        fs::rename(&self.partial, target).at(target)?;
+        rename_over(&self.partial, target).at(target)?;
         disk::sync_name(target).at(target)?;
         Ok(self.file.take().expect("publishing ends a replacement"))
     }
@@ -82,6 +82,25 @@ impl Drop for Replacement {
             // Nothing more can be done about a stray file that cannot be removed.
             let _ = fs::remove_file(&self.partial);
         }
+    }
+}
+
+/// On FAT and on many network drives, Windows cannot replace a file that is open, as the old one
+/// mostly is. But it can move that file aside. A crash in between leaves both under hidden names.
+fn rename_over(new: &Path, target: &Path) -> io::Result<()> {
+    match fs::rename(new, target) {
+        Err(error) if cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied => {
+            let aside = hidden_beside(target, &format!(".{:08x}.old", unique_number()));
+            fs::rename(target, &aside).map_err(|_| error)?;
+            let renamed = fs::rename(new, target);
+            // Nothing more can be done if either of these fails.
+            let _ = match renamed {
+                Ok(()) => fs::remove_file(&aside),
+                Err(_) => fs::rename(&aside, target),
+            };
+            renamed
+        }
+        renamed => renamed,
     }
 }
 

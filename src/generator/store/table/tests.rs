@@ -298,6 +298,7 @@ fn a_table_that_changes_under_its_reader_gives_no_other_value() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "no other program can write to the file there")]
 fn a_table_that_changes_under_its_writer_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.grundy");

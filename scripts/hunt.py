@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Searches games for a period on one thread, and records each result in data/hunt.csv as it comes.
 
-Checkpoints are kept in the work folder, so a stopped run goes on where it was. Run one copy for each core,
-with different games.
+Checkpoints and journals are kept in the work folder, so a stopped run goes on where it was. Run one copy for
+each core, with different games.
 """
 
 import argparse
@@ -63,7 +63,8 @@ def record(row: Row) -> None:
 
 def check(grundy: str, game: str, checkpoint: Path, depth: str) -> None:
     """Ends the program unless the period passes."""
-    run = subprocess.run([f"{grundy}-check", checkpoint, "-j", "1", *CHECKS[depth]], check=False)
+    command = [f"{grundy}-check", checkpoint, "-j", "1", "--journal", checkpoint.with_suffix(".journal")]
+    run = subprocess.run([*map(str, command), *CHECKS[depth]], check=False)
     if run.returncode == REFUTED:
         with recorded_rows() as rows:
             rows.pop(game, None)
@@ -76,7 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="+")
     parser.add_argument("-n", dest="last_heap", default="1e11", help="the last heap to search")
-    parser.add_argument("--check", choices=[*CHECKS, "none"], default="sample", help="how much grundy-check does")
+    parser.add_argument("--check", choices=[*CHECKS, "none"], default="full", help="how much grundy-check does")
     parser.add_argument("--grundy", default="target/release/grundy", help="the program, with grundy-check beside it")
     parser.add_argument("--work", type=Path, default=Path("target/data"), help="the work folder")
     arguments = parser.parse_args()

@@ -55,9 +55,9 @@ def test_a_better_result_replaces_a_worse_one_and_never_the_reverse() -> None:
         assert listed("0.77", "status last_heap") == ["none", deepest]
     for flags, checked in [
         ("--check none", ""),
-        ("", "sample"),
-        ("--check full", "full"),
+        ("--check sample", "sample"),
         ("", "full"),
+        ("--check sample", "full"),
     ]:
         assert hunt(f"0.77 -n 1000 {flags}").returncode == 0
         assert listed("0.77", "status preperiod period checked") == ["proved", "71", "12", checked]

@@ -100,9 +100,10 @@ impl Named {
 }
 
 fn each_prime(first: u64, limit: u64, visit: impl FnMut(u64)) {
-    let sieve = primal_sieve::Sieve::new(limit as usize);
-    let primes = sieve.primes_from(first.min(limit) as usize).map(|prime| prime as u64);
-    primes.skip_while(|&prime| prime < first).take_while(|&prime| prime <= limit).for_each(visit);
+    // The sieve cannot start a listing at the very end of its last segment, so it goes further.
+    let sieve = primal_sieve::Sieve::new(first.max(limit) as usize + 30);
+    let primes = sieve.primes_from(first as usize).map(|prime| prime as u64);
+    primes.take_while(|&prime| prime <= limit).for_each(visit);
 }
 
 /// A non-empty set of positive numbers, in canonical form.
@@ -207,5 +208,29 @@ impl fmt::Display for MoveSet {
             separator = ",";
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::Game;
+
+    /// The primes' sieve has segments of 983,040 numbers.
+    #[test]
+    fn runs_that_are_listed_in_two_steps_are_the_same() {
+        let game: Game = "sub:4..9,30..40,primes,squares".parse().unwrap();
+        let set = game.subtraction_set().unwrap();
+        let small = (0..50).flat_map(|limit| (0..=limit).map(move |cut| (cut, limit)));
+        let ends = [(1_966_079, 1_966_080), (1_966_080, 1_966_080), (1_966_079, 1_966_079)];
+        for (cut, limit) in small.chain(ends) {
+            let mut runs = set.runs(cut);
+            set.extend_runs(&mut runs, cut + 1, limit);
+            assert!(runs == set.runs(limit), "{cut} and then {limit}");
+        }
+        let first: Vec<_> = set.runs(42).iter().map(|run| (run.first, run.last)).collect();
+        assert_eq!(
+            first,
+            [(1, 9), (11, 11), (13, 13), (16, 17), (19, 19), (23, 23), (25, 25), (29, 41)]
+        );
     }
 }

@@ -228,7 +228,9 @@ fn every_kind_of_game_is_confirmed_and_a_false_value_is_named() {
 /// parity rule, and with takes that may split close together and far apart.
 #[test]
 fn candidates_from_words_are_those_of_the_rules() {
-    for game in ["0.1156", "0.106", "4.404", "0.161", "0.1376", "0.56!", "4.30000004"] {
+    for game in
+        ["0.1156", "0.106", "4.404", "0.161", "0.1376", "0.56!", "4.30000004", "4.3010100455"]
+    {
         let table = Specimen::made_by(TABLE, &format!("{game} -n 100000"));
         assert_eq!(table.confirmed()["heaps_checked"], 100_001, "{game}");
         table.with_false_heap(99_990).fails(1, "heap 99990 ");

@@ -37,14 +37,14 @@ pub fn least_shift(values: Slice, count: usize, longest: usize) -> Option<usize>
 }
 
 /// A shift, `longest` at most, beyond which the last `count` values did not occur. Most ends never
-/// have, and this finds that out in about the square root of the time.
+/// have, and for a long end this finds that out in about the square root of the time.
 ///
 /// It notes the snippets that end at each of the last `stride` heaps, and probes every `stride`-th
 /// heap from the earliest on. An earlier copy of the end has one of them at some probe.
 fn longest_possible(values: Slice, count: usize, longest: usize) -> usize {
     let (len, width) = (values.len(), values.width());
     let stride = longest.isqrt().min((count + 1).saturating_sub(SNIPPET_HEAPS));
-    if stride < SNIPPET_HEAPS / 4 {
+    if stride < SNIPPET_HEAPS {
         return longest;
     }
     let snippet = |back: usize| {

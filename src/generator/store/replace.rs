@@ -1,4 +1,5 @@
-//! Replacing a file in one step, so that a reader or a crash sees the old one or the new one.
+//! Replacing a file in one step, so that a reader or a crash sees the old one or the new one. Only
+//! some drives under Windows take two: see [`rename_over`].
 
 use std::ffi::OsString;
 use std::fs::{self, File};

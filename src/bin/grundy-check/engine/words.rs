@@ -3,7 +3,8 @@
 //! This serves once the heaps are more than twice the *reach*: the last rare heap plus the longest
 //! take. Then each move that leads to a common value leaves a common heap a fixed way back, alone
 //! or beside a rare one. So the candidate's [rank](Mask::rank) is the mex, over those moves, of the
-//! xor of two ranks.
+//! xor of two ranks. The takes that may split must lie within a group of each other, as they do in
+//! nearly all games with a sparse space.
 //!
 //! A group of heaps first gets what the heaps before it give. Then its *chain* takes one mex after
 //! another, with the moves within the group.

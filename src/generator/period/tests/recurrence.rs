@@ -47,10 +47,10 @@ fn short_ends_are_found_at_every_width() {
 #[test]
 fn a_single_copy_is_found_at_every_shift() {
     let mut rng = Rng::with_seed(3);
-    for (count, largest) in [(79, 3), (85, 3), (200, 300)] {
-        for shift in 1..=410 {
-            let start: Vec<u64> = (0..500).map(|_| rng.u64(..largest)).collect();
-            check_least_shift(&continued(&start, shift, 0, 500 + count), count, 400);
+    for (count, largest) in [(127, 3), (200, 300)] {
+        for shift in (1..=140).chain(4060..=4210) {
+            let start: Vec<u64> = (0..4300).map(|_| rng.u64(..largest)).collect();
+            check_least_shift(&continued(&start, shift, 0, 4300 + count), count, 4200);
         }
     }
 }

@@ -14,9 +14,9 @@
 //!
 //! Nearly all the time goes into the first step, which adds two sets.
 //!
-//! 1. **Lists and planes.** Each set is a list, and a dense one is a bit plane too, or only that. Walking one
-//!    set's list over the other's plane serves a whole batch with a few loads. The shorter list is
-//!    walked. If neither set has a plane, each pair is added singly.
+//! 1. **Lists and planes.** Each set is a list, and a dense one is a bit plane too, or only that.
+//!    Walking one set's list over the other's plane serves a whole batch with a few loads. The
+//!    shorter list is walked. If neither set has a plane, each pair is added singly.
 //! 2. **Stopping early.** A batch is left as soon as none of its heaps is open. But one heap that
 //!    really has the value keeps its batch open to the last move.
 //! 3. **Residue classes.** So heaps and moves are split by their residue modulo a small number. A

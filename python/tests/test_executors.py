@@ -54,7 +54,7 @@ def test_a_slow_batch_hands_back_its_other_games(monkeypatch: pytest.MonkeyPatch
 
 
 def test_a_worker_returns_before_a_game_that_takes_hours() -> None:
-    settings = _batches.PLAIN_LIST | {"outcomes": False, "misere": False, "time": None}
+    settings = _batches.PLAIN_LIST | dict(outcomes=False, misere=False, seconds=False, time=None)
     games = {"families": ["0.77", "0.007"], "max_heap": 10**8}
     csv, _ = _batches.search({**settings, **games}, grundy._arguments.CheckedLimits(1), 0)
     assert [line.split(",")[0] for line in csv.splitlines()] == ["game", "0.77"]

@@ -224,8 +224,8 @@ fn every_kind_of_game_is_confirmed_and_a_false_value_is_named() {
     }
 }
 
-/// Each has a sparse space by heap 10^5: with one word of ranks or two, with ranks past both, with a
-/// parity rule, and with takes that may split close together and far apart.
+/// Each has a sparse space by heap 10^5: with one word of ranks or two, with ranks past both, with
+/// a parity rule or unequal parts, and with splitting takes that lie close together or far apart.
 #[test]
 fn candidates_from_words_are_those_of_the_rules() {
     for game in

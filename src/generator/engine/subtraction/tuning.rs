@@ -65,7 +65,7 @@ pub const HELD_HEAPS_PER_BLOCK_HEAP: usize = 64;
 /// More share a burst better, but leave more moves too short for that.
 /// Benchmark: `subtraction::outcomes_of_squares`.
 pub const BATCHES_PER_STACK: usize = 16;
-/// A long walk of one value is divided into pieces of so many batches. Chosen on 16 simulated cores.
+/// The pieces into which a long walk of one value is divided. Chosen on 16 simulated cores.
 pub const BATCHES_PER_SHARED_WALK: usize = 2;
 /// Such a piece then takes some tens of microseconds. Chosen on 16 simulated cores.
 pub const LEAST_SHARED_WALK_NUMBERS: usize = 2000;

@@ -71,8 +71,9 @@ def test_a_result_prints_in_the_commands_words(line: str) -> None:
 @pytest.mark.parametrize("terms", ["a", "a b", "c", "d"])
 def test_a_graph_and_a_solver_print_in_the_commands_words(terms: str) -> None:
     Path("moves.txt").write_text("a -> b + c\na -> c\nb -> c\nd ->\n")
+    options: dict[str, list[list[str]]]
     options = {"a": [["b", "c"], ["c"]], "b": [["c"]], "c": [], "d": [[]]}
-    for game in [grundy.Graph.read("moves.txt"), grundy.Solver(options.__getitem__)]:
+    for game in (grundy.Graph.read("moves.txt"), grundy.Solver(options.__getitem__)):
         assert f"{game.solve(terms.split())}\n" == run(f"graph moves.txt {terms}")
 
 

@@ -69,6 +69,7 @@ fn errors_name_the_cause() {
         ("1 3 4", "sub:1,3,4"),
         ("kales", "kayles"),
         ("squares", "sub:squares"),
+        ("powers:2", "sub:powers:2"),
         ("sub:prime", "primes"),
         ("sub:0,1", "at least one token"),
         ("sub:9..3", "3..9"),

@@ -28,6 +28,8 @@ def period(name: str, keys: Keys) -> str:
         text += "\nIt may break at any later heap."
     elif keys.get("period_from"):
         text = f"{found}, as {keys['period_from']} states ({keys['proof']}).\n{NOT_PROVED_AGAIN}"
+    elif keys["last_heap"] == 0:
+        text = f"{found}, proved ({keys['proof']})."
     else:
         text = f"{found}, proved ({keys['proof']}, from heaps 0 to {keys['last_heap']})."
     if keys.get("exceptions") is not None:

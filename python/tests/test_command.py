@@ -36,6 +36,7 @@ def in_full(quotient: grundy.Quotient) -> str:
 WORDS: dict[str, Callable[[], object]] = {
     "period kayles -n 1000 --exceptions": lambda: KAYLES.period(1000, exceptions=True),
     "period kayles -n 1000 --outcomes": lambda: KAYLES.period(1000, outcomes=True),
+    "period sub:1..3 -n 100": lambda: Game("sub:1..3").period(100),
     "period wythoff --along 3,n -n 500": lambda: WYTHOFF.along("3,n").period(500),
     "stats officers -n 5000": lambda: Game("officers").stats(5000),
     "stats 0.106 -n 5000": lambda: Game("0.106").stats(5000),

@@ -130,7 +130,7 @@ pub(super) fn parse_text(text: &str) -> Result<Game> {
                 _ => subtraction(parse_set(text)?),
             }
         }
-        _ if text.starts_with(|c: char| c.is_ascii_digit()) && parse_set(text).is_ok() => {
+        _ if parse_set(text).is_ok() => {
             invalid!(
                 "{shown} is not a game; for a subtraction set write sub:{}",
                 shown.replace(' ', ",")

@@ -54,6 +54,7 @@ fn a_period_from_a_file_is_no_fresh_proof() {
     let desk = Desk::new();
     desk.ok("table kayles -n 500 -o k.grundy");
     assert!(desk.ok("period kayles --checkpoint k.state").contains("proved (guy-smith"));
+    assert!(desk.ok("period sub:1..3").ends_with("proved (single-range).\n"));
     for (command, file) in [
         ("period k.grundy", "k.grundy"),
         ("period kayles --checkpoint k.state", "k.state"),

@@ -24,6 +24,17 @@ fn saved_forms_give_the_same_values() {
 }
 
 #[test]
+fn a_first_move_that_cannot_be_counts_is_read() {
+    let desk = Desk::new();
+    for (text, values) in
+        [("0 1\n1 2\n", "0 0\n1 1\n2 0\n"), ("3 1 {}\n1 2 {}\n", "3 0\n1 1\n2 0\n")]
+    {
+        desk.write("g", text);
+        assert_eq!(desk.ok("graph g"), values);
+    }
+}
+
+#[test]
 fn doubtful_files_are_refused() {
     let desk = Desk::new();
     for (text, hint) in [

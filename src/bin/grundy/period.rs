@@ -78,6 +78,8 @@ impl FindPeriod {
                 "{name}: {found}, as {} states ({proof}).\n{NOT_PROVED_AGAIN}",
                 file.display()
             ),
+            // A closed form needs no values.
+            (Some(proof), None) if last_heap == 0 => format!("{name}: {found}, proved ({proof})."),
             (Some(proof), None) => {
                 format!("{name}: {found}, proved ({proof}, from heaps 0 to {last_heap}).")
             }

@@ -77,8 +77,7 @@ fn text(quotient: &Quotient) -> String {
     let mut lines = vec![match quotient.period.zip(quotient.preperiod) {
         Some((period, preperiod)) => format!(
             "{name}: the misère quotient has {size}.\nThe heaps' elements have period {period} \
-             from \
-             heap {preperiod}, proved (from heaps 0 to {last_heap})."
+             from heap {preperiod}, proved (from heaps 0 to {last_heap})."
         ),
         None => {
             format!("{name}: PARTIAL. The misère quotient of heaps 0 to {last_heap} has {size}.")

@@ -30,7 +30,9 @@ impl Contest {
         match (self.cases_left, number(first), second.map(number)) {
             (None, Some(cases), None) => self.cases_left = Some(cases),
             (_, _, Some(_)) if self.moves_left > 0 => self.moves_left -= 1,
-            (None | Some(1..), Some(_), Some(Some(moves))) => {
+            (None | Some(1..), Some(positions), Some(Some(moves)))
+                if positions > 0 || moves == 0 =>
+            {
                 self.cases_left = Some(self.cases_left.unwrap_or(1) - 1);
                 self.moves_left = moves;
                 self.line.get_or_insert(line);
@@ -38,6 +40,11 @@ impl Contest {
             (_, lone, None) => self.has_queries = lone != Some(0) && self.counting_line().is_some(),
             _ => self.may_fit = false,
         }
+    }
+
+    /// Notes a line that no contest has.
+    pub fn rule_out(&mut self) {
+        self.may_fit = false;
     }
 
     /// The line of the first counts, if all the lines so far fit.

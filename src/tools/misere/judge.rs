@@ -85,8 +85,7 @@ impl Judge {
             quotient.extend(largest, budget).map_err(|error| match error {
                 Error::OutOfTime | Error::Memory { .. } => Error::Limit(format!(
                     "heap {largest} of {} is out of reach in misère play: its game tree is too \
-                     large, and \
-                     the time and memory allowed take its quotient only to heap {}",
+                     large, and the time and memory allowed take its quotient only to heap {}",
                     quotient.game.excerpt(),
                     quotient.last_heap()
                 )),

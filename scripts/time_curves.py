@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Shows how the time of `grundy stats` grows with the heaps, so that a step between two methods stands out.
 
-Each game is run to its last heap, and to that divided by 2, 4 and so on. A cell is the time of one run, and
-how many times that of the run before it is. Run it on an idle machine.
+Each game is run to its last heap, and to fractions of that. A cell is the seconds of one run, and the memory is the
+peak of the longest. Run it on an idle machine, under Linux.
 """
 
 import argparse
+import os
 import subprocess
 import time
 
@@ -13,24 +14,26 @@ LAST_HEAPS = {
     "0.454": 160_000_000,
     "0.161": 40_000_000,
     "0.6": 20_000_000,
-    "0.014": 20_000_000,
-    "0.1376": 10_000_000,
-    "0.1664": 10_000_000,
     "4.3244": 10_000_000,
     "0.007": 2_000_000,
     "0.004": 1_300_000,
     "0.F6": 150_000,
+    "sub:fibonacci": 400_000_000,
     "sub:squares": 60_000_000,
     "sub:triangular": 16_000_000,
     "sub:primes": 100_000_000,
 }
-HALVINGS = 6
+DIVISORS = [64, 16, 4, 1]
 
 
-def seconds(command: list[str]) -> float:
+def measure(command: list[str]) -> tuple[float, float]:
+    """The seconds, and the megabytes."""
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def main() -> None:
@@ -38,14 +41,13 @@ def main() -> None:
     parser.add_argument("games", nargs="*", help="only these games of the suite")
     parser.add_argument("--grundy", default="target/release/grundy", help="the program to run")
     arguments = parser.parse_args()
-    divisors = [2**halvings for halvings in range(HALVINGS, -1, -1)]
-    print("| Game | N |", " | ".join(f"N/{divisor}" for divisor in divisors[:-1]), "| N |")
-    print("|---" * (2 + len(divisors)) + "|")
+    print("| Game | N |", " | ".join(f"N/{divisor}" for divisor in DIVISORS[:-1]), "| N | Memory |")
+    print("|---" * (3 + len(DIVISORS)) + "|")
     for game in arguments.games or LAST_HEAPS:
         last = LAST_HEAPS[game]
-        times = [seconds([arguments.grundy, "stats", game, "-n", str(last // divisor), "-q"]) for divisor in divisors]
-        later = [f"{now:.2f} ({now / before:.1f}x)" for before, now in zip(times, times[1:], strict=False)]
-        print(f"| {game} | {last} | {times[0]:.2f} |", " | ".join(later), "|", flush=True)
+        runs = [measure([arguments.grundy, "stats", game, "-n", str(last // divisor), "-q"]) for divisor in DIVISORS]
+        cells = " | ".join(f"{seconds:.2f}" for seconds, _ in runs)
+        print(f"| {game} | {last} | {cells} | {runs[-1][1]:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":

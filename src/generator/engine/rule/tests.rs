@@ -476,17 +476,20 @@ impl Known for Nothing {
 #[test]
 fn positions_on_demand_agree_with_the_wavefront() {
     let mut rng = Rng::with_seed(4);
+    let mut compared = 0;
     for round in 0..300 {
         let game = random_rule(&mut rng, 2 + round % 2);
         let setup = random_setup(&mut rng);
         let corner = Position::new(&[9, 7, 5][..game.dimensions()]).unwrap();
         let mut cramped = setup.clone();
-        cramped.budget.memory = 1 << 20;
+        cramped.budget.memory = 1 << 17;
         let Ok(lattice) = TupleTable::up_to(&game, corner, &cramped) else { continue };
         let mut reachable = Reachable::new(game.rule().unwrap());
         let solved = reachable
             .solve(corner, &mut Nothing, &setup.budget, |_| ControlFlow::<()>::Continue(()));
         assert!(solved.unwrap().is_continue());
         assert_eq!(reachable.value(&corner), lattice.value(&corner), "{game}");
+        compared += 1;
     }
+    assert!(compared >= 200, "{compared}");
 }

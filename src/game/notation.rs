@@ -133,7 +133,7 @@ pub(super) fn parse_text(text: &str) -> Result<Game> {
         _ if parse_set(text).is_ok() => {
             invalid!(
                 "{shown} is not a game; for a subtraction set write sub:{}",
-                shown.replace(' ', ",")
+                shown.replace(", ", ",").replace(' ', ",")
             )
         }
         _ => {

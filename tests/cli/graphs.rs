@@ -45,6 +45,7 @@ fn doubtful_files_are_refused() {
         ("My game\na b\n", "--header"),
         ("a b c\n", "--adjacency"),
         ("5 2\n1 2\n2 3\n", "--header"),
+        ("4 2\n0 1 {}\n1 2 {}\n", "--header"),
     ] {
         desk.write("g", text);
         desk.refuses("graph g", hint);

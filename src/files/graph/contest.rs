@@ -42,9 +42,9 @@ impl Contest {
         }
     }
 
-    /// Notes a line that no contest has.
-    pub fn rule_out(&mut self) {
-        self.may_fit = false;
+    /// Notes that the next line may be counted, but holds no counts.
+    pub fn expect_move(&mut self) {
+        self.may_fit &= self.moves_left > 0 || self.has_queries;
     }
 
     /// The line of the first counts, if all the lines so far fit.

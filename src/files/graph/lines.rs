@@ -163,7 +163,7 @@ impl MoveReader<'_, '_, '_> {
                 // networkx ends each line with the edge's data.
                 if matches!(fields[..], [_, _, data] if data == "{}" || data.starts_with("{'")) {
                     fields.pop();
-                    self.contest.rule_out();
+                    self.contest.expect_move();
                 }
                 self.add_fields(line, &fields, separator)
             }

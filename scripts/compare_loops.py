@@ -17,14 +17,16 @@ static unsigned short g%(shape)s;
 static int seen[1 << 16], visit = 1;
 static inline int gcd(int a, int b) { return b ? gcd(b, a %% b) : a; }
 int main(void) {
-    int mex = 0;
+    long long sum = 0;
     %(positions)s {
         %(options)s;
-        for (mex = 0; seen[mex] == visit; mex++) {}
+        int mex = 0;
+        while (seen[mex] == visit) mex++;
         g%(position)s = mex;
+        sum += mex;
         visit++;
     }
-    printf("%%d", mex);
+    printf("%%lld", sum);
 }
 """
 # A rule, its last heap or coordinate, and its options in C.
@@ -84,16 +86,20 @@ def run_loop(rule: str, last: int, options: str) -> tuple[float, str]:
         return best_run([program])
 
 
+def sum_of_values(stats: str) -> int:
+    return sum(value * count for value, count in enumerate(json.loads(stats)["histogram"]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grundy", default="target/release/grundy", help="the program to run")
     grundy = parser.parse_args().grundy
     print("| Rule | N | C | 1 thread | 2 threads |\n|---|---|---|---|---|")
     for rule, last, options in WORKLOADS:
-        loop_seconds, last_value = run_loop(rule, last, options)
+        loop_seconds, total = run_loop(rule, last, options)
         runs = [best_run([grundy, "stats", rule, "-n", str(last), "--json", "-j", threads]) for threads in "12"]
-        if any(json.loads(output)["last_value"] != int(last_value) for _, output in runs):
-            raise SystemExit(f"{rule}: the two programs disagree on the last value")
+        if any(sum_of_values(output) != int(total) for _, output in runs):
+            raise SystemExit(f"{rule}: the two programs disagree on the sum of the values")
         cells = " | ".join(f"{seconds:.2f} s, {loop_seconds / seconds:.1f}x" for seconds, _ in runs)
         print(f"| `{rule}` | {last} | {loop_seconds:.2f} s | {cells} |", flush=True)
 

@@ -2,7 +2,7 @@
 """Shows how the time of `grundy stats` grows with the heaps, so that a step between two methods stands out.
 
 Each game is run to its last heap, and to fractions of that. A cell is the seconds of one run, and the memory is the
-peak of the longest. Run it on an idle machine, under Linux.
+peak of the longest, though never below that of Python itself. Run it on an idle machine, under Linux.
 """
 
 import argparse
@@ -45,7 +45,8 @@ def main() -> None:
     print("|---" * (3 + len(DIVISORS)) + "|")
     for game in arguments.games or LAST_HEAPS:
         last = LAST_HEAPS[game]
-        runs = [measure([arguments.grundy, "stats", game, "-n", str(last // divisor), "-q"]) for divisor in DIVISORS]
+        command = [arguments.grundy, "stats", game, "-q", "-j", "2", "-n"]
+        runs = [measure([*command, str(last // divisor)]) for divisor in DIVISORS]
         cells = " | ".join(f"{seconds:.2f}" for seconds, _ in runs)
         print(f"| {game} | {last} | {cells} | {runs[-1][1]:.0f} MB |", flush=True)
 

@@ -44,8 +44,8 @@ fn doubtful_files_are_refused() {
         ("", "no position"),
         ("My game\na b\n", "--header"),
         ("a b c\n", "--adjacency"),
-        ("5 2\n1 2\n2 3\n", "--header"),
         ("4 2\n0 1 {}\n1 2 {}\n", "--header"),
+        ("5 2\n1 2\n2 3\n", "--header"),
     ] {
         desk.write("g", text);
         desk.refuses("graph g", hint);

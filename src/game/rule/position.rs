@@ -92,7 +92,7 @@ impl Position {
             dimensions if dimensions == self.coordinates().len() => Ok(()),
             1 => invalid!("{} is played on heaps, and {self} is none", shown()),
             _ => invalid!(
-                "a position of '{}' is written like {}, with commas and no spaces, and {self} is none",
+                "a position of '{}' is written like {}, with commas, and {self} is none",
                 shown(),
                 game.coordinates().join(",")
             ),

@@ -482,7 +482,7 @@ fn positions_on_demand_agree_with_the_wavefront() {
         let setup = random_setup(&mut rng);
         let corner = Position::new(&[9, 7, 5][..game.dimensions()]).unwrap();
         let mut cramped = setup.clone();
-        cramped.budget.memory = 1 << 17;
+        cramped.budget.memory = 1 << 20;
         let Ok(lattice) = TupleTable::up_to(&game, corner, &cramped) else { continue };
         let mut reachable = Reachable::new(game.rule().unwrap());
         let solved = reachable

@@ -37,17 +37,21 @@ impl Ceiling {
         self.singles.iter().nth_back(batches).copied().unwrap_or(0)
     }
 
-    /// The most that two known heaps are worth, if their total is at most `total`. Totals must not
-    /// fall.
-    pub fn of_pairs(&mut self, total: usize) -> usize {
-        let most = self.with_one_more_part(&self.singles, total);
+    /// The most that two known heaps are worth, if their total is at most `total`.
+    pub fn of_pairs(&self, total: usize) -> usize {
+        self.with_one_more_part(&self.singles, total)
+    }
+
+    /// The same, and notes it for [`Self::of_triples`]. Totals must not fall.
+    pub fn note_pairs(&mut self, total: usize) -> usize {
+        let most = self.of_pairs(total);
         self.pairs.resize(total / BATCH_HEAPS + 1, most);
         // The entry of the batch before was made when its own heaps were not known.
         self.pairs[(total / BATCH_HEAPS).saturating_sub(1)..].fill(most);
         most
     }
 
-    /// The same for three heaps. It follows [`Self::of_pairs`] with the same total, in each batch.
+    /// The same for three heaps. It follows [`Self::note_pairs`] with the same total, in each batch.
     pub fn of_triples(&self, total: usize) -> usize {
         self.with_one_more_part(&self.pairs, total)
     }

@@ -59,7 +59,7 @@ impl General {
                 let mut others = vec![[u8::MAX; BATCH_HEAPS]; options.prefix.len()];
                 others.as_flattened_mut()[place] = !options.gaps(place);
                 let triples = self.splits.triples(&self.prefix, self.block.start, setup);
-                options.add_triples(&triples, band, rows, batch, &others, setup);
+                options.add_triples(&triples, band, (rows, &mut []), batch, &others, setup);
             }
             match options.gaps(place) {
                 0 => band += 1,
@@ -104,7 +104,7 @@ impl General {
         let mut tasks: Vec<_> = bands.filter(|(_, (_, wanted))| *wanted != 0).collect();
         setup.budget.each_piece(&mut tasks, 1, |_, task| {
             let (band, (options, wanted)) = &mut task[0];
-            options.add_triples(&triples, *band, Rows::All, *wanted, &nobody, setup);
+            options.add_triples(&triples, *band, (Rows::All, &mut []), *wanted, &nobody, setup);
         });
         let is_gap = |(place, value): (usize, usize)| {
             self.options[value / BAND_VALUES].gaps(place) >> (value % BAND_VALUES) & 1 == 1

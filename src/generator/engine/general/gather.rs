@@ -2,7 +2,7 @@
 
 use super::gaps::Gaps;
 use super::kernel::{BAND_VALUES, BATCH_HEAPS, BatchSet, is_full};
-use super::options::{BandOptions, Rows};
+use super::options::{BandOptions, Rows, first_rows};
 use super::{General, tuning};
 use crate::generator::engine::{Method, Setup};
 use std::ops::Range;
@@ -28,26 +28,28 @@ impl General {
         let enough = methods
             .allows(Method::FirstGaps)
             .then(|| setup.tuning.threshold(tuning::GAPS_PER_HEAP, 1));
-        let new_gaps = |_| Gaps::new(self.batches(), options.len(), enough, self.recent_band);
-        let mut gaps: Vec<_> = (0..workers).map(new_gaps).collect();
+        let new_gaps = || Gaps::new(self.batches(), options.len(), enough, self.recent_band);
+        let rows = first_rows(&self.splits.triples(&self.prefix, self.block.start, setup), setup);
+        let mut workers: Vec<_> =
+            (0..workers).map(|_| (new_gaps(), Vec::from_iter(rows.clone()))).collect();
 
         // Each worker meets its bands in rising order, as its gaps need.
         let pieces = options[self.closed..].chunks_mut(piece_len);
         let pieces = (self.closed..).step_by(piece_len).zip(pieces);
-        setup.budget.share_out(&mut gaps, pieces, |gaps, (first, piece)| {
+        setup.budget.share_out(&mut workers, pieces, |(gaps, order), (first, piece)| {
             // In a short loop of their own, the cache misses of these reads overlap.
             for (band, options) in (first..).zip(&mut *piece) {
                 self.gather_repeated(band, options, finished.clone(), setup);
                 self.gather_singles_and_pairs(band, options);
             }
             for (band, options) in (first..).zip(piece).filter(|_| !is_adopted) {
-                self.gather_triples(band, options, gaps, setup);
+                self.gather_triples(band, options, gaps, order, setup);
             }
             true
         });
 
         self.lowest_gaps = vec![options.len(); self.block.len()];
-        for gaps in gaps {
+        for (gaps, _) in workers {
             self.lowest_gaps
                 .iter_mut()
                 .zip(gaps.lowest)
@@ -82,7 +84,7 @@ impl General {
         if !self.repeating.three_way.is_empty() && !is_full(&options.repeated, &[0; BATCH_HEAPS]) {
             let triples = self.splits.triples(&self.repeating, self.block.start, setup);
             let batch = std::slice::from_mut(&mut options.repeated);
-            triples.add_to(band, 0..triples.rows(), 1, batch, &[[0; BATCH_HEAPS]]);
+            triples.add_to(band, (0..triples.rows(), &mut []), 1, batch, &[[0; BATCH_HEAPS]]);
             options.repeat();
         }
     }
@@ -106,6 +108,7 @@ impl General {
         band: usize,
         options: &mut BandOptions,
         gaps: &mut Gaps,
+        order: &mut [usize],
         setup: &Setup,
     ) {
         let is_wanted = |&batch: &usize| {
@@ -117,7 +120,7 @@ impl General {
         options.add_triples(
             &triples,
             band,
-            self.rows_for_guess(band),
+            (self.rows_for_guess(band), order),
             wanted,
             &gaps.ignored,
             setup,

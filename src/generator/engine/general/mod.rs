@@ -21,7 +21,8 @@
 //! - **Repeating digits** give heap n the options of heap n - L and one more round, if L digits
 //!   repeat. A band that they have filled for L heaps in a row is *closed*, and costs nothing from
 //!   then on.
-//! - **The sequential part** is short: see [`near`].
+//! - **The sequential part** is short: see [`near`]. Meanwhile other threads start on the
+//!   [`new_pairs`] of the next block.
 //!
 //! Time is quadratic, and is shared by a store for each pair and by the parts' loads, which miss
 //! the cache.
@@ -33,6 +34,7 @@ mod gaps;
 mod gather;
 mod kernel;
 mod near;
+mod new_pairs;
 mod options;
 mod splits;
 mod tuning;
@@ -142,9 +144,13 @@ impl General {
     /// the largest of its split.
     fn next_block_len(&self, setup: &Setup) -> usize {
         let (start, work) = (self.block.end, self.work_per_heap());
-        let worth = (work / tuning::HEAP_WORK_PER_BATCH).min(tuning::MOST_BATCHES_PER_BLOCK).min(
-            tuning::MOST_WORK_PER_BLOCK / self.prefix.three_way.len().max(1) / (BATCH_HEAPS * work),
-        );
+        let threads = setup.budget.threads.min(tuning::MOST_BATCHES_PER_BLOCK);
+        let worth =
+            (work * threads / tuning::HEAP_WORK_PER_BATCH).min(tuning::MOST_BATCHES_PER_BLOCK).min(
+                tuning::MOST_WORK_PER_BLOCK
+                    / self.prefix.three_way.len().max(1)
+                    / (BATCH_HEAPS * work),
+            );
         let batches = setup.tuning.threshold(worth, 3 - start / BATCH_HEAPS % 3);
         let fits =
             setup.budget.has_scratch(2 * self.bytes_needed(self.options.len(), batches, setup));
@@ -171,7 +177,7 @@ impl General {
         let finished = std::mem::replace(&mut self.block, block.clone());
         self.splits.add_parts(known, finished.clone());
         if block.len() > self.near_prefix.len {
-            self.find_near_options(known.take(block.len() as u64));
+            self.find_near_options(known.take(block.len().next_power_of_two() as u64));
         }
         if let Some(values) = pair_values {
             self.splits.add_totals(known, block, values, setup);
@@ -181,12 +187,28 @@ impl General {
             self.values = known.range(self.block.clone()).iter().collect();
         } else {
             self.gather_options(finished, is_adopted, setup);
-            self.find_values(known, setup);
+            self.find_values_and_look_ahead(known, setup);
         }
         for (heap, &value) in self.block.clone().zip(&self.values) {
             self.ceiling.add(heap, value as usize);
         }
         Ok(())
+    }
+
+    /// The mexes take one thread for most of their time, so the others start on the next block.
+    fn find_values_and_look_ahead(&mut self, known: Slice, setup: &Setup) {
+        let pays = setup.budget.threads > 1
+            && self.batches() > 1
+            && (self.block.end as u64) < setup.budget.goal;
+        if !(pays && self.splits.keeps_everything()) {
+            return self.find_values(known, setup);
+        }
+        let mut pairs = std::mem::take(&mut self.splits.new_pairs);
+        let end_value = self.ceiling.of_pairs(pairs.next_totals().end - 1) + 1;
+        setup
+            .budget
+            .join(|| self.find_values(known, setup), || pairs.look_ahead(known, end_value, setup));
+        self.splits.new_pairs = pairs;
     }
 
     /// The values of the block's two-way splits that can matter to a heap from `known_len` on.
@@ -203,7 +225,7 @@ impl General {
             return None;
         }
         let least = if keeps_everything { 0 } else { BAND_VALUES * self.closed };
-        Some(least..self.ceiling.of_pairs(last_total) + 1)
+        Some(least..self.ceiling.note_pairs(last_total) + 1)
     }
 
     /// The number of bands that holds every option with parts before the block, but for the

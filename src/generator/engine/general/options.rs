@@ -13,6 +13,11 @@ pub enum Rows {
     All,
 }
 
+/// The rows that [`Rows::First`] stands for.
+pub fn first_rows(triples: &Triples, setup: &Setup) -> Range<usize> {
+    0..setup.tuning.threshold(tuning::FIRST_ROWS, 3).min(triples.rows())
+}
+
 #[derive(Clone)]
 pub struct BandOptions {
     /// By the digits before the repeating block. It may also have those of `repeated`.
@@ -62,25 +67,27 @@ impl BandOptions {
     }
 
     /// Adds those of `rows` to the `wanted` batches, each until it is full but for `ignored`.
+    /// `order` is empty, or from [`first_rows`].
     pub fn add_triples(
         &mut self,
         triples: &Triples,
         band: usize,
-        rows: Rows,
+        (rows, order): (Rows, &mut [usize]),
         wanted: BatchSet,
         ignored: &[BandBatch],
         setup: &Setup,
     ) {
-        let first_rows = setup.tuning.threshold(tuning::FIRST_ROWS, 2);
+        let first_rows = first_rows(triples, setup);
         let unstarted = wanted & !self.with_first_rows;
+        let later_rows = first_rows.end..triples.rows();
         self.with_first_rows |=
-            triples.add_to(band, 0..first_rows, unstarted, &mut self.prefix, ignored);
+            triples.add_to(band, (first_rows, order), unstarted, &mut self.prefix, ignored);
         let open = wanted & self.with_first_rows & !self.with_all_rows;
-        let later_rows = first_rows..triples.rows();
         if later_rows.is_empty() {
             self.with_all_rows |= open;
         } else if rows == Rows::All {
-            self.with_all_rows |= triples.add_to(band, later_rows, open, &mut self.prefix, ignored);
+            self.with_all_rows |=
+                triples.add_to(band, (later_rows, &mut []), open, &mut self.prefix, ignored);
         }
     }
 

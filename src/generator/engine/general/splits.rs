@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::digits::Digits;
 use super::kernel::{
-    BAND_VALUES, BATCH_HEAPS, Band, BandBatch, BandPart, BandRow, PairMarker, PairValues,
-    ROW_GROWTH, Triples, WORD_VALUES, transposed,
+    BAND_VALUES, BATCH_HEAPS, Band, BandBatch, BandPart, BandRow, PairValues, ROW_GROWTH, Triples,
+    WORD_VALUES, transposed,
 };
+use super::new_pairs::NewPairs;
 use super::tuning;
 use crate::base::values::Slice;
 use crate::generator::engine::Setup;
@@ -17,6 +18,8 @@ use crate::generator::vector::Platform;
 const BANDS_PER_WORD: usize = WORD_VALUES / BAND_VALUES;
 /// Those of a block and of the one before.
 const MOST_NEW_BATCHES: usize = 2 * tuning::MOST_BATCHES_PER_BLOCK;
+/// A row that grows gets room up to the goal, but for no more than this many times its totals.
+const MOST_ROW_GROWTH: u64 = 8;
 
 pub struct Splits {
     bands: Vec<Band>,
@@ -24,14 +27,7 @@ pub struct Splits {
     halves: BandRow,
     /// How far back a move can read. `None` with three-way splits, which read everything.
     reach: Option<usize>,
-    /// Whether some three-way split needs unequal parts.
-    counts_twice: bool,
-    /// The new pairs of each total, on their way into the rows.
-    by_total: Vec<PairValues>,
-    /// One for each worker.
-    markers: Vec<PairMarker>,
-    /// The latest totals in the rows. They lack the pairs with a part among these heaps.
-    marked: Range<usize>,
+    pub new_pairs: NewPairs,
     row_bytes: usize,
     part_count: usize,
 }
@@ -44,10 +40,7 @@ impl Splits {
             bands: Vec::new(),
             halves: BandRow::default(),
             reach: (three_way.clone().count() == 0).then_some(longest),
-            counts_twice: three_way.clone().any(|take| take.unequal),
-            by_total: Vec::new(),
-            markers: Vec::new(),
-            marked: 0..0,
+            new_pairs: NewPairs::new(three_way.clone().any(|take| take.unequal)),
             row_bytes: 0,
             part_count: 0,
         }
@@ -61,8 +54,9 @@ impl Splits {
     pub fn bytes_needed(&self, bands: usize, batches: usize, threads: usize) -> usize {
         let rows = self.row_bytes + self.row_bytes / ROW_GROWTH;
         // A new row has a batch and two blocks, and as many totals are on their way in.
-        let totals = (1 + 2 * batches) * BATCH_HEAPS + 2 * self.marked.len();
-        let for_each_band = size_of::<Band>() + totals * (1 + usize::from(self.counts_twice));
+        let totals = (1 + 2 * batches) * BATCH_HEAPS + 2 * self.new_pairs.block.len();
+        let for_each_band =
+            size_of::<Band>() + totals * (1 + usize::from(self.new_pairs.counts_twice));
         let marks = threads.min(totals) * (BAND_VALUES * bands).next_power_of_two();
         rows + bands * for_each_band + marks + 2 * size_of::<BandPart>() * self.part_count
     }
@@ -101,10 +95,9 @@ impl Splits {
         setup: &Setup,
     ) {
         let values = values.start / WORD_VALUES * WORD_VALUES..values.end.max(values.start + 1);
-        let first = if self.marked.end == block.start { self.marked.start } else { block.start };
-        let totals = first..block.start + block.len().next_multiple_of(BATCH_HEAPS);
-        self.marked = block;
-        self.find_pairs(known, totals.clone(), values.clone(), setup);
+        let end = block.start + block.len().next_multiple_of(BATCH_HEAPS);
+        let first = self.new_pairs.find(known, block, values.clone(), setup);
+        let totals = first..end;
         self.widen(values.end.div_ceil(BAND_VALUES));
         self.extend_rows(values.start / BAND_VALUES, first, setup);
 
@@ -113,80 +106,50 @@ impl Splits {
             *byte = u8::from(total >= 2 && total.is_multiple_of(2));
         }
         if let Some(reach) = self.reach {
-            self.halves.forget_before(self.marked.start.saturating_sub(reach));
+            self.halves.forget_before(self.new_pairs.block.start.saturating_sub(reach));
         }
-    }
-
-    fn find_pairs(
-        &mut self,
-        known: Slice,
-        totals: Range<usize>,
-        values: Range<usize>,
-        setup: &Setup,
-    ) {
-        let block = &self.marked;
-        let larger_parts = |total: usize| match total {
-            _ if total < block.start => totals.start.max(total / 2 + 1)..total,
-            _ if total < block.end => total / 2 + 1..block.start,
-            _ => 0..0,
-        };
-        self.by_total.resize_with(totals.len().next_multiple_of(BATCH_HEAPS), Default::default);
-        let piece_len = tuning::piece_len(block.start / 2, setup);
-        let workers = block.len().div_ceil(piece_len).min(setup.budget.threads);
-        self.markers.resize_with(workers, Default::default);
-        // The new totals take longest, so they go first.
-        let pieces = self.by_total.chunks_mut(piece_len).enumerate().rev();
-        setup.budget.share_out(&mut self.markers, pieces, |marker, (index, piece)| {
-            marker.prepare(values.clone(), self.counts_twice);
-            for (total, found) in (totals.start + index * piece_len..).zip(piece) {
-                let larger = larger_parts(total);
-                if larger.is_empty() {
-                    *found = PairValues::default();
-                } else {
-                    let smaller = total + 1 - larger.end..total + 1 - larger.start;
-                    marker.find(
-                        setup.tuning.platform,
-                        known.range(smaller),
-                        known.range(larger),
-                        found,
-                    );
-                }
-            }
-            true
-        });
     }
 
     /// Turns the sets of each total from `first_total` on into batches for each band.
     fn extend_rows(&mut self, first_band: usize, first_total: usize, setup: &Setup) {
         let platform = setup.tuning.platform;
-        let stale = self.reach.map_or(0, |reach| self.marked.start.saturating_sub(reach));
+        let NewPairs { counts_twice, ref by_total, ref block, .. } = self.new_pairs;
+        let stale = self.reach.map_or(0, |reach| block.start.saturating_sub(reach));
         // Growing seldom saves copies and calls on the system, while there is memory for it.
-        let rows = self.bands.len() * (1 + usize::from(self.counts_twice));
-        let ample = 4 * rows * first_total;
-        let is_roomy = self.keeps_everything() && setup.budget.has_scratch(ample as u64);
-        let spare = if is_roomy { first_total } else { 0 };
+        let rows = self.bands.len() * (1 + usize::from(counts_twice));
+        let to_goal = setup.budget.goal.saturating_sub(first_total as u64);
+        let ample = to_goal.min(MOST_ROW_GROWTH * first_total as u64).max(first_total as u64);
+        let is_affordable = |spare: &u64| {
+            self.keeps_everything() && setup.budget.has_scratch(4 * rows as u64 * spare)
+        };
+        let spare = [ample, first_total as u64].into_iter().find(is_affordable).unwrap_or(0);
         let add = |row: &mut BandRow, new: &[u8]| {
             if !row.is_empty() || new.iter().fold(0, |any, byte| any | byte) != 0 {
-                row.lengthen(first_total, first_total + new.len(), spare);
+                row.lengthen(first_total, first_total + new.len(), spare as usize);
                 row.columns_mut(first_total).iter_mut().zip(new).for_each(|(old, new)| *old |= new);
             }
         };
         let row_bytes = AtomicUsize::new(0);
-        let work = self.by_total.len() / tuning::STORED_BYTES_PER_WORK;
+        let work = by_total.len() / tuning::STORED_BYTES_PER_WORK;
         let piece_len = tuning::piece_len(work, setup).next_multiple_of(BANDS_PER_WORD);
-        setup.budget.each_piece(&mut self.bands[first_band..], piece_len, |first, piece| {
+        let bands = &mut self.bands[first_band..];
+        let mut workers = vec![(); bands.len().div_ceil(piece_len).min(setup.budget.threads)];
+        // New rows take longest, so they go first.
+        let pieces = bands.chunks_mut(piece_len).enumerate().rev();
+        setup.budget.share_out(&mut workers, pieces, |(), (index, piece)| {
+            let first = index * piece_len;
             let [mut once, mut twice] =
                 [const { [[[0; BATCH_HEAPS]; MOST_NEW_BATCHES]; BANDS_PER_WORD] }; 2];
-            let len = self.by_total.len();
+            let len = by_total.len();
             for (word, bands) in (first / BANDS_PER_WORD..).zip(piece.chunks_mut(BANDS_PER_WORD)) {
-                transpose(&self.by_total, platform, |found| &found.once, word, &mut once);
-                if self.counts_twice {
-                    transpose(&self.by_total, platform, |found| &found.twice, word, &mut twice);
+                transpose(by_total, platform, |found| &found.once, word, &mut once);
+                if counts_twice {
+                    transpose(by_total, platform, |found| &found.twice, word, &mut twice);
                 }
                 for (place, band) in bands.iter_mut().enumerate() {
                     let once = &once[place].as_flattened()[..len];
                     let twice = &mut twice[place].as_flattened_mut()[..len];
-                    if self.counts_twice {
+                    if counts_twice {
                         // A value that the row has already now occurs twice.
                         if !band.pairs.is_empty() {
                             let old = band.pairs.columns_mut(first_total).iter().zip(once);
@@ -206,6 +169,7 @@ impl Splits {
                 bytes += band.pairs.bytes_held() + band.pairs_twice.bytes_held();
             }
             row_bytes.fetch_add(bytes, Ordering::Relaxed);
+            true
         });
         self.row_bytes = row_bytes.into_inner();
     }

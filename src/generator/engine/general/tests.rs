@@ -185,6 +185,13 @@ fn pairs_are_counted_at_every_width() {
             marker.find(platform, small, large, &mut found);
             assert_eq!([found.once, found.twice], expected, "round {round} on {platform:?}");
         }
+        let (mut found, cut) = (PairValues::default(), rng.usize(..=len));
+        for (small, large) in [(0..cut, len - cut..len), (cut..len, 0..len - cut)]
+            .map(|(a, b)| (small.range(a), large.range(b)))
+        {
+            found.add_singly(small, large, least..limit, counts_twice);
+        }
+        assert_eq!([found.once, found.twice], expected, "round {round}, singly");
     }
 }
 

@@ -26,7 +26,7 @@ pub const SIFTED_SPLITS_PER_WORK: usize = 16;
 // Blocks. A long one has tasks for many threads, and reads each row in one stretch. But the chain's
 // cost for each heap grows with its length.
 
-/// A block has a batch for so much work in each heap.
+/// A block has a batch for so much work in each heap, and sooner with a few more threads.
 /// Benchmark: `general::three_way`.
 pub const HEAP_WORK_PER_BATCH: usize = 1 << 13;
 /// Benchmark: `general::three_way`.

@@ -5,7 +5,7 @@
 //! of 64 heaps.
 //!
 //! ```text
-//! for each band r of pairs, lowest first:
+//! for each band r of pairs:
 //!     for each batch of the block that is not yet full:
 //!         for each heap c whose value lies in band (target xor r), and all 64 heaps n:
 //!             batch[n] |= the bits of row r at total (n - taken - c), permuted by G(c)
@@ -13,8 +13,9 @@
 //!
 //! - **No shifts.** Neighbouring heaps read neighbouring totals, so a part c is one unaligned load.
 //!   An xor with G(c) moves bits within each byte, which is two shuffles.
-//! - **Lowest rows first.** Pairs with small values occur at the most totals, so they fill a batch
-//!   soonest. Only a band with a real gap reads every row.
+//! - **Likely rows first.** Pairs with small values occur at the most totals, so their rows come
+//!   first. Among those, the one that filled the band before moves to the front: a row is dense for
+//!   long stretches of totals, and empty for others. Only a band with a real gap reads every row.
 //! - **The largest part is enough.** Beyond the first rows, c is at least a third of the total.
 //! - **Rows start late.** A large value needs a large total, and the parts that leave less are
 //!   passed over.
@@ -175,12 +176,15 @@ impl Triples<'_> {
     pub fn rows(&self) -> usize {
         if self.takes.is_empty() { 0 } else { self.bands.len() }
     }
+
     /// Adds the values in band `target` of those in `rows` to the `wanted` ones of the
     /// `batches`, each until it is full but for `ignored`. Returns those to which it added all.
+    ///
+    /// `order` is empty, or has the first of `rows` in any order. It is improved for the next call.
     pub fn add_to(
         &self,
         target: usize,
-        rows: Range<usize>,
+        (rows, order): (Range<usize>, &mut [usize]),
         wanted: BatchSet,
         batches: &mut [BandBatch],
         ignored: &[BandBatch],
@@ -189,7 +193,7 @@ impl Triples<'_> {
             return wanted;
         }
         kernel!(self.platform, simd => {
-            add_triples(simd, self, target, rows, wanted, batches, ignored)
+            add_triples(simd, self, target, (rows, order), wanted, batches, ignored)
         })
     }
 
@@ -211,7 +215,7 @@ fn add_triples<S: Simd>(
     simd: S,
     triples: &Triples,
     target: usize,
-    rows: Range<usize>,
+    (rows, order): (Range<usize>, &mut [usize]),
     mut open: BatchSet,
     batches: &mut [BandBatch],
     ignored: &[BandBatch],
@@ -229,7 +233,9 @@ fn add_triples<S: Simd>(
         own_values = BandRow::of(own_parts.iter().map(|part| (part.heap(), 1 << part.place())));
     }
 
-    for (index, band) in triples.bands.iter().enumerate().take(rows.end).skip(rows.start) {
+    for (turn, index) in rows.enumerate() {
+        let index = order.get(turn).copied().unwrap_or(index);
+        let Some(band) = triples.bands.get(index) else { continue };
         let parts = triples.parts(target ^ index);
         if parts.is_empty() || band.pairs.is_empty() {
             continue;
@@ -250,6 +256,7 @@ fn add_triples<S: Simd>(
             open ^= BatchSet::from((found | ignored).simd_eq(u8::MAX).all_true()) << batch;
         }
         if open == 0 {
+            order.get_mut(..=turn).into_iter().for_each(|tried| tried.rotate_right(1));
             break;
         }
     }

@@ -17,7 +17,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
 use fearless_simd_macros::simd;
 
-use crate::base::values::{Slice, Value};
+use crate::base::values::{Slice, Value, each_width};
 use crate::generator::vector::{Platform, kernel, load};
 
 /// The values of a word of a set.
@@ -34,6 +34,41 @@ pub struct PairValues {
     pub once: Vec<u64>,
     /// Empty unless it was asked for.
     pub twice: Vec<u64>,
+}
+
+impl PairValues {
+    pub fn clear(&mut self) {
+        self.once.clear();
+        self.twice.clear();
+    }
+
+    /// Adds what [`PairMarker::find`] would find. For few splits that beats a pass over the marks.
+    pub fn add_singly(
+        &mut self,
+        small: Slice,
+        large: Slice,
+        values: Range<usize>,
+        counts_twice: bool,
+    ) {
+        let words = values.len().div_ceil(WORD_VALUES);
+        self.once.resize(words, 0);
+        self.twice.resize(if counts_twice { words } else { 0 }, 0);
+        each_width!(Slice, small, small => self.add_each(small, bytemuck::cast_slice(large.bytes()), values.start));
+    }
+
+    fn add_each<T: Value>(&mut self, small: &[T], large: &[T], least: usize) {
+        let (once, twice) = (&mut self.once[..], &mut self.twice[..]);
+        for (&small, &large) in small.iter().zip(large.iter().rev()) {
+            let Some(value) = ((small ^ large).into() as usize).checked_sub(least) else {
+                continue;
+            };
+            let (word, bit) = (value / WORD_VALUES, 1 << (value % WORD_VALUES));
+            if let Some(twice) = twice.get_mut(word) {
+                *twice |= once[word] & bit;
+            }
+            once[word] |= bit;
+        }
+    }
 }
 
 /// Finds the values of splits, within a range.

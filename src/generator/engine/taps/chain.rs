@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use fearless_simd::{prelude::*, u8x64, u16x32, u32x16, u64x4, u64x8};
 use fearless_simd_macros::simd;
 
-use super::echo::{EchoedTaps, Echoes};
+use super::echo::{EchoedTaps, Echoes, MOST_ECHOED_PAIRS};
 use super::gather::{BYTE_BATCH_HEAPS, NARROW_PAIRS, Plane, Tap, Taps, gather_pairs};
 use super::rows::{
     AHEAD, HalfRows, Halves, LongRows, Longs, Pusher, UNTRACKED, WordRows, Words, all_but,
@@ -61,7 +61,7 @@ impl NearTaps {
 
     /// Takes over those of the ascending `middle` taps that come in twos.
     pub fn take_echoes(&mut self, middle: &mut Vec<Tap>) {
-        if self.pairs <= NARROW_PAIRS {
+        if self.pairs <= MOST_ECHOED_PAIRS {
             self.echoed = EchoedTaps::take_from(middle);
         }
     }
@@ -226,11 +226,18 @@ impl ByteChain<'_> {
             );
         }
         for batch in (self.start..values.len()).step_by(BYTE_BATCH_HEAPS) {
-            match self.far_planes(batch) {
-                [] => planes[..2 * self.pairs].fill(Plane::EMPTY),
-                far => planes[..far.len()].copy_from_slice(far),
+            const { assert!(MOST_ECHOED_PAIRS == 4, "only `gather` applies the echoed taps") };
+            match self.pairs {
+                3 => planes[..6].copy_from_slice(&self.gather::<S, 3, 6>(simd, values, batch)),
+                4 => planes[..8].copy_from_slice(&self.gather::<S, 4, 8>(simd, values, batch)),
+                _ => {
+                    match self.far_planes(batch) {
+                        [] => planes[..2 * self.pairs].fill(Plane::EMPTY),
+                        far => planes[..far.len()].copy_from_slice(far),
+                    }
+                    self.middle.add_to(simd, values, batch, &mut planes[..2 * self.pairs]);
+                }
             }
-            self.middle.add_to(simd, values, batch, &mut planes[..2 * self.pairs]);
             for (words, planes) in
                 gathered.iter_mut().zip(planes.chunks_exact(8)).take(self.pairs.div_ceil(4))
             {

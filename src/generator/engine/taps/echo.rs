@@ -3,9 +3,12 @@
 
 use fearless_simd::{prelude::*, u8x64};
 
-use super::gather::{BYTE_BATCH_HEAPS, NARROW_PAIRS, Plane, Tap, gather_pairs};
+use super::gather::{BYTE_BATCH_HEAPS, Plane, Tap, gather_pairs};
 use super::tuning;
 use crate::generator::vector::load;
+
+/// The chain is compiled for each number of pairs of planes up to this.
+pub const MOST_ECHOED_PAIRS: usize = 4;
 
 /// Each of these stands for two: itself, and the same `echo` heaps farther back.
 #[derive(Default)]
@@ -16,7 +19,7 @@ pub struct EchoedTaps {
 
 /// What they gave the latest two batches, by plane.
 pub struct Echoes {
-    planes: [[u8; 2 * BYTE_BATCH_HEAPS]; 2 * NARROW_PAIRS],
+    planes: [[u8; 2 * BYTE_BATCH_HEAPS]; 2 * MOST_ECHOED_PAIRS],
     next_batch: Option<usize>,
 }
 

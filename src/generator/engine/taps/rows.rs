@@ -10,13 +10,14 @@
 //!
 //! A value's *row* is worked out beforehand: at each offset it has every bit but those of the
 //! options that the taps give there. The three types below are this one loop, for words of 16, 32
-//! and 64 bits. They all add two things.
+//! and 64 bits. They add two things.
 //!
 //! - **Close and beyond.** The first few words of `free` are in scalar registers, and the others in
 //!   vectors. A round trip through a vector takes longer than a heap may, and this keeps it off the
 //!   path from one heap to the next.
 //! - **Phases.** The vectors are shifted only once in four heaps, by four words. In between they
-//!   stand still, and the rows are read one word further on at each heap.
+//!   stand still, and each phase has its own copy of the rows, one word further on. For words of 64
+//!   bits the copies would leave L1, and unaligned loads cost more than a shift for each heap.
 //!
 //! Bound by the latency of looking up a row, and nearly as much by the instructions issued.
 
@@ -25,8 +26,7 @@ use fearless_simd::{prelude::*, u16x32, u32x16, u64x8};
 use super::gather::{BYTE_BATCH_HEAPS, Tap};
 use crate::generator::vector::load;
 
-/// Heaps between two shifts of the vectors. Each has its own copy of the rows, so loads stay
-/// aligned.
+/// Heaps between two shifts of the vectors.
 const PHASES: usize = 4;
 /// What a heap with no free value comes out as.
 pub const UNTRACKED: usize = 32;
@@ -254,38 +254,39 @@ impl<S: Simd> Pusher<S> for Halves<S> {
     }
 }
 
-/// In phase `j`, the vectors are loaded from `beyond[PHASES - 1 - j]`. A copy for each phase would
-/// leave L1.
+/// Offset `d > CLOSE` is at `d - CLOSE`.
 #[derive(Clone)]
-#[repr(C, align(64))]
-struct LongRow {
-    beyond: [u64; BYTE_BATCH_HEAPS + PHASES - 1],
-    close: [u64; CLOSE],
-}
+#[repr(align(64))]
+struct LongRow([u64; BYTE_BATCH_HEAPS]);
 
-/// The last row serves all larger values, which no xor brings below 64.
-pub struct LongRows(Vec<LongRow>);
+pub struct LongRows {
+    /// The last row serves all larger values, which no xor brings below 64.
+    beyond: Vec<LongRow>,
+    /// For every byte, so that a value is an index as it stands.
+    close: Box<[[u64; 256]; CLOSE]>,
+}
 
 impl LongRows {
     pub fn new(taps: &[Tap]) -> Self {
         let values = taps
             .iter()
             .fold(64, |values, tap| (usize::from(tap.xor) + 1).next_power_of_two().max(values));
-        let mut rows = vec![LongRow { beyond: [u64::MAX; _], close: [u64::MAX; _] }; values + 1];
+        let mut beyond = vec![LongRow([u64::MAX; _]); values + 1];
+        let mut close = Box::new([[u64::MAX; _]; _]);
         for (tap, option) in taps.iter().flat_map(|tap| (0..64).map(move |option| (tap, option))) {
-            let LongRow { beyond, close } = &mut rows[usize::from(option ^ tap.xor)];
+            let value = usize::from(option ^ tap.xor);
             match tap.offset {
-                ..=CLOSE => close[tap.offset - 1] &= !(1 << option),
-                offset => beyond[PHASES - 1 + offset - CLOSE] &= !(1 << option),
+                ..=CLOSE => close[tap.offset - 1][value] &= !(1 << option),
+                offset => beyond[value].0[offset - CLOSE] &= !(1 << option),
             }
         }
-        Self(rows)
+        Self { beyond, close }
     }
 }
 
 /// The lowest 64 of any number of values.
 pub struct Longs<'a, S: Simd> {
-    rows: &'a [LongRow],
+    rows: &'a LongRows,
     close: [u64; CLOSE],
     beyond: [u64x8<S>; 8],
 }
@@ -293,7 +294,7 @@ pub struct Longs<'a, S: Simd> {
 impl<'a, S: Simd> Longs<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, rows: &'a LongRows) -> Self {
-        Self { rows: &rows.0, close: [u64::MAX; CLOSE], beyond: [u64x8::splat(simd, u64::MAX); 8] }
+        Self { rows, close: [u64::MAX; CLOSE], beyond: [u64x8::splat(simd, u64::MAX); 8] }
     }
 
     /// Pushes the value that `choose` gives each heap of a batch, from its place and what is free
@@ -301,27 +302,26 @@ impl<'a, S: Simd> Longs<'a, S> {
     #[inline(always)]
     pub fn push_batch(&mut self, simd: S, mut choose: impl FnMut(usize, u64) -> u8) {
         let Self { rows, close, beyond } = self;
-        for first in (0..BYTE_BATCH_HEAPS).step_by(PHASES) {
+        for first in (0..BYTE_BATCH_HEAPS).step_by(4) {
             // Written out, since the compiler would not unroll a loop around `choose`.
-            macro_rules! phases {
-                ($($phase:literal)*) => {$(
-                    let value = choose(first + $phase, close[0]);
-                    let row = &rows[usize::from(value).min(rows.len() - 1)];
+            macro_rules! heaps {
+                ($($lane:literal)*) => {$(
+                    let value = usize::from(choose(first + $lane, close[0]));
                     for offset in 0..CLOSE - 1 {
-                        close[offset] = close[offset + 1] & row.close[offset];
+                        close[offset] = close[offset + 1] & rows.close[offset][value];
                     }
-                    close[CLOSE - 1] = beyond[0][$phase] & row.close[CLOSE - 1];
+                    close[CLOSE - 1] = beyond[0][0] & rows.close[CLOSE - 1][value];
+                    let row = &rows.beyond[value.min(rows.beyond.len() - 1)];
                     for (vector, free) in beyond.iter_mut().enumerate() {
-                        let at = 8 * vector + PHASES - 1 - $phase;
-                        *free &= load::<S, u64x8<S>>(simd, &row.beyond, at);
+                        *free &= load::<S, u64x8<S>>(simd, &row.0, 8 * vector);
                     }
+                    for vector in 0..7 {
+                        beyond[vector] = beyond[vector].slide::<1>(beyond[vector + 1]);
+                    }
+                    beyond[7] = beyond[7].slide::<1>(u64x8::splat(simd, u64::MAX));
                 )*};
             }
-            phases!(0 1 2 3);
-            for vector in 0..7 {
-                beyond[vector] = beyond[vector].slide::<PHASES>(beyond[vector + 1]);
-            }
-            beyond[7] = beyond[7].slide::<PHASES>(u64x8::splat(simd, u64::MAX));
+            heaps!(0 1 2 3);
         }
     }
 }

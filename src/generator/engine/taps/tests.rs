@@ -100,10 +100,10 @@ fn chain_takes_the_mex_of_the_taps() {
 #[test]
 fn taps_in_twos_give_the_chain_the_same_values() {
     let mut rng = Rng::with_seed(10);
-    for (platform, echo) in
-        Platform::all().into_iter().flat_map(|platform| [1, 2, 4].map(|echo| (platform, echo)))
+    let cases = [(1, 1), (2, 2), (4, 2), (1, 3), (2, 4), (4, 4)];
+    for (platform, (echo, pairs)) in
+        Platform::all().into_iter().flat_map(|platform| cases.map(|case| (platform, case)))
     {
-        let pairs = rng.usize(1..=2);
         let mut middle = random_taps(&mut rng, 20, BYTE_BATCH_HEAPS..200, 31);
         let echoed = middle[..15].iter().map(|&tap| Tap { offset: tap.offset + echo, ..tap });
         middle.extend(echoed.collect::<Vec<_>>());

@@ -42,6 +42,7 @@ use crate::generator::options::Options;
 use crate::generator::period::{Period, Search, SingleRange};
 use crate::generator::store::checkpoint::{Checkpoint, is_checkpoint};
 use crate::generator::store::table::Table;
+use crate::generator::vector;
 
 /// The Grundy values of one game, computed as they are asked for.
 ///
@@ -303,7 +304,8 @@ impl Sequence {
                 _ if computation.quantity() == Quantity::Outcomes => None,
                 (Some(space), _) => Some(space.max_value),
                 (None, Some(largest)) => {
-                    Some(largest.max(history.latest(history.len() - first).max()))
+                    let new = history.latest(history.len() - first);
+                    Some(largest.max(vector::largest(computation.setup.tuning.platform, new)))
                 }
                 (None, None) => Some(history.largest_held()),
             };

@@ -4,10 +4,12 @@
 
 mod bit_planes;
 mod folds;
+mod histogram;
 mod platform;
 
 pub use bit_planes::{BitSlices, list_ones, write_slices};
 pub use folds::{largest, present_values, weighted_sum};
+pub use histogram::count_bytes;
 pub(crate) use platform::kernel;
 pub use platform::{Platform, load};
 

@@ -54,3 +54,21 @@ fn bit_slices_give_the_planes_of_values() {
         }
     }
 }
+
+#[test]
+fn bytes_are_counted_by_the_parity_of_their_places() {
+    let mut rng = Rng::with_seed(5);
+    // One value fills every lane's counter, and the longest length has several tiles.
+    for (len, largest) in SIZES
+        .into_iter()
+        .chain([40_001])
+        .flat_map(|len| [0, 3, 4, 7, 8, 15, 16, 31, 32, 255].map(|largest: u8| (len, largest)))
+    {
+        let bytes: Vec<u8> = (0..len).map(|_| rng.u8(..=largest)).collect();
+        let mut expected = [[0; 2]; 256];
+        bytes.iter().enumerate().for_each(|(at, &byte)| expected[usize::from(byte)][at % 2] += 1);
+        for platform in Platform::all() {
+            assert!(count_bytes(platform, &bytes) == expected, "{platform:?}, {len}, {largest}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use crate::base::budget::Budget;
 use crate::base::values::{Slice, each_width};
 use crate::generator::engine::Mask;
+use crate::generator::vector::{Platform, count_bytes};
 
 /// What `stats` counts values up to.
 pub const LARGEST_COUNTED: u64 = 1 << 20;
@@ -135,7 +136,8 @@ impl Tally {
     fn add_bytes(&mut self, bytes: &[u8], budget: &Budget) {
         let mut pieces = vec![[[0; 2]; 256]; bytes.len().div_ceil(PIECE)];
         budget.each_piece(&mut pieces, 1, |index, piece| {
-            piece[0] = count_bytes(&bytes[index * PIECE..bytes.len().min((index + 1) * PIECE)])
+            let bytes = &bytes[index * PIECE..bytes.len().min((index + 1) * PIECE)];
+            piece[0] = count_bytes(Platform::fastest(), bytes);
         });
         let total = |value: usize, place: usize| {
             pieces.iter().map(|piece| u64::from(piece[value][place])).sum::<u64>()
@@ -228,16 +230,4 @@ impl Tally {
         };
         is_sound.then_some(tally)
     }
-}
-
-/// For each byte, how often it stands at even and at odd places.
-fn count_bytes(bytes: &[u8]) -> [[u32; 2]; 256] {
-    // Separate counters keep a run of equal values from waiting on one of them.
-    let mut counters = [[0u32; 8]; 256];
-    let (groups, rest) = bytes.as_chunks::<8>();
-    for group in groups {
-        group.iter().enumerate().for_each(|(place, &byte)| counters[usize::from(byte)][place] += 1);
-    }
-    rest.iter().enumerate().for_each(|(place, &byte)| counters[usize::from(byte)][place] += 1);
-    counters.map(|counts| [0, 1].map(|parity| counts.iter().skip(parity).step_by(2).sum()))
 }

@@ -45,7 +45,7 @@ pub struct Consignment<'a> {
     /// They go on from the rows before, in order.
     pub due: &'a [Rows],
     /// The CSV of the new rows that must wait for an earlier one.
-    pub ahead: &'a [u8],
+    pub ahead: &'a [&'a [u8]],
     /// All the rows that were handed in so far.
     pub new_rows: u64,
     /// Checkpoints that are needless once these rows are on disk.
@@ -178,7 +178,7 @@ impl Delivery {
             }
             let ahead: Vec<_> =
                 new.iter().filter_map(|first| Some(&waiting.get(first)?.csv[..])).collect();
-            output(Consignment { due: &due, ahead: &ahead.concat(), new_rows, spent: &spent })?;
+            output(Consignment { due: &due, ahead: &ahead, new_rows, spent: &spent })?;
             if is_last {
                 return Ok(());
             }

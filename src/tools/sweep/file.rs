@@ -112,7 +112,7 @@ impl SweepFile {
                 Some(file) => file,
                 none => none.insert(self.made_folder()?.new_file_of_rows(&self.header)?),
             };
-            file.write_all(rows.ahead).at(&self.folder.path)?;
+            file.write_all(&rows.ahead.concat()).at(&self.folder.path)?;
             appending.unsynced_since.get_or_insert_with(Instant::now);
         }
         let is_overdue =

@@ -79,6 +79,7 @@ impl Ledger {
             SweepRow::write_csv(&due, false, &mut csv).at("memory")?;
             SweepRow::write_csv(&early, false, &mut ahead).at("memory")?;
             let due = [Rows { first, count: due.len() as u64, csv, rows: Vec::new() }];
+            let ahead = Vec::from_iter((!ahead.is_empty()).then_some(&ahead[..]));
             file.write(&Consignment { due: &due, ahead: &ahead, new_rows: 0, spent: &[] })?;
         }
         Ok((numbers.len(), due))

@@ -1,6 +1,6 @@
 //! Running a sweep, with its rows to a visitor, a stream or a file.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::delivery::{Consignment, Delivery};
@@ -14,6 +14,10 @@ use super::worker::Workplace;
 use crate::base::error::{At, Error, Result, Visit, with_visitor};
 use crate::files::guard::{is_stream, open_stream};
 use crate::generator::options::Options;
+
+/// A file takes such long writes twice as fast as those of one worker's rows, and on many cores the
+/// writer bounds a sweep of tiny games.
+const MOST_BYTES_PER_WRITE: usize = 1 << 19;
 
 /// A search for the period of every game of some families.
 ///
@@ -163,12 +167,18 @@ impl Sweep {
 impl Outputs<'_> {
     /// Gives the stream and the visitor the rows that are due.
     fn pass_on(&mut self, consignment: &Consignment) -> Result<()> {
-        for rows in consignment.due {
-            if let Some((out, name)) = &mut self.stream {
-                out.write_all(&rows.csv).and_then(|()| out.flush()).at(name)?;
-            }
-            self.visit.iter_mut().try_for_each(|visit| visit(&rows.rows))?;
+        let due = consignment.due;
+        if let Some((out, name)) = self.stream.as_mut().filter(|_| !due.is_empty()) {
+            let bytes = due.iter().map(|rows| rows.csv.len()).sum::<usize>();
+            let mut out = BufWriter::with_capacity(bytes.min(MOST_BYTES_PER_WRITE), out);
+            let written = due.iter().try_for_each(|rows| out.write_all(&rows.csv));
+            let flushed = written.and_then(|()| out.flush());
+            // After a failure, dropping it would try once more.
+            drop(out.into_parts());
+            flushed.at(name)?;
         }
-        Ok(())
+        self.visit
+            .iter_mut()
+            .try_for_each(|visit| due.iter().try_for_each(|rows| visit(&rows.rows)))
     }
 }

@@ -69,6 +69,7 @@ mod subtraction {
         triangular: two_threads, "sub:triangular", 4_000_000, Without(Products);
         primes: one_thread, "sub:primes", 1_000_000, Without(Sieve), Without(ResidueClasses);
         primes_on_two_threads: two_threads, "sub:primes", 8_000_000;
+        first_heaps: one_thread, "sub:2,3,5,8,13,17,19", 2000, Without(FewMoves);
         wide_range: one_thread, "sub:1..3000,squares", 100_000,
             Without(MarkedMoves), Forcing(Products), Forcing(Sieve);
         outcomes_of_few_moves: outcomes, "sub:2,5,7", 20_000_000, Forcing(Sieve);

@@ -162,6 +162,7 @@ impl MoveSet {
     pub fn extend_runs(&self, runs: &mut Vec<Run>, first: u64, limit: u64) {
         let start = runs.len();
         let clip = |run: &Run| Run { first: run.first.max(first), last: run.last.min(limit) };
+        runs.reserve_exact(self.numbers.partition_point(|run| run.first <= limit));
         runs.extend(self.numbers.iter().map(clip).filter(|run| run.first <= run.last));
         for name in &self.names {
             let add = |member| runs.push(Run::single(member));

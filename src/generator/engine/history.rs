@@ -17,6 +17,9 @@ const USUAL_LANDMARK_BYTES: u64 = 128 << 20;
 /// one.
 const LONGEST_STEP: u64 = 8 << 20;
 
+/// Most games of a sweep end within this many values, and growing takes a lock of the allocator.
+const FIRST_CAPACITY: usize = 1 << 10;
+
 /// How much of the past a computation needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Retention {
@@ -206,14 +209,14 @@ impl History {
         // While values widen, both copies exist.
         let bytes_each = if width > self.width() { width + self.width() } else { width } as u64;
         let room = (self.allowance() / bytes_each).saturating_sub(self.head.values.len() as u64);
-        let shortage = self.shortage((needed + self.head.values.len()) as u64 * bytes_each);
+        let bytes = (needed + self.head.values.len()) as u64 * bytes_each;
         if needed as u64 > room {
-            return Err(shortage);
+            return Err(self.shortage(bytes));
         }
         self.head.values.widen(width);
         self.tail.values.widen(width);
-        let capacity = (needed + needed / 2).max(256).min(room as usize);
-        if self.tail.values.try_grow(capacity) { Ok(()) } else { Err(shortage) }
+        let capacity = (needed + needed / 2).max(FIRST_CAPACITY).min(room as usize);
+        if self.tail.values.try_grow(capacity) { Ok(()) } else { Err(self.shortage(bytes)) }
     }
 
     pub fn push(&mut self, value: u64) -> Result<()> {

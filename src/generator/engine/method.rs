@@ -12,6 +12,8 @@ pub enum Method {
     Products,
     /// Subtraction games: a value at a time.
     Sieve,
+    /// Subtraction games: a heap's options are one word.
+    FewMoves,
     /// The sieve: heaps and moves are split by their residues.
     ResidueClasses,
     /// Sliding counts: single moves are marked for a batch of heaps, and not counted.

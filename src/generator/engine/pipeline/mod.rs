@@ -24,7 +24,7 @@ mod tuning;
 mod workers;
 
 pub use plan::{Costs, Plan};
-pub use schedule::{Demand, Schedule, make_room};
+pub use schedule::{Demand, Schedule, make_room, roomy};
 pub use stages::{Chain, Check, Tier};
 pub use workers::Pipeline;
 

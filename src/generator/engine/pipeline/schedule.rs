@@ -327,6 +327,11 @@ impl<C: Chain, R: Send + 'static> Schedule<C, R> {
 pub fn make_room<V>(values: &mut Vec<V>, kept: usize, more: usize) {
     if values.len() + more > values.capacity() {
         values.drain(..values.len().saturating_sub(kept));
-        values.reserve_exact(kept - values.len() + (kept / 4).max(4 * more));
+        values.reserve_exact(roomy(kept).max(kept + 4 * more) - values.len());
     }
+}
+
+/// The capacity that [`make_room`] gives many values. Starting with it saves a copy.
+pub fn roomy(kept: usize) -> usize {
+    kept + kept / 4
 }

@@ -131,7 +131,7 @@ impl Splitting {
             let depth =
                 scanned.as_ref().map_or(Depths::UNKNOWN, |scanned| scanned.depth + longest_move);
             self.depths.note(history.len(), depth);
-            self.review_mask(history, old_mask);
+            self.review_mask(history, setup, old_mask);
             let scanned = scanned?;
             if scanned.starved {
                 return ask_for_more(history);
@@ -152,12 +152,12 @@ impl Splitting {
     }
 
     /// Follows up on new values, which came under `old_mask`.
-    fn review_mask(&mut self, history: &History, old_mask: Mask) {
+    fn review_mask(&mut self, history: &History, setup: &Setup, old_mask: Mask) {
         if self.space.rare.len() >= self.next_choice
             && history.is_whole()
             && history.width() <= MOST_VALUE_BYTES
         {
-            self.space.choose_mask(history.tail());
+            self.space.choose_mask(setup.tuning.platform, history.tail());
             // A choice costs a pass over the values, which this many rare heaps have paid for.
             self.next_choice = self.space.rare.len() + self.space.rare.len() / 8 + 8;
         }
@@ -184,7 +184,7 @@ impl Splitting {
         history.extend(values)?;
         self.sparse.stop();
         self.depths.note(history.len(), Depths::UNKNOWN);
-        self.review_mask(history, before.mask);
+        self.review_mask(history, setup, before.mask);
         Ok(Step::Appended)
     }
 
@@ -223,8 +223,8 @@ impl Splitting {
         }
         self.space.max_value = snapshot.max_value;
         self.depths = Depths::from_pairs(snapshot.depths);
-        self.space.use_mask(snapshot.mask, history.head());
-        self.review_mask(history, snapshot.mask);
+        self.space.use_mask(setup.tuning.platform, snapshot.mask, history.head());
+        self.review_mask(history, setup, snapshot.mask);
         let has_rare_tail =
             || snapshot.mask.any_rare(setup.tuning.platform, history.tail_start(), history.tail());
         (history.is_whole() || !has_rare_tail()).then_some(())

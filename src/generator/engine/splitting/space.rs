@@ -4,12 +4,14 @@ use super::Mask;
 use crate::base::values::{Slice, Value, Values, each_width};
 use crate::game::{Code, Digit};
 use crate::generator::engine::History;
+use crate::generator::engine::pipeline::roomy;
 use crate::generator::engine::taps::Tap;
 use crate::generator::vector::Platform;
 
 /// The sparse method takes values below this. Its cost grows with their square, so beyond it the
 /// dense one is quicker.
 const SPARSE_CEILING_VALUE: u64 = 1 << 11;
+const HEAPS_PER_LOOK_FOR_RARE: usize = 1 << 10;
 
 /// A heap, and its value.
 #[derive(Clone, Copy)]
@@ -114,15 +116,21 @@ impl Space {
     }
 
     /// Switches to `mask`. `head` starts at heap 0, and holds every heap that is rare under it.
-    pub fn use_mask(&mut self, mask: Mask, head: Slice) {
-        let rare =
-            (0..).zip(head.iter()).skip(1).filter(|&(heap, value)| !mask.is_common(heap, value));
-        self.rare = rare.map(|(heap, value)| KnownHeap { heap, value }).collect();
+    pub fn use_mask(&mut self, platform: Platform, mask: Mask, head: Slice) {
+        self.rare.clear();
+        for first in (1..head.len() as u64).step_by(HEAPS_PER_LOOK_FOR_RARE) {
+            let values = head.skip(first as usize).take(HEAPS_PER_LOOK_FOR_RARE as u64);
+            if mask.any_rare(platform, first, values) {
+                let heaps = (first..).zip(values.iter());
+                let rare = heaps.filter(|&(heap, value)| !mask.is_common(heap, value));
+                self.rare.extend(rare.map(|(heap, value)| KnownHeap { heap, value }));
+            }
+        }
         self.mask = mask;
     }
 
     /// Switches to the best mask for `all` the values, if that is clearly better.
-    pub fn choose_mask(&mut self, all: Slice) {
+    pub fn choose_mask(&mut self, platform: Platform, all: Slice) {
         let mut counts = vec![[0; 2]; self.ceiling() as usize];
         each_width!(Slice, all, all => {
             for (heap, &value) in all.iter().enumerate().skip(1) {
@@ -131,7 +139,7 @@ impl Space {
         });
         let (best, rare) = Mask::best(&counts, self.allowed_parity());
         if rare < self.rare.len() as u64 {
-            self.use_mask(best, all);
+            self.use_mask(platform, best, all);
         }
     }
 
@@ -201,7 +209,8 @@ impl Space {
         count: usize,
     ) -> Vec<P> {
         let recent = history.latest(count as u64);
-        let mut packed = vec![P::truncated(u64::MAX); count - recent.len()];
+        let mut packed = Vec::with_capacity(roomy(count));
+        packed.resize(count - recent.len(), P::truncated(u64::MAX));
         self.mask.pack_all(platform, history.len() - recent.len() as u64, recent, &mut packed);
         packed
     }

@@ -9,8 +9,10 @@
 //! | [`products`] | thousands of moves and hundreds of values | every value of 512 heaps |
 //! | [`sieve`] | more moves, or few values | one value of 4096 heaps |
 //! | [`sliding`] | wide ranges, and little memory | one heap |
+//! | [`few`] | the first heaps, with few moves | one heap |
 //! | [`outcomes`] | outcomes alone, with few moves or wide ranges | one bit of 64 heaps |
 
+mod few;
 mod kernel;
 mod outcomes;
 mod present;
@@ -20,6 +22,7 @@ mod sliding;
 mod tapped;
 mod tuning;
 
+use few::FewMoves;
 use outcomes::Outcomes;
 use products::Products;
 use sieve::Sieve;
@@ -70,6 +73,7 @@ enum Prepared {
     Products(Box<Products>),
     Sieve(Box<Sieve>),
     Sliding(Sliding),
+    Few(FewMoves),
     Outcomes(Box<Outcomes>),
 }
 
@@ -89,6 +93,7 @@ impl Engine for SubtractionEngine {
             Prepared::Products(products) => products.extend(history, setup, until)?,
             Prepared::Sieve(sieve) => sieve.extend(history, setup, until)?,
             Prepared::Sliding(sliding) => sliding.extend(history, setup, until)?,
+            Prepared::Few(few) => few.extend(history, setup, until)?,
             Prepared::Outcomes(outcomes) => outcomes.extend(history, setup, until)?,
             Prepared::Tapped(tapped) => {
                 self.outgrew_bytes = !tapped.extend(history, until)?;
@@ -166,7 +171,8 @@ impl SubtractionEngine {
             products = Some(choice);
         }
         let mut sieve = None;
-        if let Some(choice) = self.priced_sieve(&runs, least_cycles, history, setup, until)?
+        if let Some(choice) =
+            self.priced_sieve(&runs, (near, far), least_cycles, history, setup, until)?
             && methods.price(Method::Sieve, choice.cycles_per_heap) <= least_cycles
         {
             least_cycles = methods.price(Method::Sieve, choice.cycles_per_heap);
@@ -204,13 +210,13 @@ impl SubtractionEngine {
     fn priced_sieve(
         &mut self,
         runs: &[Run],
+        (near, far): (u64, u64),
         rival_cycles: f64,
         history: &History,
         setup: &Setup,
         until: u64,
     ) -> Result<Option<sieve::cost::SieveChoice>> {
         let len = history.len();
-        let (near, far) = self.horizons(len, setup);
         let first_runs = runs.iter().take(tuning::LEAST_SIEVED_MOVES as usize);
         let moves: u64 = first_runs.map(|run| run.len()).sum();
         let has_chance = moves >= tuning::LEAST_SIEVED_MOVES && len >= self.sieve_lost_until;
@@ -233,7 +239,10 @@ impl SubtractionEngine {
     /// The method that needs no sample of the values, and the least memory.
     fn plain_method(&self, runs: Vec<Run>, history: &History, setup: &Setup) -> Result<Prepared> {
         Ok(match self.quantity {
-            Quantity::Values => Prepared::Sliding(Sliding::new(runs, history, setup)?),
+            Quantity::Values => match FewMoves::new(&runs, setup) {
+                Some(few) => Prepared::Few(few),
+                None => Prepared::Sliding(Sliding::new(runs, history, setup)?),
+            },
             Quantity::Outcomes => {
                 Prepared::Outcomes(Box::new(Outcomes::new(&runs, history, setup)?))
             }
@@ -241,12 +250,21 @@ impl SubtractionEngine {
     }
 
     /// The horizon of most methods, and that of the sieve, which costs more to start and so goes
-    /// further.
+    /// further. It goes further still once it has been the cheapest, if memory is ample.
     fn horizons(&self, len: u64, setup: &Setup) -> (u64, u64) {
         let near = len + (len / 4).max(tuning::LEAST_PLAN_HEAPS);
-        let far = setup.budget.goal.min(2 * len).max(near);
-        let has_room = setup.budget.has_scratch(self.listing_bytes(far));
-        (near, if has_room { far } else { near })
+        // A sieve is cut back to whole batches, which must not leave a last few heaps.
+        let goal = setup.budget.goal.saturating_add(sieve::MOST_ROUNDED_HEAPS);
+        let grown = |factor: u64| goal.min(len.saturating_mul(factor)).max(near);
+        let farthest = grown(2 * tuning::SIEVE_GROWTH_FACTOR);
+        let farthest = if farthest >= goal { farthest } else { grown(tuning::SIEVE_GROWTH_FACTOR) };
+        let ample_bytes = farthest.saturating_mul(tuning::AMPLE_SIEVE_BYTES_PER_HEAP);
+        let ample_bytes =
+            ample_bytes.saturating_add(self.listing_bytes(farthest).saturating_mul(2));
+        if self.sieved_moves.is_some() && setup.budget.has_scratch(ample_bytes) {
+            return (near, farthest);
+        }
+        (near, if setup.budget.has_scratch(self.listing_bytes(grown(2))) { grown(2) } else { near })
     }
 
     fn listing_bytes(&self, horizon: u64) -> u64 {

@@ -59,8 +59,20 @@ impl Tapped {
             .max(tuning::LEAST_TAPS_STEP_HEAPS);
         // A step's last block may go beyond it.
         let distant = DistantValues::new(step_heaps as usize + taps::MOST_BLOCK_HEAPS);
+        let latest = |count: usize| {
+            // With room to spare, the chain seldom moves its values back.
+            let mut values = Vec::with_capacity(3 * count);
+            values.resize(count.saturating_sub(past.len()), ABSENT);
+            values.extend_from_slice(&past[past.len().saturating_sub(count)..]);
+            values
+        };
         Some(Self {
-            pipeline: candidates.start(setup, (history.len(), past), Some(&distant), Check::none()),
+            pipeline: candidates.start(
+                setup,
+                (history.len(), latest),
+                Some(&distant),
+                Check::none(),
+            ),
             reads_distant: runs.iter().any(|run| run.last >= distant.least_offset() as u64),
             distant,
             ready: Vec::new(),

@@ -230,8 +230,11 @@ fn each_method_matches_the_reference_when_forced_and_when_turned_off() {
         Method::Sieve,
         Method::ResidueClasses,
         Method::MarkedMoves,
+        Method::FewMoves,
     ];
-    for notation in ["sub:2,7,30", "sub:squares", "sub:70..400,primes"] {
+    for notation in
+        ["sub:2,7,30", "sub:1..61,70", "sub:1..63,70", "sub:squares", "sub:70..400,primes"]
+    {
         methods.iter().for_each(|&method| check_method(notation, method, 25_000, &mut rng));
     }
 }

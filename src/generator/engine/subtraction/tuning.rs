@@ -81,6 +81,12 @@ pub const BURST_GROWTH_FACTOR: usize = 4;
 /// Or four times the heaps in reach, if that is more. The next sieve drops those out of reach. A
 /// bound, not measured.
 pub const MOST_SIEVE_HEAPS: usize = 1 << 24;
+/// Each sieve lists and sorts the moves anew, mostly on one thread. So the heaps grow by this factor
+/// in each, or by twice that if it reaches the goal.
+/// Benchmark: `subtraction::primes_on_two_threads`.
+pub const SIEVE_GROWTH_FACTOR: u64 = 4;
+/// Over twice what a sieve's lists and blocks take.
+pub const AMPLE_SIEVE_BYTES_PER_HEAP: u64 = 32;
 /// A modulus grows by factors up to this one, which allows for a square or a cube of a small prime.
 /// A bound, not measured.
 pub const MOST_MODULUS_FACTOR: usize = 16;
@@ -93,6 +99,11 @@ pub const SAMPLED_VALUES: usize = 24;
 pub const NEW_HEAPS_PER_SAMPLED_HEAP: usize = 128;
 pub const LEAST_SIEVE_SAMPLE_HEAPS: usize = 1 << 12;
 pub const MOST_SIEVE_SAMPLE_HEAPS: usize = 1 << 16;
+
+// Few moves.
+
+/// One range of more is quicker to slide. An estimate, not measured.
+pub const MOST_FEW_MOVES: u64 = 32;
 
 // Sliding counts.
 

@@ -22,7 +22,7 @@ use super::gather::{ABSENT, BYTE_BATCH_HEAPS, NARROW_PAIRS, Plane, Tap, Taps, ga
 use super::tuning;
 use crate::generator::engine::Setup;
 use crate::generator::engine::pipeline::{
-    Chain, Check, Costs, Pipeline, Plan, Schedule, Tier, make_room,
+    Chain, Check, Costs, Pipeline, Plan, Schedule, Tier, make_room, roomy,
 };
 use crate::generator::vector::Platform;
 
@@ -53,17 +53,18 @@ impl Candidates {
         self.cycles_per_heap
     }
 
-    /// Goes on from `past`, which ends just before `first_heap`.
+    /// Goes on from `first_heap`. `latest` gives any number of the values just before it, with
+    /// [`ABSENT`] for those that there are not.
     ///
     /// A value too large for a byte comes out as [`ABSENT`]. Unless every xor is 0, the values
-    /// after it mean nothing, and none of the last [`BYTE_BATCH_HEAPS`] of `past` may be absent.
+    /// after it mean nothing, and none of the latest [`BYTE_BATCH_HEAPS`] may be absent.
     ///
     /// With `distant`, every xor must be 0, and values from [`TRACKED_VALUES`] up may come out as
     /// absent too.
     pub fn start<R: Send + 'static>(
         self,
         setup: &Setup,
-        (first_heap, past): (u64, &[u8]),
+        (first_heap, latest): (u64, impl FnOnce(usize) -> Vec<u8>),
         distant: Option<&DistantValues>,
         check: Check<u8, R>,
     ) -> Pipeline<TapChain, R> {
@@ -80,7 +81,7 @@ impl Candidates {
             Some((Taps::new(list, *pairs), values.clone()))
         };
         // Copies that are only a step long can afford room, and then are seldom moved back.
-        let room = |reach: usize| Vec::with_capacity(distant.map_or(reach, |_| 3 * reach));
+        let room = |reach: usize| Vec::with_capacity(distant.map_or(roomy(reach), |_| 3 * reach));
         let tier_of = |places: Range<usize>, past: &[u8]| {
             let own = taps[places.start.min(copied)..places.end.min(copied)].to_vec();
             let own = Taps::new(own, *pairs);
@@ -102,10 +103,7 @@ impl Candidates {
             walks: distant.is_none() || 16 * pairs < TRACKED_VALUES,
             next_heap: first_heap,
         };
-        let reach = chain.reach().max(check.reach);
-        let mut values = room(reach);
-        values.resize(reach.saturating_sub(past.len()), ABSENT);
-        values.extend_from_slice(&past[past.len().saturating_sub(reach)..]);
+        let values = latest(chain.reach().max(check.reach));
         Pipeline::new(Schedule::new(plan, (first_heap, values), chain, tier_of, check))
     }
 

@@ -49,7 +49,7 @@ impl Run {
     }
 
     fn choose_mask(&mut self) {
-        self.space.choose_mask(self.history.tail());
+        self.space.choose_mask(Platform::fastest(), self.history.tail());
         self.dense = Dense::default();
     }
 
@@ -166,7 +166,7 @@ fn run_with_witness_at(depth: usize, setup: Setup) -> Run {
     values[1..4].copy_from_slice(&[0, 2, 5]);
     values[depth] = 3;
     let mut run = Run::new("0.4", &values, setup);
-    run.space.use_mask(Mask { bits: 1, parity: None }, run.history.tail());
+    run.space.use_mask(Platform::fastest(), Mask { bits: 1, parity: None }, run.history.tail());
     run
 }
 

@@ -57,12 +57,11 @@ impl<R: Send + 'static> Guesser<R> {
         let prefers_bytes =
             setup.tuning.methods.takes(Method::ByteTaps, !has_many_far_taps(space, setup));
         if fits_bytes && (prefers_bytes || !has_room_for_pages(space, &setup.budget, 2)) {
-            let reach = (tuning::SAMPLE_HEAPS.max(space.reach()) as usize).max(S::REACH);
-            let packed = space.pack_latest(setup.tuning.platform, history, reach);
-            let candidates = Candidates::new(space.taps(), &packed);
+            let latest = |count| space.pack_latest(setup.tuning.platform, history, count);
+            let candidates = Candidates::new(space.taps(), &latest(tuning::SAMPLE_HEAPS as usize));
             let cycles_per_heap = candidates.cycles_per_heap();
             let check = check_of(sequel, Values::U8);
-            let pipeline = candidates.start(setup, (history.len(), &packed), None, check);
+            let pipeline = candidates.start(setup, (history.len(), latest), None, check);
             return Self { stages: Stages::Bytes(pipeline), cycles_per_heap };
         }
         let narrowed = |packed: Vec<u16>| {

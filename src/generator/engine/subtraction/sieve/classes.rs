@@ -7,8 +7,12 @@ use super::super::kernel::{BitPlane, SIEVE_BATCH_HEAPS, ShortMoves};
 use super::super::tuning;
 use super::extent::SieveExtent;
 use super::prices::Prices;
+use crate::base::budget::Budget;
 use crate::game::Run;
 use crate::generator::engine::Setup;
+
+/// One for each bit of a byte.
+const BUNDLES: usize = 8;
 
 /// The numbers of a set that share a residue, each divided by the modulus.
 #[derive(Default)]
@@ -118,34 +122,49 @@ pub struct Burst {
 }
 
 impl Burst {
-    /// Cuts a list, in its order, into bursts that grow until their span stops them.
-    fn cut(quotients: impl Iterator<Item = u32>, layout: WalkLayout) -> Vec<Self> {
-        let mut quotients = quotients.peekable();
+    /// Cuts an ascending list into bursts that grow until their span stops them, from its start or
+    /// `from_end`.
+    fn cut(mut rest: &[u32], from_end: bool, layout: WalkLayout, budget: &Budget) -> Vec<Self> {
         let mut bursts = Vec::new();
-        while let Some(&first) = quotients.peek() {
-            let in_span = std::iter::from_fn(|| {
-                quotients.next_if(|quotient| quotient.abs_diff(first) < layout.burst_span)
-            });
-            let mut bundles = vec![Vec::new(); 8];
-            let most = layout.burst(bursts.len()).end.saturating_mul(bundles.len());
-            in_span.take(most).for_each(|quotient| bundles[quotient as usize % 8].push(quotient));
-            bundles.retain(|bundle| !bundle.is_empty());
-            bundles.iter_mut().for_each(|bundle| bundle.sort_unstable());
-            bursts.push(Self { bundles });
+        while let Some((&first, &last)) = rest.first().zip(rest.last()) {
+            let most = layout.burst(bursts.len()).end.saturating_mul(BUNDLES);
+            let burst;
+            if from_end {
+                let beyond = rest.partition_point(|&quotient| last - quotient >= layout.burst_span);
+                (rest, burst) = rest.split_at(beyond.max(rest.len().saturating_sub(most)));
+            } else {
+                let within = rest.partition_point(|&quotient| quotient - first < layout.burst_span);
+                (burst, rest) = rest.split_at(within.min(most));
+            }
+            bursts.push((burst, Self { bundles: Vec::new() }));
         }
-        bursts
+        let moves: usize = bursts.iter().map(|burst| burst.0.len()).sum();
+        let piece_len = if moves < tuning::LEAST_SHARED_RUNS { usize::MAX } else { 1 };
+        budget.each_piece(&mut bursts, piece_len, |_, piece| {
+            piece.iter_mut().for_each(|(quotients, burst)| *burst = Self::of(quotients));
+        });
+        bursts.into_iter().map(|(_, burst)| burst).collect()
+    }
+
+    fn of(quotients: &[u32]) -> Self {
+        let mut counts = [0; BUNDLES];
+        quotients.iter().for_each(|&quotient| counts[quotient as usize % BUNDLES] += 1);
+        let mut bundles = counts.map(Vec::with_capacity);
+        quotients.iter().for_each(|&quotient| bundles[quotient as usize % BUNDLES].push(quotient));
+        Self { bundles: bundles.into_iter().filter(|bundle| !bundle.is_empty()).collect() }
     }
 }
 
 impl MoveClass {
-    fn new(quotients: Vec<u32>, prices: &Prices, layout: WalkLayout) -> Self {
+    fn new(quotients: Vec<u32>, prices: &Prices, layout: WalkLayout, budget: &Budget) -> Self {
         let (near, far) =
             quotients.split_at(below(&quotients, layout.stack_batches * SIEVE_BATCH_HEAPS).len());
-        let near = Burst::cut(near.iter().rev().copied(), layout);
-        let far = Burst::cut(far.iter().copied(), layout);
         let end = quotients.last().map_or(0, |&last| last as usize + 1);
         let is_dense = quotients.len() as f64 > prices.least_move_density() * end as f64;
-        let plane = is_dense.then(|| BitPlane::new(&quotients, end));
+        let (plane, (near, far)) = budget.join(
+            || is_dense.then(|| BitPlane::new(&quotients, end)),
+            || (Burst::cut(near, true, layout, budget), Burst::cut(far, false, layout, budget)),
+        );
         Self { all: Class { count: quotients.len(), quotients, plane }, far, near }
     }
 }
@@ -172,7 +191,7 @@ impl MoveClasses {
         let mut classes: Vec<_> = (0..modulus).map(|_| MoveClass::default()).collect();
         setup.budget.each_piece(&mut classes, 1, |residue, class| {
             let lists: Vec<&[u32]> = shares.iter().map(|share| &share.1[residue][..]).collect();
-            class[0] = MoveClass::new(lists.concat(), &prices, layout);
+            class[0] = MoveClass::new(lists.concat(), &prices, layout, &setup.budget);
         });
         let short_moves = |residue: usize| {
             ShortMoves::new(residue, below(&classes[residue].all.quotients, SIEVE_BATCH_HEAPS))

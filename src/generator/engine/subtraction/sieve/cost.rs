@@ -159,7 +159,7 @@ impl SieveSample {
         let size = (extent.new / tuning::NEW_HEAPS_PER_SAMPLED_HEAP)
             .clamp(tuning::LEAST_SIEVE_SAMPLE_HEAPS, tuning::MOST_SIEVE_SAMPLE_HEAPS);
         // The other methods are priced with the moves that this many heaps have.
-        let priced_heaps = (extent.past + extent.new / 4) as u64;
+        let priced_heaps = (extent.past + extent.new.min(extent.past) / 4) as u64;
         let (runs, later) = runs.split_at(runs.partition_point(|run| run.first <= priced_heaps));
         let moves: Vec<u32> = extent.moves(runs).rev().take(size).collect();
         let move_count = needs.moves - later.iter().map(|run| run.len()).sum::<u64>();

@@ -44,13 +44,16 @@ use extent::{SieveExtent, block_batches};
 use pass::SieveBlock;
 use prices::Prices;
 
-use super::kernel::{BitPlane, SIEVE_BATCH_HEAPS};
+use super::kernel::{BitPlane, MOST_CLASSES, SIEVE_BATCH_HEAPS};
 use super::tuning;
 use crate::base::error::Result;
 use crate::base::values::{Slice, Value, each_width};
 use crate::game::Run;
 use crate::generator::engine::{History, Quantity, Setup};
 use crate::generator::vector;
+
+/// A batch of every class.
+pub const MOST_ROUNDED_HEAPS: u64 = (MOST_CLASSES * SIEVE_BATCH_HEAPS) as u64;
 
 pub struct Sieve {
     moves: MoveClasses,
@@ -111,7 +114,7 @@ impl Sieve {
         if sieve.by_value.is_empty() {
             sieve.list_past_heaps(history.latest(extent.past as u64), setup)?;
         }
-        sieve.lengthen_planes();
+        sieve.lengthen_planes(setup);
         Ok(sieve)
     }
 
@@ -131,15 +134,17 @@ impl Sieve {
     }
 
     /// Makes room in the planes that were taken over, and drops those for which there is none.
-    fn lengthen_planes(&mut self) {
+    fn lengthen_planes(&mut self, setup: &Setup) {
+        let mut planes = Vec::new();
         for class in self.by_value.iter_mut().flat_map(|heaps| &mut heaps.classes) {
             // A class without a list has the room that the list would take.
             if class.is_listed() && class.plane.is_some() {
                 class.plane.take_if(|_| self.spare_planes == 0);
                 self.spare_planes = self.spare_planes.saturating_sub(1);
             }
-            class.plane.iter_mut().for_each(|plane| plane.lengthen(self.end_quotient));
+            planes.extend(&mut class.plane);
         }
+        setup.budget.each_piece(&mut planes, 1, |_, plane| plane[0].lengthen(self.end_quotient));
     }
 
     /// With so many heaps in a class, walking the moves is cheaper than walking its list, and its
@@ -182,7 +187,10 @@ impl Sieve {
         let wanted = until - history.len();
         if self.unread.0 == self.blocks.len() {
             self.add_planes(setup);
-            self.cut_blocks(wanted as usize, setup);
+            // Threads idle while the relay fills and drains, so it runs ahead of the caller.
+            let ahead = setup.budget.goal.saturating_sub(history.len()).min(history.len());
+            let heaps = if setup.budget.threads > 1 { wanted.max(ahead) } else { wanted };
+            self.cut_blocks(heaps as usize, setup);
             let by_value = std::mem::take(&mut self.by_value);
             self.by_value =
                 relay::run(by_value, &mut self.blocks, &self.moves, self.most_values, setup)?;

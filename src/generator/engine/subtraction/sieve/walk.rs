@@ -123,11 +123,17 @@ impl Walk<'_> {
         let source = &self.heaps[link.source];
         match (link.way, &source.plane, &link.moves.all.plane) {
             (Way::WalkMoves, Some(plane), _) => {
-                let bursts = match self.sources {
-                    Sources::Far => &link.moves.far,
-                    Sources::Near => &link.moves.near,
+                let is_in_reach = |bundle: &Vec<u32>| (bundle[0] as usize) < quotients.end;
+                let burst = match self.sources {
+                    // Later ones are longer still.
+                    Sources::Far => link
+                        .moves
+                        .far
+                        .get(round)
+                        .filter(|burst| burst.bundles.iter().any(is_in_reach)),
+                    Sources::Near => link.moves.near.get(round),
                 };
-                Some(WalkStep::Moves { bundles: &bursts.get(round)?.bundles, plane })
+                Some(WalkStep::Moves { bundles: &burst?.bundles, plane })
             }
             (Way::WalkHeaps, _, Some(plane)) => {
                 let all = source.reaching(quotients.clone(), &link.moves.all);

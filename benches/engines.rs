@@ -93,6 +93,7 @@ mod dense {
     benchmarks! {
         quadratic: one_thread, "0.004", 100_000, Without(Screen);
         on_two_threads: two_threads, "0.004", 131_072;
+        many_missing: one_thread, "0.006", 131_072;
         late_sparse: one_thread, "0.007", 131_072, Without(Screen);
     }
 }

@@ -25,6 +25,8 @@ use super::tuning;
 pub struct DenseBatch {
     /// The worker of the pool that opened it last.
     pub worker: Option<usize>,
+    /// How often its lanes have come back to a round of the front.
+    pub second_visits: usize,
     /// For each lane.
     missing: Vec<MissingValues>,
     totals: Totals,
@@ -68,6 +70,7 @@ impl DenseBatch {
             &RoundLimits { front, deepest, shared: self.totals.shared_parts(context), head_start },
         );
         self.depth = front;
+        self.second_visits = 0;
 
         self.totals.strike_parts(context, unusual);
         self.totals.strike_parts(context, outliers);
@@ -113,6 +116,7 @@ impl DenseBatch {
         {
             for (lane, next) in lanes.iter_mut().zip(&*waiting) {
                 if *next == Some(index) {
+                    self.second_visits += usize::from(lane.has_visited(index));
                     lane.aim(context, totals, rounds, index);
                 }
             }

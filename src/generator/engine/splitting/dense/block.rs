@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::super::held::HeldValues;
 use super::super::kernel::NarrowValue;
 use super::super::space::Space;
+use super::breadth::Breadth;
 use crate::generator::engine::Stretch;
 use crate::generator::vector::Platform;
 
@@ -32,6 +33,8 @@ pub struct DenseBlock {
     pub is_screened: bool,
     /// The fewest spans in a round that screens the front.
     pub shortest_round: u64,
+    /// Of the first visits to those rounds.
+    pub breadth: Breadth,
     /// The lowest missing values that each heap proves missing while it is opened.
     pub values_to_prove: usize,
 }

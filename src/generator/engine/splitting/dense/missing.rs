@@ -4,9 +4,7 @@
 //! it covered. A missing value is certainly no option once every round in which it could occur has
 //! covered it. That is every round of the front for a common value, and every round for a rare one.
 
-use super::super::kernel::{
-    self, Coverage, MARKS_PER_WORD, MISSING, NarrowValue, Quota, ScreenColumns,
-};
+use super::super::kernel::{Coverage, MissingSet, NarrowValue, Quota, ScreenColumns};
 use super::block::BlockContext;
 use super::rounds::Rounds;
 use super::totals::{Total, Totals};
@@ -49,9 +47,8 @@ pub struct MissingValues {
     heap: u64,
     /// The heap's totals, by their index in the batch.
     totals: Vec<usize>,
-    /// For each value, whether no option seen so far has it. Those from the ceiling up are struck
-    /// out.
-    marks: Vec<u8>,
+    /// The values below the ceiling that no option seen so far has.
+    set: MissingSet,
     /// The least missing value, or the ceiling if there is none.
     least: usize,
     /// The latest visit looked for no value from this one up.
@@ -73,7 +70,7 @@ struct Descent {
 impl MissingValues {
     /// The memory that one heap takes.
     pub fn bytes(ceiling: usize, digits: usize) -> usize {
-        ceiling + (1 + USUAL_FRONT_ROUNDS) * size_of::<Coverage>() + digits * size_of::<usize>()
+        ceiling / 8 + (1 + USUAL_FRONT_ROUNDS) * size_of::<Coverage>() + digits * size_of::<usize>()
     }
 
     /// Starts on `heap`, whose totals have struck out the first round.
@@ -81,15 +78,13 @@ impl MissingValues {
         self.heap = heap;
         self.totals.clear();
         self.totals.extend(Total::of(context.space, heap).map(|total| totals.index_of(total)));
-        self.marks.clear();
-        self.marks.resize(context.block.ceiling, MISSING);
-        self.marks.resize(context.block.ceiling.next_multiple_of(MARKS_PER_WORD), 0);
+        self.set.fill(context.block.ceiling);
         self.least = 0;
         self.sought_end = context.block.ceiling;
         self.front.clear();
         self.deep = None;
         if context.space.code.digit(heap).leaves(0) {
-            self.marks[0] = 0;
+            self.set.remove(0);
         }
         self.strike_takes(context, rests(context, heap).filter(|&rest| rest < context.known));
         self.drop_struck(context, totals);
@@ -106,7 +101,7 @@ impl MissingValues {
         context: &BlockContext<T>,
         rests: impl Iterator<Item = u64>,
     ) {
-        rests.for_each(|rest| self.marks[context.value(rest) as usize] = 0);
+        rests.for_each(|rest| self.set.remove(context.value(rest) as usize));
     }
 
     /// The least missing value, or the ceiling if there is none.
@@ -137,21 +132,16 @@ impl MissingValues {
         while self.least < context.block.ceiling
             && has_recent_split(context, self.heap, self.least as u16)
         {
-            self.marks[self.least] = 0;
+            self.set.remove(self.least);
             self.find_least(context);
         }
     }
 
     /// Drops what its totals have struck out, among the values that the latest visit looked for.
     pub fn drop_struck<T>(&mut self, context: &BlockContext<T>, totals: &Totals) {
-        let values = self.least / MARKS_PER_WORD * MARKS_PER_WORD
-            ..self.sought_end.next_multiple_of(MARKS_PER_WORD);
         for &total in &self.totals {
-            kernel::merge_marks(
-                context.platform,
-                &mut self.marks[values.clone()],
-                &totals.marks(total)[values.clone()],
-            );
+            let sought = self.least..self.sought_end.max(self.least);
+            self.set.remove_struck(context.platform, totals.marks(total), sought);
         }
         self.find_least(context);
     }
@@ -163,7 +153,7 @@ impl MissingValues {
 
     /// The missing values, ascending.
     fn missing(&self) -> impl Iterator<Item = usize> {
-        memchr::memchr_iter(MISSING, &self.marks[self.least..]).map(|above| self.least + above)
+        self.set.from(self.least)
     }
 
     /// The next round that it takes to prove the `count` lowest missing values missing, though only
@@ -204,6 +194,11 @@ impl MissingValues {
         context.space.mask.is_common(self.heap, value as u64)
     }
 
+    /// Whether it has been to this round of the front.
+    pub fn has_visited(&self, round: usize) -> bool {
+        round <= self.front.len()
+    }
+
     /// Sets the targets for a visit to `round`. That visit must follow, and then
     /// [`Self::drop_struck`].
     pub fn aim<T>(
@@ -214,7 +209,7 @@ impl MissingValues {
         round: usize,
     ) {
         let deep_round = round.checked_sub(rounds.front_rounds);
-        let is_first_visit = round > self.front.len();
+        let is_first_visit = !self.has_visited(round);
         let (end, quota) = match deep_round {
             Some(deep_round) => (self.end_of_descent(context, deep_round), WIDEST_QUOTA),
             None if is_first_visit => {
@@ -223,7 +218,7 @@ impl MissingValues {
             None => (context.block.ceiling, second_quota(context)),
         };
         let coverage =
-            totals.latest_targets.choose(context.platform, &self.marks, self.least..end, quota);
+            totals.latest_targets.choose(context.platform, &self.set, self.least..end, quota);
         self.totals.iter().for_each(|&total| totals.aim(total));
         self.sought_end = coverage.end;
         match (deep_round, &mut self.deep) {

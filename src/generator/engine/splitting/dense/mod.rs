@@ -43,6 +43,7 @@
 
 mod batch;
 mod block;
+mod breadth;
 mod missing;
 mod plan;
 mod rounds;
@@ -133,7 +134,7 @@ impl Dense {
         setup: &Setup,
         block: &DenseBlock,
     ) -> Scanned {
-        let Self { unusual, slots, spares, closed, .. } = self;
+        let Self { planner, unusual, slots, spares, closed } = self;
         let spares = &*spares;
         let held = HeldValues::<T>::new(history);
         let platform = setup.tuning.platform;
@@ -160,6 +161,7 @@ impl Dense {
             }
         };
         let mut scanned = Scanned::default();
+        let mut second_visits = 0;
         let close = |index: usize, slot: &mut Slot| {
             let Some(batch) = &mut slot.batch else { return ControlFlow::Break(()) };
             for (lane, heap) in block.batch(index).enumerate() {
@@ -175,6 +177,7 @@ impl Dense {
                     return ControlFlow::Break(());
                 }
             }
+            second_visits += batch.second_visits;
             spares.extend(slot.batch.take());
             if index + block.window < block.batches() {
                 let copy = &mut slot.closed.values;
@@ -184,6 +187,9 @@ impl Dense {
         };
         window::slide(slots, block.batches(), open, close);
         spares.extend(slots.iter_mut().filter_map(|slot| slot.batch.take()));
+        if block.is_screened {
+            planner.breadth.adjust((closed.end() - block.start) as usize, second_visits);
+        }
         scanned
     }
 }

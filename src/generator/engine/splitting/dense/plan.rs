@@ -6,6 +6,7 @@ use super::super::kernel::TOTALS_PER_STRIKE;
 use super::super::space::{KnownHeap, Space};
 use super::batch::DenseBatch;
 use super::block::DenseBlock;
+use super::breadth::Breadth;
 use super::rounds::MOST_JOINED_SPLITS;
 use super::tuning;
 use crate::base::error::Result;
@@ -15,6 +16,7 @@ use crate::generator::vector::Platform;
 #[derive(Default)]
 pub struct Planner {
     front: Front,
+    pub breadth: Breadth,
 }
 
 impl Planner {
@@ -68,6 +70,7 @@ impl Planner {
             struck,
             is_screened,
             shortest_round,
+            breadth: self.breadth,
             values_to_prove: values_to_prove(space, window),
         })
     }

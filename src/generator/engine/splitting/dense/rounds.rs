@@ -118,11 +118,7 @@ impl Rounds {
         self.list.clear();
         let front = Round::whole(1..extent.front + 1, &extent.shared, true);
         if block.is_screened {
-            self.plan_screened_front(
-                front,
-                extent.head_start.div_ceil(SPAN_LEN).max(1),
-                block.shortest_round,
-            );
+            self.plan_screened_front(front, extent.head_start.div_ceil(SPAN_LEN).max(1), block);
         } else {
             self.list.push(front);
         }
@@ -132,7 +128,7 @@ impl Rounds {
 
     /// The fringe comes first. Then each round about doubles what has been visited, counting a head
     /// start of spans.
-    fn plan_screened_front(&mut self, front: Round, head_start: u64, shortest: u64) {
+    fn plan_screened_front(&mut self, front: Round, head_start: u64, block: &DenseBlock) {
         let circle = front.circle();
         let scattered = Round {
             is_struck: false,
@@ -146,12 +142,13 @@ impl Rounds {
             let behind = head_start + visited;
             // The first targets include frequent values, which are hit again and again until the
             // round ends.
-            let len = if visited == 0 { behind / 2 } else { behind }.max(shortest);
+            let len = if visited == 0 { behind / 2 } else { behind }.max(block.shortest_round);
             let left = circle - visited;
             let is_last = left <= len + len / 2;
             let end = if is_last { circle } else { visited + len };
-            let targets =
-                (tuning::TARGETS_PER_RATIO * left / behind + tuning::SPARE_TARGETS) as usize;
+            let targets = block
+                .breadth
+                .widen(tuning::TARGETS_PER_RATIO * left / behind + tuning::SPARE_TARGETS);
             self.list.push(Round { targets, visits: visited..end, ..scattered.clone() });
             visited = end;
         }

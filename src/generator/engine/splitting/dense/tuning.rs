@@ -103,6 +103,12 @@ pub const TARGETS_PER_RATIO: u64 = 8;
 /// And for this many more.
 /// Benchmark: `dense::quadratic`.
 pub const SPARE_TARGETS: u64 = 7;
+/// Both grow, by up to the next factor, while there are more second visits than this.
+/// Benchmark: `dense::many_missing`.
+pub const SECOND_VISITS_PER_HEAP: f64 = 0.3;
+pub const MOST_BREADTH: f64 = 2.5;
+/// The heaps over which that factor follows the second visits. An estimate, not measured.
+pub const HEAPS_PER_ADJUSTMENT: usize = 1 << 11;
 /// So many that few heaps need a third visit.
 /// Benchmark: `dense::quadratic`.
 pub const SECOND_VISIT_TARGETS: usize = 40;

@@ -15,7 +15,7 @@ pub use screen::{Layer, SPAN_SPLITS, ScreenColumns, Screened, Tile, screen_pairs
 pub use strike::{
     MISSING, Marks, NarrowValue, TOTALS_PER_STRIKE, find_split, strike_across, strike_each,
 };
-pub use targets::{Coverage, MARKS_PER_WORD, Quota, Targets, merge_marks};
+pub use targets::{Coverage, MissingSet, Quota, Targets};
 
 #[cfg(test)]
 mod tests;

@@ -74,6 +74,11 @@ impl ScreenColumns {
         usize::from(value as u8 & self.bits) % MOST_COLUMNS
     }
 
+    #[inline]
+    pub fn row_of(self, value: u16) -> u8 {
+        self.swap(value as u8, (value >> 8) as u8).0
+    }
+
     /// Turns a value's low and high byte into its row, and its column under its top bits. It also
     /// turns them back.
     #[inline(always)]
@@ -91,16 +96,6 @@ pub struct Layer(pub(super) [u8; MOST_COLUMNS]);
 impl Layer {
     /// No value below 4080 has this row.
     pub const EMPTY: Self = Self([u8::MAX; MOST_COLUMNS]);
-
-    /// With a target for each of the first columns.
-    #[inline(always)]
-    pub fn of(columns: ScreenColumns, targets: &[u16]) -> Self {
-        let mut layer = Self::EMPTY;
-        for (row, &target) in layer.0.iter_mut().zip(targets) {
-            *row = columns.swap(target as u8, (target >> 8) as u8).0;
-        }
-        layer
-    }
 
     /// The lanes that have a target. `columns` must have no other bits.
     #[inline(always)]

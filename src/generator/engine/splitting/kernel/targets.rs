@@ -1,22 +1,64 @@
-//! Stacks the lowest missing values up in the screen's layers, without a branch for each.
+//! The values that a heap still misses, and stacking the lowest of them up in the screen's layers.
 //!
-//! Each value has a *key*: itself if it is missing, and [`NONE`] if not. The first layer takes the
-//! least key of each column, and every later one the least above that.
+//! A set's bits lie in rows and columns as the screen has them. So a layer takes the first value of
+//! every column in one pass over the rows, without a branch for each value.
 
 use std::ops::Range;
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{mask8x16, mask8x64, prelude::*, u8x16, u8x64};
 use fearless_simd_macros::simd;
 
 use super::screen::{Layer, MOST_COLUMNS, ScreenColumns};
-use super::strike::MISSING;
-use crate::generator::vector::{Platform, kernel, load};
+use super::strike::{MISSING, Marks};
+use crate::generator::vector::{Platform, kernel};
 
-/// The key of a value that is not missing. It is also the largest value's own, and an empty place
-/// in a layer looks for that value.
-const NONE: u16 = u16::MAX;
-/// Marks are read this many at a time.
-pub const MARKS_PER_WORD: usize = 64;
+const WORD_VALUES: usize = u64::BITS as usize;
+
+/// A bit for each value, and a word for the ceiling too.
+#[derive(Default)]
+pub struct MissingSet(Vec<u64>);
+
+impl MissingSet {
+    /// Makes it every value below `ceiling`.
+    pub fn fill(&mut self, ceiling: usize) {
+        self.0.clear();
+        self.0.resize(ceiling / WORD_VALUES, u64::MAX);
+        self.0.push((1 << (ceiling % WORD_VALUES)) - 1);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, value: usize) {
+        self.0[value / WORD_VALUES] &= !(1 << (value % WORD_VALUES));
+    }
+
+    /// Removes what `marks` has struck out, of `values` at least.
+    pub fn remove_struck(&mut self, platform: Platform, marks: &Marks, values: Range<usize>) {
+        #[simd]
+        fn keep_missing<S: Simd>(simd: S, words: &mut [u64], marks: &[[u8; WORD_VALUES]]) {
+            for (word, marks) in words.iter_mut().zip(marks) {
+                *word &= u8x64::load_array_ref(simd, marks).simd_eq(MISSING).to_bitmask();
+            }
+        }
+        let words = values.start / WORD_VALUES..values.end.div_ceil(WORD_VALUES);
+        let marks = &marks.as_chunks().0[words.clone()];
+        kernel!(platform, simd => keep_missing(simd, &mut self.0[words], marks));
+    }
+
+    /// Its values, ascending. None may be below `least`.
+    #[inline(always)]
+    pub fn from(&self, least: usize) -> impl Iterator<Item = usize> {
+        let (mut next, mut word) = (least / WORD_VALUES, 0);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                word = *self.0.get(next)?;
+                next += 1;
+            }
+            let value = (next - 1) * WORD_VALUES + word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(value)
+        })
+    }
+}
 
 /// The values that a visit looks for: of those that are missing, all that it
 /// [covers](Self::covers).
@@ -25,14 +67,14 @@ pub struct Coverage {
     /// None from this one up.
     pub end: usize,
     columns: ScreenColumns,
-    /// For each column, the last layer's key.
-    last_keys: [u16; MOST_COLUMNS],
+    /// For each column, the last value that it has room for.
+    last_values: [u16; MOST_COLUMNS],
 }
 
 impl Coverage {
     #[inline]
     pub fn covers(&self, value: usize) -> bool {
-        value < self.end && value <= self.last_keys[self.columns.column_of(value as u16)].into()
+        value < self.end && value <= self.last_values[self.columns.column_of(value as u16)].into()
     }
 }
 
@@ -46,44 +88,21 @@ pub struct Quota {
 #[derive(Default)]
 pub struct Targets {
     pub layers: Vec<Layer>,
-    keys: Vec<u16>,
+    /// Those that are in no layer yet, from the word of the least on.
+    unplaced: MissingSet,
 }
 
 impl Targets {
-    /// Takes the lowest missing `values` that fit the quota. None below them may be missing, and
-    /// `marks` must be whole words.
+    /// Takes the lowest `missing` ones of `values` that fit the quota. None below them may be
+    /// missing.
     pub fn choose(
         &mut self,
         platform: Platform,
-        marks: &[u8],
+        missing: &MissingSet,
         values: Range<usize>,
         quota: Quota,
     ) -> Coverage {
-        kernel!(platform, simd => stack_targets(simd, self, marks, values, quota))
-    }
-
-    /// Fills layers until they are `most`, or no key is left. Returns the last keys.
-    #[inline(always)]
-    fn stack<S: Simd>(&mut self, simd: S, most: usize) -> [u16; MOST_COLUMNS] {
-        let columns = ScreenColumns::of::<S>();
-        self.layers.clear();
-        let mut least = [NONE; MOST_COLUMNS];
-        let mut floors = [0; MOST_COLUMNS];
-        for _ in 0..most {
-            let mut has_key = false;
-            for first in (0..columns.count()).step_by(S::u16s::LEN) {
-                let lanes = first..first + S::u16s::LEN;
-                let keys = least_from(simd, &self.keys, first, load(simd, &floors, first));
-                has_key |= keys.simd_eq(NONE).any_false();
-                keys.store_slice(&mut least[lanes.clone()]);
-                (keys.min(NONE - 1) + 1).store_slice(&mut floors[lanes]);
-            }
-            if !has_key {
-                break;
-            }
-            self.layers.push(Layer::of(columns, &least[..columns.count()]));
-        }
-        least
+        kernel!(platform, simd => stack_targets(simd, self, missing, values, quota))
     }
 }
 
@@ -91,64 +110,69 @@ impl Targets {
 fn stack_targets<S: Simd>(
     simd: S,
     targets: &mut Targets,
-    marks: &[u8],
+    missing: &MissingSet,
     values: Range<usize>,
     quota: Quota,
 ) -> Coverage {
-    debug_assert!(quota.layers > 0 && !marks[..values.start].contains(&MISSING));
-    let first = values.start / MARKS_PER_WORD * MARKS_PER_WORD;
-    let words = &marks[first..values.end.next_multiple_of(MARKS_PER_WORD)];
-    let end = values.end.min(first + len_with_missing(simd, words, quota.targets));
+    debug_assert!(quota.layers > 0 && missing.from(0).all(|value| value >= values.start));
+    let Targets { layers, unplaced } = targets;
+    let columns = ScreenColumns::of::<S>();
+    let first = values.start / WORD_VALUES * WORD_VALUES;
+    let words = &missing.0[first / WORD_VALUES..];
+    let end = values.end.min(first + len_with_ones(words, quota.targets));
+    unplaced.0.clear();
+    unplaced.0.extend_from_slice(&words[..=(end - first) / WORD_VALUES]);
+    unplaced.0[(end - first) / WORD_VALUES] &= (1 << (end % WORD_VALUES)) - 1;
 
-    let marks = &marks[first..end.next_multiple_of(MARKS_PER_WORD)];
-    targets.keys.resize(marks.len(), NONE);
-    let mut value = first as u16;
-    for (key, &mark) in targets.keys.iter_mut().zip(marks) {
-        *key = if mark == MISSING { value } else { NONE };
-        value = value.wrapping_add(1);
+    layers.clear();
+    while layers.len() < quota.layers
+        && let Some(layer) = take_layer(simd, &mut unplaced.0, first)
+    {
+        layers.push(layer);
     }
-    targets.keys[end - first..].fill(NONE);
-
-    let last_keys = targets.stack(simd, quota.layers);
-    // The largest value has no key, so only an empty place looks for it. Full layers with none do
-    // not cover it.
-    let is_largest_missing = end > NONE.into() && marks.last() == Some(&MISSING);
-    if is_largest_missing && targets.layers.len() < quota.layers {
-        targets.layers.push(Layer::EMPTY);
+    let mut last_values = [u16::MAX; MOST_COLUMNS];
+    for value in unplaced.from(0).map(|above| (first + above) as u16) {
+        let last = &mut last_values[columns.column_of(value)];
+        *last = (value - 1).min(*last);
     }
-    Coverage { end, columns: ScreenColumns::of::<S>(), last_keys }
+    Coverage { end, columns, last_values }
 }
 
-/// The length of the longest start of `marks` in which no more than `count` are missing.
+/// The length of the longest start of `words` that has no more than `count` ones.
 #[inline(always)]
-fn len_with_missing<S: Simd>(simd: S, marks: &[u8], mut count: usize) -> usize {
-    for (index, word) in marks.as_chunks::<MARKS_PER_WORD>().0.iter().enumerate() {
-        let missing = u8x64::from_slice(simd, word).simd_eq(MISSING).to_bitmask();
-        if missing.count_ones() as usize > count {
-            let beyond = (0..count).fold(missing, |bits, _| bits & (bits - 1));
-            return index * MARKS_PER_WORD + beyond.trailing_zeros() as usize;
+fn len_with_ones(words: &[u64], mut count: usize) -> usize {
+    for (index, &word) in words.iter().enumerate() {
+        if word.count_ones() as usize > count {
+            let beyond = (0..count).fold(word, |bits, _| bits & (bits - 1));
+            return index * WORD_VALUES + beyond.trailing_zeros() as usize;
         }
-        count -= missing.count_ones() as usize;
+        count -= word.count_ones() as usize;
     }
-    marks.len()
+    words.len() * WORD_VALUES
 }
 
-/// For a vector of columns from `first` on, the least key of each that is no less than its floor.
+/// Takes the least of each column out of the values from `first` on, unless there are none.
 #[inline(always)]
-fn least_from<S: Simd>(simd: S, keys: &[u16], first: usize, floors: S::u16s) -> S::u16s {
-    // Less its floor, a smaller key wraps round to more than any other.
-    let mut rises = S::u16s::splat(simd, NONE) - floors;
-    for row in keys.chunks_exact(ScreenColumns::of::<S>().count()) {
-        rises = rises.min(load::<S, S::u16s>(simd, row, first) - floors);
+fn take_layer<S: Simd>(simd: S, words: &mut [u64], first: usize) -> Option<Layer> {
+    let columns = ScreenColumns::of::<S>();
+    let mut wide = u8x64::load_array_ref(simd, &Layer::EMPTY.0);
+    let mut narrow = u8x16::splat(simd, Layer::EMPTY.0[0]);
+    let all_columns = u64::MAX >> (WORD_VALUES - columns.count());
+    let mut free = all_columns;
+    for (index, word) in words.iter_mut().enumerate() {
+        for shift in (0..WORD_VALUES / columns.count()).map(|row| row * columns.count()) {
+            let taken = *word >> shift & free;
+            *word ^= taken << shift;
+            free ^= taken;
+            let row = columns.row_of((first + index * WORD_VALUES + shift) as u16);
+            if columns.count() == MOST_COLUMNS {
+                wide = mask8x64::from_bitmask(simd, taken).select(u8x64::splat(simd, row), wide);
+            } else {
+                narrow =
+                    mask8x16::from_bitmask(simd, taken).select(u8x16::splat(simd, row), narrow);
+            }
+        }
     }
-    floors + rises
-}
-
-/// Strikes out of `marks` what `others` has struck out.
-pub fn merge_marks(platform: Platform, marks: &mut [u8], others: &[u8]) {
-    #[simd]
-    fn and_marks<S: Simd>(_: S, marks: &mut [u8], others: &[u8]) {
-        marks.iter_mut().zip(others).for_each(|(mark, other)| *mark &= other);
-    }
-    kernel!(platform, simd => and_marks(simd, marks, others));
+    let rows = if columns.count() == MOST_COLUMNS { wide } else { u8x64::block_splat(narrow) };
+    (free != all_columns).then_some(Layer(rows.to_array()))
 }

@@ -50,13 +50,13 @@ fn check_screen<T: NarrowValue>(
     let large = random_values::<T>(rng, 3 * SPAN_SPLITS + MOST_LAG, ceiling);
     let paired = &large[MOST_LAG - lag..][..3 * SPAN_SPLITS];
     let xors = split_values(&small, paired);
-    let mut missing = vec![0; ceiling.next_multiple_of(MARKS_PER_WORD)];
+    let mut missing = vec![0; ceiling];
     (0..10 * layer_count).for_each(|_| missing[xors[rng.usize(..xors.len())] as usize] = MISSING);
     missing[ceiling - 1] = MISSING;
     let mut chosen = Targets::default();
     let coverage = chosen.choose(
         platform,
-        &missing,
+        &set_of(platform, &missing),
         0..ceiling,
         Quota { targets: usize::MAX, layers: layer_count },
     );
@@ -84,6 +84,15 @@ fn check_screen<T: NarrowValue>(
         tiled.iter().zip(marks_without(&xors)).all(|(&got, least)| got >= least),
         "no split has that value"
     );
+}
+
+fn set_of(platform: Platform, marks: &[u8]) -> MissingSet {
+    let (mut set, mut all) = (MissingSet::default(), marks_without(&[]));
+    all[..marks.len()].copy_from_slice(marks);
+    set.fill(marks.len());
+    set.remove_struck(platform, &all, 0..marks.len());
+    assert!(set.from(0).eq((0..marks.len()).filter(|&value| marks[value] == MISSING)));
+    set
 }
 
 #[test]
@@ -114,7 +123,7 @@ fn the_lowest_missing_values_of_each_column_are_the_targets() {
             (0..rng.usize(..300)).for_each(|_| marks[rng.usize(start..1 << bits)] = MISSING);
             marks[(1 << bits) - 1] = if rng.bool() { MISSING } else { 0 };
             let quota = Quota { targets: rng.usize(1..300), layers: rng.usize(1..8) };
-            let coverage = targets.choose(platform, &marks, start..end, quota);
+            let coverage = targets.choose(platform, &set_of(platform, &marks), start..end, quota);
 
             let columns = ScreenColumns::on(platform);
             let mut heights = vec![0; columns.count()];
@@ -128,25 +137,29 @@ fn the_lowest_missing_values_of_each_column_are_the_targets() {
                 if has_room {
                     assert_eq!(
                         targets.layers[heights[column]].0[column],
-                        Layer::of(columns, &[value as u16]).0[0]
+                        columns.row_of(value as u16)
                     );
                     heights[column] += 1;
                 }
             }
-            assert!(targets.layers.len() <= quota.layers.min(heights.iter().max().unwrap() + 1));
+            assert_eq!(Some(targets.layers.len()), heights.into_iter().max());
         }
     }
 }
 
-/// No key stands for it, so no other value's layer may be there to look for it.
+/// Its layer looks like an empty one.
 #[test]
 fn the_largest_value_alone_is_a_target() {
     let mut marks = vec![0; 1 << 16];
     marks[usize::from(u16::MAX)] = MISSING;
     for platform in Platform::all() {
         let mut targets = Targets::default();
-        let coverage =
-            targets.choose(platform, &marks, 0..marks.len(), Quota { targets: 5, layers: 1 });
+        let coverage = targets.choose(
+            platform,
+            &set_of(platform, &marks),
+            0..marks.len(),
+            Quota { targets: 5, layers: 1 },
+        );
         assert!(coverage.covers(u16::MAX.into()));
         let mut struck = marks_without(&[]);
         screen_pairs(

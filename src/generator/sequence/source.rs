@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result, Setting, invalid};
 use crate::base::values::{Slice, Values, width_of};
 use crate::game::Game;
 use crate::generator::period::Period;
+use crate::generator::vector::Platform;
 
 /// What has values: a [`Sequence`], a [`Lattice`], or a [`Subject`](crate::Subject), which is
 /// either of them or a file of values. Every question takes a source and a range.
@@ -51,6 +52,12 @@ pub trait Read {
 
     fn sequence_mut(&mut self) -> Option<&mut Sequence> {
         None
+    }
+
+    /// The instruction set for work on its values.
+    fn platform(&self) -> Platform {
+        let chosen = |sequence: &Sequence| sequence.computation().setup.tuning.platform;
+        self.sequence().map_or_else(Platform::portable, chosen)
     }
 
     /// For the outputs that lay positions out by their coordinates.

@@ -69,7 +69,9 @@ fn tallies_that_skip_periods_match_plain_counts() {
             let (heaps, mut expected) =
                 (first as u64..end as u64, Tally::new(first as u64, largest_counted));
             let plain = Budget::new(1, 0);
-            values[first..end].iter().for_each(|&value| expected.add(Slice::U64(&[value]), &plain));
+            values[first..end].iter().for_each(|&value| {
+                expected.add(Slice::U64(&[value]), Platform::portable(), &plain)
+            });
             assert_eq!(
                 stats::tally(&mut fresh(notation, 1 << 20), heaps.clone(), largest_counted)
                     .unwrap(),

@@ -199,15 +199,15 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
     if let Some(period) = source.settled().filter(|period| tally.end >= period.end()) {
         skip_periods(source, tally, period, end)?;
     }
-    let mut budget = source.budget().clone();
+    let (platform, mut budget) = (source.platform(), source.budget().clone());
     let before = tally.end;
     if let Some(sequence) = source.sequence().filter(|_| tally.end < end) {
         let alone = Budget { threads: 1, ..budget.clone() };
         let start = |first| Tally::new(first, tally.largest_counted);
         let bytes_each = 2 * BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len).max(256) as u64;
-        for part in sequence
-            .fold_replayed(before..end, bytes_each, start, |part, all| part.add(all, &alone))?
-        {
+        for part in sequence.fold_replayed(before..end, bytes_each, start, |part, all| {
+            part.add(all, platform, &alone)
+        })? {
             tally.add_repeated(&part, 1);
         }
     }
@@ -218,7 +218,7 @@ fn count_more(source: &mut dyn Source, tally: &mut Tally, end: u64) -> Result<()
         if is_new && values.len() <= MOST_HEAPS_COUNTED_BESIDE {
             budget.threads = 1;
         }
-        tally.add(values, &budget);
+        tally.add(values, platform, &budget);
     }
     let bytes = BYTES_PER_VALUE * tally.counts().map_or(0, <[_]>::len) as u64;
     // Other sources leave the eighth of the memory that a sequence has for its landmarks.
@@ -242,10 +242,10 @@ fn skip_periods(
         return Ok(());
     }
     if period.saltus == 0 {
-        let budget = source.budget().clone();
+        let (platform, budget) = (source.platform(), source.budget().clone());
         let mut one = Tally::new(tally.end, tally.largest_counted);
         source.each(tally.end..tally.end + stride, &mut |_, values| {
-            one.add(values, &budget);
+            one.add(values, platform, &budget);
             Ok(())
         })?;
         tally.add_repeated(&one, strides);

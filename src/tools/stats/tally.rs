@@ -109,9 +109,9 @@ impl Tally {
     }
 
     /// Counts the values of the next heaps.
-    pub fn add(&mut self, values: Slice, budget: &Budget) {
+    pub fn add(&mut self, values: Slice, platform: Platform, budget: &Budget) {
         match values {
-            Slice::U8(bytes) if bytes.len() >= 1024 => self.add_bytes(bytes, budget),
+            Slice::U8(bytes) if bytes.len() >= 1024 => self.add_bytes(bytes, platform, budget),
             _ => each_width!(Slice, values, values => {
                 for (heap, &value) in (self.end..).zip(values) {
                     self.add_one(heap, Into::<u64>::into(value));
@@ -133,11 +133,11 @@ impl Tally {
         }
     }
 
-    fn add_bytes(&mut self, bytes: &[u8], budget: &Budget) {
+    fn add_bytes(&mut self, bytes: &[u8], platform: Platform, budget: &Budget) {
         let mut pieces = vec![[[0; 2]; 256]; bytes.len().div_ceil(PIECE)];
         budget.each_piece(&mut pieces, 1, |index, piece| {
             let bytes = &bytes[index * PIECE..bytes.len().min((index + 1) * PIECE)];
-            piece[0] = count_bytes(Platform::fastest(), bytes);
+            piece[0] = count_bytes(platform, bytes);
         });
         let total = |value: usize, place: usize| {
             pieces.iter().map(|piece| u64::from(piece[value][place])).sum::<u64>()

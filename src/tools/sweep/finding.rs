@@ -51,10 +51,10 @@ impl Census {
             let (rare_heaps, last_rare) = rare.fold((0, 0), |(count, _), heap| (count + 1, heap));
             return Ok(Some(Self { max_value: space.max_value, rare_heaps, last_rare }));
         }
-        let budget = sequence.budget().clone();
+        let (platform, budget) = (sequence.platform(), sequence.budget().clone());
         let mut tally = Tally::new(0, u64::MAX);
         let mut add = |_, values: Slice| {
-            tally.add(values, &budget);
+            tally.add(values, platform, &budget);
             Ok(())
         };
         add(0, Values::zeroed(shift as usize + 1, 1).as_slice())?;

@@ -15,8 +15,8 @@ use crate::base::error::{At, Error, Result, Visit, with_visitor};
 use crate::files::guard::{is_stream, open_stream};
 use crate::generator::options::Options;
 
-/// A file takes such long writes twice as fast as those of one worker's rows, and on many cores the
-/// writer bounds a sweep of tiny games.
+/// For a stream. If it leads to a file, such long writes are twice as fast as those of one worker's
+/// rows. On many cores the writer bounds a sweep of tiny games.
 const MOST_BYTES_PER_WRITE: usize = 1 << 19;
 
 /// A search for the period of every game of some families.

@@ -174,3 +174,26 @@ fn a_game_takes_over_idle_threads_and_keeps_its_values() {
         );
     }
 }
+
+#[test]
+fn a_stream_that_has_failed_is_not_written_again() {
+    /// It takes the header, and counts the attempts after that.
+    struct Full<'a>(&'a mut usize);
+    impl std::io::Write for Full<'_> {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            if !bytes.starts_with(b"sub:") {
+                return Ok(bytes.len());
+            }
+            *self.0 += 1;
+            Err(std::io::ErrorKind::StorageFull.into())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let (options, mut attempts) = (crate::Options::new().threads(2), 0);
+    let sweep = crate::Sweep::builder(&["subsets:1..10"]).build(&options).unwrap();
+    assert!(sweep.write(&options, Full(&mut attempts)).is_err());
+    assert_eq!(attempts, 1);
+}

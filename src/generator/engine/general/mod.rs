@@ -144,14 +144,14 @@ impl General {
     /// the largest of its split.
     fn next_block_len(&self, setup: &Setup) -> usize {
         let (start, work) = (self.block.end, self.work_per_heap());
-        let threads = setup.budget.threads.min(tuning::MOST_BATCHES_PER_BLOCK);
+        let threads = setup.budget.threads.min(tuning::MOST_HASTENING_THREADS);
         let worth =
             (work * threads / tuning::HEAP_WORK_PER_BATCH).min(tuning::MOST_BATCHES_PER_BLOCK).min(
                 tuning::MOST_WORK_PER_BLOCK
                     / self.prefix.three_way.len().max(1)
                     / (BATCH_HEAPS * work),
             );
-        let batches = setup.tuning.threshold(worth, 3 - start / BATCH_HEAPS % 3);
+        let batches = setup.tuning.threshold(worth, 1 + start.count_ones() as usize % 3);
         let fits =
             setup.budget.has_scratch(2 * self.bytes_needed(self.options.len(), batches, setup));
         if self.period() == 0 && fits && start >= BATCH_HEAPS {

@@ -18,7 +18,8 @@ use crate::generator::vector::Platform;
 const BANDS_PER_WORD: usize = WORD_VALUES / BAND_VALUES;
 /// Those of a block and of the one before.
 const MOST_NEW_BATCHES: usize = 2 * tuning::MOST_BATCHES_PER_BLOCK;
-/// A row that grows gets room up to the goal, but for no more than this many times its totals.
+/// If memory allows, a row that grows gets room for as many more totals as there are so far, or for
+/// up to this many times that on the way to the goal.
 const MOST_ROW_GROWTH: u64 = 8;
 
 pub struct Splits {

@@ -29,13 +29,17 @@ fn run(
 ) -> crate::base::error::Result<Vec<u64>> {
     let mut engine = General::new(game.code().unwrap());
     let mut history = History::new(setup);
+    let (threads, mut setup) = (setup.budget.threads, setup.clone());
+    setup.budget.goal = if rng.bool() { len } else { u64::MAX };
     while history.len() < len {
+        // A block that looked ahead may be followed by one that does not.
+        setup.budget.threads = if rng.u8(..8) == 0 { 1 } else { threads };
         let until = len.min(history.len() + [1, 63, 64, 65, 300, len][rng.usize(..6)]);
         match stored.get(history.len() as usize..until as usize).filter(|_| rng.bool()) {
             Some(stretch) => {
                 history.extend(stretch.iter().copied().collect::<Values>().as_slice())?
             }
-            None => drop(engine.step(&mut history, setup, until)?),
+            None => drop(engine.step(&mut history, &setup, until)?),
         }
         assert!(history.len() <= until);
     }
@@ -81,7 +85,7 @@ fn three_way_codes_match_the_reference() {
     }
     // Steady growth, small values among large ones, scattered gaps, and only small values.
     for notation in ["0.F6", "0.8", "0.205200C", "0.9", "0.9C!", "0.8!", "0.F!", "0.B"] {
-        check(notation, 800, &mut rng);
+        check(notation, 1100, &mut rng);
     }
 }
 

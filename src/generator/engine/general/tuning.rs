@@ -26,9 +26,12 @@ pub const SIFTED_SPLITS_PER_WORK: usize = 16;
 // Blocks. A long one has tasks for many threads, and reads each row in one stretch. But the chain's
 // cost for each heap grows with its length.
 
-/// A block has a batch for so much work in each heap, and sooner with a few more threads.
+/// A block has a batch for so much work in each heap, divided by the threads.
 /// Benchmark: `general::three_way`.
 pub const HEAP_WORK_PER_BATCH: usize = 1 << 13;
+/// More do not count there, or the mexes would outweigh a block's other work. An estimate, not
+/// measured.
+pub const MOST_HASTENING_THREADS: usize = 8;
 /// Benchmark: `general::three_way`.
 pub const MOST_BATCHES_PER_BLOCK: usize = 8;
 /// A bound, since a block cannot be stopped: a fraction of a second.

@@ -9,7 +9,7 @@
 //! | [`products`] | thousands of moves and hundreds of values | every value of 512 heaps |
 //! | [`sieve`] | more moves, or few values | one value of 4096 heaps |
 //! | [`sliding`] | wide ranges, and little memory | one heap |
-//! | [`few`] | the first heaps, with few moves | one heap |
+//! | [`few`] | few moves, above all in the first heaps | one heap |
 //! | [`outcomes`] | outcomes alone, with few moves or wide ranges | one bit of 64 heaps |
 
 mod few;
@@ -253,18 +253,22 @@ impl SubtractionEngine {
     /// further. It goes further still once it has been the cheapest, if memory is ample.
     fn horizons(&self, len: u64, setup: &Setup) -> (u64, u64) {
         let near = len + (len / 4).max(tuning::LEAST_PLAN_HEAPS);
-        // A sieve is cut back to whole batches, which must not leave a last few heaps.
-        let goal = setup.budget.goal.saturating_add(sieve::MOST_ROUNDED_HEAPS);
-        let grown = |factor: u64| goal.min(len.saturating_mul(factor)).max(near);
-        let farthest = grown(2 * tuning::SIEVE_GROWTH_FACTOR);
-        let farthest = if farthest >= goal { farthest } else { grown(tuning::SIEVE_GROWTH_FACTOR) };
-        let ample_bytes = farthest.saturating_mul(tuning::AMPLE_SIEVE_BYTES_PER_HEAP);
-        let ample_bytes =
-            ample_bytes.saturating_add(self.listing_bytes(farthest).saturating_mul(2));
+        let farthest = Self::farthest_horizon(len, setup.budget.goal).max(near);
+        let ample_bytes = (farthest.saturating_mul(tuning::AMPLE_SIEVE_BYTES_PER_HEAP))
+            .saturating_add(self.listing_bytes(farthest).saturating_mul(2));
         if self.sieved_moves.is_some() && setup.budget.has_scratch(ample_bytes) {
             return (near, farthest);
         }
-        (near, if setup.budget.has_scratch(self.listing_bytes(grown(2))) { grown(2) } else { near })
+        let far = setup.budget.goal.min(2 * len).max(near);
+        let has_room = setup.budget.has_scratch(self.listing_bytes(far));
+        (near, if has_room { far } else { near })
+    }
+
+    fn farthest_horizon(len: u64, goal: u64) -> u64 {
+        // A sieve is cut back to whole batches, which must not leave a last few heaps.
+        let goal = goal.saturating_add(sieve::MOST_ROUNDED_HEAPS.min(len));
+        let usual = len.saturating_mul(tuning::SIEVE_GROWTH_FACTOR);
+        if goal <= usual.saturating_mul(2) { goal } else { usual }
     }
 
     fn listing_bytes(&self, horizon: u64) -> u64 {

@@ -240,6 +240,22 @@ fn each_method_matches_the_reference_when_forced_and_when_turned_off() {
 }
 
 #[test]
+fn a_goal_moves_the_horizons_of_the_sieve_and_no_value() {
+    let mut rng = Rng::with_seed(8);
+    let game = game("sub:primes");
+    let expected = by_definition(&game, 45_000);
+    for (goal, threads) in [(10_000, 3), (45_000, 1), (45_000, 3), (u64::MAX, 3)] {
+        let mut setup = setup(Platform::fastest(), threads, 1 << 20);
+        setup.budget.goal = goal;
+        let values =
+            compute(&mut Computation::new(&game, Quantity::Values, &setup), 45_000, &mut rng);
+        assert_same(&values, &expected, &format!("the primes with {setup:?}"));
+    }
+    let horizons = [7000, 7001].map(|goal| SubtractionEngine::farthest_horizon(1000, goal));
+    assert_eq!(horizons, [8000, 4000]);
+}
+
+#[test]
 fn less_memory_gives_the_same_values() {
     let mut rng = Rng::with_seed(4);
     let cases = [("sub:primes", 2 << 20), ("sub:1..300,squares", 1 << 18)];

@@ -25,6 +25,8 @@ pub const LEAST_TAPS_STEP_HEAPS: u64 = 1 << 10;
 pub const PRODUCTS_CYCLES_PER_STEP: f64 = 5e7;
 pub const SLIDING_CYCLES_PER_STEP: u64 = 1 << 25;
 pub const OUTCOME_SHIFTS_PER_STEP: usize = 1 << 25;
+/// What the sieve may compute beyond a step, and so what a stop may lose.
+pub const SIEVE_CYCLES_AHEAD: f64 = 1e9;
 /// The sieve lists this many earlier heaps between two checks for cancelling.
 pub const HEAPS_LISTED_AT_ONCE: usize = 1 << 21;
 
@@ -81,11 +83,11 @@ pub const BURST_GROWTH_FACTOR: usize = 4;
 /// Or four times the heaps in reach, if that is more. The next sieve drops those out of reach. A
 /// bound, not measured.
 pub const MOST_SIEVE_HEAPS: usize = 1 << 24;
-/// Each sieve lists and sorts the moves anew, mostly on one thread. So the heaps grow by this factor
-/// in each, or by twice that if it reaches the goal.
+/// Each plan lists the moves further on one thread, and divides them all into classes anew. So the
+/// horizon grows by this factor, or by up to twice that if it then reaches the goal.
 /// Benchmark: `subtraction::primes_on_two_threads`.
 pub const SIEVE_GROWTH_FACTOR: u64 = 4;
-/// Over twice what a sieve's lists and blocks take.
+/// Over twice what a sieve takes beside its moves.
 pub const AMPLE_SIEVE_BYTES_PER_HEAP: u64 = 32;
 /// A modulus grows by factors up to this one, which allows for a square or a cube of a small prime.
 /// A bound, not measured.

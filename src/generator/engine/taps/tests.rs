@@ -104,13 +104,16 @@ fn taps_in_twos_give_the_chain_the_same_values() {
     for (platform, (echo, pairs)) in
         Platform::all().into_iter().flat_map(|platform| cases.map(|case| (platform, case)))
     {
-        let mut middle = random_taps(&mut rng, 20, BYTE_BATCH_HEAPS..200, 31);
-        let echoed = middle[..15].iter().map(|&tap| Tap { offset: tap.offset + echo, ..tap });
+        // Enough taps for the mex to reach the highest planes.
+        let (count, largest) = (30 * pairs, if pairs > 2 { 63 } else { 31 });
+        let mut middle = random_taps(&mut rng, count, BYTE_BATCH_HEAPS..200, largest);
+        let echoed = middle[5..].iter().map(|&tap| Tap { offset: tap.offset + echo, ..tap });
         middle.extend(echoed.collect::<Vec<_>>());
         middle.sort_unstable();
         middle.dedup();
-        let mut near = NearTaps::new(random_taps(&mut rng, 5, 1..BYTE_BATCH_HEAPS, 31), pairs, 0.0);
-        let past: Vec<u8> = (0..300 + 20 * BYTE_BATCH_HEAPS).map(|_| rng.u8(..32)).collect();
+        let mut near =
+            NearTaps::new(random_taps(&mut rng, 5, 1..BYTE_BATCH_HEAPS, largest), pairs, 0.0);
+        let past: Vec<u8> = (0..300 + 20 * BYTE_BATCH_HEAPS).map(|_| rng.u8(..=largest)).collect();
         let values_with = |near: &NearTaps, middle: &[Tap]| {
             let (mut values, middle) = (past.clone(), Taps::new(middle.to_vec(), pairs));
             chain(platform, near, &middle, &[], &mut values, 300, &|_, _| 40);
@@ -118,7 +121,7 @@ fn taps_in_twos_give_the_chain_the_same_values() {
         };
         let expected = values_with(&near, &middle);
         near.take_echoes(&mut middle);
-        assert!(middle.len() < 10);
+        assert!(middle.len() < 15);
         assert_eq!(values_with(&near, &middle), expected, "{platform:?}, echo {echo}");
     }
 }

@@ -180,7 +180,7 @@ impl Triples<'_> {
     /// Adds the values in band `target` of those in `rows` to the `wanted` ones of the
     /// `batches`, each until it is full but for `ignored`. Returns those to which it added all.
     ///
-    /// `order` is empty, or has the first of `rows` in any order. It is improved for the next call.
+    /// `order` is empty, or has each of `rows` once. It is improved for the next call.
     pub fn add_to(
         &self,
         target: usize,
@@ -189,6 +189,7 @@ impl Triples<'_> {
         batches: &mut [BandBatch],
         ignored: &[BandBatch],
     ) -> BatchSet {
+        debug_assert!(order.is_empty() || order.len() == rows.len());
         if self.takes.is_empty() || wanted == 0 {
             return wanted;
         }

@@ -68,6 +68,8 @@ pub struct Sieve {
     /// start a batch.
     next_quotient: usize,
     end_quotient: usize,
+    /// With threads, it may compute so many heaps before they are wanted.
+    most_ahead: u64,
     /// How many more planes of values there is memory for.
     spare_planes: u64,
     /// The latest blocks, in order. Some of their values may be yet to hand out.
@@ -87,7 +89,7 @@ impl Sieve {
         history: &History,
         setup: &Setup,
     ) -> Result<Self> {
-        let cost::SieveChoice { modulus, extent, spare_bytes, .. } = *choice;
+        let cost::SieveChoice { modulus, extent, spare_bytes, cycles_per_heap } = *choice;
         let spent = spent.filter(|spent| spent.leads_into(choice, history.len()));
         let (by_value, blocks) =
             spent.map(|spent| (spent.by_value, spent.blocks)).unwrap_or_default();
@@ -102,6 +104,7 @@ impl Sieve {
             most_values: if quantity == Quantity::Outcomes { 1 } else { u32::MAX as usize },
             next_quotient,
             end_quotient,
+            most_ahead: (tuning::SIEVE_CYCLES_AHEAD / cycles_per_heap) as u64,
             spare_planes: spare_bytes / BitPlane::bytes(end_quotient) as u64,
             unread: (blocks.len(), 0),
             blocks,
@@ -189,7 +192,11 @@ impl Sieve {
             self.add_planes(setup);
             // Threads idle while the relay fills and drains, so it runs ahead of the caller.
             let ahead = setup.budget.goal.saturating_sub(history.len()).min(history.len());
-            let heaps = if setup.budget.threads > 1 { wanted.max(ahead) } else { wanted };
+            let heaps = if setup.budget.threads > 1 {
+                wanted.max(ahead.min(self.most_ahead))
+            } else {
+                wanted
+            };
             self.cut_blocks(heaps as usize, setup);
             let by_value = std::mem::take(&mut self.by_value);
             self.by_value =

@@ -100,7 +100,9 @@ impl Relay<'_> {
     /// Without a `scope`, the caller sees to the later blocks.
     fn work<'scope>(&'scope self, index: usize, scope: Option<&Scope<'scope>>) {
         let wake_next = || {
-            scope.iter().for_each(|scope| scope.spawn(move |scope| self.work(index + 1, Some(scope))))
+            scope
+                .iter()
+                .for_each(|scope| scope.spawn(move |scope| self.work(index + 1, Some(scope))))
         };
         if let Err(error) = advance(|at| lock(&self.stations[at]), index, wake_next) {
             *lock(&self.failure) = Some(error);

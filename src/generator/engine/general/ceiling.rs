@@ -51,7 +51,8 @@ impl Ceiling {
         most
     }
 
-    /// The same for three heaps. It follows [`Self::note_pairs`] with the same total, in each batch.
+    /// The same for three heaps. In each batch it follows [`Self::note_pairs`] with the same
+    /// total.
     pub fn of_triples(&self, total: usize) -> usize {
         self.with_one_more_part(&self.pairs, total)
     }

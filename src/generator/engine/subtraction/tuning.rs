@@ -25,7 +25,7 @@ pub const LEAST_TAPS_STEP_HEAPS: u64 = 1 << 10;
 pub const PRODUCTS_CYCLES_PER_STEP: f64 = 5e7;
 pub const SLIDING_CYCLES_PER_STEP: u64 = 1 << 25;
 pub const OUTCOME_SHIFTS_PER_STEP: usize = 1 << 25;
-/// What the sieve may compute beyond a step, and so what a stop may lose.
+/// How far the sieve runs ahead for the sake of its threads, since a stop loses that work.
 pub const SIEVE_CYCLES_AHEAD: f64 = 1e9;
 /// The sieve lists this many earlier heaps between two checks for cancelling.
 pub const HEAPS_LISTED_AT_ONCE: usize = 1 << 21;

@@ -53,7 +53,9 @@ impl PairValues {
         let words = values.len().div_ceil(WORD_VALUES);
         self.once.resize(words, 0);
         self.twice.resize(if counts_twice { words } else { 0 }, 0);
-        each_width!(Slice, small, small => self.add_each(small, bytemuck::cast_slice(large.bytes()), values.start));
+        each_width!(Slice, small, small => {
+            self.add_each(small, bytemuck::cast_slice(large.bytes()), values.start)
+        });
     }
 
     fn add_each<T: Value>(&mut self, small: &[T], large: &[T], least: usize) {

@@ -153,7 +153,7 @@ impl MissingValues {
 
     /// The missing values, ascending.
     fn missing(&self) -> impl Iterator<Item = usize> {
-        self.set.from(self.least)
+        self.set.ascending(self.least)
     }
 
     /// The next round that it takes to prove the `count` lowest missing values missing, though only

@@ -293,8 +293,7 @@ impl Totals {
             first_mark: index * self.marks.stride,
         };
         let mut screened: Vec<Screened> = self.screened.iter().map(describe).collect();
-        // Each number of layers has its own loop, and the choice among them should be predictable.
-        screened.sort_by_key(|total| total.layers.len());
+        screened.sort_unstable_by_key(Screened::order);
         let mut struck = false;
         while self.tile.fill(context.platform, &mut spans, context.block.ceiling) {
             struck |= self.tile.screen(context.platform, &screened, &mut self.marks.bytes);

@@ -51,8 +51,13 @@ impl Hits {
         &mut self.words.as_chunks_mut().0[member]
     }
 
+    #[inline(always)]
+    pub fn of_two(&mut self, first: usize) -> &mut [[u64; MEMBER_WORDS]; 2] {
+        self.words.as_chunks_mut().0[first..].first_chunk_mut().expect("members of one pass")
+    }
+
     /// Calls `take` with the member and the place of each hit of the first `members`. Returns
-    /// whether there were any.
+    /// whether there were any. Their words are clear afterwards, as a short tile needs.
     #[inline(always)]
     pub fn take_each<S: Simd>(
         &mut self,

@@ -12,20 +12,13 @@
 //! **False hits are harmless.** A hit strikes out what the split is really worth, which is always
 //! right. So the test ignores a value's top bits, and costs the same however large values grow.
 //!
-//! **Tiles.** Neighbouring totals pair the same smaller parts with nearly the same larger parts. A
-//! [`Tile`] holds both as planes of bytes, the larger parts in reverse, and serves all those totals
-//! from the first-level cache. With one or two layers the loop is bound by its four loads, and
-//! beyond that by three operations a layer.
-//!
-//! **Hits wait.** When they come is unpredictable, so they are noted as [`Hits`], and struck out
-//! for several totals at once.
+//! This file has the test, and the loop for one total. Most totals share a [`tile`](super::tile).
 
 use std::ops::{BitAnd, BitXor};
 
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 use fearless_simd_macros::simd;
 
-use super::hits::{Hits, MEMBER_WORDS, TOTALS_PER_PASS};
 use super::strike::{Marks, NarrowValue};
 use crate::generator::vector::{Platform, kernel, load};
 
@@ -33,19 +26,14 @@ use crate::generator::vector::{Platform, kernel, load};
 pub const SPAN_SPLITS: usize = 256;
 pub const MOST_COLUMNS: usize = 64;
 
-/// Spans in a tile. They take two thirds of a 32 KiB cache.
-const TILE_SPANS: usize = 16;
-const TILE_SPLITS: usize = TILE_SPANS * SPAN_SPLITS;
 /// Splits whose hits are one word of bits.
-const WORD_SPLITS: usize = 64;
-const SPAN_WORDS: usize = SPAN_SPLITS / WORD_SPLITS;
-const _: () = assert!(TILE_SPLITS == WORD_SPLITS * MEMBER_WORDS);
+pub(super) const WORD_SPLITS: usize = 64;
 
 /// How values fall into columns, of which there are as many as one shuffle chooses from.
 #[derive(Clone, Copy)]
 pub struct ScreenColumns {
     /// The bits of a byte that are the column.
-    bits: u8,
+    pub(super) bits: u8,
 }
 
 impl ScreenColumns {
@@ -82,7 +70,11 @@ impl ScreenColumns {
     /// Turns a value's low and high byte into its row, and its column under its top bits. It also
     /// turns them back.
     #[inline(always)]
-    fn swap<B: Copy + BitXor<Output = B> + BitAnd<u8, Output = B>>(self, a: B, b: B) -> (B, B) {
+    pub(super) fn swap<B: Copy + BitXor<Output = B> + BitAnd<u8, Output = B>>(
+        self,
+        a: B,
+        b: B,
+    ) -> (B, B) {
         let difference = (a ^ b) & self.bits;
         (a ^ difference, b ^ difference)
     }
@@ -161,7 +153,7 @@ fn screen_alone<S: Simd, T: NarrowValue>(
 
 /// For each word of rows and columns, a bit for each split that is a target.
 #[inline(always)]
-fn find_hits<'a, S: Simd, const N: usize>(
+pub(super) fn find_hits<'a, S: Simd, const N: usize>(
     simd: S,
     words: [(u8x64<S>, u8x64<S>); N],
     layers: impl IntoIterator<Item = &'a Layer>,
@@ -177,198 +169,4 @@ fn find_hits<'a, S: Simd, const N: usize>(
         *bits = hits.to_bitmask();
     }
     bits
-}
-
-/// Some spans of splits, for neighbouring totals.
-#[derive(Default)]
-pub struct Tile {
-    spans: usize,
-    /// Whether any value may have more than a column and a row.
-    has_top_bits: bool,
-    small: Vec<SmallParts>,
-    /// The larger parts that a span has in any of the totals.
-    large_len: usize,
-    /// For each span, the rows and then the columns of its larger parts, in reverse.
-    large: Vec<u8>,
-    hits: Hits,
-}
-
-/// A total to screen a tile for.
-#[derive(Clone, Copy)]
-pub struct Screened<'a> {
-    /// How far it lies behind the largest.
-    pub lag: usize,
-    pub layers: &'a [Layer],
-    /// Where its marks start.
-    pub first_mark: usize,
-}
-
-#[derive(Clone)]
-#[repr(align(64))]
-struct SmallParts {
-    rows: [u8; SPAN_SPLITS],
-    columns: [u8; SPAN_SPLITS],
-}
-
-impl Tile {
-    /// The memory that a tile takes if no lag is more than `most_lag`.
-    pub fn bytes(most_lag: usize) -> usize {
-        4 * TILE_SPLITS + size_of::<Hits>() + 2 * TILE_SPANS * most_lag
-    }
-
-    /// Takes as many spans as fit, and returns whether there were any. A span is its smaller
-    /// parts and the larger parts that they have in any total, so the largest total pairs
-    /// `small[i]` with `large[len - 1 - i]`. All values are below `ceiling`.
-    pub fn fill<'a, T: NarrowValue>(
-        &mut self,
-        platform: Platform,
-        spans: &mut impl Iterator<Item = (&'a [T], &'a [T])>,
-        ceiling: usize,
-    ) -> bool {
-        self.spans = 0;
-        self.has_top_bits = ceiling > ScreenColumns::on(platform).count() << u8::BITS;
-        for (small, large) in spans.take(TILE_SPANS) {
-            debug_assert!(self.spans == 0 || large.len() == self.large_len);
-            self.large_len = large.len();
-            self.make_room();
-            kernel!(platform, simd => add_span(simd, self, small, large));
-            self.spans += 1;
-        }
-        self.spans > 0
-    }
-
-    fn make_room(&mut self) {
-        let spans = self.spans + 1;
-        self.small
-            .resize(TILE_SPANS, SmallParts { rows: [0; SPAN_SPLITS], columns: [0; SPAN_SPLITS] });
-        if self.large.len() < 2 * self.large_len * spans {
-            self.large.resize(2 * self.large_len * spans, 0);
-        }
-    }
-
-    /// Strikes out every target that a split of these totals is worth, and returns whether it
-    /// struck anything.
-    pub fn screen(&mut self, platform: Platform, totals: &[Screened], marks: &mut [u8]) -> bool {
-        let mut struck = false;
-        for pass in totals.chunks(TOTALS_PER_PASS) {
-            for (member, total) in pass.iter().enumerate() {
-                self.note_hits(platform, total, member);
-            }
-            struck |= kernel!(platform, simd => strike_hits(simd, self, pass, marks));
-        }
-        struck
-    }
-
-    fn note_hits(&mut self, platform: Platform, total: &Screened, member: usize) {
-        let Screened { lag, layers, .. } = *total;
-        macro_rules! screen {
-            ($top_bits:literal, $layers:expr) => {
-                kernel!(platform, simd => {
-                    screen::<_, _, $top_bits>(simd, self, lag, $layers, member)
-                })
-            };
-        }
-        match layers {
-            _ if self.has_top_bits => screen!(true, layers),
-            [a] => screen!(false, [a]),
-            [a, b] => screen!(false, [a, b]),
-            [a, b, c] => screen!(false, [a, b, c]),
-            [a, b, c, d] => screen!(false, [a, b, c, d]),
-            _ => screen!(false, layers),
-        }
-    }
-}
-
-#[simd]
-fn add_span<S: Simd, T: NarrowValue>(simd: S, tile: &mut Tile, small: &[T], large: &[T]) {
-    let lanes = S::u8s::LEN;
-    let len = large.len();
-    assert!(small.len() == SPAN_SPLITS && len >= SPAN_SPLITS);
-    let parts = &mut tile.small[tile.spans];
-    for at in (0..SPAN_SPLITS / lanes).map(|vector| vector * lanes) {
-        let (low, high) = T::bytes(simd, &small[at..at + lanes]);
-        let (rows, columns) = ScreenColumns::of::<S>().swap(low, high);
-        rows.store_slice(&mut parts.rows[at..at + lanes]);
-        columns.store_slice(&mut parts.columns[at..at + lanes]);
-    }
-    let (large_rows, large_columns) =
-        tile.large[2 * len * tile.spans..][..2 * len].split_at_mut(len);
-    for vector in 0..len.div_ceil(lanes) {
-        // The last vector overlaps the one before it.
-        let at = (vector * lanes).min(len - lanes);
-        let (low, high) = T::bytes(simd, &large[len - at - lanes..len - at]);
-        let (rows, columns) = ScreenColumns::of::<S>().swap(low.reverse(), high.reverse());
-        rows.store_slice(&mut large_rows[at..at + lanes]);
-        columns.store_slice(&mut large_columns[at..at + lanes]);
-    }
-}
-
-/// Notes the hits of one `member` of a pass. Given an array of layers, the compiler unrolls the
-/// loop over them and keeps them in registers.
-#[simd]
-fn screen<'a, S: Simd, L: IntoIterator<Item = &'a Layer> + Copy, const TOP_BITS: bool>(
-    simd: S,
-    tile: &mut Tile,
-    lag: usize,
-    layers: L,
-    member: usize,
-) {
-    let len = tile.large_len;
-    assert!(len >= SPAN_SPLITS && lag <= len - SPAN_SPLITS);
-    let (hits, unused) =
-        tile.hits.of_member(member).as_chunks_mut::<SPAN_WORDS>().0.split_at_mut(tile.spans);
-    unused.fill([0; SPAN_WORDS]);
-    for ((small, large), hits) in tile.small.iter().zip(tile.large.chunks_exact(2 * len)).zip(hits)
-    {
-        let large = (&large[lag..][..SPAN_SPLITS], &large[len + lag..][..SPAN_SPLITS]);
-        // Two words at once share the loading of the layers.
-        for (first, hits) in [0, 2].into_iter().zip(hits.as_chunks_mut().0) {
-            let words = [
-                word::<S, TOP_BITS>(simd, small, large, first),
-                word::<S, TOP_BITS>(simd, small, large, first + 1),
-            ];
-            *hits = find_hits(simd, words, layers);
-        }
-    }
-}
-
-/// Strikes out the splits that were hit in a pass, and returns whether there were any.
-#[simd]
-fn strike_hits<S: Simd>(simd: S, tile: &mut Tile, pass: &[Screened], marks: &mut [u8]) -> bool {
-    let len = tile.large_len;
-    let small = tile.small.first_chunk::<TILE_SPANS>().expect("room for every span");
-    let large_columns = &tile.large[len..];
-    let large_rows = &tile.large[..large_columns.len()];
-    let starts: [_; TOTALS_PER_PASS] = std::array::from_fn(|member| {
-        pass.get(member).map_or((0, 0), |total| (total.lag, total.first_mark))
-    });
-    tile.hits.take_each(
-        simd,
-        pass.len(),
-        #[inline(always)]
-        |member, split| {
-            let (span, at) = (split / SPAN_SPLITS, split % SPAN_SPLITS);
-            let (lag, first_mark) = starts[member];
-            let large_at = 2 * len * span + lag + at;
-            let row = small[span].rows[at] ^ large_rows[large_at];
-            let column = small[span].columns[at] ^ large_columns[large_at];
-            let value = u16::from_le_bytes(ScreenColumns::of::<S>().swap(row, column).into());
-            marks[first_mark + usize::from(value)] = 0;
-        },
-    )
-}
-
-/// The rows and columns of one word of a span's splits.
-#[inline(always)]
-fn word<S: Simd, const TOP_BITS: bool>(
-    simd: S,
-    small: &SmallParts,
-    large: (&[u8], &[u8]),
-    word: usize,
-) -> (u8x64<S>, u8x64<S>) {
-    let at = word * WORD_SPLITS;
-    let rows = load::<S, u8x64<S>>(simd, &small.rows, at) ^ load::<S, u8x64<S>>(simd, large.0, at);
-    let columns =
-        load::<S, u8x64<S>>(simd, &small.columns, at) ^ load::<S, u8x64<S>>(simd, large.1, at);
-    (rows, if TOP_BITS { columns & ScreenColumns::of::<S>().bits } else { columns })
 }

@@ -22,8 +22,8 @@ impl MissingSet {
     /// Makes it every value below `ceiling`.
     pub fn fill(&mut self, ceiling: usize) {
         self.0.clear();
-        self.0.resize(ceiling / WORD_VALUES, u64::MAX);
-        self.0.push((1 << (ceiling % WORD_VALUES)) - 1);
+        self.0.resize(ceiling / WORD_VALUES + 1, u64::MAX);
+        self.0[ceiling / WORD_VALUES] = (1 << (ceiling % WORD_VALUES)) - 1;
     }
 
     #[inline]
@@ -44,9 +44,9 @@ impl MissingSet {
         kernel!(platform, simd => keep_missing(simd, &mut self.0[words], marks));
     }
 
-    /// Its values, ascending. None may be below `least`.
+    /// The caller must know that it has no value below `least`.
     #[inline(always)]
-    pub fn from(&self, least: usize) -> impl Iterator<Item = usize> {
+    pub fn ascending(&self, least: usize) -> impl Iterator<Item = usize> {
         let (mut next, mut word) = (least / WORD_VALUES, 0);
         std::iter::from_fn(move || {
             while word == 0 {
@@ -88,7 +88,7 @@ pub struct Quota {
 #[derive(Default)]
 pub struct Targets {
     pub layers: Vec<Layer>,
-    /// Those that are in no layer yet, from the word of the least on.
+    /// Those that are in no layer yet, counted from the start of the least one's word.
     unplaced: MissingSet,
 }
 
@@ -114,7 +114,8 @@ fn stack_targets<S: Simd>(
     values: Range<usize>,
     quota: Quota,
 ) -> Coverage {
-    debug_assert!(quota.layers > 0 && missing.from(0).all(|value| value >= values.start));
+    debug_assert!(quota.layers > 0 && values.start <= values.end);
+    debug_assert!(missing.ascending(0).all(|value| value >= values.start));
     let Targets { layers, unplaced } = targets;
     let columns = ScreenColumns::of::<S>();
     let first = values.start / WORD_VALUES * WORD_VALUES;
@@ -131,7 +132,7 @@ fn stack_targets<S: Simd>(
         layers.push(layer);
     }
     let mut last_values = [u16::MAX; MOST_COLUMNS];
-    for value in unplaced.from(0).map(|above| (first + above) as u16) {
+    for value in unplaced.ascending(0).map(|above| (first + above) as u16) {
         let last = &mut last_values[columns.column_of(value)];
         *last = (value - 1).min(*last);
     }

@@ -91,7 +91,7 @@ fn set_of(platform: Platform, marks: &[u8]) -> MissingSet {
     all[..marks.len()].copy_from_slice(marks);
     set.fill(marks.len());
     set.remove_struck(platform, &all, 0..marks.len());
-    assert!(set.from(0).eq((0..marks.len()).filter(|&value| marks[value] == MISSING)));
+    assert!(set.ascending(0).eq((0..marks.len()).filter(|&value| marks[value] == MISSING)));
     set
 }
 
@@ -106,6 +106,64 @@ fn the_screen_strikes_its_targets() {
             .into_iter()
             .for_each(|ceiling| check_screen::<u8>(&mut rng, platform, ceiling, layers));
         (9..=16).for_each(|bits| check_screen::<u16>(&mut rng, platform, 1 << bits, layers));
+    }
+}
+
+/// Twins, other twos and single totals, in two passes, on a full tile and then on a short one.
+#[test]
+fn totals_that_share_a_tile_strike_what_each_would_alone() {
+    const MOST_LAG: usize = 140;
+    const SPANS: usize = 19;
+    let mut rng = Rng::with_seed(10);
+    for (platform, ceiling) in Platform::all()
+        .into_iter()
+        .flat_map(|platform| [4096, 1 << 14, 1 << 15].map(|ceiling| (platform, ceiling)))
+    {
+        let small = random_values::<u16>(&mut rng, SPANS * SPAN_SPLITS, ceiling);
+        let large = random_values::<u16>(&mut rng, SPANS * SPAN_SPLITS + MOST_LAG, ceiling);
+        let lags = [3, 67, 9, 20, 76, 140];
+        let totals: Vec<(usize, Vec<Layer>)> = (0..5 * lags.len())
+            .map(|index| {
+                let mut layer = |_| Layer(std::array::from_fn(|_| rng.u8(..16)));
+                (lags[index % lags.len()], (0..=index / lags.len()).map(&mut layer).collect())
+            })
+            .skip(1)
+            .collect();
+        let screened: Vec<_> = (totals.iter().enumerate())
+            .map(|(index, (lag, layers))| Screened {
+                lag: *lag,
+                layers,
+                first_mark: index * ceiling,
+            })
+            .collect();
+        let mut spans = small
+            .chunks(SPAN_SPLITS)
+            .zip(large.windows(SPAN_SPLITS + MOST_LAG).rev().step_by(SPAN_SPLITS));
+        let (mut tile, mut marks) = (Tile::default(), vec![MISSING; totals.len() * ceiling]);
+        while tile.fill(platform, &mut spans, ceiling) {
+            tile.screen(platform, &screened, &mut marks);
+        }
+        for ((lag, layers), tiled) in totals.iter().zip(marks.chunks(ceiling)) {
+            let mut alone = marks_without(&[]);
+            let paired = &large[MOST_LAG - lag..][..small.len()];
+            assert!(screen_pairs(platform, &small, paired, layers, &mut alone));
+            assert!(tiled == &alone[..ceiling], "{platform:?}, lag {lag}, {} layers", layers.len());
+        }
+    }
+}
+
+#[test]
+fn a_set_with_nothing_missing_has_no_targets() {
+    for (platform, ceiling) in Platform::all()
+        .into_iter()
+        .flat_map(|platform| [1, 64, 1 << 16].map(|ceiling| (platform, ceiling)))
+    {
+        let (mut targets, set) = (Targets::default(), set_of(platform, &vec![0; ceiling]));
+        for values in [0..0, 0..ceiling, ceiling..ceiling] {
+            let coverage =
+                targets.choose(platform, &set, values.clone(), Quota { targets: 5, layers: 2 });
+            assert_eq!((targets.layers.len(), coverage.end), (0, values.end));
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use fastrand::Rng;
 
 use super::General;
 use super::kernel::{PairMarker, PairValues, WORD_VALUES};
+use super::new_pairs::NewPairs;
 use crate::base::values::Values;
 use crate::game::Game;
 use crate::generator::engine::tests::{
@@ -196,6 +197,24 @@ fn pairs_are_counted_at_every_width() {
             found.add_singly(small, large, least..limit, counts_twice);
         }
         assert_eq!([found.once, found.twice], expected, "round {round}, singly");
+    }
+}
+
+/// A game's values seldom show a lost pair, since others give the same options.
+#[test]
+fn looking_ahead_changes_no_pair() {
+    let mut rng = Rng::with_seed(9);
+    let setup = setup(Platform::fastest(), 3, TINY);
+    let known: Values = (0..1500).map(|_| rng.u64(..1000)).collect();
+    let [mut plain, mut eager] = [(); 2].map(|()| NewPairs::new(true));
+    for block in [128..256, 256..384, 384..576, 576..640, 640..832, 832..1024] {
+        for pairs in [&mut plain, &mut eager] {
+            pairs.find(known.as_slice(), block.clone(), 0..1024, &setup);
+        }
+        for (plain, eager) in plain.by_total.iter().zip(&eager.by_total) {
+            assert!(plain.once == eager.once && plain.twice == eager.twice, "in {block:?}");
+        }
+        eager.look_ahead(known.as_slice(), 1024, &setup);
     }
 }
 
